@@ -1,0 +1,1 @@
+//! Policies: ordered rules that a person puts in force.

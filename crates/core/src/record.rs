@@ -1,0 +1,67 @@
+//! What an importer reads out of a file: a card to be, with links by key instead of by ID.
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use crate::{Authority, Fields, Kind, LinkType, State};
+
+/// One thing that a source states.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Record {
+    /// Identifies the record across imports: a file's path, or a row's `key` column.
+    pub key: Option<String>,
+    pub kind: Kind,
+    pub state: State,
+    /// The most that this source can claim. The importing door may lower it further.
+    pub authority: Authority,
+    pub topic: Option<String>,
+    pub title: Option<String>,
+    pub text: String,
+    /// In a long text, the passage that states the decision.
+    pub passage: Option<String>,
+    pub rationale: Option<String>,
+    /// Options that were considered and lost.
+    pub alternatives: Vec<Alternative>,
+    pub fields: Fields,
+    /// The record's own date, which becomes its effective time.
+    pub date: Option<Date>,
+    /// The conversation, meeting or document that it is part of.
+    pub source: Option<String>,
+    /// Links from this record, each naming the other record's key.
+    pub links: Vec<(LinkType, String)>,
+    /// The file that the whole record was read from, to anchor the card to.
+    pub file: Option<String>,
+}
+
+impl Record {
+    /// A current decision with nothing but its text.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self {
+            key: None,
+            kind: Kind::Decision,
+            state: State::Current,
+            authority: Authority::Primary,
+            topic: None,
+            title: None,
+            text: text.into(),
+            passage: None,
+            rationale: None,
+            alternatives: Vec::new(),
+            fields: Fields::new(),
+            date: None,
+            source: None,
+            links: Vec::new(),
+            file: None,
+        }
+    }
+}
+
+/// An option that a record considered and did not choose.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Alternative {
+    pub name: String,
+    /// Why it lost, where the record says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
