@@ -1,0 +1,121 @@
+//! Weighs the terms of a question.
+
+use std::collections::HashMap;
+
+use super::analyzer::{base_form, is_stop_word, spell, stem};
+use super::pieces::each_piece;
+use super::table::WordTable;
+use super::words::{FRAMING, LANGUAGES, STOP_WORDS, UNSPACED_QUESTION_WORDS, is_particle};
+
+const FRAMING_WEIGHT: f32 = 0.2;
+
+/// An index term to look up, and how much it counts: 1.0 for one content word.
+#[derive(Clone, Debug, PartialEq)]
+pub struct QueryTerm {
+    pub term: String,
+    pub weight: f32,
+}
+
+struct Word {
+    spelling: String,
+    share: f32,
+    is_stop_word: bool,
+}
+
+/// The distinct terms of a question, in order. A question made only of stop words gives those.
+pub fn query_terms(question: &str) -> Vec<QueryTerm> {
+    let words = read(&without_unspaced_question_words(question));
+    let language = language(&words);
+    let terms = distinct(&words, |word| {
+        let spelling = word.spelling.as_str();
+        let is_particle_alone = spelling.chars().count() == 1 && spelling.starts_with(is_particle);
+        if word.is_stop_word || is_particle_alone || language.is_some_and(|table| table.contains(spelling)) {
+            0.0
+        } else if is_framing(spelling) || spelling.contains(is_particle) {
+            FRAMING_WEIGHT
+        } else {
+            1.0
+        }
+    });
+    if terms.is_empty() { distinct(&read(question), |_| 1.0) } else { terms }
+}
+
+/// Whether a lower-case word frames a question rather than naming its subject.
+pub(crate) fn is_framing(word: &str) -> bool {
+    FRAMING.contains(base_form(word))
+}
+
+fn without_unspaced_question_words(question: &str) -> String {
+    let mut rest = question.to_owned();
+    if !question.is_ascii() {
+        for word in UNSPACED_QUESTION_WORDS.split_whitespace().filter(|word| question.contains(word)) {
+            rest = rest.replace(word, " ");
+        }
+    }
+    rest
+}
+
+fn read(question: &str) -> Vec<Word> {
+    let mut words = Vec::new();
+    each_piece(question, &mut |piece, share| {
+        let mut spelling = String::new();
+        spell(piece, &mut spelling);
+        words.push(Word { is_stop_word: is_stop_word(piece, &spelling), spelling, share });
+    });
+    words
+}
+
+/// The function words of the question's language, when that is evidently not English.
+fn language(words: &[Word]) -> Option<&'static WordTable<256>> {
+    let english = words.iter().filter(|word| STOP_WORDS.contains(&word.spelling)).count();
+    let evidence = |table: &WordTable<256>| -> usize {
+        let points = |word: &Word| match table.head(&word.spelling) {
+            Some("?") => 2,
+            Some("+") => 1,
+            _ => 0,
+        };
+        words.iter().map(points).sum()
+    };
+    LANGUAGES.iter().max_by_key(|table| evidence(table)).filter(|table| evidence(table) > english.max(1))
+}
+
+fn distinct(words: &[Word], weigh: impl Fn(&Word) -> f32) -> Vec<QueryTerm> {
+    let mut terms: Vec<QueryTerm> = Vec::new();
+    let mut places = HashMap::new();
+    for word in words {
+        let weight = weigh(word) * word.share;
+        if weight > 0.0 {
+            let term = stem(&word.spelling);
+            let place = *places.entry(term.clone()).or_insert(terms.len());
+            match terms.get_mut(place) {
+                Some(earlier) => earlier.weight = earlier.weight.max(weight),
+                None => terms.push(QueryTerm { term: term.into_owned(), weight }),
+            }
+        }
+    }
+    terms
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn questions_give_these_weights() {
+        for (question, expected) in [
+            ("What's the current price? The price!", "current:0.2 price:1"),
+            ("Which HttpClient should we use?", "http:0.25 client:0.25 httpclient:0.5 should:0.2 use:0.2"),
+            ("soldiers die in war", "soldier:1 die:1 war:1"),
+            ("os support", "os:1 support:1"),
+            ("Welche Datenbank war für die Suche?", "datenbank:1 such:1"),
+            ("¿Cuál es el precio?", "precio:1"),
+            ("价格是什么？", "价:0.15 价格:0.7 格:0.15"),
+            ("AND", "and:1"),
+            ("\"*( '", ""),
+        ] {
+            let terms: Vec<_> =
+                query_terms(question).iter().map(|t| format!("{}:{}", t.term, t.weight)).collect();
+            assert_eq!(terms.join(" "), expected);
+        }
+    }
+}
