@@ -1,1 +1,0 @@
-//! Finds credentials in text and replaces them.
