@@ -1,0 +1,179 @@
+//! Credentials that announce themselves with a prefix.
+
+use super::{Hit, Texture, ends_at_break, is_base64, is_base64url, run};
+
+/// How much of a body is read to judge it.
+const SAMPLE: usize = 96;
+
+pub(super) struct Format {
+    pub kind: &'static str,
+    pub prefixes: &'static [&'static str],
+    pub body: Body,
+}
+
+/// What must follow a prefix. Lengths are well under the real ones: issuers change them, and a
+/// token that was cut short still should not be kept.
+#[derive(Clone, Copy)]
+pub(super) enum Body {
+    /// After a prefix that means nothing else: anything but a few words.
+    Any,
+    /// After a prefix that names also have, as in `sk-learn`: a long or clearly generated string.
+    Random,
+    /// Capitals and digits.
+    Capitals,
+    /// Generated parts joined by dots.
+    Dotted,
+    /// The rest of a URL that is itself the credential.
+    Path,
+}
+
+const fn format(kind: &'static str, body: Body, prefixes: &'static [&'static str]) -> Format {
+    Format { kind, prefixes, body }
+}
+
+/// The first row that matches names the kind.
+pub(super) const FORMATS: &[Format] = &[
+    format("memcourt-token", Body::Random, &["mct_"]),
+    format("github-token", Body::Any, &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"]),
+    format("gitlab-token", Body::Any, &["glpat-", "gldt-", "glrt-", "glptt-", "glcbt-", "gloas-"]),
+    format("aws-access-key", Body::Capitals, &["AKIA", "ASIA", "ABIA", "ACCA"]),
+    format("anthropic-key", Body::Any, &["sk-ant-"]),
+    format("openrouter-key", Body::Any, &["sk-or-v1-"]),
+    format("openai-key", Body::Any, &["sk-proj-", "sk-svcacct-", "sk-admin-"]),
+    format("openai-key", Body::Random, &["sk-"]),
+    format("google-key", Body::Any, &["AIza", "GOCSPX-"]),
+    format("google-token", Body::Dotted, &["ya29."]),
+    format(
+        "slack-token",
+        Body::Any,
+        &["xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxc-", "xoxe-", "xapp-"],
+    ),
+    format("slack-webhook", Body::Path, &["hooks.slack.com/"]),
+    format("discord-webhook", Body::Path, &["discord.com/api/webhooks/", "discordapp.com/api/webhooks/"]),
+    format("stripe-key", Body::Any, &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"]),
+    format("npm-token", Body::Random, &["npm_"]),
+    format("pypi-token", Body::Random, &["pypi-"]),
+    format("rubygems-key", Body::Random, &["rubygems_"]),
+    format("docker-token", Body::Any, &["dckr_pat_", "dckr_oat_"]),
+    format("huggingface-token", Body::Random, &["hf_"]),
+    format("groq-key", Body::Random, &["gsk_"]),
+    format("xai-key", Body::Random, &["xai-"]),
+    format("perplexity-key", Body::Random, &["pplx-"]),
+    format("replicate-token", Body::Random, &["r8_"]),
+    format("sendgrid-key", Body::Dotted, &["SG."]),
+    format("digitalocean-token", Body::Any, &["dop_v1_", "doo_v1_", "dor_v1_"]),
+    format("shopify-token", Body::Any, &["shpat_", "shpss_", "shpca_", "shppa_"]),
+    format("square-token", Body::Any, &["sq0atp-", "sq0csp-"]),
+    format("atlassian-token", Body::Any, &["ATATT3"]),
+    format("linear-key", Body::Any, &["lin_api_"]),
+    format("notion-token", Body::Random, &["ntn_"]),
+    format("postman-key", Body::Any, &["PMAK-"]),
+    format("grafana-token", Body::Random, &["glsa_", "glc_"]),
+    format("sentry-token", Body::Any, &["sntrys_", "sntryu_"]),
+    format("supabase-key", Body::Random, &["sbp_", "sb_secret_"]),
+    format("tailscale-key", Body::Random, &["tskey-"]),
+    format("vault-token", Body::Dotted, &["hvs.", "hvb."]),
+    format("age-key", Body::Any, &["AGE-SECRET-KEY-1"]),
+    format("jwt", Body::Dotted, &["eyJ"]),
+];
+
+/// For each ASCII byte, the set of bytes that follow it at the start of some prefix.
+static OPENINGS: [u128; 256] = {
+    let mut openings = [0; 256];
+    let mut row = 0;
+    while row < FORMATS.len() {
+        let mut index = 0;
+        while index < FORMATS[row].prefixes.len() {
+            let prefix = FORMATS[row].prefixes[index].as_bytes();
+            openings[prefix[0] as usize] |= 1 << prefix[1];
+            index += 1;
+        }
+        row += 1;
+    }
+    openings
+};
+
+pub(super) fn may_start(first: u8, second: u8) -> bool {
+    second.is_ascii() && OPENINGS[usize::from(first)] >> second & 1 == 1
+}
+
+pub(super) fn at(text: &[u8], start: usize) -> Option<Hit> {
+    let (preceding, rest) = text.split_at(start);
+    let begins_word = ends_at_break(preceding);
+    // Inside a word only the likes of `ghp_` count, which spares most of the table most of the time.
+    if !begins_word && rest.get(3) != Some(&b'_') {
+        return None;
+    }
+    FORMATS.iter().find_map(|format| {
+        let prefix = format.prefixes.iter().find(|prefix| rest.starts_with(prefix.as_bytes()))?;
+        let body = &rest[prefix.len()..];
+        let length =
+            if format.kind == "jwt" { jwt_length(preceding, body) } else { format.body.length(body) }?;
+        let texture = Texture::of(&body[..length.min(SAMPLE)]);
+        (begins_word || (texture.is_mixed() && texture.stretch >= 30))
+            .then(|| Hit { kind: format.kind, span: start..start + prefix.len() + length })
+    })
+}
+
+impl Body {
+    fn admits(self, byte: u8) -> bool {
+        match self {
+            Self::Any | Self::Random => is_base64url(byte),
+            Self::Capitals => byte.is_ascii_alphanumeric(),
+            Self::Dotted => is_base64url(byte) || byte == b'.',
+            Self::Path => is_base64url(byte) || is_base64(byte),
+        }
+    }
+
+    /// The length of the body that the text begins with, if it does.
+    fn length(self, text: &[u8]) -> Option<usize> {
+        let sample = run(text, SAMPLE, |byte| self.admits(byte));
+        let texture = Texture::of(sample);
+        let is_generated = texture.stretch >= 20
+            || (sample.len() >= 16 && texture.is_mixed() && texture.stretch >= 12)
+            || (sample.len() >= 32 && texture.lower && case_changes(sample) >= 8);
+        let is_credential = match self {
+            Self::Any => {
+                is_generated
+                    || texture.stretch >= 16
+                    || (sample.len() >= 12 && texture.digit && texture.stretch >= 6)
+            }
+            Self::Random => is_generated || (texture.stretch >= 16 && texture.digit),
+            Self::Capitals => {
+                (12..=24).contains(&sample.len()) && !texture.lower && (texture.digit || sample.len() >= 15)
+            }
+            Self::Dotted => is_generated && (texture.digit || sample.len() >= 40),
+            Self::Path => sample.len() >= 20 && (texture.digit || texture.stretch >= 16),
+        };
+        is_credential.then(|| without_final_dots(run(text, usize::MAX, |byte| self.admits(byte))).len())
+    }
+}
+
+/// How often capitals start or stop within a word: seldom in names, all the time in base64.
+fn case_changes(text: &[u8]) -> usize {
+    let changes = |pair: &&[u8]| {
+        pair.iter().all(u8::is_ascii_alphanumeric)
+            && pair[0].is_ascii_uppercase() != pair[1].is_ascii_uppercase()
+    };
+    text.windows(2).filter(changes).count()
+}
+
+/// Base64 of any JSON object begins with `eyJ`; it is a token only with two more parts.
+fn jwt_length(preceding: &[u8], body: &[u8]) -> Option<usize> {
+    let limit = if preceding.last().is_some_and(|last| b"-_.".contains(last)) { 512 } else { usize::MAX };
+    let is_part = |byte| Body::Dotted.admits(byte);
+    let parts: Vec<_> = run(body, limit, is_part).splitn(3, |&byte| byte == b'.').collect();
+    let is_token = match parts.as_slice() {
+        [header, claims, _] => header.len() >= 7 && (claims.len() >= 3 || header.len() >= 20),
+        [header, claims] => header.len() >= 7 && claims.starts_with(b"eyJ"),
+        _ => false,
+    };
+    is_token.then(|| without_final_dots(run(body, usize::MAX, is_part)).len())
+}
+
+pub(super) fn without_final_dots(mut text: &[u8]) -> &[u8] {
+    while let [rest @ .., b'.'] = text {
+        text = rest;
+    }
+    text
+}
