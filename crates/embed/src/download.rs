@@ -1,0 +1,171 @@
+//! Fetching the pinned model from Hugging Face or a mirror.
+
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use ureq::Agent;
+use ureq::tls::{RootCerts, TlsConfig};
+
+use crate::install::{CONFIG, Settings, Staging, VOCABULARY, WEIGHTS, sha256};
+use crate::{Installed, ModelError, installed};
+
+const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
+const PATIENCE: Duration = Duration::from_secs(60);
+
+const DEFAULT_MODEL: Release = Release {
+    repository: "sentence-transformers/all-MiniLM-L6-v2",
+    revision: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    files: [
+        Pinned {
+            name: CONFIG,
+            size: 612,
+            sha256: "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
+        },
+        Pinned {
+            name: VOCABULARY,
+            size: 231_508,
+            sha256: "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3",
+        },
+        Pinned {
+            name: WEIGHTS,
+            size: 90_868_376,
+            sha256: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+        },
+    ],
+};
+
+struct Release<'a> {
+    repository: &'a str,
+    revision: &'a str,
+    files: [Pinned<'a>; 3],
+}
+
+struct Pinned<'a> {
+    name: &'a str,
+    size: u64,
+    sha256: &'a str,
+}
+
+impl Pinned<'_> {
+    fn is_in(&self, folder: &Path) -> bool {
+        sha256(&folder.join(self.name)).is_ok_and(|found| found == self.sha256)
+    }
+}
+
+/// Bytes downloaded so far, over all of a model's files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    pub done: u64,
+    pub total: u64,
+}
+
+/// Makes the default model the one in use, from `HF_ENDPOINT` if that is set.
+///
+/// If it is already installed and intact, nothing is fetched and `progress` is never called.
+pub fn download(models_dir: &Path, mut progress: impl FnMut(Progress)) -> Result<Installed, ModelError> {
+    let mirror = std::env::var("HF_ENDPOINT").ok().filter(|endpoint| !endpoint.is_empty());
+    DEFAULT_MODEL.install(mirror.as_deref().unwrap_or(DEFAULT_ENDPOINT), models_dir, &mut progress)
+}
+
+impl Release<'_> {
+    fn install(
+        &self,
+        endpoint: &str,
+        models_dir: &Path,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<Installed, ModelError> {
+        if let Some(model) = self.intact_in(models_dir) {
+            return Ok(model);
+        }
+        let staging = Staging::begin(models_dir)?;
+        // Another process may have fetched it while this one waited for the lock.
+        if let Some(model) = self.intact_in(models_dir) {
+            return Ok(model);
+        }
+        let base =
+            format!("{}/{}/resolve/{}", endpoint.trim_end_matches('/'), self.repository, self.revision);
+        let agent = agent();
+        let mut state = Progress { done: 0, total: self.files.iter().map(|file| file.size).sum() };
+        let mut advance = |count| {
+            state.done += count;
+            progress(state);
+        };
+        for file in &self.files {
+            fetch(&agent, &format!("{base}/{}", file.name), file, &staging, &mut advance)?;
+        }
+        staging.commit(self.repository, Settings::default())
+    }
+
+    fn intact_in(&self, models_dir: &Path) -> Option<Installed> {
+        installed(models_dir).filter(|model| {
+            model.manifest.settings == Settings::default()
+                && self.files.iter().all(|file| file.is_in(&model.folder))
+        })
+    }
+}
+
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange, and these files are public and pinned")]
+fn agent() -> Agent {
+    // The platform's roots, unlike bundled ones, include a company proxy's.
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .build();
+    let config = Agent::config_builder()
+        .tls_config(tls)
+        .user_agent(concat!("memcourt/", env!("CARGO_PKG_VERSION")))
+        .timeout_connect(Some(PATIENCE))
+        .timeout_per_read(Some(PATIENCE));
+    config.build().into()
+}
+
+fn fetch(
+    agent: &Agent,
+    url: &str,
+    file: &Pinned,
+    staging: &Staging,
+    advance: &mut dyn FnMut(u64),
+) -> Result<(), ModelError> {
+    let failed = |reason: String| ModelError::Download { url: without_credentials(url), reason };
+    let response = agent.get(url).call().map_err(|error| {
+        failed(match error {
+            ureq::Error::StatusCode(status) => format!("the server answered with status {status}"),
+            ureq::Error::BadUri(_) | ureq::Error::Http(_) => "that is not an http or https address".into(),
+            other => other.to_string(),
+        })
+    })?;
+    // Reading no more than the pinned size keeps an endless reply from filling the disk.
+    let mut body = Counted { source: response.into_body().into_reader().take(file.size), advance };
+    let outcome = staging.write(file.name, &mut body)?;
+    let received = file.size - body.source.limit();
+    if received < file.size {
+        let cause = outcome.err().map(|error| format!(" ({error})")).unwrap_or_default();
+        return Err(failed(format!("it ended after {received} of {} bytes{cause}", file.size)));
+    }
+    if !file.is_in(&staging.folder) {
+        return Err(failed(format!("its SHA-256 checksum is not the expected {}", file.sha256)));
+    }
+    Ok(())
+}
+
+/// A mirror's address may carry a password, which has no place in a message.
+fn without_credentials(url: &str) -> String {
+    let parts = url.split_once("://").and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?.1)));
+    parts.map_or_else(|| url.to_owned(), |(scheme, rest)| format!("{scheme}://{rest}"))
+}
+
+struct Counted<'a, R> {
+    source: R,
+    advance: &'a mut dyn FnMut(u64),
+}
+
+impl<R: Read> Read for Counted<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.source.read(buffer).inspect(|&count| (self.advance)(count as u64))
+    }
+}
+
+#[cfg(test)]
+mod tests;
