@@ -1,0 +1,68 @@
+//! Dates in the spellings that people use.
+
+use std::ops::Range;
+
+use jiff::civil::Date;
+
+use crate::pattern;
+use crate::words::{self, tables::MONTHS};
+
+/// A date as it stands in a text.
+pub struct Written {
+    pub span: Range<usize>,
+    /// The error says why the spelling does not settle one day.
+    pub date: Result<Date, String>,
+}
+
+/// The first date in `text`.
+pub fn find(text: &str) -> Option<Written> {
+    let spellings = pattern!(
+        r"(?x)
+        (?-u:\b)(?<y1>[12][0-9]{3}) (?:[-/.‑–]|\s?[年년]\s?) (?<m1>[0-9]{1,2}|[A-Za-z]{3,9}) (?:[-/.‑–]|\s?[月월]\s?) (?<d1>[0-9]{1,2})
+      | (?-u:\b)(?<a>[0-9]{1,2}) (?<mark>[-/]|\.\ ?) (?<b>[0-9]{1,2}) (?:[-/]|\.\ ?) (?<y2>[12][0-9]{3}|[0-9]{2})(?-u:\b)
+      | (?-u:\b)(?<d3>[0-9]{1,2}) (?:st|nd|rd|th|er|º|\.)? [-\ /]? (?:of\ |de\ )? (?<m3>[A-Za-zÀ-žА-я]{3,12}) \.?,?
+          (?: [-\ /]? (?:del?\ )? (?<y3>[12][0-9]{3}) | -(?<short>[0-9]{2}) )(?-u:\b)
+      | (?<m4>[A-Za-zÀ-ž]{3,12}) \.?[-\ ] (?<d4>[0-9]{1,2}) (?:st|nd|rd|th)? (?:\ ?,\ ?|[-\ ]) (?<y4>[12][0-9]{3})(?-u:\b)
+      | ^(?<y5>(?:19|20)[0-9]{2}) (?<m5>[01][0-9]) (?<d5>[0-3][0-9]) (?:$|[^0-9])"
+    );
+    spellings.captures_iter(text).find_map(|found| {
+        let whole = found.get(0)?;
+        let part = |names: &[&str]| names.iter().find_map(|name| found.name(name)).map(|part| part.as_str());
+        let number = |names: &[&str]| part(names)?.parse::<i8>().ok();
+        let year = match part(&["y1", "y2", "y3", "y4", "y5", "short"])?.parse::<i16>().ok()? {
+            year @ 0..70 => year + 2000,
+            year @ 70..100 => year + 1900,
+            year => year,
+        };
+        let (month, day) = match number(&["a"]).zip(number(&["b"])) {
+            // No country writes the month first with dots.
+            Some((day, month)) if day > 12 || day == month || part(&["mark"])?.starts_with('.') => {
+                (month, day)
+            }
+            Some((month, day)) if day > 12 => (month, day),
+            Some(_) => {
+                let problem = format!("`{}` could be day/month or month/day", whole.as_str());
+                return Some(Written { span: whole.range(), date: Err(problem) });
+            }
+            None => (month(part(&["m1", "m3", "m4", "m5"])?)?, number(&["d1", "d3", "d4", "d5"])?),
+        };
+        let date = Date::new(year, month, day).map_err(|_| format!("`{}` is not a real day", whole.as_str()));
+        Some(Written { span: whole.range(), date })
+    })
+}
+
+pub fn warning(problem: &str) -> String {
+    format!("{problem}, so no date was taken; write it as YYYY-MM-DD")
+}
+
+/// A month by number, by name, or by an abbreviation that fits only one.
+fn month(written: &str) -> Option<i8> {
+    if let Ok(number) = written.parse() {
+        return Some(number);
+    }
+    let written = words::fold(written);
+    let mut fitting =
+        (1..).zip(MONTHS).filter(|(_, names)| names.split(' ').any(|name| name.starts_with(&written)));
+    let (number, _) = fitting.next()?;
+    fitting.next().is_none().then_some(number)
+}

@@ -1,0 +1,92 @@
+//! The passage that states a decision, and the reason for it.
+
+use memcourt_core::State;
+
+use super::name::capitalised;
+use super::outline::Outline;
+use super::prose::{clip, prose, sentences};
+use crate::markup::{Block, Shape, inline};
+use crate::pattern;
+use crate::words::sections::Role;
+use crate::words::statuses::STATUSES;
+use crate::words::tables::BECAUSE;
+use crate::words::{part, words};
+
+const PASSAGE_CHARS: usize = 700;
+const RATIONALE_CHARS: usize = 400;
+
+pub fn passage(outline: &Outline) -> Option<String> {
+    // A `Decision` heading buried below the summary's level settles some detail, not the record.
+    let summary_level = outline.section(Role::Summary).map_or(usize::MAX, |summary| summary.level);
+    let decision = outline.section(Role::Decision).filter(|decision| decision.level <= summary_level);
+    let described =
+        || outline.fields.iter().find(|field| field.is_front_matter && field.name == "description");
+    decision
+        .and_then(|decision| prose(&decision.blocks, PASSAGE_CHARS))
+        .or_else(|| first_of(outline, &[Role::Summary, Role::Proposal], PASSAGE_CHARS))
+        .or_else(|| {
+            described().map(|field| clip(&field.plain(), PASSAGE_CHARS)).filter(|text| !text.is_empty())
+        })
+        .or_else(|| first_paragraphs(&outline.lead))
+        .or_else(|| first_of(outline, &[Role::Context], PASSAGE_CHARS))
+        .or_else(|| first_paragraphs(&outline.body))
+        .or_else(|| prose(&outline.lead, PASSAGE_CHARS))
+}
+
+pub fn rationale(outline: &Outline, state: State, passage: Option<&str>) -> Option<String> {
+    let notice = (state == State::Rejected).then(|| rejection_notice(outline)).flatten();
+    let decision = || prose(&outline.section(Role::Decision)?.blocks, 2 * PASSAGE_CHARS);
+    let stated = || outline.fields(Role::Rationale).next().map(|field| clip(&field.plain(), RATIONALE_CHARS));
+    notice
+        .or_else(|| because(&decision()?, 2))
+        .or_else(|| first_of(outline, &[Role::Motivation, Role::Rationale], RATIONALE_CHARS))
+        .or_else(stated)
+        .or_else(|| first_of(outline, &[Role::Context], RATIONALE_CHARS))
+        .filter(|rationale| !passage.is_some_and(|passage| passage.starts_with(rationale)))
+}
+
+fn first_of(outline: &Outline, roles: &[Role], limit: usize) -> Option<String> {
+    roles.iter().find_map(|&role| prose(&outline.section(role)?.blocks, limit))
+}
+
+/// From the first paragraph that is a sentence, to the end of its section.
+fn first_paragraphs(blocks: &[Block]) -> Option<String> {
+    let start =
+        blocks.iter().position(|block| block.shape == Shape::Paragraph && block.plain().len() > 60)?;
+    prose(blocks[start..].split(|block| block.level().is_some()).next()?, PASSAGE_CHARS)
+}
+
+/// What follows `because`, if it stands in the first few sentences.
+fn because(text: &str, within: usize) -> Option<String> {
+    let opening: String = sentences(text).take(within).collect();
+    let all = words(&opening);
+    let (_, span) = BECAUSE.find(&all).into_iter().next()?;
+    let reason = part(text, all[span.start].span.start..);
+    (reason.len() > 20).then(|| clip(&capitalised(reason), RATIONALE_CHARS))
+}
+
+/// A section on the rejection, or else the banner, status or opening paragraph that tells of it.
+fn rejection_notice(outline: &Outline) -> Option<String> {
+    let tells_of_it = |block: &Block| {
+        let text = block.plain();
+        let says_rejected = STATUSES.find(&words(&text)).iter().any(|&(state, _)| state == State::Rejected);
+        text.len() > 40 && (says_rejected || pattern!(r"(?i)rejection|withdraw").is_match(&text))
+    };
+    let as_prose = |blocks: &[Block]| {
+        let own: Vec<_> = blocks.iter().take_while(|block| block.level().is_none()).cloned().collect();
+        prose(&own, RATIONALE_CHARS)
+    };
+    let in_status = || {
+        let status = outline.fields(Role::Status).find(|field| field.plain().len() > 60)?;
+        Some(clip(&inline::plain(&status.value.replace("\n\n", ". ").replace("..", ".")), RATIONALE_CHARS))
+    };
+    let banner =
+        || as_prose(&outline.lead[outline.lead.iter().position(|block| block.shape == Shape::Aside)?..]);
+    let opening = || {
+        [&outline.lead, &outline.body].into_iter().find_map(|blocks| {
+            let at = blocks.iter().take(8).position(tells_of_it)?;
+            as_prose(if blocks[at].shape == Shape::Aside { &blocks[at..=at] } else { &blocks[at..] })
+        })
+    };
+    first_of(outline, &[Role::Rejection], RATIONALE_CHARS).or_else(in_status).or_else(banner).or_else(opening)
+}

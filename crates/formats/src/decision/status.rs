@@ -1,0 +1,235 @@
+//! The state that a status gives: one word, a sentence, or a history.
+
+use jiff::civil::Date;
+use memcourt_core::State;
+
+use super::name::Id;
+use super::outline::Outline;
+use super::prose;
+use crate::markup::inline;
+use crate::words::sections::{Role, role};
+use crate::words::statuses::{EMOJI, FILLER, HEDGES, PARTLY, PREPOSITIONS, RELATIONS, STATUSES};
+use crate::words::{self, Word, part, words};
+use crate::{date, pattern};
+
+/// Words that mean something else within one series.
+const SERIES_STATUSES: &[(&str, &str, State)] = &[("pep", "provisional", State::Current)];
+
+pub struct Status {
+    /// `None` for wording that is not known.
+    pub state: Option<State>,
+    /// The entry that gave the state, as written.
+    pub wording: String,
+    /// The whole status, with its links.
+    pub text: String,
+    pub line: usize,
+    /// It is still the template's list of choices.
+    pub is_unfilled: bool,
+}
+
+/// The first status that was filled in. A banner at the top can close a record that it left open.
+pub fn stated(outline: &Outline, id: Option<&Id>) -> Option<Status> {
+    let fields = outline.fields(Role::Status).map(|field| read(&field.value, field.line));
+    let stated = fields.min_by_key(|status| (status.state.is_none(), status.is_unfilled));
+    let banner = outline.lead.iter().take(3).find_map(|block| {
+        let text = block.text();
+        let first = inline::plain(prose::sentences(&text).next()?);
+        let entry = Entry::read(&first).filter(|entry| entry.is_bare)?;
+        let is_alone = stated.is_none() && first.len() < 40;
+        (entry.state.is_closed() || is_alone)
+            .then(|| Status { state: Some(entry.state), ..read(&text, block.line) })
+    });
+    let is_open = |status: &Status| status.state.is_some_and(|state| !state.is_closed());
+    let mut status = match stated {
+        Some(stated) if !is_open(&stated) || banner.is_none() => stated,
+        _ => banner?,
+    };
+    let (series, wording) = (id.and_then(|id| id.series.as_deref()), words::normal(&status.wording));
+    if let Some(&(.., state)) = SERIES_STATUSES.iter().find(|row| Some(row.0) == series && row.1 == wording) {
+        status.state = Some(state);
+    }
+    Some(status)
+}
+
+/// The state that a row's value gives.
+pub fn of_value(value: &str) -> Option<State> {
+    let value = words::head(value, 400);
+    STATUSES.exact(&words(value)).or_else(|| read(value, 0).state)
+}
+
+fn read(text: &str, line: usize) -> Status {
+    let unlinked = inline::unlinked(text);
+    let paragraphs: Vec<&str> =
+        unlinked.split("\n\n").filter(|paragraph| !paragraph.trim().is_empty()).collect();
+    let filled: Vec<&str> = paragraphs.iter().copied().filter(|paragraph| !is_menu(paragraph)).collect();
+    let is_unfilled = filled.is_empty() && !paragraphs.is_empty() || is_menu_of_items(&filled);
+    let first = filled.first().or(paragraphs.first()).copied().unwrap_or_default();
+    let (state, wording) = match history(&filled) {
+        _ if is_unfilled => (None, first),
+        Some((state, entry)) => (Some(state), entry),
+        None if filled.is_empty() => (in_badge(text), first),
+        None => (in_sentence(first).or_else(|| in_emoji(first)), first),
+    };
+    let wording = match prose::clip(&inline::plain(wording), 200) {
+        wording if wording.is_empty() => state.map_or("(struck out or not ticked)", State::as_str).to_owned(),
+        wording => wording,
+    };
+    Status { state, wording, text: text.to_owned(), line, is_unfilled }
+}
+
+pub fn unknown_warning(wording: &str) -> String {
+    let wording = prose::clip(wording, 60);
+    format!(
+        "the status `{wording}` is not a known one, so it was read as proposed; write accepted, rejected or the like"
+    )
+}
+
+/// A line or clause that begins with a status word.
+struct Entry {
+    state: State,
+    date: Option<Date>,
+    /// The word is a status in itself (`Accepted on …`), not the start of prose (`Accepted risks are …`).
+    is_bare: bool,
+}
+
+impl Entry {
+    fn read(text: &str) -> Option<Self> {
+        let written = date::find(text);
+        let span = written.as_ref().map_or(0..0, |written| written.span.clone());
+        let undated = format!("{};{}", part(text, ..span.start), part(text, span.end..));
+        let all = words(&pattern!(r":[a-z_]+:").replace_all(&undated, ""));
+        let start = FILLER.skip(&all);
+        let unqualified = PARTLY.skip(start);
+        // `RFC` is a status on its own, and a filler in `This RFC is accepted`.
+        let start_of_phrase = if unqualified.is_empty() { &all } else { unqualified };
+        let (state, length) = STATUSES.leading(start_of_phrase)?;
+        let rest = &start_of_phrase[length..];
+        let is_bare = rest.first().is_none_or(|next| !next.joined || next.is_number())
+            || PREPOSITIONS.leading(rest).is_some()
+            || RELATIONS.leading(start_of_phrase).is_some();
+        // `Ersetzt ADR 3` speaks of another record, and `Ersetzt` alone of this one.
+        if RELATIONS.leading(start_of_phrase).is_some_and(|(relation, _)| !relation.passive)
+            && !rest.is_empty()
+        {
+            return None;
+        }
+        let is_partial = unqualified.len() < start.len() || PARTLY.leading(rest).is_some();
+        let state = if is_partial && matches!(state, State::Superseded | State::Retired) {
+            State::Current
+        } else {
+            state
+        };
+        Some(Self { state, date: written.and_then(|written| written.date.ok()), is_bare })
+    }
+}
+
+/// The last entry, or the latest when they are dated.
+fn history<'a>(paragraphs: &[&'a str]) -> Option<(State, &'a str)> {
+    let mut latest: Option<(Entry, &str)> = None;
+    for (index, line) in paragraphs.iter().flat_map(|paragraph| logical_lines(paragraph)).enumerate() {
+        // In a table or a log, the status need not be in the first cell.
+        let steps = pattern!(r"→|->|=>|⇒|\t").split(line);
+        let clauses =
+            steps.flat_map(|step| pattern!(r"[;；]|[,.]\s|\s[-–—]\s|[(（]").split(step).enumerate());
+        let line_date = date::find(line).and_then(|written| written.date.ok());
+        for (position, clause) in clauses {
+            let Some(mut entry) = Entry::read(clause) else { continue };
+            entry.date = entry.date.or(line_date);
+            let wins = match &latest {
+                None => (index == 0 && position == 0) || entry.is_bare,
+                Some((last, _)) => {
+                    let is_earlier = entry.date.zip(last.date).is_some_and(|(date, last)| date < last);
+                    // `Accepted, in progress` and `Rejected (implemented by a plug-in)` only remark.
+                    let is_remark = position > 0
+                        && (entry.state == State::Proposed
+                            || last.state.is_closed() && entry.state != State::Superseded);
+                    let is_same_end = position > 0 && last.state == State::Rejected;
+                    entry.is_bare && entry.state != last.state && !is_earlier && !is_remark && !is_same_end
+                }
+            };
+            if wins {
+                latest = Some((entry, line));
+            }
+        }
+    }
+    latest.map(|(entry, line)| (entry.state, line))
+}
+
+/// The lines of a paragraph, with those that only continue a wrapped sentence left joined.
+fn logical_lines(paragraph: &str) -> Vec<&str> {
+    let (mut lines, mut start, mut previous) = (Vec::new(), 0, 0);
+    for (at, _) in paragraph.match_indices('\n') {
+        if at - previous < 40 || !part(paragraph, at + 1..).starts_with(char::is_lowercase) {
+            lines.push(part(paragraph, start..at));
+            start = at + 1;
+        }
+        previous = at;
+    }
+    lines.push(part(paragraph, start..));
+    lines
+}
+
+/// A sentence that holds just one status and nothing that puts it in doubt.
+fn in_sentence(text: &str) -> Option<State> {
+    let sentence = words(prose::sentences(text).next()?);
+    if HEDGES.occurs_in(&sentence) {
+        return None;
+    }
+    let relations = RELATIONS.find(&sentence);
+    let is_its_own = |at: usize| {
+        let is_about_another = relations
+            .iter()
+            .any(|(relation, span)| !relation.passive && span.contains(&at) && span.len() > 1);
+        // `has been implemented` or a final participle, but not the adjective in `final wording unclear`.
+        let follows_verb = at > 0 && FILLER.skip(&sentence[at - 1..at]).is_empty();
+        let is_unspaced = sentence[at].text.starts_with(words::is_unspaced);
+        !is_about_another
+            && (follows_verb
+                || is_unspaced
+                || (at + 1 == sentence.len() && sentence.iter().any(Word::is_number)))
+    };
+    let mut states = STATUSES
+        .find(&sentence)
+        .into_iter()
+        .filter(|(_, span)| is_its_own(span.start))
+        .map(|(state, _)| state);
+    let first = states.next()?;
+    let is_partial = first == State::Superseded && PARTLY.occurs_in(&sentence);
+    states.all(|state| state == first).then_some(if is_partial { State::Current } else { first })
+}
+
+fn in_emoji(text: &str) -> Option<State> {
+    let has_words = text.contains(char::is_alphabetic);
+    EMOJI
+        .iter()
+        .find(|(_, emoji)| !has_words && text.contains(|c| emoji.contains(c)))
+        .map(|&(state, _)| state)
+}
+
+fn in_badge(text: &str) -> Option<State> {
+    let badge = inline::links(text).find(|link| link.target.contains("badge"))?;
+    STATUSES.find(&words(badge.target)).first().map(|&(state, _)| state)
+}
+
+/// A template's `proposed | accepted | rejected`, or its sentence that explains them.
+fn is_menu(text: &str) -> bool {
+    let all = words(text);
+    let mut states: Vec<State> = STATUSES.find(&all).into_iter().map(|(state, _)| state).collect();
+    states.sort();
+    states.dedup();
+    let is_history = pattern!(r"→|->|=>|⇒|(?:19|20)[0-9]{2}").is_match(text);
+    let offers_both = states.starts_with(&[State::Current, State::Proposed]);
+    let choices =
+        pattern!(r"[|/]").split(text).filter(|choice| STATUSES.exact(&words(choice)).is_some()).count();
+    let is_one_line_each = text.lines().count() >= states.len() && text.lines().all(|line| line.len() < 40);
+    let is_prompt = text.trim().starts_with(['{', '<']) || role(text) == Some(Role::Status);
+    is_prompt || (offers_both && (choices > 1 || (states.len() > 2 && !is_history && !is_one_line_each)))
+}
+
+/// The same choices as a list. No record is both rejected and accepted, without a date for either.
+fn is_menu_of_items(items: &[&str]) -> bool {
+    let entries = items.iter().flat_map(|item| item.lines()).filter_map(Entry::read);
+    let states: Vec<State> =
+        entries.filter(|entry| entry.is_bare && entry.date.is_none()).map(|entry| entry.state).collect();
+    [State::Proposed, State::Current, State::Rejected].iter().all(|state| states.contains(state))
+}

@@ -1,0 +1,150 @@
+//! Finds the record that a link, number or title means, and puts each link on the newer record.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use memcourt_core::State;
+use memcourt_core::record::Record;
+
+use crate::decision::Identity;
+use crate::decision::name::{self, FileName, Id};
+use crate::decision::relation::Reference;
+use crate::words::statuses::SUPERSEDED_BY;
+use crate::words::tables::ANY_SERIES;
+use crate::words::{normal, words};
+
+/// `identities` pairs an index in `records` with that page's identity. Only the first `wanted`
+/// records are being imported, and only they are warned about.
+pub fn link(
+    records: &mut [Record],
+    identities: &[(usize, Identity)],
+    wanted: usize,
+    warnings: &mut Vec<String>,
+) {
+    let directory = Directory::new(records, identities);
+    for (own, identity) in identities {
+        let mut unresolved = Vec::new();
+        let mut found_successor = false;
+        for claim in &identity.claims {
+            let Some(other) = directory.find(&claim.reference, identity) else {
+                unresolved.push(claim);
+                continue;
+            };
+            found_successor |= claim.relation == SUPERSEDED_BY;
+            let (newer, older) = if claim.relation.passive { (other, *own) } else { (*own, other) };
+            if let Some(key) = records[older].key.clone().filter(|_| newer != older) {
+                records[newer].links.push((claim.relation.link, key));
+            }
+        }
+        let record = &mut records[*own];
+        // It says that it is superseded; not having the successor at hand does not make it current.
+        if identity.names_a_successor() && !found_successor && record.state == State::Current {
+            record.state = State::Superseded;
+        }
+        let mut reported = HashSet::new();
+        for claim in unresolved.into_iter().filter(|_| *own < wanted) {
+            let Reference { text, id, target } = &claim.reference;
+            let is_local = id.is_some() || target.as_ref().is_some_and(|target| !target.contains("://"));
+            if (is_local || claim.relation == SUPERSEDED_BY) && reported.insert(text) {
+                let (key, line) = (record.key.as_deref().unwrap_or_default(), claim.line);
+                let text = crate::words::head(text, 80);
+                warnings.push(format!(
+                    "{key}: line {line}: `{text}` does not match exactly one record, so no link was made; link to its file"
+                ));
+            }
+        }
+    }
+}
+
+#[derive(PartialEq, Eq, Hash, Clone)]
+enum Name {
+    Stem(String),
+    Number(u32),
+    Title(String),
+}
+
+type Entry<'a> = &'a (usize, Identity);
+
+struct Directory<'a> {
+    by_path: HashMap<&'a Path, usize>,
+    /// Each record is listed under its folder, and under the folder above that.
+    by_name: HashMap<(&'a Path, Name), Vec<Entry<'a>>>,
+}
+
+impl<'a> Directory<'a> {
+    fn new(records: &[Record], identities: &'a [(usize, Identity)]) -> Self {
+        let mut directory = Self { by_path: HashMap::new(), by_name: HashMap::new() };
+        for entry @ (index, identity) in identities {
+            directory.by_path.insert(&identity.path, *index);
+            let number =
+                identity.id.as_ref().filter(|_| identity.is_decision).map(|id| Name::Number(id.number));
+            let title = records[*index].title.as_deref().map(|title| Name::Title(normal(title)));
+            for name in [Some(Name::Stem(normal(&identity.stem))), number, title].into_iter().flatten() {
+                for folder in identity.folder.ancestors().take(2) {
+                    directory.by_name.entry((folder, name.clone())).or_default().push(entry);
+                }
+            }
+        }
+        directory
+    }
+
+    fn find(&self, reference: &Reference, from: &Identity) -> Option<usize> {
+        if let Some(&index) =
+            reference.path_from(&from.path).and_then(|path| self.by_path.get(path.as_path()))
+        {
+            return Some(index);
+        }
+        // A link outlives a rename or a move more often than not, by its name or its number.
+        let file = reference.target.as_deref().map(|target| FileName::of(Path::new(target)));
+        let is_remote = reference.target.as_ref().is_some_and(|target| target.contains("://"));
+        let stem = file.as_ref().map_or(&reference.text, |file| &file.stem);
+        let id =
+            reference.id.as_ref().or(file.as_ref().and_then(|file| file.id.as_ref()).filter(|_| !is_remote));
+        let (_, title) = name::split_title(&reference.text, None);
+        let by_stem = || self.nearest(Name::Stem(normal(stem)), from, |_| true);
+        stem.contains(char::is_alphabetic)
+            .then(by_stem)
+            .flatten()
+            .or_else(|| self.numbered(id?, from))
+            .or_else(|| self.nearest(Name::Title(normal(title)), from, |other| other.path != from.path))
+    }
+
+    fn numbered(&self, id: &Id, from: &Identity) -> Option<usize> {
+        let series = |identity: &Identity| identity.id.as_ref().and_then(|id| id.series.clone());
+        // Another folder that also has this record's own number counts on its own.
+        let shares_numbering = |other: &Identity| {
+            let own = from
+                .id
+                .as_ref()
+                .and_then(|id| self.by_name.get(&(other.folder.as_path(), Name::Number(id.number))));
+            other.folder == from.folder
+                || own.is_none_or(|own| own.iter().all(|(_, twin)| twin.folder != other.folder))
+        };
+        let name = Name::Number(id.number);
+        let is_general = id.series.as_deref().is_none_or(|word| ANY_SERIES.occurs_in(&words(word)));
+        let is_own_series = is_general || id.series == series(from);
+        let in_folder_of_series = |other: &Identity| {
+            let folder = normal(&other.folder.file_name().unwrap_or_default().to_string_lossy());
+            series(other).is_none() && id.series.as_ref().is_some_and(|word| folder.contains(word))
+        };
+        let in_named_series = |other: &Identity| series(other) == id.series || in_folder_of_series(other);
+        self.nearest(name.clone(), from, |other| {
+            in_named_series(other) && (!is_own_series || shares_numbering(other))
+        })
+        .or_else(|| self.nearest(name, from, |other| is_general && shares_numbering(other)))
+    }
+
+    /// The only record of that name in the same folder, or else in the folders next to it.
+    fn nearest(&self, name: Name, from: &Identity, fits: impl Fn(&Identity) -> bool) -> Option<usize> {
+        let only = |folder: &Path, same_folder: bool| {
+            let entries = self.by_name.get(&(folder, name.clone()))?.iter();
+            let mut fitting =
+                entries.filter(|(_, other)| (!same_folder || other.folder == folder) && fits(other));
+            let first = fitting.next()?;
+            Some(fitting.next().is_none().then_some(first.0))
+        };
+        only(&from.folder, true)
+            .or_else(|| only(&from.folder, false))
+            .or_else(|| only(from.folder.parent()?, false))?
+    }
+}

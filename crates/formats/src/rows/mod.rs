@@ -1,0 +1,246 @@
+//! Files that hold a record on each line, or in each element of a JSON array.
+
+mod row;
+
+use std::collections::{BTreeSet, HashSet};
+use std::fmt;
+use std::fs::File;
+use std::io::{BufRead, Read};
+use std::path::Path;
+
+use memcourt_core::record::Record;
+use rayon::prelude::*;
+use serde::de::{Deserializer, IgnoredAny, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::{MAX_RECORD_BYTES, Reading, Skipped, decode, unreadable};
+
+const MAX_FILE_BYTES: u64 = 1 << 30;
+/// Rows are parsed on all cores, about this many bytes at a time.
+const BATCH_BYTES: usize = 1 << 20;
+/// Past this many problems of one sort in a file, the rest are only counted.
+const MAX_LISTED: usize = 100;
+
+/// Whether a file is an exported ledger, which is restored rather than imported.
+pub fn is_ledger(path: &Path) -> bool {
+    let first_line = || {
+        let (reader, _) = decode::stream(File::open(path).ok()?).ok()?;
+        let mut line = Vec::new();
+        reader.take(MAX_FILE_BYTES).read_until(b'\n', &mut line).ok()?;
+        Some(line)
+    };
+    path.is_file() && first_line().is_some_and(|line| is_event(&line))
+}
+
+fn is_event(line: &[u8]) -> bool {
+    #[derive(serde::Deserialize)]
+    struct Event {
+        #[serde(rename = "envelope")]
+        _envelope: IgnoredAny,
+        #[serde(rename = "signature")]
+        _signature: IgnoredAny,
+    }
+    line.trim_ascii_start().starts_with(b"{") && serde_json::from_slice::<Event>(line).is_ok()
+}
+
+#[derive(Default)]
+pub struct Rows {
+    /// `line` or `row`: what the numbers below count.
+    unit: &'static str,
+    records: Vec<(usize, Record)>,
+    refused: Problems,
+    warnings: Problems,
+    unknown_names: BTreeSet<String>,
+    guessed: Option<&'static str>,
+    /// Rows not yet parsed, and their size.
+    batch: Vec<(usize, Vec<u8>)>,
+    batch_bytes: usize,
+}
+
+#[derive(Default)]
+struct Problems {
+    listed: Vec<(usize, String)>,
+    more: usize,
+}
+
+impl Problems {
+    fn push(&mut self, number: usize, problem: String) {
+        if self.listed.len() < MAX_LISTED {
+            self.listed.push((number, problem));
+        } else {
+            self.more += 1;
+        }
+    }
+
+    fn messages(mut self, unit: &str) -> impl Iterator<Item = String> {
+        self.listed.sort();
+        let more = (self.more > 0)
+            .then(|| format!("{} more rows have problems; mend those above to see them", self.more));
+        self.listed
+            .into_iter()
+            .map(move |(number, problem)| format!("{unit} {number}: {problem}"))
+            .chain(more)
+    }
+}
+
+/// The error is the reason why the whole file is skipped.
+pub fn read(path: &Path, named: bool) -> Result<Rows, String> {
+    let file = File::open(path).map_err(unreadable)?;
+    if file.metadata().map_err(unreadable)?.len() > MAX_FILE_BYTES {
+        return Err("it is larger than the 1 GiB limit for a file of rows; split it".into());
+    }
+    if is_ledger(path) {
+        return Err("it is an exported ledger; import it on its own to restore it".into());
+    }
+    let (mut reader, guessed) = decode::stream(file)?;
+    let mut rows = Rows { guessed, unit: "row", ..Rows::default() };
+    // A BOM is read on its own, so the start of the text may take more than one read.
+    let mut start = Vec::new();
+    (&mut reader).take(4096).read_to_end(&mut start).map_err(unreadable)?;
+    let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    let text = start.trim_ascii_start();
+    let is_array =
+        text.strip_prefix(b"[").is_some_and(|rest| is_json || rest.trim_ascii_start().starts_with(b"{"));
+    let is_indented = text.starts_with(b"{\n") || text.starts_with(b"{\r");
+    let reader = start.as_slice().chain(reader);
+    if is_array || is_indented {
+        rows.read_values(reader, is_array);
+    } else {
+        rows.unit = "line";
+        rows.read_lines(reader).map_err(unreadable)?;
+    }
+    rows.parse_batch();
+    match rows.refused.listed.first() {
+        _ if !rows.records.is_empty() => Ok(rows),
+        // A folder is full of JSON that was never meant as rows.
+        _ if is_json && !named => Ok(Rows::default()),
+        Some((number, problem)) => {
+            Err(format!("{} {number}: {problem}; no row in the file could be read", rows.unit))
+        }
+        None => Err("it has no rows".into()),
+    }
+}
+
+impl Rows {
+    /// Adds the rows of `file`, short of those whose key is already among `keys`.
+    pub fn add_to(mut self, reading: &mut Reading, file: &str, keys: &mut HashSet<String>) {
+        reading.records.reserve(self.records.len());
+        keys.reserve(self.records.len());
+        for (number, record) in self.records {
+            match &record.key {
+                Some(key) if !keys.insert(key.clone()) => {
+                    self.refused
+                        .push(number, format!("the key `{key}` is already taken; give each row its own"));
+                }
+                _ => reading.records.push(record),
+            }
+        }
+        reading
+            .skipped
+            .extend(self.refused.messages(self.unit).map(|reason| Skipped { path: file.into(), reason }));
+        let names = Vec::from_iter(self.unknown_names).join("`, `");
+        let unknown = (!names.is_empty())
+            .then(|| format!("`{names}` was not imported; put other values under `fields`"));
+        let warnings = self.guessed.map(decode::guess_warning).into_iter().chain(unknown);
+        let warnings = warnings.chain(self.warnings.messages(self.unit));
+        reading.warnings.extend(warnings.map(|warning| format!("{file}: {warning}")));
+    }
+
+    /// Lines end in LF, CRLF or CR. An overlong one is passed over without being held.
+    fn read_lines(&mut self, mut reader: impl BufRead) -> std::io::Result<()> {
+        let (mut line, mut number, mut after_return) = (Vec::new(), 1, false);
+        loop {
+            let buffer = reader.fill_buf()?;
+            if buffer.is_empty() {
+                self.push(number, line);
+                return Ok(());
+            }
+            let end = memchr::memchr2(b'\n', b'\r', buffer);
+            if line.len() <= MAX_RECORD_BYTES {
+                line.extend_from_slice(&buffer[..end.unwrap_or(buffer.len())]);
+            }
+            if end.is_some() && !(after_return && buffer[0] == b'\n') {
+                self.push(number, std::mem::take(&mut line));
+                number += 1;
+            }
+            after_return = end.is_some_and(|end| buffer[end] == b'\r');
+            let used = end.map_or(buffer.len(), |end| end + 1);
+            reader.consume(used);
+        }
+    }
+
+    /// An array, or objects that each span several lines. Nothing after a syntax error can be read.
+    fn read_values(&mut self, reader: impl BufRead, is_array: bool) {
+        let mut json = serde_json::Deserializer::from_reader(std::io::BufReader::new(reader));
+        let mut elements = Elements { rows: self, count: 0 };
+        let result = if is_array {
+            json.deserialize_seq(&mut elements).and_then(|()| json.end())
+        } else {
+            json.into_iter().try_for_each(|value| value.map(|value| elements.push(value)))
+        };
+        if let Err(error) = result {
+            let number = elements.count + 1;
+            self.refused.push(
+                number,
+                format!("it is not valid JSON ({error}), so the rest of the file was not read"),
+            );
+        }
+    }
+
+    fn push(&mut self, number: usize, row: Vec<u8>) {
+        if row.len() > MAX_RECORD_BYTES {
+            self.refused.push(number, "it is larger than the 8 MiB limit for one row; split it".into());
+        } else if !row.trim_ascii().is_empty() {
+            self.batch_bytes += row.len();
+            self.batch.push((number, row));
+        }
+        if self.batch_bytes > BATCH_BYTES {
+            self.parse_batch();
+        }
+    }
+
+    fn parse_batch(&mut self) {
+        let parsed: Vec<_> = self.batch.par_iter().map(|(number, json)| (*number, row::read(json))).collect();
+        self.batch.clear();
+        self.batch_bytes = 0;
+        for (number, row) in parsed {
+            match row {
+                Ok(row) => {
+                    self.records.push((number, row.record));
+                    row.warnings.into_iter().for_each(|warning| self.warnings.push(number, warning));
+                    let room = 20_usize.saturating_sub(self.unknown_names.len());
+                    self.unknown_names.extend(row.unknown_names.into_iter().take(room));
+                }
+                Err(problem) => self.refused.push(number, problem),
+            }
+        }
+    }
+}
+
+/// Hands over an array's elements one at a time, so that the array is never held whole.
+struct Elements<'a> {
+    rows: &'a mut Rows,
+    count: usize,
+}
+
+impl Elements<'_> {
+    fn push(&mut self, value: Box<RawValue>) {
+        self.count += 1;
+        self.rows.push(self.count, value.get().into());
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Elements<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an array of rows")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut elements: A) -> Result<(), A::Error> {
+        while let Some(value) = elements.next_element()? {
+            self.push(value);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,165 @@
+//! Which files an import reads, and the key of each.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Component, Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::decision::name::record_folder;
+use crate::markup::Markup;
+use crate::{ReadError, Skipped, unreadable};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    /// One file is one record.
+    Page(Markup),
+    Rows,
+}
+
+const EXTENSIONS: &[(&[&str], Format)] = &[
+    (&["md", "markdown", "mdx", "mdown", "mkd"], Format::Page(Markup::Markdown)),
+    (&["adoc", "asciidoc"], Format::Page(Markup::AsciiDoc)),
+    (&["rst", "rest"], Format::Page(Markup::ReStructuredText)),
+    (&["txt", "text"], Format::Page(Markup::Plain)),
+    (&["jsonl", "ndjson", "json"], Format::Rows),
+];
+
+const BUILD_FOLDERS: &[&str] = &["node_modules", "target"];
+
+/// Bounds the work of importing one file that happens to lie in a huge folder.
+const MAX_NEIGHBOURS: usize = 20_000;
+
+impl Format {
+    pub fn of(path: &Path) -> Option<Self> {
+        let extension = path.extension()?.to_str()?.to_ascii_lowercase();
+        EXTENSIONS.iter().find(|(known, _)| known.contains(&extension.as_str())).map(|&(_, format)| format)
+    }
+}
+
+pub struct Source {
+    pub path: PathBuf,
+    pub key: String,
+    pub format: Format,
+    /// Named by the user, as opposed to found in a folder.
+    pub named: bool,
+}
+
+/// The workspace root, as it was given and with symbolic links resolved.
+pub struct Root {
+    given: PathBuf,
+    real: PathBuf,
+}
+
+impl Root {
+    pub fn new(root: &Path) -> Self {
+        let given = absolute(root);
+        Self { real: given.canonicalize().unwrap_or_else(|_| given.clone()), given }
+    }
+
+    pub fn sources(&self, paths: &[PathBuf], skipped: &mut Vec<Skipped>) -> Result<Vec<Source>, ReadError> {
+        let mut sources = Vec::new();
+        for given in paths {
+            let missing = |cause| ReadError { path: given.clone(), cause };
+            let kind = given.metadata().map_err(missing)?.file_type();
+            let path = self.locate(given);
+            let mut skip = |reason: String| skipped.push(Skipped { path: self.key(&path), reason });
+            if kind.is_dir() {
+                self.walk(&path, usize::MAX, skipped, &mut sources);
+            } else if !kind.is_file() {
+                skip("it is not a regular file; save its content to a file and import that".into());
+            } else if let Some(source) = self.source(&path, true) {
+                sources.push(source);
+            } else {
+                let known: Vec<_> =
+                    EXTENSIONS.iter().filter_map(|(known, _)| known.first()).copied().collect();
+                skip(format!("its format is not one that can be imported (.{})", known.join(", .")));
+            }
+        }
+        let mut seen = HashSet::new();
+        sources.retain(|source| seen.insert(source.path.clone()));
+        Ok(sources)
+    }
+
+    /// The pages that are not being imported but lie beside a named record, or are `linked` from one.
+    pub fn neighbours(&self, read: &[Source], folders: &HashSet<&Path>, linked: Vec<PathBuf>) -> Vec<Source> {
+        let mut found: Vec<Source> =
+            linked.iter().filter(|path| path.is_file()).filter_map(|path| self.source(path, false)).collect();
+        // A record in a folder of its own has its siblings one level further out.
+        let around: BTreeSet<(&Path, usize)> = read
+            .iter()
+            .filter_map(|source| {
+                let folder = record_folder(&source.path);
+                let nested = Some(folder) != source.path.parent();
+                ((source.named || nested) && folders.contains(folder))
+                    .then_some((folder, 1 + usize::from(nested)))
+            })
+            .collect();
+        for (folder, depth) in around {
+            self.walk(folder, depth, &mut Vec::new(), &mut found);
+        }
+        let mut seen: HashSet<PathBuf> = read.iter().map(|source| source.path.clone()).collect();
+        found.retain(|source| source.format != Format::Rows && seen.insert(source.path.clone()));
+        found.truncate(MAX_NEIGHBOURS);
+        found
+    }
+
+    fn walk(&self, folder: &Path, depth: usize, skipped: &mut Vec<Skipped>, sources: &mut Vec<Source>) {
+        let entries = WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter();
+        for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_passed_over(entry)) {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => sources.extend(self.source(entry.path(), false)),
+                // A link could bring in any file on the machine, or the same record twice.
+                Ok(entry) if entry.depth() > 0 && entry.path_is_symlink() => {
+                    if Format::of(entry.path()).is_some() || entry.path().is_dir() {
+                        let reason = "it is a symbolic link; name it to import it".into();
+                        skipped.push(Skipped { path: self.key(entry.path()), reason });
+                    }
+                }
+                Ok(_) => {}
+                Err(error) => skipped.push(Skipped {
+                    path: self.key(error.path().unwrap_or(folder)),
+                    reason: unreadable(error.into()),
+                }),
+            }
+        }
+    }
+
+    fn source(&self, path: &Path, named: bool) -> Option<Source> {
+        Some(Source { format: Format::of(path)?, key: self.key(path), path: path.to_owned(), named })
+    }
+
+    /// Spells a path inside the workspace the same way, however it was reached.
+    fn locate(&self, path: &Path) -> PathBuf {
+        let written = absolute(path);
+        let Ok(real) = path.canonicalize() else { return written };
+        match real.strip_prefix(&self.real) {
+            Ok(inside) => self.given.join(inside),
+            // `link/..` is not where it seems to be, so the written form must name the same file.
+            Err(_) if written.canonicalize().is_ok_and(|same| same == real) => written,
+            Err(_) => real,
+        }
+    }
+
+    fn key(&self, path: &Path) -> String {
+        let shown = path.strip_prefix(&self.given).unwrap_or(path);
+        shown.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+}
+
+fn is_passed_over(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    name.starts_with('.') || (entry.file_type().is_dir() && BUILD_FOLDERS.contains(&name.as_ref()))
+}
+
+/// An absolute path without `.` or `..`, worked out without touching the disk.
+pub fn absolute(path: &Path) -> PathBuf {
+    let mut clean = PathBuf::new();
+    for part in std::path::absolute(path).as_deref().unwrap_or(path).components() {
+        if part == Component::ParentDir {
+            clean.pop();
+        } else {
+            clean.push(part);
+        }
+    }
+    clean
+}
