@@ -80,6 +80,10 @@ pub fn is_secret_field(name: &str, value: &str) -> bool {
 /// The value in `name=value`, `"name": "value"`, `name := value` and the like.
 pub(super) fn after_sign(text: &[u8], sign: usize) -> Option<Hit> {
     let name = name_before(&text[..sign]);
+    // `arn:aws:secretsmanager:region:account:secret:name` only names a secret.
+    if text[..sign].ends_with(b":secret") {
+        return None;
+    }
     let value = sign + 1 + run(&text[sign + 1..], 1, |byte| b"=>".contains(&byte)).len();
     let is_variable = text[sign] == b'='
         && text.get(value) != Some(&b' ')
@@ -114,13 +118,20 @@ fn name_before(text: &[u8]) -> &[u8] {
 }
 
 fn classify(name: &[u8]) -> Option<(&'static str, Class)> {
+    let final_letter = name.iter().rfind(|byte| byte.is_ascii_alphanumeric())?.to_ascii_lowercase();
     let ends_with = |ending: &str| {
+        if !ending.as_bytes().ends_with(&[final_letter]) {
+            return false;
+        }
         let mut letters = name.iter().enumerate().rev().filter(|(_, byte)| byte.is_ascii_alphanumeric());
         let start = ending.bytes().rev().try_fold(0, |_, wanted| {
             letters.next().filter(|(_, byte)| byte.to_ascii_lowercase() == wanted).map(|(at, _)| at)
         });
-        // A short ending must be a word of its own, or `bypass` would name a password.
+        // A short ending must be a whole name or a part of one: not `bypass`, nor "the first pass".
         start.is_some_and(|start| match name[..start].last() {
+            Some(b' ') if ending == "pass" => {
+                name[..start].trim_ascii().is_empty() || name[start..] == *b"PASS"
+            }
             Some(last) if ending.len() <= 4 => {
                 !last.is_ascii_alphanumeric()
                     || (last.is_ascii_lowercase() && name[start].is_ascii_uppercase())
@@ -169,11 +180,12 @@ fn bare_value(text: &[u8], limit: usize) -> &[u8] {
         _ => byte.is_ascii_graphic(),
     };
     let value = &text[..text.iter().enumerate().take(limit).take_while(continues).count()];
-    &value[..value.len() - run_back(value, 2, |byte| b".,;:)]}".contains(&byte)).len()]
+    let closing = if value.ends_with(b"...") { 0 } else { 2 };
+    &value[..value.len() - run_back(value, closing, |byte| b".,;:)]}".contains(&byte)).len()]
 }
 
 fn is_secret(class: Class, setting: Setting, value: &[u8]) -> bool {
-    if value.len() < 6 || is_placeholder(value) || is_reference(value, setting) {
+    if value.len() < 6 || value.starts_with(b" ") || is_placeholder(value) || is_reference(value, setting) {
         return false;
     }
     let texture = Texture::of(value);
@@ -199,7 +211,7 @@ fn is_secret(class: Class, setting: Setting, value: &[u8]) -> bool {
                 || has_symbol
                 || (texture.digit && !is_compound)
         }
-        Class::Key if words > 1 => false,
+        Class::Key if words > 1 || (setting == Setting::Loose && is_type_name(value)) => false,
         Class::Key => {
             let shortest = if setting == Setting::Literal { 8 } else { 12 };
             let is_long_word = texture.stretch >= if setting == Setting::Literal { 16 } else { 32 };
@@ -209,6 +221,14 @@ fn is_secret(class: Class, setting: Setting, value: &[u8]) -> bool {
                     && (texture.stretch >= 6 || value.len() >= 20))
         }
     }
+}
+
+/// Capitalised words with at most one digit, as in `auth: OAuth2PasswordBearer`.
+fn is_type_name(value: &[u8]) -> bool {
+    let words = value.split(|byte| !byte.is_ascii_lowercase()).filter(|word| word.len() >= 4);
+    value.first().is_some_and(u8::is_ascii_uppercase)
+        && value.iter().filter(|byte| !byte.is_ascii_alphabetic()).count() <= 1
+        && words.map(<[u8]>::len).sum::<usize>() * 2 > value.len()
 }
 
 /// Something that a reader or a program is meant to replace, or that has been replaced already.
@@ -237,7 +257,8 @@ pub(super) fn is_placeholder(value: &[u8]) -> bool {
 fn is_reference(value: &[u8], setting: Setting) -> bool {
     let texture = Texture::of(value);
     let name = run(value, SAMPLE, |byte| byte.is_ascii_alphanumeric() || b"_.:".contains(&byte));
-    let is_call = matches!(value.get(name.len()), Some(b'(' | b'[' | b'<')) && !Texture::of(name).is_mixed();
+    let is_call = matches!(value.get(name.len()), Some(b'(' | b'[' | b'<'))
+        && (!Texture::of(name).is_mixed() || name.contains(&b'.') || name.len() + 1 == value.len());
     let is_path = matches!(value, [b'/' | b'~', ..] | [b'.', b'/' | b'.', ..])
         || value.contains(&b'/') && !texture.upper && texture.stretch < 16;
     let is_constant =

@@ -4,6 +4,8 @@ use super::assignment::is_placeholder;
 use super::token::{self, without_final_dots};
 use super::{Hit, Texture, contains, ends_at_break, is_base64, is_base64url, run, run_back};
 
+const MAX_KEY_BYTES: usize = 16 << 10;
+
 /// A PEM, OpenSSH or PGP private key, whole or cut off, with real or escaped line breaks.
 pub(super) fn private_key(text: &[u8], start: usize) -> Option<Hit> {
     let body = start + armor(&text[start..], "BEGIN ")?;
@@ -17,7 +19,8 @@ pub(super) fn private_key(text: &[u8], start: usize) -> Option<Hit> {
         }
         let headers = ["Proc-Type:", "DEK-Info:", "Version:", "Comment:"];
         if headers.iter().any(|header| rest.starts_with(header.as_bytes())) {
-            at += run(rest, 80, |byte| byte == b' ' || (byte.is_ascii_graphic() && byte != b'\\')).len();
+            let header = run(rest, 80, |byte| byte == b' ' || (byte.is_ascii_graphic() && byte != b'\\'));
+            at += dashes_within(header).unwrap_or(header.len());
             continue;
         }
         let line = run(rest, usize::MAX, |byte| is_base64(byte) || byte == b'.');
@@ -26,12 +29,25 @@ pub(super) fn private_key(text: &[u8], start: usize) -> Option<Hit> {
         let texture = Texture::of(line);
         let is_key =
             line.len() >= 20 || line.starts_with(b"MII") || texture.is_mixed() || line.ends_with(b"=");
-        if line.is_empty() || !(is_key || is_last) {
-            return (end > body).then_some(Hit { kind: "private-key", span: start..end });
+        if matches!(line, b"" | b"and" | b"to" | b"...") || !(is_key || is_last) {
+            return (end > body).then(|| Hit {
+                kind: "private-key",
+                span: start..end + distant_end(&text[end..]).unwrap_or(0),
+            });
         }
         at += line.len();
         end = at;
     }
+}
+
+/// How far it is to the end of a block whose lines were interrupted, as by a log's prefixes.
+fn distant_end(text: &[u8]) -> Option<usize> {
+    let marker = dashes_within(&text[..text.len().min(MAX_KEY_BYTES)])?;
+    Some(marker + armor(&text[marker..], "END ")?)
+}
+
+fn dashes_within(text: &[u8]) -> Option<usize> {
+    text.windows(3).position(|window| window == b"---")
 }
 
 /// The length of a marker such as `-----BEGIN RSA PRIVATE KEY-----`.
@@ -70,8 +86,10 @@ pub(super) fn url_password(text: &[u8], colon: usize) -> Option<Hit> {
         return None;
     }
     let first_at = tail.iter().position(|&byte| byte == b'@')?;
-    let authority = first_at + run(&tail[first_at..], usize::MAX, |byte| !b"/?,".contains(&byte)).len();
-    let password = &tail[..tail[..authority].iter().rposition(|&byte| byte == b'@')?];
+    let to_path = run(&tail[first_at..], usize::MAX, |byte| !b"/?,".contains(&byte));
+    let names_host = to_path.iter().any(|byte| b".:".contains(byte));
+    let authority = if names_host { &tail[..first_at + to_path.len()] } else { tail };
+    let password = &tail[..authority.iter().rposition(|&byte| byte == b'@')?];
     password_at(text, start, password, "url-password")
 }
 

@@ -4,6 +4,7 @@ use super::{Hit, Texture, ends_at_break, is_base64, is_base64url, run};
 
 /// How much of a body is read to judge it.
 const SAMPLE: usize = 96;
+const JWT_SAMPLE: usize = 512;
 
 pub(super) struct Format {
     pub kind: &'static str,
@@ -23,6 +24,8 @@ pub(super) enum Body {
     Capitals,
     /// Generated parts joined by dots.
     Dotted,
+    /// Base64 of any JSON object begins as a JWT does, so a second part must follow.
+    Jwt,
     /// The rest of a URL that is itself the credential.
     Path,
 }
@@ -74,7 +77,7 @@ pub(super) const FORMATS: &[Format] = &[
     format("tailscale-key", Body::Random, &["tskey-"]),
     format("vault-token", Body::Dotted, &["hvs.", "hvb."]),
     format("age-key", Body::Any, &["AGE-SECRET-KEY-1"]),
-    format("jwt", Body::Dotted, &["eyJ"]),
+    format("jwt", Body::Jwt, &["eyJ"]),
 ];
 
 /// For each ASCII byte, the set of bytes that follow it at the start of some prefix.
@@ -105,13 +108,16 @@ pub(super) fn at(text: &[u8], start: usize) -> Option<Hit> {
         return None;
     }
     FORMATS.iter().find_map(|format| {
-        let prefix = format.prefixes.iter().find(|prefix| rest.starts_with(prefix.as_bytes()))?;
+        let prefix = format.prefixes.iter().find(|prefix| {
+            prefix.as_bytes().first_chunk::<3>() == rest.first_chunk() && rest.starts_with(prefix.as_bytes())
+        })?;
         let body = &rest[prefix.len()..];
-        let length =
-            if format.kind == "jwt" { jwt_length(preceding, body) } else { format.body.length(body) }?;
-        let texture = Texture::of(&body[..length.min(SAMPLE)]);
-        (begins_word || (texture.is_mixed() && texture.stretch >= 30))
-            .then(|| Hit { kind: format.kind, span: start..start + prefix.len() + length })
+        if !begins_word {
+            let texture = Texture::of(run(body, SAMPLE, |byte| byte.is_ascii_alphanumeric()));
+            (texture.is_mixed() && texture.stretch >= 30).then_some(())?;
+        }
+        let length = format.body.length(body)?;
+        Some(Hit { kind: format.kind, span: start..start + prefix.len() + length })
     })
 }
 
@@ -120,7 +126,7 @@ impl Body {
         match self {
             Self::Any | Self::Random => is_base64url(byte),
             Self::Capitals => byte.is_ascii_alphanumeric(),
-            Self::Dotted => is_base64url(byte) || byte == b'.',
+            Self::Dotted | Self::Jwt => is_base64url(byte) || byte == b'.',
             Self::Path => is_base64url(byte) || is_base64(byte),
         }
     }
@@ -131,7 +137,7 @@ impl Body {
         let texture = Texture::of(sample);
         let is_generated = texture.stretch >= 20
             || (sample.len() >= 16 && texture.is_mixed() && texture.stretch >= 12)
-            || (sample.len() >= 32 && texture.lower && case_changes(sample) >= 8);
+            || (sample.len() >= if texture.digit { 32 } else { 40 } && texture.lower && texture.upper);
         let is_credential = match self {
             Self::Any => {
                 is_generated
@@ -143,32 +149,19 @@ impl Body {
                 (12..=24).contains(&sample.len()) && !texture.lower && (texture.digit || sample.len() >= 15)
             }
             Self::Dotted => is_generated && (texture.digit || sample.len() >= 40),
+            Self::Jwt => is_jwt(run(text, JWT_SAMPLE, |byte| self.admits(byte))),
             Self::Path => sample.len() >= 20 && (texture.digit || texture.stretch >= 16),
         };
         is_credential.then(|| without_final_dots(run(text, usize::MAX, |byte| self.admits(byte))).len())
     }
 }
 
-/// How often capitals start or stop within a word: seldom in names, all the time in base64.
-fn case_changes(text: &[u8]) -> usize {
-    let changes = |pair: &&[u8]| {
-        pair.iter().all(u8::is_ascii_alphanumeric)
-            && pair[0].is_ascii_uppercase() != pair[1].is_ascii_uppercase()
-    };
-    text.windows(2).filter(changes).count()
-}
-
-/// Base64 of any JSON object begins with `eyJ`; it is a token only with two more parts.
-fn jwt_length(preceding: &[u8], body: &[u8]) -> Option<usize> {
-    let limit = if preceding.last().is_some_and(|last| b"-_.".contains(last)) { 512 } else { usize::MAX };
-    let is_part = |byte| Body::Dotted.admits(byte);
-    let parts: Vec<_> = run(body, limit, is_part).splitn(3, |&byte| byte == b'.').collect();
-    let is_token = match parts.as_slice() {
+fn is_jwt(body: &[u8]) -> bool {
+    match body.splitn(3, |&byte| byte == b'.').collect::<Vec<_>>().as_slice() {
         [header, claims, _] => header.len() >= 7 && (claims.len() >= 3 || header.len() >= 20),
         [header, claims] => header.len() >= 7 && claims.starts_with(b"eyJ"),
         _ => false,
-    };
-    is_token.then(|| without_final_dots(run(body, usize::MAX, is_part)).len())
+    }
 }
 
 pub(super) fn without_final_dots(mut text: &[u8]) -> &[u8] {
