@@ -100,13 +100,14 @@ fn declaration(subject: &Subject, name: &str, field: &Declaration) -> Result<(),
 }
 
 fn rule(subject: &Subject, rule: &Rule, definition: &Definition) -> Result<(), Fault> {
-    let texts =
-        [("name", Some(&rule.name), MAX_NAME_CHARS), ("reason", rule.reason.as_ref(), MAX_REASON_CHARS)];
+    let texts = [
+        ("name", Some(rule.name.as_str()), MAX_NAME_CHARS),
+        ("reason", rule.reason.as_deref().map(str::trim), MAX_REASON_CHARS),
+    ];
     for (key, text, limit) in texts {
         let Some(text) = text else { continue };
-        let fits = !text.trim().is_empty()
-            && text.chars().count() <= limit
-            && !text.trim_end_matches('\n').contains(char::is_control);
+        let fits =
+            !text.trim().is_empty() && text.chars().count() <= limit && !text.contains(char::is_control);
         subject.require(fits, key, format!("`{key}` must be one line of 1 to {limit} characters"))?;
     }
     Condition::check(&rule.when, definition)

@@ -98,7 +98,7 @@ impl Outcome {
 }
 
 fn explain(rule: &Rule) -> String {
-    rule.reason.clone().unwrap_or_else(|| {
+    rule.reason.as_ref().map(|reason| reason.trim().to_owned()).unwrap_or_else(|| {
         let effect = match rule.then {
             Effect::Reject => "rejects a write".to_owned(),
             Effect::Repair => format!("sets {}", show_fields(&rule.set)),

@@ -5,13 +5,14 @@ use cel::common::ast::{
     CallExpr, ComprehensionExpr, EntryExpr, Expr, LiteralValue, SelectExpr, operators as op,
 };
 
-use super::MAX_DEPTH;
-use super::fact::{Domain, FACTS, Fact, fold_topic};
+use super::fact::{Domain, FACTS, Fact};
 use super::function::{FUNCTIONS, Function};
 use super::pattern::Pattern;
 use super::value::{TYPE_NAMES, Type, Value};
+use super::{MAX_DEPTH, too_deep};
 use crate::policy::error::use_one_of;
 use crate::policy::{Definition, FieldType};
+use crate::text::fold;
 
 /// How often `+` may copy a card's text, title or rationale in one condition.
 const MAX_PROSE_COPIES: usize = 8;
@@ -107,10 +108,7 @@ impl<'a> Compiler<'a> {
     fn node(&mut self, expression: &IdedExpr) -> Compiled {
         let id = expression.id;
         if self.depth == MAX_DEPTH {
-            return Err((
-                id,
-                format!("the condition is nested over {MAX_DEPTH} deep; split it into several rules"),
-            ));
+            return Err((id, too_deep()));
         }
         self.depth += 1;
         let compiled = match &expression.expr {
@@ -224,7 +222,7 @@ impl<'a> Compiler<'a> {
                 let is_topic = matches!(text, Node::Fact(Fact { domain: Domain::Topic, .. }));
                 let compiled = Pattern::new(source.to_owned(), is_topic);
                 if self.compiles_patterns {
-                    compiled.is_match("").map_err(|problem| (pattern.id, problem))?;
+                    compiled.check().map_err(|problem| (pattern.id, problem))?;
                 }
                 Ok((Node::Matches(Box::new(text), compiled), Type::Bool))
             }
@@ -315,7 +313,10 @@ fn align(function: &Function, subject: &Node, other: &mut Node) -> Result<(), St
             Err(format!("`{}` is never {word:?}; {}", fact.name, use_one_of(words)))
         }
         (Domain::Topic, _, Node::Constant(Value::Text(topic))) => {
-            *topic = fold_topic(topic).into();
+            // Folding trims, but a space at either end of a fragment is part of what is sought.
+            let space = |present| if present { " " } else { "" };
+            *topic =
+                [space(topic.starts_with(' ')), &fold(topic), space(topic.ends_with(' '))].concat().into();
             Ok(())
         }
         _ => Ok(()),

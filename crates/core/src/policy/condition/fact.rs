@@ -1,10 +1,9 @@
 //! The members of `card` and `actor`, and `action`.
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::value::{Type, Value};
 use crate::policy::Situation;
 use crate::policy::situation::{ACTIONS, DOORS};
+use crate::text::fold;
 use crate::{Authority, Kind, State};
 
 #[derive(Debug)]
@@ -23,7 +22,7 @@ pub(super) enum Domain {
     /// Of any length.
     Prose,
     Name,
-    /// Compared without regard to case or Unicode form.
+    /// Folded, or writing to `Price/x` would get round a rule on `price/x`, which is the same topic.
     Topic,
 }
 
@@ -40,7 +39,7 @@ pub(super) const FACTS: &[Fact] = &[
     fact("card.state", Domain::Words(State::WORDS), |s| s.card.state.as_str().into()),
     fact("card.authority", Domain::Words(Authority::WORDS), |s| s.card.authority.as_str().into()),
     fact("card.priority", Domain::Number, |s| Value::Int(s.card.priority)),
-    fact("card.topic", Domain::Topic, |s| Value::Text(fold_topic(s.card.topic).into())),
+    fact("card.topic", Domain::Topic, |s| Value::Text(fold(s.card.topic).into())),
     fact("card.title", Domain::Prose, |s| s.card.title.into()),
     fact("card.text", Domain::Prose, |s| s.card.text.into()),
     fact("card.rationale", Domain::Prose, |s| s.card.rationale.into()),
@@ -50,14 +49,5 @@ pub(super) const FACTS: &[Fact] = &[
 impl Fact {
     pub fn kind(&self) -> Type {
         if self.domain == Domain::Number { Type::Number } else { Type::Text }
-    }
-}
-
-/// Without this, writing to `Price/x` would get round a rule on `price/x`, which is the same topic.
-pub(super) fn fold_topic(topic: &str) -> String {
-    if topic.is_ascii() {
-        topic.to_ascii_lowercase()
-    } else {
-        topic.nfkc().collect::<String>().to_lowercase()
     }
 }

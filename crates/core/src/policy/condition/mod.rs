@@ -70,6 +70,10 @@ impl Condition {
     }
 }
 
+fn too_deep() -> String {
+    format!("the condition is nested over {MAX_DEPTH} deep; split it into several rules")
+}
+
 /// The crate's default parser takes milliseconds to start; this one does not.
 fn parse(source: &str) -> Result<IdedExpr, ParseErrors> {
     PrattParser::new().max_recursion_depth(MAX_DEPTH).parse(source)
@@ -79,6 +83,9 @@ fn first_syntax_error(source: &str, errors: &ParseErrors) -> (usize, String) {
     let Some(error) = errors.errors.iter().find(|error| error.pos.0 > 0).or(errors.errors.first()) else {
         return (0, "the condition is not valid CEL".to_owned());
     };
+    if errors.errors.iter().any(|error| error.msg.to_lowercase().contains("recursion")) {
+        return (0, too_deep());
+    }
     let byte = match (usize::try_from(error.pos.0 - 1), usize::try_from(error.pos.1 - 1)) {
         (Ok(line), Ok(column)) => {
             source.split_inclusive('\n').take(line).map(str::len).sum::<usize>() + column
