@@ -68,6 +68,10 @@ impl<const SLOTS: usize> WordTable<SLOTS> {
     pub(crate) fn contains(&self, word: &str) -> bool {
         self.head(word).is_some()
     }
+
+    pub(crate) fn groups(&self) -> impl Iterator<Item = &'static str> {
+        self.text.split(';')
+    }
 }
 
 /// FNV-1a. The tables are fixed, so input cannot lengthen a probe.

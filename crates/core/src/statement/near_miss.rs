@@ -1,0 +1,236 @@
+//! Whether a card only resembles the answer to a question.
+
+use super::compare::MAX_STATEMENT_BYTES;
+use super::families::CONTRASTS;
+use super::lexicon::{DETAILS, look_up};
+use super::question::{Answer, Question, answer_of};
+use super::reading::{Part, Reading, is_attribute};
+use super::token::{Class, Token, tokens, written};
+use crate::text::{WordTable, is_unspaced, sentences};
+
+/// A statement with its topic and title.
+const MAX_CARD_BYTES: usize = MAX_STATEMENT_BYTES + 200;
+
+/// Words close enough that a question may use one for another, though a search should not.
+static RELATED: WordTable<512> = WordTable::new(
+    "price pay expensive cheap bill rate spend sell rent budget; owner lead manager maintainer contact handle run oversee;
+     launch ship publish publication deploy rollout; expire timeout last duration idle; retention keep store delete purge;
+     capacity fit hold accommodate people; deadline submit finish deliver; start open; end close shut;
+     location live base address office city home reside; employer work job company; meeting meet sync call;
+     like love enjoy favorite prefer fan hate dislike; allow permit forbid ban prohibit; require need mandatory optional;
+     review approval reviewer approver; enable disable on off; retry attempt try; size big large;
+     participant subject sample people enroll recruit; book novel manuscript title; study trial experiment;
+     customer client user; employee worker people; login authentication; payment billing checkout; birthday born;
+     rotate change renew refresh; vacation holiday leave pto; allergy allergic; email mail; site website web;
+     server machine host node instance; trip travel flight fly; refund return; alert page notify alarm",
+);
+
+/// The words of `question` that `card` is not about, when the card otherwise fits the question.
+/// `card` is its topic, title and text on separate lines. A long card is never a near miss.
+pub fn near_miss(question: &str, card: &str) -> Option<String> {
+    if question.len() > MAX_STATEMENT_BYTES || card.len() > MAX_CARD_BYTES || question.contains(is_unspaced) {
+        return None;
+    }
+    let pair = Pair::new(question, card);
+    if !pair.asked().any(|at| !pair.missing.contains(&at)) {
+        return None;
+    }
+    let at = (pair.other_instance())
+        .or_else(|| pair.other_subject())
+        .or_else(|| pair.other_attribute())
+        .or_else(|| pair.other_kind_of_answer())?;
+    let start = if pair.question.tokens[at].class == Class::Label { at.saturating_sub(1) } else { at };
+    Some(written(question, &pair.question.tokens[start..=at]).to_owned())
+}
+
+/// A token with the forms under which it can match.
+struct Sense {
+    idea: String,
+    related: Option<&'static str>,
+}
+
+impl Sense {
+    fn of(token: &Token) -> Self {
+        Self { idea: token.idea(), related: look_up(&RELATED, token.concept()) }
+    }
+
+    fn matches(&self, other: &Self) -> bool {
+        let (a, b) = (self.idea.as_str(), other.idea.as_str());
+        // "config" for "configuration", "printer" for "print".
+        let shares_root = a.len().min(b.len()) >= 4
+            && a.len().abs_diff(b.len()) <= 3
+            && (a.starts_with(b) || b.starts_with(a))
+            && !a.contains(char::is_numeric)
+            && !b.contains(char::is_numeric);
+        a == b || shares_root || (self.related.is_some() && self.related == other.related)
+    }
+}
+
+struct Pair {
+    question: Question,
+    card: Vec<Token>,
+    /// The card's last line, which is its text.
+    reading: Reading,
+    /// The places of the question's content words that the card lacks.
+    missing: Vec<usize>,
+    /// Words that say what the card is about and that the question lacks.
+    unasked: Vec<Token>,
+}
+
+impl Pair {
+    fn new(question: &str, card: &str) -> Self {
+        let question = Question::of(question);
+        let reading =
+            Reading::of(card.lines().last().and_then(|text| sentences(text).next()).unwrap_or_default());
+        let card = tokens(card);
+        let missing = unmatched(&question.tokens, &card).collect();
+        let is_verb = |at: usize| reading.verb.is_some_and(|verb| verb.at == at);
+        let unasked = unmatched(&reading.tokens, &question.tokens)
+            .filter(|&at| reading.parts[at] == Part::Subject && !is_verb(at))
+            .map(|at| reading.tokens[at].clone())
+            .filter(|t| {
+                look_up(&DETAILS, t.concept()).is_none() && !is_attribute(t) && answer_of(t).is_none()
+            })
+            .collect();
+        Self { question, card, reading, missing, unasked }
+    }
+
+    fn asked(&self) -> impl Iterator<Item = usize> {
+        (0..self.question.tokens.len()).filter(|&at| self.question.tokens[at].is_content())
+    }
+
+    fn missing(&self) -> impl Iterator<Item = (usize, &Token)> {
+        self.missing.iter().map(|&at| (at, &self.question.tokens[at]))
+    }
+
+    fn gives(&self, answer: Answer) -> bool {
+        let is_new = |token: &Token| {
+            !token.is_word() || !self.question.tokens.iter().any(|asked| asked.word == token.word)
+        };
+        (0..self.card.len()).any(|at| answer.is_given(&self.card, at) && is_new(&self.card[at]))
+    }
+
+    /// "Room 14" for room 12, "staging" for production: the card names another of the same set.
+    fn other_instance(&self) -> Option<usize> {
+        let value: Vec<&Token> = self.reading.playing(Part::Value).collect();
+        let rivals: Vec<&Token> = unmatched(&self.card, &self.question.tokens)
+            .map(|at| &self.card[at])
+            .filter(|rival| !value.iter().any(|value| value.word == rival.word))
+            .collect();
+        let is_proposed = |asked: &Token| {
+            self.question.proposes && value.iter().any(|value| are_alternatives(asked, value))
+        };
+        let found = self.missing().find(|(_, asked)| {
+            !is_proposed(asked) && rivals.iter().any(|rival| are_alternatives(asked, rival))
+        });
+        found.map(|(at, _)| at)
+    }
+
+    /// Nouns in the question that the card lacks and that are not the value which it asks for or proposes.
+    fn strangers(&self) -> impl Iterator<Item = (usize, &Token)> {
+        let value = || self.reading.playing(Part::Value);
+        self.missing().filter(move |&(at, token)| {
+            let is_proposed = self.question.proposes
+                && value().any(|value| are_alternatives(token, value) || (token.name && value.is_word()));
+            token.is_word()
+                && !is_proposed
+                && !self.question.is_padding(at)
+                && !self.question.is_verb(at)
+                && !answer_of(token).is_some_and(|answer| self.gives(answer))
+        })
+    }
+
+    /// "The Enterprise plan" for the Pro plan: each side names something that the other does not.
+    fn other_subject(&self) -> Option<usize> {
+        let names_category = |at: usize| {
+            self.question
+                .category
+                .is_some_and(|end| at <= end && self.question.tokens[at..=end].iter().all(Token::is_word))
+        };
+        self.strangers()
+            .map(|(at, _)| at)
+            .find(|&at| !names_category(at))
+            .filter(|_| self.unasked.iter().any(Token::is_word))
+    }
+
+    /// The subject is the card's, but the question is about another side of it.
+    fn other_attribute(&self) -> Option<usize> {
+        let value = || self.reading.playing(Part::Value);
+        let is_amount = value().any(|t| t.amount().is_some());
+        let found = self.strangers().find(|&(at, token)| {
+            if self.question.category == Some(at) {
+                let is_other_family =
+                    value().filter_map(Token::family).any(|family| family.noun() != token.concept())
+                        && is_attribute(token);
+                is_amount || is_other_family
+            } else {
+                is_amount && self.unasked.is_empty()
+                    || answer_of(token).is_some()
+                    || is_attribute(token) && value().any(|t| t.family().is_some())
+            }
+        });
+        found.map(|(at, _)| at)
+    }
+
+    fn other_kind_of_answer(&self) -> Option<usize> {
+        let (answer, at) = self.question.wants?;
+        let asking = self
+            .missing()
+            .map(|(at, _)| at)
+            .find(|&at| self.question.is_verb(at) && !self.question.is_padding(at));
+        let is_named = self.question.tokens[at].is_word() && !self.missing.contains(&at);
+        (!is_named && !self.gives(answer)).then_some(asking.unwrap_or(at))
+    }
+}
+
+/// The places of the content words in `tokens` that have no match in `others`.
+fn unmatched<'a>(tokens: &'a [Token], others: &'a [Token]) -> impl Iterator<Item = usize> {
+    let senses: Vec<_> = others.iter().filter(|t| t.is_content()).map(|t| (t, Sense::of(t))).collect();
+    let joined = |pair: &[Token]| pair.iter().map(|t| t.word.as_str()).collect::<String>();
+    (0..tokens.len()).filter(move |&at| {
+        let token = &tokens[at];
+        if !token.is_content() {
+            return false;
+        }
+        let sense = Sense::of(token);
+        let is_kind_of = |member: &Token, kind: &Token| {
+            member.family().is_some_and(|family| family.noun() == kind.concept())
+        };
+        let is_match = senses.iter().any(|(other, other_sense)| {
+            let is_same_amount =
+                token.amount().zip(other.amount()).is_some_and(|(a, b)| a.is_comparable(b) && a.agrees(b));
+            is_same_amount
+                || (sense.matches(other_sense)
+                    && (sense.idea == other_sense.idea || !are_alternatives(token, other)))
+                || is_kind_of(other, token)
+        });
+        // "web site" for "website", "PR" for "pull request".
+        let is_respelled = || {
+            let spells = |pair: &[Token], whole: &Token| {
+                let initials: String = pair.iter().filter_map(|t| t.word.chars().next()).collect();
+                pair.iter().all(Token::is_word)
+                    && (joined(pair) == whole.word
+                        || (whole.name && initials == whole.word.trim_end_matches('s')))
+            };
+            others.windows(2).any(|pair| spells(pair, token))
+                || tokens[at.saturating_sub(1)..tokens.len().min(at + 2)]
+                    .windows(2)
+                    .any(|pair| others.iter().any(|whole| spells(pair, whole)))
+        };
+        !is_match && !is_respelled()
+    })
+}
+
+/// Whether two tokens are different members of one set.
+fn are_alternatives(a: &Token, b: &Token) -> bool {
+    let contrast = |token: &Token| look_up(&CONTRASTS, token.concept());
+    match (&a.class, &b.class) {
+        (Class::Label, Class::Label) => true,
+        (Class::Amount(a), Class::Amount(b)) => a.dimension == b.dimension,
+        (Class::Word, Class::Word) => {
+            a.family().zip(b.family()).is_some_and(|(a, b)| a.can_replace(b))
+                || (contrast(a).is_some() && contrast(a) == contrast(b))
+        }
+        _ => false,
+    }
+}

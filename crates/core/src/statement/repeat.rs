@@ -1,0 +1,309 @@
+//! Whether a text says again what another has said.
+
+use super::clause::{Relation, find_verb, polarity, without_lead_in};
+use super::compare::MAX_STATEMENT_BYTES;
+use super::lexicon::{DETAILS, LEAD_INS, look_up};
+use super::token::{Class, Token, tokens};
+use crate::text::{WordTable, base_form, excerpt, fold, is_framing, plain, sentences, stem};
+
+/// Recalled text can be several cards long.
+const MAX_NEW_BYTES: usize = 2_000;
+const MAX_STORED_BYTES: usize = 16_000;
+
+/// Words with which a clause turns an idea down (`reject`) or only entertains it (`consider`).
+static STANCES: WordTable<128> = WordTable::new(
+    "reject decline refuse abandon ditch avoid against veto dismiss discard scrap forbid ban prohibit bad poor
+       wrong mistake unsuitable risky fail away;
+     consider evaluate propose suggest option alternative idea investigate discuss whether",
+);
+
+/// Whether `new` says nothing that `stored` does not. When in doubt, it says something new.
+pub fn restates(new: &str, stored: &str) -> bool {
+    if new.len() > MAX_NEW_BYTES {
+        return false;
+    }
+    let (new, stored) = (without_references(new), excerpt(stored, MAX_STORED_BYTES));
+    let claims = claims(&new);
+    // Most pairs fail here, before the long text is parsed.
+    let spelled = if stored.is_ascii() { stored.to_ascii_lowercase() } else { plain(stored).to_lowercase() };
+    if claims.is_empty()
+        || !claims.iter().flat_map(|claim| &claim.terms).all(|term| spelled.contains(term.cue()))
+    {
+        return false;
+    }
+    let known = self::claims(&without_references(stored));
+    claims.iter().all(|claim| known.iter().any(|known| claim.follows_from(known)))
+        || fold(&new) == fold(stored)
+}
+
+/// Whether `new` puts forward the idea of the `rejected` statement.
+pub fn advocates(new: &str, rejected: &str) -> bool {
+    if new.len() > MAX_NEW_BYTES || rejected.len() > MAX_STATEMENT_BYTES {
+        return false;
+    }
+    let ideas = claims(rejected);
+    let Some(idea) = ideas.first() else { return false };
+    let claims = claims(new);
+    // "X and Y" is one idea; a reason or a later sentence is not part of it.
+    let mut parts = std::iter::once(idea).chain(ideas.iter().skip(1).take_while(|part| part.continues));
+    parts.all(|part| claims.iter().any(|claim| claim.puts_forward(part)))
+}
+
+/// Blanks out references such as `[a1b2c3]`, `[1]` and `[card 7, current]`.
+fn without_references(text: &str) -> String {
+    let mut pieces = text.split('[');
+    let mut kept = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_reference = |inside: &str| {
+            let first = inside.split([' ', ',']).next().unwrap_or_default();
+            let is_id = first.contains(|c: char| c.is_ascii_digit())
+                && first.contains(char::is_alphabetic)
+                && first.len() > 4;
+            let is_footnote =
+                first.len() == inside.len() && first.parse::<u8>().is_ok() && kept.trim().is_empty();
+            is_id || is_footnote || first.contains(['-', '_']) || LEAD_INS.contains(&first.to_lowercase())
+        };
+        match piece.split_once(']') {
+            Some((inside, after)) if is_reference(inside) => kept.push_str(after),
+            _ => kept.extend(["[", piece]),
+        }
+    }
+    kept
+}
+
+/// One clause, as the terms that it relates.
+#[derive(Default)]
+struct Claim {
+    terms: Vec<Term>,
+    /// What a pronoun in it may stand for.
+    antecedents: Vec<Term>,
+    /// The term of its verb, unless that is "to be".
+    action: Option<String>,
+    /// Its verb says only that something is chosen or used.
+    chooses: bool,
+    negated: bool,
+    /// A guess, a condition, an option or a former state.
+    tentative: bool,
+    is_question: bool,
+    /// It goes on from the claim before it with "and".
+    continues: bool,
+}
+
+#[derive(Clone)]
+struct Term {
+    token: Token,
+    term: String,
+    /// The preposition that gives it a role which cannot be swapped.
+    role: Option<&'static str>,
+    /// Whether it does the action, rather than undergoing it.
+    acts: bool,
+    is_verb: bool,
+}
+
+impl Term {
+    /// Letters that every form of the word starts with; empty when its forms differ too much.
+    fn cue(&self) -> &str {
+        let is_regular = self.token.is_word()
+            && !self.is_verb
+            && self.token.word.len() > 6
+            && base_form(&self.token.word) == self.token.word;
+        self.term.get(..4).filter(|_| is_regular).unwrap_or_default()
+    }
+
+    fn is_essential(&self) -> bool {
+        self.token.name || !self.token.is_word() || self.token.family().is_some()
+    }
+}
+
+fn claims(text: &str) -> Vec<Claim> {
+    let mut claims: Vec<Claim> = Vec::new();
+    for sentence in sentences(text) {
+        let tokens = tokens(sentence);
+        let first = claims.len();
+        for (clause, continues) in clauses(without_lead_in(&tokens)) {
+            let mut claim = Claim::of(clause);
+            (claim.continues, claim.is_question) =
+                (continues && claims.len() > first, sentence.ends_with('?'));
+            if let Some(previous) = claims.last() {
+                if clause.iter().any(|t| t.is(&["it", "its", "they", "this", "which", "he", "she"])) {
+                    claim.antecedents.clone_from(&previous.terms);
+                } else if claim.continues {
+                    claim.inherit(previous, clause);
+                }
+            }
+            let is_lead_in = |term: &Term| look_up(&LEAD_INS, &term.token.word).is_some();
+            if !claim.terms.iter().all(is_lead_in) {
+                claims.push(claim);
+            }
+        }
+    }
+    claims
+}
+
+/// Splits at "and", commas and reasons. An opening phrase such as "For orders," stays with its clause.
+fn clauses(tokens: &[Token]) -> Vec<(&[Token], bool)> {
+    let mut clauses = Vec::new();
+    let (mut start, mut continues) = (0, false);
+    for (at, token) in tokens.iter().enumerate() {
+        let is_opening = start == 0
+            && tokens[0].class == Class::Preposition
+            && at < 8
+            && !tokens[..at].iter().any(|t| t.word == ",");
+        let is_conditional = tokens[start].class == Class::Condition && token.word == ",";
+        let in_date = token.word == "," && at > 0 && tokens[at - 1].amount().is_some_and(|a| a.is_date());
+        if token.class == Class::Break
+            || (token.class == Class::Joiner && !is_opening && !is_conditional && !in_date)
+        {
+            clauses.push((&tokens[start..at], continues));
+            (start, continues) = (at + 1, token.class == Class::Joiner);
+        }
+    }
+    clauses.push((&tokens[start..], continues));
+    clauses
+}
+
+impl Claim {
+    fn of(clause: &[Token]) -> Self {
+        let verb = find_verb(clause);
+        let mut claim = Self {
+            action: verb.map(|verb| &clause[verb.at]).filter(|t| t.is_word()).map(Token::term),
+            chooses: verb.is_none_or(|verb| !matches!(verb.relation, Relation::Other | Relation::Many)),
+            tentative: verb.is_some_and(|verb| verb.past && verb.relation == Relation::Be),
+            ..Self::default()
+        };
+        let mut role = None;
+        for (at, token) in clause.iter().enumerate() {
+            let stance = look_up(&STANCES, &token.word).filter(|_| !token.name);
+            claim.negated ^= token.class == Class::Negation || token.word == "without";
+            claim.tentative |= token.class == Class::Hedge || token.is(&["if", "unless", "may"]);
+            match token.word.as_str() {
+                "instead" | "over" | "than" => role = Some("instead"),
+                "from" => role = Some("from"),
+                "before" => role = Some("before"),
+                "after" => role = Some("after"),
+                _ if token.class == Class::Preposition && token.word != "of" => role = None,
+                _ => {}
+            }
+            let is_framing = token.is(&["decided", "agreed"]) && at + 1 < clause.len();
+            if (token.is_content() || stance.is_some()) && !is_framing {
+                let is_verb = verb.is_some_and(|verb| verb.at == at);
+                let term = match token.verb_group() {
+                    Some("use") if !token.word.starts_with("prefer") => "use".to_owned(),
+                    Some("have") if token.is(&["has", "had"]) => "have".to_owned(),
+                    _ => token
+                        .amount()
+                        .and_then(|a| a.per)
+                        .map_or_else(|| token.term(), |per| format!("{}/{per}", token.term())),
+                };
+                let acts = verb.is_some_and(|verb| (at < verb.at) != verb.passive);
+                claim.terms.push(Term { token: token.clone(), term, role, acts, is_verb });
+            }
+        }
+        claim
+    }
+
+    /// Completes "and Redis for caching" with the subject and verb of the clause before.
+    fn inherit(&mut self, previous: &Self, clause: &[Token]) {
+        let verb = find_verb(clause);
+        if verb.is_some_and(|verb| verb.start > 0) {
+            return;
+        }
+        let end =
+            previous.terms.iter().position(|term| term.is_verb || !term.acts).unwrap_or(previous.terms.len());
+        let shares_verb = verb.is_none() && previous.terms.get(end).is_some_and(|term| term.is_verb);
+        // A subject is a few words; the bound keeps a long list from growing with every item.
+        self.terms.splice(..0, previous.terms[..end + usize::from(shares_verb)].iter().take(8).cloned());
+        if verb.is_none() {
+            self.negated |= previous.negated;
+            self.tentative |= previous.tentative;
+        }
+    }
+
+    fn stance(&self, wanted: &str) -> bool {
+        self.terms.iter().any(|term| !term.token.name && look_up(&STANCES, &term.token.word) == Some(wanted))
+    }
+
+    fn is_against(&self) -> bool {
+        let denies = |term: &Term| term.is_verb && polarity(&term.token).is_some_and(|(_, affirms)| !affirms);
+        self.negated != (self.stance("reject") || self.terms.iter().any(denies))
+    }
+
+    /// Whether two terms trade places around one verb.
+    fn swaps_roles(&self, other: &Self) -> bool {
+        let moves = |acts: bool| {
+            let is_moved =
+                |term: &Term| other.terms.iter().any(|known| known.term == term.term && known.acts != acts);
+            self.terms.iter().any(|term| {
+                !term.is_verb
+                    && term.acts == acts
+                    && is_moved(term)
+                    && !other.terms.iter().any(|known| known.term == term.term && known.acts == acts)
+            })
+        };
+        self.action.is_some() && self.action == other.action && moves(true) && moves(false)
+    }
+
+    fn follows_from(&self, known: &Self) -> bool {
+        let is_known = |term: &Term| {
+            // "$20" follows from "$20 a month".
+            let is_same = |known: &Term| {
+                known.term == term.term
+                    || known
+                        .term
+                        .split_once('/')
+                        .is_some_and(|(sum, _)| sum == term.term && known.token.amount().is_some())
+            };
+            known
+                .terms
+                .iter()
+                .chain(&known.antecedents)
+                .any(|known| is_same(known) && known.role == term.role)
+        };
+        self.terms.iter().all(is_known)
+            && (self.negated, self.is_against(), self.is_question)
+                == (known.negated, known.is_against(), known.is_question)
+            && (self.tentative || !known.tentative)
+            && self.stance("consider") == known.stance("consider")
+            && !self.swaps_roles(known)
+    }
+
+    fn puts_forward(&self, idea: &Self) -> bool {
+        let matters = |term: &&Term| {
+            let is_light_verb =
+                term.is_verb && idea.chooses && !matches!(term.token.verb_group(), Some("own" | "send"));
+            let is_detail = look_up(&DETAILS, term.token.concept()).is_some() && idea.terms.len() > 2;
+            term.role != Some("instead")
+                && term.role != Some("from")
+                && !is_light_verb
+                && !is_detail
+                && !is_framing(&term.token.word)
+                && look_up(&STANCES, &term.token.word).is_none()
+        };
+        let is_said = |wanted: &&Term| {
+            let meaning = |term: &Term| {
+                polarity(&term.token).map_or_else(|| term.token.idea(), |(word, _)| stem(word).into_owned())
+            };
+            let wanted = meaning(wanted);
+            let mut said = self.terms.iter().chain(&self.antecedents);
+            said.any(|term| !matches!(term.role, Some("instead" | "from")) && meaning(term) == wanted)
+        };
+        let (said, missing): (Vec<_>, Vec<_>) = idea.terms.iter().filter(matters).partition(is_said);
+        let is_reported = self.tentative && self.stance("consider")
+            || self.terms.iter().any(|term| {
+                term.is_verb
+                    && term.token.is_past()
+                    && look_up(&STANCES, &term.token.word) == Some("consider")
+            });
+        let is_urged = self.chooses
+            || self
+                .terms
+                .iter()
+                .any(|term| term.token.is(&["recommend", "propose", "suggest", "try", "put"]));
+        !said.is_empty()
+            && missing.len() * 3 <= said.len()
+            && !missing.iter().any(|term| term.is_essential())
+            && (is_urged || !idea.chooses || self.action == idea.action)
+            && self.is_against() == idea.is_against()
+            && !(self.is_question || is_reported || self.swaps_roles(idea))
+    }
+}
