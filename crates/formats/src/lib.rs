@@ -181,12 +181,16 @@ fn unreadable(error: std::io::Error) -> String {
     format!("it cannot be read: {error}")
 }
 
+#[expect(clippy::expect_used, reason = "every pattern is a constant, and the tests run it")]
+fn compile(source: &'static str) -> regex::Regex {
+    regex::Regex::new(source).expect("a valid pattern")
+}
+
 /// Compiles a pattern that is written in this crate, on first use.
 macro_rules! pattern {
     ($source:expr) => {{
-        #[expect(clippy::expect_used, reason = "the pattern is a constant, and tests run it")]
         static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($source).expect("a valid pattern"));
+            std::sync::LazyLock::new(|| $crate::compile($source));
         &*PATTERN
     }};
 }

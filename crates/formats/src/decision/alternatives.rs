@@ -85,7 +85,7 @@ fn candidates(blocks: &[Block]) -> Vec<Candidate> {
         let (name, rest) = split_name(&group[0]);
         // Running text names an option only where it leads with a short name.
         let is_running_text =
-            shape == Shape::Paragraph && !has_labels && (name.len() > 80 || rest.is_empty());
+            shape == Shape::Paragraph && !has_labels && (name.split(' ').count() > 6 || rest.is_empty());
         let mut details =
             Vec::from_iter((!rest.is_empty()).then(|| Block::new(Shape::Paragraph, group[0].line, rest)));
         let belongs =

@@ -94,7 +94,15 @@ pub fn table_fields(rows: &[Block]) -> Vec<Field> {
         [names, values] if is_across => {
             names.iter().zip(values).map(|(name, value)| Field::new(name, value, rows[1].line)).collect()
         }
-        _ if is_across => Vec::new(),
+        [names, entries @ ..] if is_across => {
+            // Dated statuses are this record's history; with a column of records they are an index.
+            let roles: Vec<Role> = names.iter().filter_map(|name| role(name)).collect();
+            let is_history = matches!(roles[..], [Role::Status, Role::Date] | [Role::Date, Role::Status])
+                && texts.iter().all(|text| inline::links(text).next().is_none())
+                && names.first().is_some_and(|name| role(name).is_some());
+            let history = || entries.iter().map(|cells| cells.join("\t")).collect::<Vec<_>>().join("\n\n");
+            Vec::from_iter(is_history.then(|| Field::new("status", &history(), rows[1].line)))
+        }
         _ => rows
             .iter()
             .zip(&cells)

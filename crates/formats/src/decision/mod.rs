@@ -69,20 +69,21 @@ pub fn read(path: &Path, markup: Markup, text: String) -> Result<Page, String> {
         document.front_matter.extend(sidecar(path, &mut warnings));
     }
     let outline = Outline::new(document);
-    let (title_id, title) = name::title(outline.title.as_deref(), &file);
+    let title = name::title(outline.title.as_deref(), &file);
     let header_id =
         outline.fields(Role::Number).find_map(|field| name::header_id(&field.name, &field.plain()));
-    let id = header_id.or(file.id.clone()).or(title_id);
-    let status = status::stated(&outline, id.as_ref());
+    let id = header_id.or(file.id.clone()).or(title.id);
+    let status = status::stated(&outline, &file, id.as_ref(), title.tag.as_deref());
     let default_kind = classify::kind(&outline, &file, id.as_ref(), status.as_ref())?;
     let is_decision = default_kind == Kind::Decision;
 
     let mut record = Record::new(text);
     record.kind =
         outline.front_matter(Role::Kind).and_then(|kind| kind.plain().parse().ok()).unwrap_or(default_kind);
-    record.authority = authority(&outline, record.kind, &mut warnings);
-    record.topic = outline.front_matter(Role::Topic).map(field::Field::plain);
-    record.title = title;
+    record.authority = authority(&outline, record.kind, &mut warnings).min(ceiling(default_kind));
+    record.topic =
+        outline.front_matter(Role::Topic).and_then(|topic| topic.value.lines().next().map(inline::plain));
+    record.title = Some(title.text);
     record.date = own_date(&outline, &file, status.as_ref(), &mut warnings);
     if let Some(status) = &status {
         record.state = status.state.unwrap_or(State::Proposed);

@@ -3,6 +3,10 @@
 use std::path::Path;
 
 use jiff::civil::Date;
+use memcourt_core::State;
+
+use super::status;
+use crate::words::statuses::{RELATIONS, SUPERSEDED_BY};
 
 use crate::words::tables::{GENERIC, INDEX_NAMES, SERIES, TEMPLATE};
 use crate::words::{self, part, words};
@@ -25,6 +29,8 @@ pub struct FileName {
     /// Called `README`, `index` or the like.
     pub is_index: bool,
     pub has_own_folder: bool,
+    /// The name of the folder that holds it and its siblings.
+    pub folder: String,
     /// It lies in or just under a folder called `adr`, `decisions` or the like.
     pub is_among_records: bool,
 }
@@ -45,7 +51,8 @@ impl FileName {
         let subject = subject.replace('-', " ").trim().to_owned();
         let mut folders = record_folder(path).iter().rev().take(2);
         let is_among_records = folders.any(|folder| SERIES.occurs_in(&words(&folder.to_string_lossy())));
-        Self { id, date, subject, is_index: is_index(path), has_own_folder, is_among_records, stem }
+        let folder = record_folder(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Self { id, date, subject, folder, is_index: is_index(path), has_own_folder, is_among_records, stem }
     }
 }
 
@@ -83,9 +90,18 @@ pub fn header_id(name: &str, value: &str) -> Option<Id> {
     Some(Id { series: id.series.or(series.map(|word| word.text)), ..id })
 }
 
-/// The number that a heading begins with, and the title without it.
-pub fn title(heading: Option<&str>, file: &FileName) -> (Option<Id>, Option<String>) {
-    let (id, title) = split_title(heading.unwrap_or_default(), file.id.as_ref());
+/// A heading, taken apart.
+pub struct Title {
+    pub id: Option<Id>,
+    /// A status written into it, as in `[Superseded] Use cron`.
+    pub tag: Option<String>,
+    pub text: String,
+}
+
+pub fn title(heading: Option<&str>, file: &FileName) -> Title {
+    let (outer_tag, untagged) = split_tag(heading.unwrap_or_default());
+    let (id, title) = split_title(untagged, file.id.as_ref());
+    let (tag, title) = split_tag(title);
     // A heading left over from the template says less than the file's name.
     let last = words(title.rsplit(" - ").next().unwrap_or_default());
     let rest = TEMPLATE.skip(GENERIC.skip(&last));
@@ -93,7 +109,27 @@ pub fn title(heading: Option<&str>, file: &FileName) -> (Option<Id>, Option<Stri
     let title =
         if is_leftover && !file.subject.is_empty() { capitalised(&file.subject) } else { title.to_owned() };
     let title = if title.is_empty() { heading.unwrap_or(&file.stem).to_owned() } else { title };
-    (id, Some(super::prose::clip(&title, 300)))
+    Title { id, tag: outer_tag.or(tag).map(str::to_owned), text: super::prose::clip(&title, 300) }
+}
+
+fn split_tag(title: &str) -> (Option<&str>, &str) {
+    let tags =
+        pattern!(r"^[\[(]([^\])]+)[\])]:?\s*|\s*[\[(]([^\[(]+)[\])]$|^([A-Z]+):\s+").captures_iter(title);
+    let mut found = tags
+        .filter_map(|found| Some((found.get(0)?.range(), found.iter().skip(1).flatten().next()?.as_str())));
+    // `Sign-in (experimental)` and `RFC: sign-in` describe the subject or the genre.
+    let is_status = |tag: &str| {
+        let is_superseded =
+            RELATIONS.leading(&words(tag)).is_some_and(|(relation, _)| relation == SUPERSEDED_BY);
+        is_superseded
+            || status::of_phrase(tag).is_some_and(State::is_closed)
+            || ["draft", "wip", "proposed"].contains(&words::fold(tag).as_str())
+    };
+    match found.find(|(_, tag)| is_status(tag)) {
+        Some((span, tag)) if span.start == 0 => (Some(tag), part(title, span.end..)),
+        Some((span, tag)) => (Some(tag), part(title, ..span.start)),
+        None => (None, title),
+    }
 }
 
 /// `known` is the number that the record is known to have, which settles doubtful cases.
@@ -111,6 +147,7 @@ pub fn split_title<'a>(heading: &'a str, known: Option<&Id>) -> (Option<Id>, &'a
         let is_series = SERIES.occurs_in(&prefix) && (prefix.len() == 1 || is_marked);
         let is_meant = (is_series && (is_own || known.is_none() || is_marked))
             || (digits.len() > 2 && digits.starts_with('0'))
+            || (is_own && prefix.is_empty() && starts_heading)
             || (is_marked && starts_heading && (is_own || (prefix.is_empty() && digits.len() < 4)));
         is_meant.then(|| (id, part(heading, found[0].len()..)))
     });

@@ -103,7 +103,17 @@ impl Outline {
 
     fn read_headings(&mut self) {
         let body = std::mem::take(&mut self.body);
-        let top = body.iter().filter_map(Block::level).min().unwrap_or_default();
+        // The level of the main sections, which a stray heading further up does not change.
+        let levels = |is_main: fn(&Block) -> bool| {
+            body.iter()
+                .filter(|block| block.level().is_some() && is_main(block))
+                .filter_map(Block::level)
+                .min()
+        };
+        let top =
+            levels(|block| role(block.opening()).is_some()).or_else(|| levels(|_| true)).unwrap_or_default();
+        // The role of the top-level section that is open.
+        let mut within = None;
         for (at, block) in body.iter().enumerate().filter(|(_, block)| block.level().is_some()) {
             let heading = block.plain();
             let name = heading.split([':', '：']).next().unwrap_or_default();
@@ -114,8 +124,13 @@ impl Outline {
                 let end = section.iter().position(|block| block.level().is_some()).unwrap_or(section.len());
                 section[..end.min(MAX_HEADER_BLOCKS)].to_vec()
             };
+            let is_top = block.level() <= Some(top);
+            within = if is_top { found } else { within };
             // Further down, `Status` is that of an option or a task, not of the record.
-            let is_field = (block.level() == Some(top) || at < 12)
+            let is_own = is_top
+                || matches!(within, Some(Role::Decision | Role::Metadata)) && block.level() == Some(top + 1)
+                || (within.is_none() && at < 12);
+            let is_field = is_own
                 && (matches!(found, Some(Role::Status | Role::Date | Role::Title)) || is_relation(name));
             if is_field {
                 self.fields.push(Field::new(name, &joined(&own()), block.line));
@@ -128,7 +143,8 @@ impl Outline {
             }
         }
         // Some templates put the header at the foot of the page.
-        for block in body.last().into_iter().filter(|block| block.shape == Shape::Paragraph) {
+        let ends_on_top = body.iter().rev().find_map(Block::level) <= Some(top);
+        if let Some(block) = body.last().filter(|block| ends_on_top && block.shape == Shape::Paragraph) {
             let fields = line_fields(block).into_iter();
             self.fields.extend(fields.filter(|field| matches!(field.role, Some(Role::Status | Role::Date))));
         }

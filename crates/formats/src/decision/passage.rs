@@ -31,15 +31,37 @@ pub fn passage(outline: &Outline) -> Option<String> {
         .or_else(|| first_of(outline, &[Role::Context], PASSAGE_CHARS))
         .or_else(|| first_paragraphs(&outline.body))
         .or_else(|| prose(&outline.lead, PASSAGE_CHARS))
+        .or_else(|| prose(&outline.body, PASSAGE_CHARS))
+        .or_else(|| pointer(outline))
+}
+
+/// A record that is only a link to the real document can at least say where that is.
+fn pointer(outline: &Outline) -> Option<String> {
+    outline.lead.iter().find_map(|block| {
+        let text = block.text();
+        let link = inline::links(&text).find(|link| !link.label.is_empty())?;
+        let shown = if link.label == link.target {
+            link.target.to_owned()
+        } else {
+            format!("{}: {}", link.label, link.target)
+        };
+        Some(clip(&shown, PASSAGE_CHARS))
+    })
 }
 
 pub fn rationale(outline: &Outline, state: State, passage: Option<&str>) -> Option<String> {
     let notice = (state == State::Rejected).then(|| rejection_notice(outline)).flatten();
     let decision = || prose(&outline.section(Role::Decision)?.blocks, 2 * PASSAGE_CHARS);
     let stated = || outline.fields(Role::Rationale).next().map(|field| clip(&field.plain(), RATIONALE_CHARS));
+    // In a proposal, `Rationale` defends the design's details and `Motivation` says why it is wanted.
+    let reasons = if outline.has(Role::Decision) {
+        [Role::Rationale, Role::Motivation]
+    } else {
+        [Role::Motivation, Role::Rationale]
+    };
     notice
-        .or_else(|| because(&decision()?, 2))
-        .or_else(|| first_of(outline, &[Role::Motivation, Role::Rationale], RATIONALE_CHARS))
+        .or_else(|| because(&decision()?))
+        .or_else(|| first_of(outline, &reasons, RATIONALE_CHARS))
         .or_else(stated)
         .or_else(|| first_of(outline, &[Role::Context], RATIONALE_CHARS))
         .filter(|rationale| !passage.is_some_and(|passage| passage.starts_with(rationale)))
@@ -56,13 +78,13 @@ fn first_paragraphs(blocks: &[Block]) -> Option<String> {
     prose(blocks[start..].split(|block| block.level().is_some()).next()?, PASSAGE_CHARS)
 }
 
-/// What follows `because`, if it stands in the first few sentences.
-fn because(text: &str, within: usize) -> Option<String> {
-    let opening: String = sentences(text).take(within).collect();
+/// What follows `because`, if it stands in the first two sentences.
+fn because(text: &str) -> Option<String> {
+    let opening: String = sentences(text).take(2).collect();
     let all = words(&opening);
     let (_, span) = BECAUSE.find(&all).into_iter().next()?;
     let reason = part(text, all[span.start].span.start..);
-    (reason.len() > 20).then(|| clip(&capitalised(reason), RATIONALE_CHARS))
+    (reason.len() > 40).then(|| clip(&capitalised(reason), RATIONALE_CHARS))
 }
 
 /// A section on the rejection, or else the banner, status or opening paragraph that tells of it.

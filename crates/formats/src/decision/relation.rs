@@ -11,7 +11,7 @@ use super::outline::Outline;
 use super::prose;
 use super::status::Status;
 use crate::markup::{Block, Shape, inline};
-use crate::words::sections::Role;
+use crate::words::sections::{CONJUNCTIONS, Role};
 use crate::words::statuses::{
     FILLER, HEDGES, ITSELF, NOTHING, PARTLY, RELATIONS, Relation, STATUSES, SUPERSEDED_BY,
 };
@@ -65,7 +65,7 @@ pub fn claims(outline: &Outline, status: Option<&Status>) -> Vec<Claim> {
         if let Some(relation) = RELATIONS.exact(PARTLY.skip(&name)) {
             let entries = field.value.split("\n\n").filter(|entry| !is_nothing(entry));
             for entry in entries {
-                let is_partial = PARTLY.occurs_in(&name) || is_partial(entry);
+                let is_partial = PARTLY.occurs_in(&name) || is_partial(relation, entry);
                 let named = references(entry, Place::Header);
                 claims.extend(
                     named.into_iter().map(|reference| claim(relation, is_partial, reference, field.line)),
@@ -91,6 +91,8 @@ pub fn claims(outline: &Outline, status: Option<&Status>) -> Vec<Claim> {
         }
     };
     in_blocks(&outline.lead, Place::Margin);
+    // A notice is often given a heading of its own, ahead of the usual sections.
+    in_blocks(outline.body.get(..3).unwrap_or(&outline.body), Place::Body);
     for (role, place) in
         [(Role::Links, Place::Margin), (Role::Decision, Place::Body), (Role::Context, Place::Body)]
     {
@@ -105,8 +107,8 @@ fn claim(relation: Relation, is_partial: bool, reference: Reference, line: usize
     Claim { relation: Relation { link, ..relation }, reference, line }
 }
 
-fn is_nothing(text: &str) -> bool {
-    let plain = inline::plain(text);
+pub fn is_nothing(text: &str) -> bool {
+    let plain = inline::plain(text.trim_start_matches([':', '：']));
     let all = words(&plain);
     // `None yet` and `not superseded` go on, but `No. 7` names a record.
     let opens_with_nothing = (1..=all.len().min(2)).any(|length| NOTHING.exact(&all[..length]).is_some());
@@ -119,11 +121,21 @@ fn is_nothing(text: &str) -> bool {
 }
 
 /// `partly`, `section 2 of ADR 3` or `ADR 3's retry rule`, outside any link's label.
-fn is_partial(clause: &str) -> bool {
-    let masked = inline::masked(clause);
+fn is_partial(relation: Relation, object: &str) -> bool {
+    let masked = inline::masked(object);
     let clause = prose::sentences(&masked).next().unwrap_or_default();
-    PARTLY.occurs_in(&words(clause))
-        || pattern!(r"§|[0-9_]['’]s\s|\s(?:of|in|from) (?:_|[A-Z]{2,4}[- ]?[0-9])").is_match(clause)
+    // To be superseded by a section of another record is still to be superseded whole.
+    if relation.passive {
+        return has_partial_remark(&format!("({clause}"));
+    }
+    let clause = pattern!(r"(?i)decisions? (?:[a-z]+ )?(?:of|in|from) ").replace_all(clause, "");
+    PARTLY.occurs_in(&words(&clause))
+        || pattern!(r"§|[0-9_]['’]s\s|\s(?:of|in|from) (?:_|[A-Z]{2,4}[- ]?[0-9])").is_match(&clause)
+}
+
+/// `(in part)` or `, partly`, as a clause of its own.
+pub fn has_partial_remark(text: &str) -> bool {
+    text.split(['(', ')', ',', '—']).skip(1).any(|remark| PARTLY.exact(&words(remark)).is_some())
 }
 
 fn in_text(text: &str, line: usize, place: Place, claims: &mut Vec<Claim>) {
@@ -150,17 +162,23 @@ fn in_text(text: &str, line: usize, place: Place, claims: &mut Vec<Claim>) {
         let is_postfix = all[span.start].text.starts_with(words::is_unspaced);
         let (object, is_own, is_partial) = if is_postfix && place != Place::Body {
             let named = if references(subject, Place::Margin).is_empty() { object } else { subject };
+            let line_start = part(&masked, ..start).rfind(['\n', '。']).unwrap_or_default();
             let is_reversed = ITSELF.occurs_in(&words(subject));
-            (named, !is_reversed, PARTLY.occurs_in(&words(part(&masked, opening..limit))))
+            (named, !is_reversed, PARTLY.occurs_in(&words(part(&masked, line_start..limit))))
         } else {
             let before = words(&inline::plain(subject));
             let is_own = is_itself(&before, subject) && (place != Place::Body || ITSELF.occurs_in(&before));
-            let is_partial =
-                PARTLY.occurs_in(&before) || PARTLY.occurs_in(&all[span.clone()]) || is_partial(object);
+            let is_partial = PARTLY.occurs_in(&before)
+                || PARTLY.occurs_in(&all[span.clone()])
+                || is_partial(*relation, object);
             (object, is_own, is_partial)
         };
         // In a status, `the retry rule is superseded by …` is about a part of this record.
-        let is_about_a_part = !is_own && !is_postfix && place == Place::Header && relation.passive;
+        let is_about_a_part = !is_own
+            && !is_postfix
+            && place == Place::Header
+            && relation.passive
+            && !HEDGES.occurs_in(&words(subject));
         if (is_own || is_about_a_part) && !is_nothing(object) {
             let named = references(object, place).into_iter();
             claims.extend(
@@ -247,7 +265,9 @@ fn listed(found: Vec<(Range<usize>, Reference)>, masked: &str, place: Place) -> 
         let gap = part(masked, end..span.start);
         let between = words(gap);
         let is_listed = if list.is_empty() {
-            place != Place::Body || between.len() <= 6
+            let ends_in_preposition =
+                between.last().is_some_and(|word| ["of", "in", "from"].contains(&word.text.as_str()));
+            place != Place::Body || between.len() <= if ends_in_preposition { 8 } else { 1 }
         } else {
             let is_remark = gap.matches('(').count() > gap.matches(')').count();
             let is_joined = between.is_empty() || gap.trim_end().ends_with(',');
@@ -262,7 +282,7 @@ fn listed(found: Vec<(Range<usize>, Reference)>, masked: &str, place: Place) -> 
 }
 
 fn is_connector(word: &str) -> bool {
-    ["and", "und", "et", "y", "e", "en", "och", "og", "и", "と"].contains(&word)
+    CONJUNCTIONS.exact(&words(word)).is_some()
 }
 
 fn is_series(word: &str, digits: &str) -> bool {

@@ -3,10 +3,10 @@
 use jiff::civil::Date;
 use memcourt_core::State;
 
-use super::name::Id;
+use super::name::{FileName, Id};
 use super::outline::Outline;
-use super::prose;
-use crate::markup::inline;
+use super::{prose, relation};
+use crate::markup::{Shape, inline};
 use crate::words::sections::{Role, role};
 use crate::words::statuses::{EMOJI, FILLER, HEDGES, PARTLY, PREPOSITIONS, RELATIONS, STATUSES};
 use crate::words::{self, Word, part, words};
@@ -27,22 +27,24 @@ pub struct Status {
     pub is_unfilled: bool,
 }
 
-/// The first status that was filled in. A banner at the top can close a record that it left open.
-pub fn stated(outline: &Outline, id: Option<&Id>) -> Option<Status> {
-    let fields = outline.fields(Role::Status).map(|field| read(&field.value, field.line));
-    let stated = fields.min_by_key(|status| (status.state.is_none(), status.is_unfilled));
-    let banner = outline.lead.iter().take(3).find_map(|block| {
-        let text = block.text();
-        let first = inline::plain(prose::sentences(&text).next()?);
-        let entry = Entry::read(&first).filter(|entry| entry.is_bare)?;
-        let is_alone = stated.is_none() && first.len() < 40;
-        (entry.state.is_closed() || is_alone)
-            .then(|| Status { state: Some(entry.state), ..read(&text, block.line) })
+/// The first status that was filled in, unless a banner or a tag in the title has since closed the
+/// record. Failing those, the folder that it is filed in may say.
+pub fn stated(outline: &Outline, file: &FileName, id: Option<&Id>, tag: Option<&str>) -> Option<Status> {
+    let fields = outline.fields(Role::Status).map(|field| (field, read(&field.value, field.line)));
+    // A section called `State` is more often about a program's state than the record's.
+    let fields = fields.filter(|(field, status)| {
+        status.state.is_some() || field.value.len() < 60 || words::normal(&field.name) != "state"
     });
-    let is_open = |status: &Status| status.state.is_some_and(|state| !state.is_closed());
-    let mut status = match stated {
-        Some(stated) if !is_open(&stated) || banner.is_none() => stated,
-        _ => banner?,
+    let stated =
+        fields.map(|(_, status)| status).min_by_key(|status| (status.state.is_none(), status.is_unfilled));
+    let marked = tag.map(|tag| read(tag, 1)).or_else(|| banner(outline, stated.is_some()));
+    let is_closed = |status: &Status| status.state.is_some_and(State::is_closed);
+    let mut status = match (stated, marked) {
+        (Some(stated), Some(marked)) if is_closed(&marked) && !is_closed(&stated) => marked,
+        (stated, marked) => stated.or(marked).or_else(|| {
+            let is_filed = (id.is_some() || outline.has(Role::Decision)) && of_phrase(&file.folder).is_some();
+            is_filed.then(|| read(&file.folder, 1))
+        })?,
     };
     let (series, wording) = (id.and_then(|id| id.series.as_deref()), words::normal(&status.wording));
     if let Some(&(.., state)) = SERIES_STATUSES.iter().find(|row| Some(row.0) == series && row.1 == wording) {
@@ -51,10 +53,34 @@ pub fn stated(outline: &Outline, id: Option<&Id>) -> Option<Status> {
     Some(status)
 }
 
+/// A line under the title such as `Superseded by …`, or a badge.
+fn banner(outline: &Outline, has_status: bool) -> Option<Status> {
+    let argues = outline.has(Role::Decision) || outline.has(Role::Context);
+    let mut blocks =
+        outline.lead.iter().take(3).filter(|block| matches!(block.shape, Shape::Paragraph | Shape::Aside));
+    blocks.find_map(|block| {
+        let text = block.text();
+        let first = inline::plain(prose::sentences(&text).next()?);
+        let state = match Entry::read(&first).filter(|entry| entry.is_bare) {
+            Some(entry) => entry.state,
+            None => return in_badge(&text).filter(|_| first.is_empty()).map(|_| read(&text, block.line)),
+        };
+        let is_meant = state == State::Superseded
+            || (state.is_closed() && (block.shape == Shape::Aside || (argues && !has_status)))
+            || (argues && first.len() < 40);
+        is_meant.then(|| Status { state: Some(state), ..read(&text, block.line) })
+    })
+}
+
 /// The state that a row's value gives.
 pub fn of_value(value: &str) -> Option<State> {
     let value = words::head(value, 400);
-    STATUSES.exact(&words(value)).or_else(|| read(value, 0).state)
+    of_phrase(value).or_else(|| read(value, 0).state)
+}
+
+/// The state of a text that is a status word and nothing more.
+pub fn of_phrase(text: &str) -> Option<State> {
+    STATUSES.exact(&words(text))
 }
 
 fn read(text: &str, line: usize) -> Status {
@@ -68,6 +94,10 @@ fn read(text: &str, line: usize) -> Status {
         _ if is_unfilled => (None, first),
         Some((state, entry)) => (Some(state), entry),
         None if filled.is_empty() => (in_badge(text), first),
+        // `Supersedes ADR 3` alone is a record in force that names its predecessor.
+        None if RELATIONS.leading(&words(first)).is_some_and(|(relation, _)| !relation.passive) => {
+            (Some(State::Current), first)
+        }
         None => (in_sentence(first).or_else(|| in_emoji(first)), first),
     };
     let wording = match prose::clip(&inline::plain(wording), 200) {
@@ -97,7 +127,8 @@ impl Entry {
         let written = date::find(text);
         let span = written.as_ref().map_or(0..0, |written| written.span.clone());
         let undated = format!("{};{}", part(text, ..span.start), part(text, span.end..));
-        let all = words(&pattern!(r":[a-z_]+:").replace_all(&undated, ""));
+        let undated = pattern!(r":[a-z_]+:").replace_all(&undated, "");
+        let all = words(&undated);
         let start = FILLER.skip(&all);
         let unqualified = PARTLY.skip(start);
         // `RFC` is a status on its own, and a filler in `This RFC is accepted`.
@@ -131,10 +162,21 @@ fn history<'a>(paragraphs: &[&'a str]) -> Option<(State, &'a str)> {
         let steps = pattern!(r"→|->|=>|⇒|\t").split(line);
         let clauses =
             steps.flat_map(|step| pattern!(r"[;；]|[,.]\s|\s[-–—]\s|[(（]").split(step).enumerate());
+        // `Superseded by: N/A` under the status is a field left blank.
+        if index > 0
+            && line
+                .split_once(':')
+                .is_some_and(|(name, value)| super::field::is_relation(name) && relation::is_nothing(value))
+        {
+            continue;
+        }
         let line_date = date::find(line).and_then(|written| written.date.ok());
         for (position, clause) in clauses {
             let Some(mut entry) = Entry::read(clause) else { continue };
             entry.date = entry.date.or(line_date);
+            if entry.state == State::Superseded && relation::has_partial_remark(line) {
+                entry.state = State::Current;
+            }
             let wins = match &latest {
                 None => (index == 0 && position == 0) || entry.is_bare,
                 Some((last, _)) => {
@@ -144,7 +186,17 @@ fn history<'a>(paragraphs: &[&'a str]) -> Option<(State, &'a str)> {
                         && (entry.state == State::Proposed
                             || last.state.is_closed() && entry.state != State::Superseded);
                     let is_same_end = position > 0 && last.state == State::Rejected;
-                    entry.is_bare && entry.state != last.state && !is_earlier && !is_remark && !is_same_end
+                    // Only a dated entry or a plain status word brings a closed record back.
+                    let is_afterword = last.state.is_closed()
+                        && !entry.state.is_closed()
+                        && entry.date.is_none()
+                        && words(clause).len() > 1;
+                    entry.is_bare
+                        && entry.state != last.state
+                        && !is_earlier
+                        && !is_remark
+                        && !is_same_end
+                        && !is_afterword
                 }
             };
             if wins {
@@ -207,7 +259,8 @@ fn in_emoji(text: &str) -> Option<State> {
 }
 
 fn in_badge(text: &str) -> Option<State> {
-    let badge = inline::links(text).find(|link| link.target.contains("badge"))?;
+    let badge = inline::links(text)
+        .find(|link| link.target.contains("badge") && pattern!("(?i)status|adr").is_match(link.target))?;
     STATUSES.find(&words(badge.target)).first().map(|&(state, _)| state)
 }
 
@@ -219,11 +272,12 @@ fn is_menu(text: &str) -> bool {
     states.dedup();
     let is_history = pattern!(r"→|->|=>|⇒|(?:19|20)[0-9]{2}").is_match(text);
     let offers_both = states.starts_with(&[State::Current, State::Proposed]);
-    let choices =
-        pattern!(r"[|/]").split(text).filter(|choice| STATUSES.exact(&words(choice)).is_some()).count();
+    let choices = pattern!(r"[|/]").split(text).filter(|choice| of_phrase(choice).is_some()).count();
     let is_one_line_each = text.lines().count() >= states.len() && text.lines().all(|line| line.len() < 40);
     let is_prompt = text.trim().starts_with(['{', '<']) || role(text) == Some(Role::Status);
-    is_prompt || (offers_both && (choices > 1 || (states.len() > 2 && !is_history && !is_one_line_each)))
+    let opens_with_status = text.split(['.', '(', ';', '—', '\n']).next().and_then(of_phrase).is_some();
+    let explains = states.len() > 2 && !is_history && !is_one_line_each && !opens_with_status;
+    is_prompt || (offers_both && (choices > 1 || explains))
 }
 
 /// The same choices as a list. No record is both rejected and accepted, without a date for either.

@@ -11,7 +11,7 @@ use crate::pattern;
 /// Parsers are given no more than this; real front matter is a few hundred bytes.
 const MAX_BYTES: usize = 64 << 10;
 
-/// A name and one of its values. A list gives an entry for each item.
+/// A name and its value. A blank line parts the items of a list.
 pub struct Entry {
     pub name: String,
     pub value: String,
@@ -59,8 +59,8 @@ pub fn entries(source: &str, is_toml: bool, first_line: usize, warnings: &mut Ve
                 // YAML reads `0012` as a number, in octal or otherwise, and a record's number is neither.
                 let digits =
                     written.filter(|entry| pattern!(r"^\[?[0-9][0-9, ]*\]?$").is_match(&entry.value));
-                let values = digits.map_or(values, |entry| vec![entry.value.clone()]);
-                entries.extend(values.into_iter().map(|value| Entry { name: name.clone(), value, line }));
+                let value = digits.map_or_else(|| values.join("\n\n"), |entry| entry.value.clone());
+                entries.push(Entry { name, value, line });
             }
             entries
         }

@@ -38,6 +38,13 @@ impl Gatherer {
         }
     }
 
+    /// Adds a cell to the row that was started last.
+    pub fn add_cell(&mut self, text: &str) {
+        if let Some(row) = self.blocks.last_mut().filter(|block| block.shape == Shape::Row) {
+            row.source.extend(["\t", text]);
+        }
+    }
+
     pub fn finish(self) -> Vec<Block> {
         self.blocks
     }

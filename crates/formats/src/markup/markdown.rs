@@ -16,6 +16,9 @@ const EXTENSIONS: Options = Options::ENABLE_TABLES
 pub fn blocks(text: &str, first_line: usize) -> Vec<Block> {
     // People leave out the space in `## Status`, and mean a heading all the same.
     let text = pattern!(r"(?m)^(#{2,4})([^#\s])").replace_all(text, "$1 $2");
+
+    // The parser would not see a closing fence with a tab after it, and read on as code.
+    let text = pattern!(r"(?m)```[ \t]+$").replace_all(&text, "```");
     let mut reader = Reader { line: first_line, ..Reader::default() };
     let (mut counted, mut line) = (0, first_line);
     for (event, span) in Parser::new_ext(&text, EXTENSIONS).into_offset_iter() {
@@ -33,7 +36,7 @@ pub fn blocks(text: &str, first_line: usize) -> Vec<Block> {
 
 /// One value that may hold links or struck text.
 pub fn inline(text: &str) -> String {
-    blocks(text, 1).iter().map(Block::text).collect::<Vec<_>>().join("\n")
+    blocks(text, 1).iter().map(Block::text).collect::<Vec<_>>().join("\n\n")
 }
 
 #[derive(Default)]
@@ -82,6 +85,8 @@ impl Reader {
                 self.quotes += 1;
             }
             Tag::CodeBlock(_) | Tag::HtmlBlock | Tag::Table(_) | Tag::Heading { .. } => self.finish_prose(),
+            // Two spaces let a bold label start a new field in the middle of a line.
+            Tag::Strong if self.text.ends_with(' ') => self.push(" "),
             Tag::Strikethrough => {
                 self.push(&STRUCK.to_string());
                 self.hidden += 1;

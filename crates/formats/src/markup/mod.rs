@@ -11,6 +11,9 @@ use std::borrow::Cow;
 
 use crate::pattern;
 
+/// Nothing that is taken from a block lies further in than this.
+const MAX_BLOCK_BYTES: usize = 16 << 10;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Markup {
     Markdown,
@@ -53,11 +56,12 @@ impl Block {
 
     /// The text with its line breaks, and with links in the form that [`inline`] describes.
     pub fn text(&self) -> Cow<'_, str> {
+        let source = crate::words::head(&self.source, MAX_BLOCK_BYTES);
         match self.markup {
-            _ if self.shape == Shape::Code => Cow::Borrowed(&self.source),
-            Markup::ReStructuredText => rst::inline(&self.source),
-            Markup::AsciiDoc => asciidoc::inline(&self.source),
-            Markup::Markdown | Markup::Plain => Cow::Borrowed(&self.source),
+            _ if self.shape == Shape::Code => Cow::Borrowed(source),
+            Markup::ReStructuredText => rst::inline(source),
+            Markup::AsciiDoc => asciidoc::inline(source),
+            Markup::Markdown | Markup::Plain => Cow::Borrowed(source),
         }
     }
 

@@ -36,7 +36,14 @@ pub fn blocks(text: &str, first_line: usize) -> Vec<Block> {
         match nested {
             Some((outer, shape)) if indent > outer => {
                 match (shape, lines::field(content)) {
-                    (Some(Shape::Code), Some(_)) | (None, None) => {}
+                    (Some(Shape::Code | Shape::Row), Some(_)) | (None, None) => {}
+                    (Some(Shape::Row), None) => match content.strip_prefix("* -") {
+                        Some(cell) => blocks.start(Shape::Row, number, cell.trim()),
+                        None => content
+                            .strip_prefix('-')
+                            .into_iter()
+                            .for_each(|cell| blocks.add_cell(cell.trim())),
+                    },
                     (Some(shape), None) => blocks.add(shape, number, content),
                     // A custom directive near the top can hold the header fields as its options.
                     (_, Some(field)) if index < 30 => blocks.start(Shape::Item(1), number, &field),
@@ -59,6 +66,8 @@ pub fn blocks(text: &str, first_line: usize) -> Vec<Block> {
                     blocks.start(Shape::Aside, number, &format!("{by}{}", argument.trim()));
                 }
                 Some(Shape::Aside)
+            } else if name == "list-table" {
+                Some(Shape::Row)
             } else {
                 CODE.contains(&name).then_some(Shape::Code)
             };

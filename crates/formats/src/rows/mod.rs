@@ -176,7 +176,7 @@ impl Rows {
         let result = if is_array {
             json.deserialize_seq(&mut elements).and_then(|()| json.end())
         } else {
-            json.into_iter().try_for_each(|value| value.map(|value| elements.push(value)))
+            json.into_iter().try_for_each(|value| value.map(|value: Box<RawValue>| elements.push(&value)))
         };
         if let Err(error) = result {
             let number = elements.count + 1;
@@ -224,7 +224,7 @@ struct Elements<'a> {
 }
 
 impl Elements<'_> {
-    fn push(&mut self, value: Box<RawValue>) {
+    fn push(&mut self, value: &RawValue) {
         self.count += 1;
         self.rows.push(self.count, value.get().into());
     }
@@ -238,8 +238,8 @@ impl<'de> Visitor<'de> for &mut Elements<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut elements: A) -> Result<(), A::Error> {
-        while let Some(value) = elements.next_element()? {
-            self.push(value);
+        while let Some(value) = elements.next_element::<Box<RawValue>>()? {
+            self.push(&value);
         }
         Ok(())
     }

@@ -116,5 +116,13 @@ pub fn role(name: &str) -> Option<Role> {
     let first = name.iter().skip(1).position(is_break).map_or(name.len(), |at| at + 1);
     let translation =
         name.iter().rposition(|word| !word.joined).filter(|_| name.iter().any(|word| !word.text.is_ascii()));
-    ROLES.exact(&name).or_else(|| ROLES.exact(&name[..first])).or_else(|| ROLES.exact(&name[translation?..]))
+    ROLES
+        .exact(&name)
+        .or_else(|| {
+            // `Context and goals` is still the context, but `State and storage` is no status.
+            ROLES
+                .exact(&name[..first])
+                .filter(|role| role.is_prose() || name.get(first).is_some_and(|next| !next.joined))
+        })
+        .or_else(|| ROLES.exact(&name[translation?..]))
 }
