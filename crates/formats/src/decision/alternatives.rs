@@ -54,7 +54,8 @@ fn candidates(blocks: &[Block]) -> Vec<Candidate> {
     let is_name = |name: &str| {
         let name_words = words(name);
         !name_words.is_empty()
-            && NOT_OPTIONS.exact(&name_words).or(NOTHING.exact(&name_words)).is_none()
+            && !NOT_OPTIONS.skip(&name_words).is_empty()
+            && NOTHING.exact(&name_words).is_none()
             && !is_placeholder(name)
     };
     let headings = blocks.iter().filter(|block| block.level().is_some() && is_name(&block.plain()));

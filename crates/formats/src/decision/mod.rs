@@ -76,6 +76,9 @@ pub fn read(path: &Path, markup: Markup, text: String) -> Result<Page, String> {
     let status = status::stated(&outline, &file, id.as_ref(), title.tag.as_deref());
     let default_kind = classify::kind(&outline, &file, id.as_ref(), status.as_ref())?;
     let is_decision = default_kind == Kind::Decision;
+    // In a guide, a sentence under `Status` tells how a project is doing.
+    let status = status
+        .filter(|status| is_decision || status.state.is_some() || status.wording.split(' ').count() <= 3);
 
     let mut record = Record::new(text);
     record.kind =

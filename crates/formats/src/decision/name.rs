@@ -76,7 +76,7 @@ pub fn numbered(name: &str) -> Option<(Id, &str)> {
     let (prefix, digits) = (words(&found[1]), &found[2]);
     // `python-3-upgrade` has no number, but a padded one or a known series shows that one is meant.
     let is_meant = prefix.is_empty()
-        || digits.starts_with('0')
+        || (digits.len() > 1 && digits.starts_with('0'))
         || SERIES.occurs_in(&prefix)
         || (found[1].len() > 2 && !found[1].contains(char::is_lowercase));
     let id = Id { series: prefix.last().map(|word| word.text.clone()), number: digits.parse().ok()? };
@@ -135,7 +135,7 @@ fn split_tag(title: &str) -> (Option<&str>, &str) {
 /// `known` is the number that the record is known to have, which settles doubtful cases.
 pub fn split_title<'a>(heading: &'a str, known: Option<&Id>) -> (Option<Id>, &'a str) {
     let numbering = pattern!(
-        r"(?x)^(?:[^:]{1,40}?\ -\ )?? \[? (?<prefix>(?:[A-Za-zÀ-ž]+[-_\ ]){0,3}[A-Za-z]*) [\#№]?(?<digits>[0-9]{1,8})
+        r"(?x)^(?:[^:]{1,40}?\ [-–—]\ )?? \[? (?<prefix>(?:[A-Za-zÀ-ž]+[-_\ ]){0,3}[A-Za-z]*) [\#№]?(?<digits>[0-9]{1,8})
         (?<mark>\]?\s*[:：–—|·]\s* | \]?\s*[-.)](?:\s+|$) | \]\s* | \s+ | $)"
     );
     let numbered = numbering.captures(heading).and_then(|found| {
@@ -152,7 +152,8 @@ pub fn split_title<'a>(heading: &'a str, known: Option<&Id>) -> (Option<Id>, &'a
         is_meant.then(|| (id, part(heading, found[0].len()..)))
     });
     let (id, title) = numbered.map_or((None, heading), |(id, title)| (Some(id), title));
-    let label = pattern!(r"(?i)^(?:[^:]{1,40} - )?(?:ADR|(?:architect[a-z]+ )?decision record)\s*[-:–—]\s+");
+    let label =
+        pattern!(r"(?i)^(?:[^:]{1,40} [-–—] )?(?:ADR|(?:architect[a-z]+ )?decision record)\s*[-:–—]\s+");
     (id, part(title, label.find(title).map_or(0, |label| label.end())..).trim())
 }
 

@@ -8,8 +8,8 @@ use super::prose::{clip, prose, sentences};
 use crate::markup::{Block, Shape, inline};
 use crate::pattern;
 use crate::words::sections::Role;
-use crate::words::statuses::STATUSES;
-use crate::words::tables::BECAUSE;
+use crate::words::statuses::{ITSELF, STATUSES};
+use crate::words::tables::{BECAUSE, SERIES};
 use crate::words::{part, words};
 
 const PASSAGE_CHARS: usize = 700;
@@ -51,6 +51,10 @@ fn pointer(outline: &Outline) -> Option<String> {
 
 pub fn rationale(outline: &Outline, state: State, passage: Option<&str>) -> Option<String> {
     let notice = (state == State::Rejected).then(|| rejection_notice(outline)).flatten();
+    // The case that a proposal made for itself would read as the reason for turning it down.
+    if state == State::Rejected && !outline.has(Role::Decision) {
+        return notice;
+    }
     let decision = || prose(&outline.section(Role::Decision)?.blocks, 2 * PASSAGE_CHARS);
     let stated = || outline.fields(Role::Rationale).next().map(|field| clip(&field.plain(), RATIONALE_CHARS));
     // In a proposal, `Rationale` defends the design's details and `Motivation` says why it is wanted.
@@ -90,9 +94,16 @@ fn because(text: &str) -> Option<String> {
 /// A section on the rejection, or else the banner, status or opening paragraph that tells of it.
 fn rejection_notice(outline: &Outline) -> Option<String> {
     let tells_of_it = |block: &Block| {
-        let text = block.plain();
-        let says_rejected = STATUSES.find(&words(&text)).iter().any(|&(state, _)| state == State::Rejected);
-        text.len() > 40 && (says_rejected || pattern!(r"(?i)rejection|withdraw").is_match(&text))
+        sentences(&block.plain()).any(|sentence| {
+            let all = words(sentence);
+            let verdict = STATUSES.find(&all).into_iter().find(|&(state, _)| state == State::Rejected);
+            let names_the_act = pattern!(r"(?i)rejection|withdraw").is_match(sentence);
+            // `Bad input is rejected` is not about the record.
+            let is_about_itself = ITSELF.occurs_in(&all) || SERIES.occurs_in(&all);
+            let opens_with_it =
+                verdict.as_ref().is_some_and(|(_, span)| span.start == 0 && sentence.len() > 20);
+            opens_with_it || (is_about_itself && (verdict.is_some() || names_the_act))
+        })
     };
     let as_prose = |blocks: &[Block]| {
         let own: Vec<_> = blocks.iter().take_while(|block| block.level().is_none()).cloned().collect();

@@ -81,7 +81,7 @@ pub fn prose(blocks: &[Block], limit: usize) -> Option<String> {
         if !text.is_empty() && !text.ends_with('。') {
             text.push(' ');
         }
-        text.push_str(&piece);
+        text.push_str(piece.strip_suffix(":.").unwrap_or(&piece));
         previous = shape;
     }
     close_sentence(&mut text);

@@ -56,7 +56,8 @@ pub fn plain(text: &str) -> String {
     for word in unlinked(text).split_whitespace() {
         let is_unspaced_break =
             plain.ends_with(|c| is_unspaced(c) || "。、".contains(c)) && word.starts_with(is_unspaced);
-        if !plain.is_empty() && !is_unspaced_break {
+        // A removed footnote or image leaves a space before the punctuation.
+        if !plain.is_empty() && !is_unspaced_break && ![".", ","].contains(&word) {
             plain.push(' ');
         }
         plain.push_str(word);
@@ -64,7 +65,9 @@ pub fn plain(text: &str) -> String {
     plain
 }
 
-/// Keeps a file's own text from passing for a marker.
-pub fn without_markers(text: &str) -> Cow<'_, str> {
-    pattern!("[\u{fdd0}-\u{fdd3}]").replace_all(text, "")
+/// Evens out what pasting leaves behind and no one sees (no-break spaces, colour codes), and keeps
+/// a file's own text from passing for a marker.
+pub fn evened(text: &str) -> Cow<'_, str> {
+    let unseen = pattern!("(\u{a0}|\u{202f})|\u{1b}\\[[0-9;]*m|\u{200b}|\u{feff}|[\u{fdd0}-\u{fdd3}]");
+    unseen.replace_all(text, |found: &regex::Captures<'_>| if found.get(1).is_some() { " " } else { "" })
 }

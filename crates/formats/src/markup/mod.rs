@@ -87,7 +87,7 @@ pub struct Document {
 }
 
 pub fn parse(markup: Markup, text: &str) -> Document {
-    let text = inline::without_markers(text);
+    let text = inline::evened(text);
     let mut warnings = Vec::new();
     let (front_matter, body, first_line) = front_matter::split(&text, &mut warnings);
     let blocks = match markup {

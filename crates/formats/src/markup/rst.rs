@@ -44,6 +44,7 @@ pub fn blocks(text: &str, first_line: usize) -> Vec<Block> {
                             .into_iter()
                             .for_each(|cell| blocks.add_cell(cell.trim())),
                     },
+                    (Some(Shape::Aside), None) if content.starts_with(".. ") => blocks.close(),
                     (Some(shape), None) => blocks.add(shape, number, content),
                     // A custom directive near the top can hold the header fields as its options.
                     (_, Some(field)) if index < 30 => blocks.start(Shape::Item(1), number, &field),
@@ -113,7 +114,7 @@ pub fn inline(source: &str) -> Cow<'_, str> {
         r"(?sx) ``(?<literal>.+?)``
         | (?::(?<role>[A-Za-z:+-]+):)? `(?<text>[^`]+)` _{0,2}
         | \*\*(?<strong>[^\s*][^*]*)\*\* | \*(?<emphasis>[A-Za-z](?:[^*`]*[^\s*`])?)\*
-        | \s?\[[\#*0-9A-Za-z_-]+\]_
+        | \s?\[[\#*0-9A-Za-z_.-]+\]_
         | (?<colon>\s?::)$
         | \\(?<escaped>.)
         | (?<word>(?-u:\b)[A-Za-z][A-Za-z0-9-]*)_(?<after>[\s.,;)]|$)"

@@ -33,7 +33,7 @@ pub fn fold(text: &str) -> String {
 }
 
 pub fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{3041}'..='\u{30fa}' | '\u{30fc}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
+    matches!(c, '\u{3041}'..='\u{30fa}' | '\u{30fc}'..='\u{9fff}' )
 }
 
 pub fn words(text: &str) -> Vec<Word> {

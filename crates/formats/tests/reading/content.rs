@@ -43,6 +43,13 @@ fn a_rejected_proposal_gives_the_notice_as_its_reason() {
 }
 
 #[test]
+fn a_rejected_proposal_with_no_notice_has_no_reason() {
+    let text = "# A\n\nStatus: rejected\n\n## Abstract\n\nBad input is rejected by a new check that runs first.\n\n\
+        ## Motivation\n\nIt would be useful.\n";
+    assert_eq!(one("0001-a.md", text).rationale, None);
+}
+
+#[test]
 fn options_come_as_lists_tables_or_labelled_paragraphs() {
     let sections = [
         "## Alternatives\n\n- **Cron**: It never retries.\n",
@@ -104,6 +111,8 @@ fn titles_lose_their_numbering_and_nothing_else() {
         ("Architecture Decision Record: Use a queue", "Use a queue"),
         ("Architecture Decision Record", "Job queue"),
         ("ADR 7", "Job queue"),
+        ("Acme – ADR\u{a0}7 – Use a queue", "Use a queue"),
+        ("작업 큐 사용", "작업 큐 사용"),
         ("3-tier layout", "3-tier layout"),
         ("Python 3: the plan", "Python 3: the plan"),
         ("Follow RFC 7807 for errors", "Follow RFC 7807 for errors"),
@@ -170,6 +179,15 @@ fn templates_and_indexes_are_skipped_and_guides_are_notes() {
     ];
     assert_eq!(skipped(&reading), expected);
     assert_eq!(reading.without_status, 0);
+}
+
+#[test]
+fn a_projects_front_page_is_a_current_note() {
+    let record = one("parser-0.8.1/README.md", "# Parser\n\n## Status\n\nMany people use it every day.\n");
+    assert_eq!(
+        (record.kind, record.state, record.fields.len()),
+        (Kind::Note, memcourt_core::State::Current, 0)
+    );
 }
 
 #[test]

@@ -111,6 +111,7 @@ fn layouts() {
             "a.md",
             &format!("# Queue\n\n## Context\n\n{}# Details\n\n## Status\nRejected\n", "Text.\n\n".repeat(20)),
         ),
+        ("a.md", "#\u{a0}Queue\n\n-\u{a0}Status:\u{a0}Rejected\n"),
         ("a.md", "# Queue\n\n##Status: Rejected\n\n## Decision\n\nWe queue.\n"),
         ("a.md", "# Queue\n\n##Status\nRejected\n"),
         ("a.md", "# Queue\n\n# Context\n\nJobs.\n\n# 3. Status\n\nStatus: Rejected\n"),
