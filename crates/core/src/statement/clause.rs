@@ -55,7 +55,8 @@ pub(super) fn find_verb(tokens: &[Token]) -> Option<Verb> {
         let is_participle = t.is_past()
             || t.is(&["set", "run", "cut", "typeset"])
             || (t.word.ends_with("ing") && t.verb_group().is_some());
-        (is_participle && !modifies_noun && t.family().is_none()) || polarity(t).is_some()
+        (is_participle && !modifies_noun && (t.family().is_none() || next + 1 < tokens.len()))
+            || polarity(t).is_some()
     };
     let is_verb = tokens.get(next).is_some_and(|t| t.is_word() && (copula.is_none() || follows_copula(t)));
     let at = if is_verb { next } else { copula.unwrap_or(start) };
@@ -72,7 +73,9 @@ fn verb_start(tokens: &[Token]) -> Option<usize> {
     let is_skipped =
         |t: &Token| matches!(t.class, Class::Filler | Class::Negation | Class::Additive) && t.word != "'s";
     let previous = |at: usize| tokens[..at].iter().rfind(|t| !is_skipped(t));
-    let is_candidate = |at: &usize| tokens[*at].is_word() && !tokens[*at].name && !tokens[*at].joined;
+    let is_numbered = |at: usize| tokens.get(at + 1).is_some_and(|next| next.class == Class::Label);
+    let is_candidate =
+        |&at: &usize| tokens[at].is_word() && !tokens[at].name && !tokens[at].joined && !is_numbered(at);
     let words = || (0..tokens.len()).filter(is_candidate);
     let is_inflected = |at: usize| tokens[at].is_plural() || tokens[at].is_past();
     let agrees = |at: usize| {
@@ -136,7 +139,10 @@ pub(super) fn without_lead_in(mut tokens: &[Token]) -> &[Token] {
             [..tokens.iter().take_while(is_lead_in).take_while(|t| t.class != Class::Negation).count()];
         let ends = |t: &Token| t.is(&[",", ":", ";", "that", "says", "said", "states", "shows"]);
         match opening.iter().position(ends) {
-            Some(end) if end + 1 < tokens.len() => tokens = &tokens[end + 1..],
+            // What is left must stand by itself, as it does not in "Memory: 4 GB".
+            Some(end) if tokens[end + 1..].iter().filter(|t| t.is_content()).count() > 1 => {
+                tokens = &tokens[end + 1..]
+            }
             _ => return tokens,
         }
     }

@@ -35,7 +35,7 @@ static FAMILIES: WordTable<2048> = WordTable::new(
      watch/monitoring datadog prometheus grafana splunk newrelic honeycomb cloudwatch loki;
      work/tracker jira linear trello asana youtrack;
      work/wiki confluence notion obsidian;
-     work/chat slack teams discord mattermost zulip zoom;
+     work/chat slack teams discord mattermost zulip;
      text/editor vim neovim emacs vscode intellij sublime helix zed;
      text/shell bash zsh fish powershell;
      text/markup markdown latex asciidoc restructuredtext typst;
@@ -49,11 +49,14 @@ static FAMILIES: WordTable<2048> = WordTable::new(
      secret/algorithm bcrypt argon2 scrypt pbkdf2 md5 sha1 sha256;
      legal/license mit apache gpl agpl lgpl bsd mpl;
      type/font garamond helvetica arial baskerville caslon palatino georgia calibri futura minion roboto inter;
-     cite/style apa mla chicago harvard ieee vancouver ap;
+     cite/style apa mla harvard ieee ap;
      speech/language english french german spanish italian portuguese dutch japanese chinese korean russian;
      spelling/variety british american canadian australian;
-     place/country germany france spain italy portugal netherlands uk usa america canada mexico brazil japan china
+     nation/country germany france spain italy portugal netherlands uk usa america canada mexico brazil japan china
        india australia ireland sweden norway poland switzerland austria england scotland europe asia africa;
+     town/city london paris berlin frankfurt munich amsterdam dublin madrid lisbon rome vienna prague zurich stockholm
+       tokyo seoul beijing shanghai singapore sydney mumbai toronto vancouver chicago boston seattle austin;
+     compass/region east west north south central northeast northwest southeast southwest;
      money/currency usd eur gbp jpy chf dollar euro pound yen;
      maker/car toyota honda ford tesla bmw audi volvo volkswagen subaru mazda;
      taste/drink tea coffee;
@@ -95,7 +98,8 @@ pub(super) static CONTRASTS: WordTable<256> = WordTable::new(
      first second third fourth fifth last; primary secondary replica; width height depth weight;
      north south east west; arrive depart; weekday weekend; domestic international; mobile desktop web;
      mother father sister brother wife husband son daughter; breakfast lunch dinner; cat dog; adult child student;
-     daily weekly monthly quarterly annual; training validation; control treatment; home work",
+     daily weekly monthly quarterly annual; training validation; control treatment; home office;
+     live work born study; editor design translate illustrate publish narrate print",
 );
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -12,7 +12,7 @@ pub(super) static FUNCTION_WORDS: WordTable<512> = WordTable::new(
      in on at to for of with by from into onto as per via through under over within across about around between
        against after during than instead without inside toward towards;
      and or , & plus;
-     because since so but although though however whereas hence therefore given;
+     because since so but although though however whereas hence therefore;
      if unless until while that whenever except;
      what which who whom whose when where why how whether;
      now currently actually really always still just only exactly officially definitely already again usually
@@ -49,8 +49,8 @@ pub(super) const PHRASES: [(&str, &str); 9] = [
     ("is", "takes place|take place|has been|have been|will be"),
 ];
 
-/// Two words that are also written as one.
-pub(super) const COMPOUNDS: [(&str, &str); 13] = [
+/// Runs of words that mean what one content word does.
+pub(super) const COMPOUNDS: [(&str, &str); 15] = [
     ("timeout", "time out|times out|timing out"),
     ("owns", "is responsible for|are responsible for|is in charge of|looks after|is accountable for"),
     ("owner", "in charge"),
@@ -58,6 +58,8 @@ pub(super) const COMPOUNDS: [(&str, &str); 13] = [
     ("disable", "turn off|turned off|switch off|switched off"),
     ("rejected", "ruled out|turned down|decided against|voted down|gave up on"),
     ("age", "years old|year old"),
+    ("hates", "can not stand"),
+    ("changed", "went up|went down|gone up|gone down"),
     ("standup", "stand up"),
     ("oncall", "on call"),
     ("backup", "backed up|back up"),
@@ -97,6 +99,11 @@ pub(super) static ONCE_ONLY: WordTable<64> = WordTable::new(
     "born found founded establish publish launch release start begin end join die sign marry graduate hire build",
 );
 
+/// Roles that several can hold at once.
+pub(super) static SHARED_ROLES: WordTable<64> = WordTable::new(
+    "brother sister son daughter child cousin aunt uncle friend colleague teammate neighbor neighbour customer client member student",
+);
+
 /// Words that affirm or (`-`) deny the same thing.
 pub(super) static POLAR: WordTable<256> = WordTable::new(
     "like love enjoy adore; -like hate dislike detest loathe despise;
@@ -120,8 +127,8 @@ pub(super) static DETAILS: WordTable<512> = WordTable::new(
      price amount number count size length duration date time day value total period window rate frequency
        interval age retention capacity version deadline location address name level database language
        framework provider vendor format region color font license method mode engine library platform style;
-     request people user item;
-     allow require include support;
+     request people user item employee character word copy;
+     allow require include contain support;
      default standard official main preferred current;
      utc gmt cet cest est edt pst pdt bst jst ist eastern pacific",
 );
@@ -151,7 +158,7 @@ pub(super) static LEAD_INS: WordTable<256> = WordTable::new(
     "note summary summarize summarise recap reminder remember recall memory memcourt say state mention earlier
      previously before above according record card decision decide agree establish discuss confirm fyi update
      correction context fact known know prior previous short brief tl dr tldr conclusion ok okay well important
-     current final new reference source session conversation retrieve store save",
+     current final new reference source session conversation retrieve store save user tell",
 );
 
 /// Looks a word up as it stands, then without its inflection.

@@ -1,6 +1,6 @@
 //! What a short statement says, as far as that can be told without a model.
 //!
-//! Text becomes tokens (`token`, `amount`), tokens a clause around one verb (`clause`), and a clause a
+//! Text becomes tokens (`token`, `number`), tokens a clause around one verb (`clause`), and a clause a
 //! subject with a value (`reading`). The grammar is English. Whatever it cannot place stays in the subject,
 //! so an unfamiliar sentence contradicts nothing and restates only its own words.
 
@@ -10,11 +10,14 @@ mod compare;
 mod families;
 mod lexicon;
 mod near_miss;
+mod number;
 mod question;
 mod reading;
 mod repeat;
+mod subject;
 mod synonyms;
 mod token;
+mod value;
 
 pub use compare::{Contradiction, Statement, contradiction};
 pub use near_miss::near_miss;

@@ -1,5 +1,6 @@
 //! Whether a card only resembles the answer to a question.
 
+use super::clause::Relation;
 use super::compare::MAX_STATEMENT_BYTES;
 use super::families::CONTRASTS;
 use super::lexicon::{DETAILS, look_up};
@@ -12,8 +13,8 @@ use crate::text::{WordTable, is_unspaced, sentences};
 const MAX_CARD_BYTES: usize = MAX_STATEMENT_BYTES + 200;
 
 /// Words close enough that a question may use one for another, though a search should not.
-static RELATED: WordTable<512> = WordTable::new(
-    "price pay expensive cheap bill rate spend sell rent budget; owner lead manager maintainer contact handle run oversee;
+static RELATED: WordTable<1024> = WordTable::new(
+    "price pay expensive cheap bill rate spend sell rent budget; owner lead manager maintainer contact oversee;
      launch ship publish publication deploy rollout; expire timeout last duration idle; retention keep store delete purge;
      capacity fit hold accommodate people; deadline submit finish deliver; start open; end close shut;
      location live base address office city home reside; employer work job company; meeting meet sync call;
@@ -22,7 +23,16 @@ static RELATED: WordTable<512> = WordTable::new(
      participant subject sample people enroll recruit; book novel manuscript title; study trial experiment;
      customer client user; employee worker people; login authentication; payment billing checkout; birthday born;
      rotate change renew refresh; vacation holiday leave pto; allergy allergic; email mail; site website web;
-     server machine host node instance; trip travel flight fly; refund return; alert page notify alarm",
+     server machine host node instance; trip travel flight fly; refund return; alert page notify notification alarm;
+     storage space disk; memory ram; computer laptop; dose dosage; medication medicine drug pill; class lesson course;
+     restaurant dinner meal; hotel accommodation stay; shop store retail; delivery shipping postage; invoice receipt;
+     commission royalty cut share; discount reduction rebate; income revenue turnover sales; goal target aim objective;
+     contract agreement lease; photo image illustration artwork art; cover jacket; protagonist hero heroine;
+     villain antagonist; paper article preprint; survey questionnaire poll; grant funding fund; lab laboratory;
+     mouse animal; dog puppy pet; spouse wife husband partner marry; exercise workout gym; drive car; speak language;
+     frontend ui interface; queue broker messaging; monitor monitoring observability metric; secret credential password key;
+     error exception crash; outage incident downtime; uptime availability sla; log logging; message chat communication;
+     ticket issue bug; code source codebase; documentation manual guide; version edition; hire recruit newcomer",
 );
 
 /// The words of `question` that `card` is not about, when the card otherwise fits the question.
@@ -73,8 +83,8 @@ struct Pair {
     reading: Reading,
     /// The places of the question's content words that the card lacks.
     missing: Vec<usize>,
-    /// Words that say what the card is about and that the question lacks.
-    unasked: Vec<Token>,
+    /// The places in `reading` of the words that say what the card is about and that the question lacks.
+    unasked: Vec<usize>,
 }
 
 impl Pair {
@@ -82,16 +92,10 @@ impl Pair {
         let question = Question::of(question);
         let reading =
             Reading::of(card.lines().last().and_then(|text| sentences(text).next()).unwrap_or_default());
-        let card = tokens(card);
+        let card: Vec<_> = card.lines().flat_map(tokens).collect();
         let missing = unmatched(&question.tokens, &card).collect();
-        let is_verb = |at: usize| reading.verb.is_some_and(|verb| verb.at == at);
-        let unasked = unmatched(&reading.tokens, &question.tokens)
-            .filter(|&at| reading.parts[at] == Part::Subject && !is_verb(at))
-            .map(|at| reading.tokens[at].clone())
-            .filter(|t| {
-                look_up(&DETAILS, t.concept()).is_none() && !is_attribute(t) && answer_of(t).is_none()
-            })
-            .collect();
+        let unasked =
+            unmatched(&reading.tokens, &question.tokens).filter(|&at| is_subject(&reading, at)).collect();
         Self { question, card, reading, missing, unasked }
     }
 
@@ -120,9 +124,10 @@ impl Pair {
         let is_proposed = |asked: &Token| {
             self.question.proposes && value.iter().any(|value| are_alternatives(asked, value))
         };
-        let found = self.missing().find(|(_, asked)| {
-            !is_proposed(asked) && rivals.iter().any(|rival| are_alternatives(asked, rival))
-        });
+        let found =
+            self.missing().filter(|(at, _)| self.question.category != Some(*at)).find(|(_, asked)| {
+                !is_proposed(asked) && rivals.iter().any(|rival| are_alternatives(asked, rival))
+            });
         found.map(|(at, _)| at)
     }
 
@@ -140,33 +145,66 @@ impl Pair {
         })
     }
 
-    /// "The Enterprise plan" for the Pro plan: each side names something that the other does not.
+    /// "The Enterprise plan" for the Pro plan: the question names something else where the card names its subject.
     fn other_subject(&self) -> Option<usize> {
+        let (asked, said) = (&self.question.tokens, &self.reading.tokens);
+        let subject: Vec<_> = (0..said.len()).filter(|&at| is_subject(&self.reading, at)).collect();
+        let telling: Vec<_> = subject.iter().copied().filter(|&at| is_telling(&said[at])).collect();
+        let subject = if telling.is_empty() { subject } else { telling };
+        let verb = self.reading.verb.map_or(0, |verb| verb.at);
+        let has_topic = subject.iter().any(|&at| at < verb);
+        let mut topic = subject.iter().filter(|&&at| at < verb || !has_topic).peekable();
+        let is_unnamed = topic.peek().is_some() && topic.all(|at| self.unasked.contains(at));
+        let is_replaced_by = |at: usize| {
+            let shares =
+                |a: Option<&Token>, b: Option<&Token>| a.zip(b).is_some_and(|(a, b)| a.idea() == b.idea());
+            self.unasked.iter().any(|&rival| {
+                let (next, before) = (neighbour(asked[at + 1..].iter()), neighbour(asked[..at].iter().rev()));
+                (shares(next, neighbour(said[rival + 1..].iter())) && next.is_some_and(Token::is_content))
+                    || (is_telling(&said[rival]) && shares(before, neighbour(said[..rival].iter().rev())))
+                    || (asked[at].name && said[rival].capital && is_telling(&said[rival]))
+            })
+        };
         let names_category = |at: usize| {
-            self.question
-                .category
-                .is_some_and(|end| at <= end && self.question.tokens[at..=end].iter().all(Token::is_word))
+            let is_within = |end: usize| {
+                at <= end && asked[at..=end].iter().all(Token::is_word) && self.missing.contains(&end)
+            };
+            self.question.category.is_some_and(is_within)
         };
         self.strangers()
             .map(|(at, _)| at)
-            .find(|&at| !names_category(at))
-            .filter(|_| self.unasked.iter().any(Token::is_word))
+            .find(|&at| !names_category(at) && (is_unnamed || is_replaced_by(at)))
     }
 
     /// The subject is the card's, but the question is about another side of it.
     fn other_attribute(&self) -> Option<usize> {
         let value = || self.reading.playing(Part::Value);
         let is_amount = value().any(|t| t.amount().is_some());
+        let is_role = self.reading.relation() == Relation::Role;
+        let has_other_attribute = self.unasked.iter().any(|&at| is_attribute(&self.reading.tokens[at]));
+        let has_family = value().any(|t| t.family().is_some());
+        let head = self.question.head();
         let found = self.strangers().find(|&(at, token)| {
-            if self.question.category == Some(at) {
-                let is_other_family =
-                    value().filter_map(Token::family).any(|family| family.noun() != token.concept())
-                        && is_attribute(token);
-                is_amount || is_other_family
-            } else {
-                is_amount && self.unasked.is_empty()
+            let next = self.question.tokens.get(at + 1);
+            // "The setup fee" is not the price.
+            let narrows_answer = match next.filter(|_| head == Some(at + 1)).and_then(answer_of) {
+                Some(Answer::Money) => true,
+                Some(Answer::Size | Answer::Number) => {
+                    is_amount && (!self.unasked.is_empty() || self.gives(Answer::Money))
+                }
+                _ => false,
+            };
+            if self.question.proposes {
+                is_amount
+                    && !self.question.tokens.iter().any(|t| t.amount().is_some())
+                    && !self.question.tokens[0].is(&["why"])
+            } else if head == Some(at) {
+                is_amount
                     || answer_of(token).is_some()
-                    || is_attribute(token) && value().any(|t| t.family().is_some())
+                    || has_other_attribute
+                    || (is_attribute(token) && (has_family || is_role))
+            } else {
+                narrows_answer
             }
         });
         found.map(|(at, _)| at)
@@ -181,6 +219,24 @@ impl Pair {
         let is_named = self.question.tokens[at].is_word() && !self.missing.contains(&at);
         (!is_named && !self.gives(answer)).then_some(asking.unwrap_or(at))
     }
+}
+
+fn is_subject(reading: &Reading, at: usize) -> bool {
+    reading.parts[at] == Part::Subject
+        && reading.tokens[at].is_word()
+        && reading.verb.is_none_or(|verb| verb.at != at)
+}
+
+/// Whether a word says which thing is meant, rather than its kind or attribute.
+fn is_telling(token: &Token) -> bool {
+    let singular = token.concept().strip_suffix('s').unwrap_or(token.concept());
+    !DETAILS.contains(singular) && !is_attribute(token) && answer_of(token).is_none()
+}
+
+/// The nearest content word or preposition, unless other grammar comes first.
+fn neighbour<'a>(mut tokens: impl Iterator<Item = &'a Token>) -> Option<&'a Token> {
+    let nearest = tokens.find(|t| !matches!(t.class, Class::Definite | Class::Indefinite | Class::Filler));
+    nearest.filter(|t| t.is_content() || t.class == Class::Preposition)
 }
 
 /// The places of the content words in `tokens` that have no match in `others`.

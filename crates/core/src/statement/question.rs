@@ -2,6 +2,7 @@
 
 use super::amount::{Amount, Dimension, SECONDS};
 use super::lexicon::look_up;
+use super::number::is_unit;
 use super::token::{Class, Token, tokens};
 use crate::text::{WordTable, is_framing};
 
@@ -12,7 +13,15 @@ pub(super) enum Answer {
     Duration,
     Frequency,
     Time,
+    /// How long, in time, distance or words.
+    Length,
+    Count,
+    /// Any amount but money or a time.
+    Size,
+    /// Any amount at all.
     Number,
+    /// An amount in this group of units.
+    Measure(&'static [&'static str]),
     Person,
     Place,
 }
@@ -21,11 +30,13 @@ pub(super) enum Answer {
 static ANSWERS: WordTable<256> = WordTable::new(
     "price expensive cheap pay budget salary rent spend;
      duration timeout expire retention lifespan;
-     frequency often cadence interval;
-     time date day deadline schedule month year birthday hour;
-     number count size capacity amount port version percentage percent rate big large weight heavy height width
-       age old temperature dose maximum minimum far threshold quantity share;
-     owner lead manager maintainer author editor contact;
+     frequency often frequently cadence interval;
+     time date day night deadline schedule month year birthday hour week;
+     length;
+     size count capacity big large port version height width age old far quantity;
+     number amount rate dose maximum minimum threshold share percentage percent;
+     weight heavy; temperature cold hot warm;
+     owner lead manager maintainer author contact;
      location address city country venue region place",
 );
 
@@ -39,7 +50,8 @@ static PADDING: WordTable<512> = WordTable::new(
      policy rule convention guideline setting value option detail info information situation status story deal
      technology tech tool software system service solution product stack platform library framework engine
      provider vendor company firm brand type method mechanism team project people user customer someone folks
-     app data subscription level period window point moment before back down off",
+     app data item entry record subscription level period window point moment before back down on off part
+     charge single whole entire specific particular available involved supposed responsible",
 );
 
 pub(super) struct Question {
@@ -80,14 +92,16 @@ impl Question {
             Some(("who" | "whom" | "whose", _, at)) => Some((Answer::Person, at)),
             Some(("where", _, at)) => Some((Answer::Place, at)),
             Some(("when", _, at)) => Some((Answer::Time, at)),
-            Some(("how", "often" | "frequently", at)) => Some((Answer::Frequency, at + 1)),
+
             Some(("how", "much", at)) => {
                 named().filter(|(answer, _)| *answer == Answer::Money).or(Some((Answer::Number, at + 1)))
             }
-            Some(("how", "many" | "long" | "big" | "large" | "old" | "far" | "heavy", at)) => {
-                Some((Answer::Number, at + 1))
+            Some(("how", "many", at)) => {
+                let counts_units = category.is_none_or(|at| is_unit(word(at)));
+                Some((if counts_units { Answer::Number } else { Answer::Count }, at + 1))
             }
-            Some(("why" | "how", ..)) => None,
+            Some(("how", _, at)) => tokens.get(at + 1).and_then(answer_of).map(|answer| (answer, at + 1)),
+            Some(("why", ..)) => None,
             None if is_inverted => None,
             _ => category.map_or_else(named, |at| Some((answer_of(&tokens[at])?, at))),
         };
@@ -97,39 +111,64 @@ impl Question {
 
     pub(super) fn is_padding(&self, at: usize) -> bool {
         let token = &self.tokens[at];
-        !token.name
-            && (is_framing(&token.word)
-                || look_up(&PADDING, token.concept()).is_some()
-                || token.is(&["has", "had"]))
+        let in_compound = token.joined || self.tokens.get(at + 1).is_some_and(|next| next.joined);
+        let is_listed = || {
+            is_framing(&token.word)
+                || look_up(&PADDING, &token.word).is_some()
+                || token.is(&["has", "had"])
+                || is_superlative(token)
+        };
+        (at > 0 && self.tokens[at - 1].word == "how") || (!token.name && !in_compound && is_listed())
     }
 
     /// Whether the word at `at` is the question's verb, which a paraphrase is free to replace.
     pub(super) fn is_verb(&self, at: usize) -> bool {
-        let token = &self.tokens[at];
-        let previous = self.tokens[..at].iter().rfind(|t| t.class != Class::Filler || t.word == "'s");
-        let ends_phrase = !self.tokens.get(at + 1).is_some_and(|next| next.is_word() && !next.name);
-        let awaits_verb =
-            self.tokens[..at].iter().rposition(|t| t.class == Class::Auxiliary).is_some_and(|auxiliary| {
-                let between = &self.tokens[auxiliary + 1..at];
-                let later_verb = self.tokens[at + 1..]
-                    .iter()
-                    .any(|t| t.verb_group().is_some() || t.class == Class::Copula);
-                previous.is_some_and(Token::is_content)
-                    && !between.iter().any(|t| t.class == Class::Pronoun)
-                    && !later_verb
-            });
-        let follows_subject =
-            previous.is_some_and(|t| t.is(&["we", "i", "you", "they", "it", "he", "she", "who", "be"]));
-        let is_known =
-            token.verb_group().is_some() && previous.is_some_and(|t| t.is_content() || t.word == "to");
-        let is_participle =
-            token.is_past() || (token.word.ends_with("ing") && previous.is_some_and(Token::is_content));
-        !token.name
-            && (follows_subject
-                || token.word.ends_with("ly")
-                || (ends_phrase && (is_participle || awaits_verb))
-                || (is_known && (ends_phrase || token.is_plural())))
+        let (before, token, after) = (&self.tokens[..at], &self.tokens[at], &self.tokens[at + 1..]);
+        let is_skipped = |t: &Token| {
+            matches!(t.class, Class::Filler | Class::Negation | Class::Auxiliary) && t.word != "'s"
+        };
+        let Some(previous) = before.iter().rfind(|t| !is_skipped(t)).filter(|_| !token.name) else {
+            return false;
+        };
+        let ends_phrase = after
+            .first()
+            .is_none_or(|next| !next.is_word() || next.name || next.is(&["up", "out", "off", "on"]));
+        // "When does the shop close", but not "when does the shop".
+        let awaits_verb = before.iter().any(|t| t.class == Class::Auxiliary)
+            && previous.is_content()
+            && !token.is_plural()
+            && !before.iter().any(|t| t.class == Class::Pronoun)
+            && !after.iter().any(|t| t.verb_group().is_some() || t.class == Class::Copula);
+        let follows_subject = previous.is(&["we", "i", "you", "they", "it", "he", "she", "who", "be", "to"]);
+        let is_known = token.verb_group().is_some() && previous.is_content();
+        let is_participle = token.is_past() || (token.word.ends_with("ing") && previous.is_content());
+        (follows_subject
+            && (previous.word != "to"
+                || token.verb_group().is_some()
+                || after.first().is_some_and(|t| t.class == Class::Definite)))
+            || token.word.ends_with("ly")
+            || (ends_phrase && (is_participle || awaits_verb))
+            || (is_known && (awaits_verb || token.is_plural()))
     }
+
+    /// The last noun of the first phrase after the verb: "limit" in "what is the plan's storage limit".
+    pub(super) fn head(&self) -> Option<usize> {
+        let start = self.tokens.iter().position(Token::is_content)?;
+        let continues = |t: &&Token| t.is_content() || t.word == "'s";
+        let len = self.tokens[start..].iter().take_while(continues).count();
+        let asks_what = self.tokens[..start]
+            .iter()
+            .all(|t| !matches!(t.class, Class::Question | Class::Auxiliary) || t.is(&["what", "which"]));
+        self.category.or(asks_what.then_some(start + len - 1))
+    }
+}
+
+/// "The oldest version" and "the largest file" ask for a limit.
+fn is_superlative(token: &Token) -> bool {
+    token.is(&[
+        "oldest", "newest", "largest", "biggest", "smallest", "longest", "shortest", "highest", "lowest",
+        "earliest", "most", "least",
+    ])
 }
 
 pub(super) fn answer_of(token: &Token) -> Option<Answer> {
@@ -138,7 +177,11 @@ pub(super) fn answer_of(token: &Token) -> Option<Answer> {
         "duration" => Answer::Duration,
         "frequency" => Answer::Frequency,
         "time" => Answer::Time,
+        "length" => Answer::Length,
+        "size" => Answer::Size,
         "number" => Answer::Number,
+        "weight" => Answer::Measure(&["g"]),
+        "temperature" => Answer::Measure(&["celsius", "fahrenheit"]),
         "owner" => Answer::Person,
         _ => Answer::Place,
     })
@@ -147,45 +190,58 @@ pub(super) fn answer_of(token: &Token) -> Option<Answer> {
 impl Answer {
     /// Whether the token at `at` is a value of this kind.
     pub(super) fn is_given(self, tokens: &[Token], at: usize) -> bool {
-        let token = &tokens[at];
-        let amount = |test: fn(&Amount) -> bool| token.amount().is_some_and(test);
-        let is_timing = || {
-            amount(|a| a.says_when() || a.dimension == SECONDS || a.dimension == Dimension::Ordinal)
-                || token.is(&[
-                    "after", "before", "when", "until", "every", "each", "during", "whenever", "tomorrow",
-                    "weekdays", "weekends", "spring",
-                ])
-                || token.family().is_some_and(|family| matches!(family.noun(), "season" | "daytime"))
-        };
+        let (token, next) = (&tokens[at], tokens.get(at + 1));
+        if let Some(amount) = token.amount() {
+            return self.accepts(amount);
+        }
+        let is_open_ended = token.is(&["unlimited", "no", "never", "until", "forever", "indefinitely"]);
         match self {
-            Self::Money => {
-                amount(|a| a.is_money() || matches!(a.dimension, Dimension::Count | Dimension::Unit("%")))
-                    || token.word == "free"
+            Self::Money => token.word == "free",
+            Self::Time | Self::Frequency => {
+                token.is(&[
+                    "after", "before", "when", "whenever", "if", "until", "every", "each", "during", "never",
+                    "tomorrow", "spring",
+                ]) || answer_of(token) == Some(Self::Time)
+                    || token.word.starts_with("week")
+                    || token.family().is_some_and(|family| matches!(family.noun(), "season" | "daytime"))
             }
-            Self::Duration => {
-                amount(|a| a.dimension == SECONDS || a.says_when() || a.dimension == Dimension::Count)
-                    || token.is(&["never", "forever", "indefinitely"])
-            }
-            Self::Frequency => is_timing() || amount(|a| a.per.is_some()),
-            Self::Time => is_timing(),
-            Self::Number => {
-                amount(|a| !a.is_date())
-                    || token.class == Class::Label
-                    || token.is(&["unlimited", "free", "no", "until", "forever"])
+            Self::Duration | Self::Length | Self::Measure(_) => is_open_ended,
+            Self::Count | Self::Size | Self::Number => {
+                is_open_ended || (token.class == Class::Label && !token.joined) || token.word == "free"
             }
             Self::Person => {
-                token.is_word()
-                    && token.family().is_none()
-                    && (token.capital
-                        || token.is(&["team"])
-                        || (at > 0 && tokens[at - 1].word == "by")
-                        || token.is_plural())
+                let is_actor = next.is_some_and(|next| {
+                    next.word == "'s" || next.class == Class::Auxiliary || next.verb_group().is_some()
+                });
+                let is_named = token.capital
+                    || token.is(&["team", "staff"])
+                    || (at > 0 && tokens[at - 1].is(&["by", "from"]));
+                token.is_word() && token.family().is_none() && (is_named || is_actor)
             }
             Self::Place => {
-                token.is(&["in", "at", "on", "to", "under", "from", "inside"])
-                    && tokens.get(at + 1).is_some_and(|next| next.amount().is_none())
-                    || token.name && token.is_word()
+                (token.is(&["in", "at", "on", "to", "under", "from", "inside"])
+                    && next.is_some_and(|next| next.amount().is_none()))
+                    || (token.is_word() && (token.name || token.family().is_some()))
             }
+        }
+    }
+
+    fn accepts(self, amount: &Amount) -> bool {
+        let dimension = amount.dimension;
+        let is_timing = amount.says_when() || dimension == SECONDS;
+        match self {
+            Self::Money => amount.is_money() || dimension == Dimension::Unit("%"),
+            Self::Duration => is_timing,
+            Self::Frequency => is_timing || amount.per.is_some(),
+            Self::Time => is_timing || dimension == Dimension::Ordinal,
+            Self::Length => {
+                matches!(dimension, SECONDS | Dimension::Count | Dimension::Period | Dimension::Unit("m"))
+            }
+            Self::Size => !amount.is_money() && !amount.says_when(),
+            Self::Count => matches!(dimension, Dimension::Count | Dimension::Period | Dimension::Unit("%")),
+            Self::Number => !amount.is_date(),
+            Self::Measure(units) => matches!(dimension, Dimension::Unit(unit) if units.contains(&unit)),
+            Self::Person | Self::Place => false,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::amount::{Amount, Dimension};
 use super::clause::{Relation, Verb, find_verb, main_clause, polarity};
-use super::lexicon::{ATTRIBUTES, DETAILS, ONCE_ONLY, look_up};
+use super::lexicon::{ATTRIBUTES, DETAILS, ONCE_ONLY, SHARED_ROLES, look_up};
 use super::token::{Class, Token, tokens};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,7 +36,14 @@ impl Reading {
             exclusive: false,
         };
         reading.mark_displaced();
-        let is_event = reading.verb.is_some_and(|verb| verb.past && verb.relation == Relation::Many);
+        let is_event = reading.verb.is_some_and(|verb| {
+            verb.past
+                && match verb.relation {
+                    Relation::Many => true,
+                    Relation::Place("host" | "write" | "store") | Relation::Manner => !verb.passive,
+                    _ => false,
+                }
+        });
         if !is_event && !reading.tokens.iter().any(|t| t.class == Class::Additive) && !reading.mark_amounts()
         {
             reading.mark_choice();
@@ -73,7 +80,7 @@ impl Reading {
         };
         let skipped = rest().take_while(is_opening).count();
         let start = (from + skipped).min(self.tokens.len());
-        start..start + rest().skip(skipped).take_while(|t| t.is_content() || t.word == "'s").count()
+        start..start + rest().skip(skipped).take_while(|t| t.is_content() || t.is(&["'s", "&"])).count()
     }
 
     fn mark(&mut self, range: Range<usize>, part: Part) {
@@ -183,7 +190,7 @@ impl Reading {
         let Some((mut value, exclusive)) = self.choice(verb).filter(|(value, _)| !value.is_empty()) else {
             return;
         };
-        let is_list = self.tokens.get(value.end).is_some_and(|t| t.is(&["and", "or", "&"]));
+        let is_list = self.tokens.get(value.end).is_some_and(|t| t.is(&["and", "or"]));
         if is_list || self.tokens[verb.start].is(&["can", "may"]) {
             return;
         }
@@ -198,7 +205,8 @@ impl Reading {
             self.tokens[value.clone()].iter().position(|t| t.family().is_some()).map(|at| value.start + at);
         for at in value {
             let token = &self.tokens[at];
-            if has_family.is_none_or(|known| at == known || token.name || token.joined || !token.is_word()) {
+            let in_compound = token.joined || self.tokens.get(at + 1).is_some_and(|next| next.joined);
+            if has_family.is_none_or(|known| at == known || token.name || in_compound || !token.is_word()) {
                 self.parts[at] = Part::Value;
             }
         }
@@ -207,7 +215,7 @@ impl Reading {
     /// Where the named value is, and whether the wording excludes others.
     fn choice(&mut self, verb: Verb) -> Option<(Range<usize>, bool)> {
         let object = self.phrase(verb.at + 1);
-        let subject = Some(self.phrase(0)).filter(|subject| subject.end <= verb.start);
+        let subject = Some(self.phrase(0)).map(|phrase| phrase.start..phrase.end.min(verb.start));
         let after = |words: &[&str]| self.preposition(words).map(|at| self.phrase(at + 1));
         let has_purpose =
             self.tokens.iter().any(|t| t.class == Class::Preposition && t.is(&["for", "as", "to"]));
@@ -217,7 +225,13 @@ impl Reading {
             Relation::Many => None,
             Relation::Use if verb.passive => Some((subject?, has_purpose)),
             _ if self.polar_word().is_some_and(|word| word != "use") => None,
-            Relation::Role | Relation::Serve | Relation::Place(_) | Relation::Manner if agent.is_some() => {
+            Relation::Role | Relation::Serve | Relation::Place("host") | Relation::Manner
+                if agent.is_some() =>
+            {
+                Some((agent?, true))
+            }
+            Relation::Place(_) if agent.is_some() => {
+                self.verb = Some(Verb { relation: Relation::Role, ..verb });
                 Some((agent?, true))
             }
             Relation::Use if object.is_empty() => Some((after(&["on", "with"])?, has_purpose)),
@@ -236,13 +250,26 @@ impl Reading {
             }
             Relation::Place(_) | Relation::Manner | Relation::Role | Relation::Serve => {
                 let place = after(&["in", "on", "at", "to", "with", "under", "as", "via", "through", "from"]);
+                // People go to many places; alerts go to one service.
+                let is_outing = |place: &Range<usize>| {
+                    self.tokens[verb.at].concept() == "go"
+                        && !self.tokens[place.clone()].iter().any(|t| t.name)
+                };
                 place
-                    .map(|place| (place, !verb.past || verb.passive || verb.relation != Relation::Manner))
-                    .or(Some((object, false)))
+                    .filter(|place| !is_outing(place) && !self.tokens[place.start - 1].is(&["every", "each"]))
+                    .map(|place| (place, true))
+                    .or_else(|| {
+                        self.tokens[object.clone()]
+                            .iter()
+                            .any(|t| t.family().is_some())
+                            .then_some((object, false))
+                    })
             }
             Relation::Be if object.is_empty() => {
                 let place = after(&["in", "at", "on"])?;
-                let is_definite = self.tokens[place.start - 1].class == Class::Definite;
+                // One can be on several teams, but in one room.
+                let is_definite = self.tokens[place.start - 1].class == Class::Definite
+                    && self.preposition(&["on"]).is_none();
                 let exclusive = is_definite || self.tokens[place.clone()].iter().any(|t| t.name);
                 self.verb = Some(Verb { relation: Relation::Place("live"), ..verb });
                 Some((place, exclusive))
@@ -259,14 +286,25 @@ impl Reading {
             |t: &Token| t.is_content() && (t.capital || t.name || t.family().is_some()) && !is_attribute(t);
         let is_role = self.tokens[object.start - 1].class == Class::Definite
             || said.iter().any(|t| t.word == "'s" || t.word == "oncall");
-        if is_role && !subject.is_empty() && subject.iter().all(is_name) {
+        if is_role
+            && !said.iter().any(|t| SHARED_ROLES.contains(&t.word))
+            && !subject.is_empty()
+            && subject.iter().all(is_name)
+        {
             return (0..verb.start, true);
         }
         let is_description = said
             .iter()
             .all(|t| t.is_past() || ["ing", "able", "ful", "ous"].iter().any(|end| t.word.ends_with(end)));
-        let is_setting = self.tokens[verb.at].is(&["=", ":"]) || subject.iter().any(is_attribute);
-        (object, (said.iter().any(|t| t.name) && !is_indefinite) || (is_setting && !is_description))
+        let is_whole = object.end == self.tokens.len();
+        let is_setting = (self.tokens[verb.at].word == "=" && is_whole) || subject.iter().any(is_attribute);
+        // A heading such as "Lesson:" can introduce any number of things.
+        let is_heading =
+            self.tokens[verb.at].class == Class::Colon && !(is_whole && said.iter().all(|t| t.name));
+        (
+            object,
+            (said.iter().any(|t| t.name) && !is_indefinite && !is_heading) || (is_setting && !is_description),
+        )
     }
 
     fn quality(&self) -> Option<(Range<usize>, bool)> {

@@ -4,31 +4,33 @@ use super::clause::{Relation, find_verb, polarity, without_lead_in};
 use super::compare::MAX_STATEMENT_BYTES;
 use super::lexicon::{DETAILS, LEAD_INS, look_up};
 use super::token::{Class, Token, tokens};
-use crate::text::{WordTable, base_form, excerpt, fold, is_framing, plain, sentences, stem};
+use crate::text::{WordTable, excerpt, fold, is_framing, plain, sentences, stem};
 
 /// Recalled text can be several cards long.
 const MAX_NEW_BYTES: usize = 2_000;
 const MAX_STORED_BYTES: usize = 16_000;
+/// The role of what a choice replaces or beats.
+const DISPLACED: &str = "instead";
 
 /// Words with which a clause turns an idea down (`reject`) or only entertains it (`consider`).
 static STANCES: WordTable<128> = WordTable::new(
     "reject decline refuse abandon ditch avoid against veto dismiss discard scrap forbid ban prohibit bad poor
-       wrong mistake unsuitable risky fail away;
+       wrong mistake unsuitable risky fail away slow overkill unreliable drop remove discontinue deprecate;
      consider evaluate propose suggest option alternative idea investigate discuss whether",
 );
 
 /// Whether `new` says nothing that `stored` does not. When in doubt, it says something new.
 pub fn restates(new: &str, stored: &str) -> bool {
-    if new.len() > MAX_NEW_BYTES {
-        return false;
+    let is_identical = new.trim() == stored.trim();
+    if is_identical || new.len() > MAX_NEW_BYTES {
+        return is_identical;
     }
     let (new, stored) = (without_references(new), excerpt(stored, MAX_STORED_BYTES));
     let claims = claims(&new);
     // Most pairs fail here, before the long text is parsed.
-    let spelled = if stored.is_ascii() { stored.to_ascii_lowercase() } else { plain(stored).to_lowercase() };
-    if claims.is_empty()
-        || !claims.iter().flat_map(|claim| &claim.terms).all(|term| spelled.contains(term.cue()))
-    {
+    let (spelled_new, spelled) = (lower_case(&new), lower_case(stored));
+    let mut cues = claims.iter().flat_map(|claim| &claim.terms).filter_map(Term::cue);
+    if claims.is_empty() || cues.any(|cue| spelled_new.contains(cue) && !spelled.contains(cue)) {
         return false;
     }
     let known = self::claims(&without_references(stored));
@@ -49,6 +51,10 @@ pub fn advocates(new: &str, rejected: &str) -> bool {
     parts.all(|part| claims.iter().any(|claim| claim.puts_forward(part)))
 }
 
+fn lower_case(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_lowercase() } else { plain(text).to_lowercase() }
+}
+
 /// Blanks out references such as `[a1b2c3]`, `[1]` and `[card 7, current]`.
 fn without_references(text: &str) -> String {
     let mut pieces = text.split('[');
@@ -56,12 +62,14 @@ fn without_references(text: &str) -> String {
     for piece in pieces {
         let is_reference = |inside: &str| {
             let first = inside.split([' ', ',']).next().unwrap_or_default();
-            let is_id = first.contains(|c: char| c.is_ascii_digit())
-                && first.contains(char::is_alphabetic)
-                && first.len() > 4;
+            // A card's ID is ten letters and digits, and now and then has no digit.
+            let is_id =
+                (first.len() > 4 && first.contains(char::is_alphabetic) && first.contains(char::is_numeric))
+                    || (first.len() == 10
+                        && first.bytes().all(|b| b.is_ascii_lowercase() && !b"ilou".contains(&b)));
             let is_footnote =
                 first.len() == inside.len() && first.parse::<u8>().is_ok() && kept.trim().is_empty();
-            is_id || is_footnote || first.contains(['-', '_']) || LEAD_INS.contains(&first.to_lowercase())
+            is_id || is_footnote || LEAD_INS.contains(&first.to_lowercase())
         };
         match piece.split_once(']') {
             Some((inside, after)) if is_reference(inside) => kept.push_str(after),
@@ -81,7 +89,10 @@ struct Claim {
     action: Option<String>,
     /// Its verb says only that something is chosen or used.
     chooses: bool,
+    passive: bool,
     negated: bool,
+    /// It says what will or should be done.
+    urges: bool,
     /// A guess, a condition, an option or a former state.
     tentative: bool,
     is_question: bool,
@@ -95,19 +106,17 @@ struct Term {
     term: String,
     /// The preposition that gives it a role which cannot be swapped.
     role: Option<&'static str>,
+    preposition: Option<String>,
     /// Whether it does the action, rather than undergoing it.
     acts: bool,
     is_verb: bool,
 }
 
 impl Term {
-    /// Letters that every form of the word starts with; empty when its forms differ too much.
-    fn cue(&self) -> &str {
-        let is_regular = self.token.is_word()
-            && !self.is_verb
-            && self.token.word.len() > 6
-            && base_form(&self.token.word) == self.token.word;
-        self.term.get(..4).filter(|_| is_regular).unwrap_or_default()
+    /// Letters that the word's regular forms share.
+    fn cue(&self) -> Option<&str> {
+        let is_plain = self.token.is_word() && !self.is_verb && self.term != "use";
+        self.term.get(..self.term.len().saturating_sub(1).clamp(3, 6)).filter(|_| is_plain)
     }
 
     fn is_essential(&self) -> bool {
@@ -117,10 +126,10 @@ impl Term {
 
 fn claims(text: &str) -> Vec<Claim> {
     let mut claims: Vec<Claim> = Vec::new();
-    for sentence in sentences(text) {
+    for sentence in sentences(text).filter(|sentence| sentence.len() <= MAX_NEW_BYTES) {
         let tokens = tokens(sentence);
         let first = claims.len();
-        for (clause, continues) in clauses(without_lead_in(&tokens)) {
+        for (clause, continues) in clauses(without_source(without_lead_in(&tokens))) {
             let mut claim = Claim::of(clause);
             (claim.continues, claim.is_question) =
                 (continues && claims.len() > first, sentence.ends_with('?'));
@@ -132,12 +141,24 @@ fn claims(text: &str) -> Vec<Claim> {
                 }
             }
             let is_lead_in = |term: &Term| look_up(&LEAD_INS, &term.token.word).is_some();
-            if !claim.terms.iter().all(is_lead_in) {
+            let is_aside = claim.terms.len() < 2
+                || clause.first().is_some_and(|t| t.is(&["as", "according", "per", "from"]));
+            if !(is_aside && claim.terms.iter().all(is_lead_in)) {
                 claims.push(claim);
             }
         }
     }
     claims
+}
+
+/// Drops a closing aside such as "(from memory)".
+fn without_source(tokens: &[Token]) -> &[Token] {
+    let is_source = |t: &Token| !t.is_content() || look_up(&LEAD_INS, &t.word).is_some();
+    let aside = tokens
+        .iter()
+        .rposition(|t| t.word == "(")
+        .filter(|&at| tokens[at..].iter().all(|t| is_source(t) && t.class != Class::Negation));
+    &tokens[..aside.unwrap_or(tokens.len())]
 }
 
 /// Splits at "and", commas and reasons. An opening phrase such as "For orders," stays with its clause.
@@ -151,9 +172,13 @@ fn clauses(tokens: &[Token]) -> Vec<(&[Token], bool)> {
             && !tokens[..at].iter().any(|t| t.word == ",");
         let is_conditional = tokens[start].class == Class::Condition && token.word == ",";
         let in_date = token.word == "," && at > 0 && tokens[at - 1].amount().is_some_and(|a| a.is_date());
-        if token.class == Class::Break
-            || (token.class == Class::Joiner && !is_opening && !is_conditional && !in_date)
-        {
+        let adds_condition = tokens[at + 1..]
+            .iter()
+            .find(|next| next.word != "but")
+            .is_some_and(|next| next.is(&["if", "unless", "only", "except", "when", "provided"]));
+        let is_list =
+            token.class == Class::Joiner && token.word != "or" && !is_opening && !is_conditional && !in_date;
+        if (token.class == Class::Break || is_list) && !adds_condition {
             clauses.push((&tokens[start..at], continues));
             (start, continues) = (at + 1, token.class == Class::Joiner);
         }
@@ -169,15 +194,34 @@ impl Claim {
             action: verb.map(|verb| &clause[verb.at]).filter(|t| t.is_word()).map(Token::term),
             chooses: verb.is_none_or(|verb| !matches!(verb.relation, Relation::Other | Relation::Many)),
             tentative: verb.is_some_and(|verb| verb.past && verb.relation == Relation::Be),
+            passive: verb.is_some_and(|verb| verb.passive),
+            urges: clause
+                .iter()
+                .any(|t| t.is(&["will", "should", "must", "recommend", "propose", "suggest", "try", "put"])),
             ..Self::default()
         };
-        let mut role = None;
+        let relation = verb.map(|verb| verb.relation);
+        let (mut role, mut preposition) = (None, None);
         for (at, token) in clause.iter().enumerate() {
+            if token.word == "," || verb.is_some_and(|verb| verb.start == at) {
+                (role, preposition) = (None, None);
+            } else if token.class == Class::Preposition {
+                preposition = Some(token.word.clone());
+            }
             let stance = look_up(&STANCES, &token.word).filter(|_| !token.name);
             claim.negated ^= token.class == Class::Negation || token.word == "without";
-            claim.tentative |= token.class == Class::Hedge || token.is(&["if", "unless", "may"]);
+            claim.tentative |= token.class == Class::Hedge
+                || token.is(&["if", "unless", "may", "or"])
+                || (token.word == "only" && clause.get(at + 1).is_some_and(|t| !t.is_content()));
             match token.word.as_str() {
-                "instead" | "over" | "than" => role = Some("instead"),
+                "instead" => role = Some(DISPLACED),
+                "over" if relation == Some(Relation::Use) => role = Some(DISPLACED),
+                "from" if relation == Some(Relation::Change) && clause.iter().any(|t| t.word == "to") => {
+                    role = Some(DISPLACED)
+                }
+                "over" | "than" => role = Some("over"),
+                "under" => role = Some("under"),
+                "until" => role = Some("until"),
                 "from" => role = Some("from"),
                 "before" => role = Some("before"),
                 "after" => role = Some("after"),
@@ -185,7 +229,11 @@ impl Claim {
                 _ => {}
             }
             let is_framing = token.is(&["decided", "agreed"]) && at + 1 < clause.len();
-            if (token.is_content() || stance.is_some()) && !is_framing {
+            if (token.is_content()
+                || stance.is_some()
+                || token.is(&["or", "he", "she", "only", "must", "except"]))
+                && !is_framing
+            {
                 let is_verb = verb.is_some_and(|verb| verb.at == at);
                 let term = match token.verb_group() {
                     Some("use") if !token.word.starts_with("prefer") => "use".to_owned(),
@@ -196,7 +244,14 @@ impl Claim {
                         .map_or_else(|| token.term(), |per| format!("{}/{per}", token.term())),
                 };
                 let acts = verb.is_some_and(|verb| (at < verb.at) != verb.passive);
-                claim.terms.push(Term { token: token.clone(), term, role, acts, is_verb });
+                claim.terms.push(Term {
+                    token: token.clone(),
+                    term,
+                    role,
+                    preposition: preposition.clone(),
+                    acts,
+                    is_verb,
+                });
             }
         }
         claim
@@ -228,19 +283,23 @@ impl Claim {
         self.negated != (self.stance("reject") || self.terms.iter().any(denies))
     }
 
-    /// Whether two terms trade places around one verb.
+    /// Whether two terms trade places, around one verb or between prepositions.
     fn swaps_roles(&self, other: &Self) -> bool {
-        let moves = |acts: bool| {
-            let is_moved =
-                |term: &Term| other.terms.iter().any(|known| known.term == term.term && known.acts != acts);
-            self.terms.iter().any(|term| {
-                !term.is_verb
-                    && term.acts == acts
-                    && is_moved(term)
-                    && !other.terms.iter().any(|known| known.term == term.term && known.acts == acts)
-            })
+        let moves = |place: fn(&Term) -> (bool, Option<&str>)| {
+            let moved = self.terms.iter().filter(|term| !term.is_verb).filter_map(|term| {
+                let mut places = other.terms.iter().filter(|known| known.term == term.term).map(place);
+                let first = places.clone().next()?;
+                places.all(|known| known != place(term)).then_some((first, place(term)))
+            });
+            let moved: Vec<_> = moved.collect();
+            moved.iter().any(|&(from, to)| moved.contains(&(to, from)))
         };
-        self.action.is_some() && self.action == other.action && moves(true) && moves(false)
+        let crosses_verb = self.action.is_some() && moves(|term| (term.acts, None));
+        let is_same_voice = self.passive == other.passive;
+        self.action == other.action
+            && (crosses_verb
+                || (is_same_voice
+                    && moves(|term| (false, term.preposition.as_deref().filter(|p| *p != "of")))))
     }
 
     fn follows_from(&self, known: &Self) -> bool {
@@ -271,9 +330,9 @@ impl Claim {
         let matters = |term: &&Term| {
             let is_light_verb =
                 term.is_verb && idea.chooses && !matches!(term.token.verb_group(), Some("own" | "send"));
-            let is_detail = look_up(&DETAILS, term.token.concept()).is_some() && idea.terms.len() > 2;
-            term.role != Some("instead")
-                && term.role != Some("from")
+            let is_detail =
+                look_up(&DETAILS, term.token.concept()).is_some() && !term.token.name && idea.terms.len() > 2;
+            term.role != Some(DISPLACED)
                 && !is_light_verb
                 && !is_detail
                 && !is_framing(&term.token.word)
@@ -285,24 +344,26 @@ impl Claim {
             };
             let wanted = meaning(wanted);
             let mut said = self.terms.iter().chain(&self.antecedents);
-            said.any(|term| !matches!(term.role, Some("instead" | "from")) && meaning(term) == wanted)
+            said.any(|term| term.role != Some(DISPLACED) && meaning(term) == wanted)
         };
         let (said, missing): (Vec<_>, Vec<_>) = idea.terms.iter().filter(matters).partition(is_said);
+        // "By email" for "by fax".
+        let is_replaced = |missing: &Term| {
+            let is_new =
+                |term: &&Term| !term.is_verb && !idea.terms.iter().any(|known| known.term == term.term);
+            missing.preposition.is_some()
+                && self.terms.iter().filter(is_new).any(|term| term.preposition == missing.preposition)
+        };
         let is_reported = self.tentative && self.stance("consider")
             || self.terms.iter().any(|term| {
                 term.is_verb
                     && term.token.is_past()
                     && look_up(&STANCES, &term.token.word) == Some("consider")
             });
-        let is_urged = self.chooses
-            || self
-                .terms
-                .iter()
-                .any(|term| term.token.is(&["recommend", "propose", "suggest", "try", "put"]));
         !said.is_empty()
             && missing.len() * 3 <= said.len()
-            && !missing.iter().any(|term| term.is_essential())
-            && (is_urged || !idea.chooses || self.action == idea.action)
+            && !missing.iter().any(|term| term.is_essential() || is_replaced(term))
+            && (self.chooses || self.urges || !idea.chooses || self.action == idea.action)
             && self.is_against() == idea.is_against()
             && !(self.is_question || is_reported || self.swaps_roles(idea))
     }

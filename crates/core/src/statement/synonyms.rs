@@ -19,7 +19,7 @@ static SYNONYMS: WordTable<SLOTS> = WordTable::new(
      paperback softcover; hardcover hardback; font typeface; color colour; license licence; favorite favourite;
      database db datastore; repository repo; production prod; development dev; environment env;
      configuration config; documentation docs; authentication auth authenticate; app application;
-     deploy deployment; indentation indent; retrospective retro; temperature temp; specification spec;
+     deploy deployment; indentation indent; retrospective retro; temperature temp; dose dosage; specification spec;
      synchronous synchronously; asynchronous async asynchronously; postgresql postgres; kubernetes k8s;
      mongodb mongo; javascript js; typescript ts; go golang; node nodejs node.js; jpeg jpg; yaml yml; gray grey",
 );

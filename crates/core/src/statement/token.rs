@@ -2,11 +2,15 @@
 
 use std::ops::Range;
 
-use super::amount::{self, Amount};
+use super::amount::Amount;
 use super::families::Family;
 use super::lexicon::{COMPOUNDS, FUNCTION_WORDS, PHRASES, VERBS, look_up};
+use super::number;
 use super::synonyms::concept;
-use crate::text::{base_form, is_unspaced, is_word_char, plain, stem};
+use crate::text::{base_form, is_picture, is_unspaced, is_word_char, plain, stem};
+
+/// How far to look ahead for the end of a URL, path or email address.
+const MAX_ADDRESS_BYTES: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Class {
@@ -112,7 +116,7 @@ pub(super) fn tokens(text: &str) -> Vec<Token> {
     for at in 0..tokens.len() {
         tokens[at].class = classify(&tokens, at);
     }
-    amount::read_all(&mut tokens);
+    number::read_all(&mut tokens);
     tokens
 }
 
@@ -137,16 +141,26 @@ fn split(text: &str) -> Vec<Token> {
                 quoted = !quoted;
                 continue;
             }
+            "." if tokens
+                .last()
+                .is_some_and(|t| t.is(&["dr", "mr", "mrs", "ms", "prof", "st", "vs", "a.m", "p.m"])) =>
+            {
+                continue;
+            }
             "." | "!" | "?" | ";" | "—" | "。" => ";".to_owned(),
             "-" | "–" if spaced && !after.trim_start().starts_with(char::is_numeric) => ";".to_owned(),
             "→" | "->" => "to".to_owned(),
             "<" | "≤" | "<=" => "maximum".to_owned(),
             ">" | "≥" | ">=" => "minimum".to_owned(),
-            _ if len > c.len_utf8() || is_word_char(c) || ",:=()&%$€£¥₹#".contains(c) => {
-                if raw.is_ascii() { raw.to_ascii_lowercase() } else { plain(raw).to_lowercase() }
+            _ if len > c.len_utf8() || is_word_char(c) || is_picture(c) || ",:=()&%$€£¥₹#".contains(c) => {
+                if raw.is_ascii() {
+                    raw.to_ascii_lowercase()
+                } else {
+                    plain(raw).to_lowercase()
+                }
             }
             "/" if tokens.last().is_some_and(|last| last.span.end + 1 >= span.start)
-                && amount::follows_per(after) =>
+                && number::follows_per(after) =>
             {
                 "per".to_owned()
             }
@@ -167,17 +181,22 @@ fn split(text: &str) -> Vec<Token> {
 }
 
 fn token_len(before: &str, rest: &str, first: char) -> usize {
-    let chunk = || rest.split(char::is_whitespace).next().unwrap_or(rest);
+    let chunk = || {
+        let near = rest.split_at(rest.floor_char_boundary(MAX_ADDRESS_BYTES)).0;
+        near.split(char::is_whitespace).next().unwrap_or(near)
+    };
     let starts_chunk = !before.ends_with(|c: char| !c.is_whitespace() && !"\"`'(=".contains(c));
     if starts_chunk && (is_word_char(first) || "/~.".contains(first)) {
         let whole = chunk().trim_end_matches(|c| !is_word_char(c));
         let is_address = whole.contains("://") || whole.contains('@') || !is_word_char(first);
-        if !whole.is_empty() && (is_address || amount::is_numeric_date(whole)) {
+        if !whole.is_empty() && (is_address || number::is_numeric_date(whole)) {
             return whole.len();
         }
     }
     let is_copula = |c: char| matches!(c, '是' | '为' | '為' | 'は');
-    if !is_word_char(first) || is_copula(first) {
+    let is_minus =
+        starts_chunk && matches!(first, '-' | '−') && rest.chars().nth(1).is_some_and(|c| c.is_ascii_digit());
+    if !(is_word_char(first) || is_minus) || is_copula(first) {
         return if ["->", "<=", ">="].iter().any(|sign| rest.starts_with(sign)) {
             2
         } else {

@@ -2,8 +2,9 @@
 
 use super::table::WordTable;
 
-static ABBREVIATIONS: WordTable<64> =
-    WordTable::new("e.g i.e E.g I.e vs cf approx incl al Mr Mrs Ms Dr Prof St Fig fig Vol vol pp z.B bzw ca");
+static ABBREVIATIONS: WordTable<64> = WordTable::new(
+    "e.g i.e E.g I.e vs cf approx incl al Mr Mrs Ms Dr Prof St Fig fig Vol vol pp z.B bzw ca a.m p.m",
+);
 
 /// The trimmed sentences of `text`. A blank line, a heading, a list item or a table row also starts one;
 /// a line that was merely wrapped does not.
