@@ -3,13 +3,31 @@
 //! Nothing here touches a file, a clock or a source of randomness. Callers pass those in, so
 //! every ruling and every answer can be reproduced from its inputs.
 
+pub mod card;
+pub mod court;
 pub mod field;
+pub mod history;
+pub mod id;
+pub mod ledger;
+pub mod limits;
+pub mod lookup;
+pub mod period;
 pub mod policy;
+pub mod proposal;
+pub mod rank;
 pub mod record;
+pub mod resolve;
+pub mod rivalry;
 pub mod secrets;
 pub mod statement;
 pub mod text;
+pub mod view;
 pub mod vocabulary;
 
+pub use card::{Body, Card, Evidence, Link};
 pub use field::{FieldValue, Fields};
+pub use id::{CardId, Digest, EventId, GroupId, Nonce, PublicKey, Signature};
+pub use lookup::{Cards, Lookup, Read, ReadError, Tier};
+pub use proposal::{Action, Actor, Door, Draft, Patch, Proposal};
+pub use view::CardView;
 pub use vocabulary::{Authority, Kind, LinkType, State, Verdict};

@@ -3,8 +3,8 @@
 use crate::{Authority, Fields, Kind, State};
 
 pub(super) const ACTIONS: &[&str] =
-    &["remember", "amend", "adopt", "reject", "reopen", "retire", "link", "import", "affirm"];
-pub(super) const DOORS: &[&str] = &["cli", "import", "mcp", "hook", "http", "hearing", "library"];
+    &["remember", "amend", "adopt", "reject", "reopen", "retire", "link", "unlink", "import", "affirm"];
+pub(super) const DOORS: &[&str] = crate::Door::WORDS;
 
 /// One write to one card.
 #[derive(Debug, Clone, Copy)]

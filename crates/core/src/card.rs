@@ -1,0 +1,239 @@
+//! A card: one thing worth remembering, as it stands after some event.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use crate::ledger::BlobRef;
+use crate::proposal::Action;
+use crate::record::Alternative;
+use crate::{Authority, CardId, Digest, EventId, Fields, GroupId, Kind, LinkType, State, text};
+
+/// Text longer than this is a record, and is represented by a passage.
+pub const SHORT_TEXT_BYTES: usize = 700;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Card {
+    pub id: CardId,
+    pub kind: Kind,
+    pub state: State,
+    pub authority: Authority,
+    /// The highest authority that has ruled on the card; no lower one may change it. It exceeds
+    /// `authority` when, say, a person has rejected or corrected what an agent wrote.
+    pub standing: Authority,
+    pub priority: i64,
+    pub links: Vec<Link>,
+    pub body: Arc<Body>,
+    /// For a forgotten card that was imported: what lets a later import recognise its source.
+    pub fingerprints: Vec<Digest>,
+    pub version: Version,
+}
+
+/// The event that left a card as it is. The default stands for a card that is not stored yet.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Version {
+    pub seq: u64,
+    pub event: EventId,
+    pub effective: Timestamp,
+    /// The event of the version before this one.
+    pub previous: Option<u64>,
+    pub body: Option<BlobRef>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Link {
+    pub to: CardId,
+    #[serde(rename = "type")]
+    pub kind: LinkType,
+}
+
+/// Everything in a card that a user wrote. It is stored apart from the signed envelope, so that
+/// it can be erased.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Body {
+    pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topic: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// In a long text, the passage that states the decision.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passage: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rationale: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub alternatives: Vec<Alternative>,
+    #[serde(skip_serializing_if = "Fields::is_empty")]
+    pub fields: Fields,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<Evidence>,
+    /// Globs of the files that the card governs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scope: Vec<String>,
+    /// The conversation, meeting or document that it is part of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    /// When it was decided or said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date: Option<Date>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub valid_from: Option<Date>,
+    /// The last day on which it holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub valid_until: Option<Date>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub git: Option<GitPosition>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub handoff: Option<Handoff>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub imported: Option<Imported>,
+    /// A request that waits for a person. Adopting the card carries it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub motion: Option<Box<Action>>,
+}
+
+/// A file, or some of its lines, as it was when cited.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Evidence {
+    /// Relative to the workspace, with `/` between its parts.
+    pub path: String,
+    /// Of the cited bytes, with every line end as LF.
+    pub sha256: Digest,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lines: Option<Lines>,
+}
+
+/// A range of lines, counted from 1, both ends included.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lines {
+    pub from: u32,
+    pub to: u32,
+    /// A rolling checksum, with which moved lines are found in one pass over the file.
+    pub checksum: u32,
+}
+
+/// Where the work tree stood when a card was written.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GitPosition {
+    /// Absent on a detached head.
+    pub branch: Option<String>,
+    /// Absent before the first commit.
+    pub commit: Option<String>,
+}
+
+/// What a handoff says beside what was done.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Handoff {
+    pub session: Option<String>,
+    /// The work was still in progress.
+    pub checkpoint: bool,
+    pub next: Vec<String>,
+    pub questions: Vec<String>,
+}
+
+/// What the source said when it was last imported, so that a re-import applies only what has
+/// changed there, and leaves alone what was decided here since.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Imported {
+    pub batch: GroupId,
+    pub digest: Digest,
+    pub state: State,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Link>,
+}
+
+impl Card {
+    /// The cards that this one names in links of one type.
+    pub fn linked(&self, kind: LinkType) -> impl Iterator<Item = CardId> + '_ {
+        self.links.iter().filter(move |link| link.kind == kind).map(|link| link.to)
+    }
+
+    /// Whether either card names the other in a link of this type.
+    pub fn is_linked_with(&self, other: &Self, kind: LinkType) -> bool {
+        self.links.contains(&Link { to: other.id, kind }) || other.links.contains(&Link { to: self.id, kind })
+    }
+
+    pub(crate) fn add_link(&mut self, kind: LinkType, to: CardId) {
+        if !self.links.contains(&Link { to, kind }) {
+            self.links.push(Link { to, kind });
+        }
+    }
+
+    /// Among rivals the highest rank wins. Authority is compared before priority.
+    pub fn rank(&self) -> (Authority, i64) {
+        (self.authority, self.priority)
+    }
+
+    pub fn body_mut(&mut self) -> &mut Body {
+        Arc::make_mut(&mut self.body)
+    }
+
+    /// Current, and within the dates between which it holds.
+    pub fn holds_on(&self, day: Date) -> bool {
+        self.state == State::Current
+            && self.body.valid_from.is_none_or(|from| from <= day)
+            && self.body.valid_until.is_none_or(|until| day <= until)
+    }
+}
+
+impl Body {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    /// Whether the text is too long to show or compare whole.
+    pub fn is_record(&self) -> bool {
+        self.passage.is_some() || self.text.len() > SHORT_TEXT_BYTES
+    }
+
+    /// False for a tombstone, and for a request about another card, which is shown beside that card.
+    pub fn is_searched(&self) -> bool {
+        !self.text.is_empty() && self.motion.is_none()
+    }
+
+    /// The import that last wrote the card, or whose request it carries.
+    pub fn import(&self) -> Option<GroupId> {
+        let requested = || self.motion.as_ref()?.draft()?.body.import();
+        self.imported.as_ref().map(|imported| imported.batch).or_else(requested)
+    }
+
+    /// What the card says: all of a short text, or the passage that matters in a long one.
+    pub fn statement(&self) -> &str {
+        self.passage.as_deref().unwrap_or_else(|| text::excerpt(&self.text, SHORT_TEXT_BYTES))
+    }
+
+    /// The statement under its title, if it has one.
+    pub fn headline(&self) -> String {
+        headline(self.title.as_deref(), self.statement())
+    }
+
+    /// The text in the form in which two sayings of the same thing are equal.
+    pub fn wording(&self) -> String {
+        let mut wording = text::fold(&self.text);
+        wording.truncate(wording.trim_end_matches(['.', '!', '。', ' ']).len());
+        wording
+    }
+
+    /// The topic in the form in which topics compare.
+    pub fn topic_key(&self) -> Option<String> {
+        self.topic.as_deref().map(text::fold)
+    }
+}
+
+pub(crate) fn headline(title: Option<&str>, statement: &str) -> String {
+    match title {
+        Some(title) if !statement.starts_with(title) => format!("{title}: {statement}"),
+        _ => statement.to_owned(),
+    }
+}

@@ -1,0 +1,56 @@
+//! Recalled text that is saved again, or summarised, adds no card.
+
+use super::protect::Objection;
+use crate::statement::restates;
+use crate::{Card, State, text};
+
+/// The tag around text that is given to an agent. Finding it in a write gives the write away.
+pub const RECALL_FRAME: &str = "memcourt-recall";
+
+/// A text of more sentences is a document in its own right.
+const MOST_SENTENCES: usize = 40;
+
+/// The objection to `card` if it says nothing that `near` does not.
+pub(super) fn find(card: &Card, near: &[Card]) -> Option<Objection> {
+    let words = &card.body.text;
+    if words.contains(&format!("<{RECALL_FRAME}")) || words.contains(&format!("</{RECALL_FRAME}")) {
+        return Some(Objection::new(
+            "recalled_text",
+            "This is recalled text, which is on record already.",
+            Vec::new(),
+        ));
+    }
+    let sentences: Vec<&str> = text::sentences(words).take(MOST_SENTENCES + 1).collect();
+    if sentences.is_empty() || sentences.len() > MOST_SENTENCES {
+        return None;
+    }
+    let originals: Vec<&Card> = near.iter().filter(|other| could_be_original(card, other)).collect();
+    let original_of = |words: &str| originals.iter().copied().find(|other| restates(words, &said_by(other)));
+    let mut sources: Vec<&Card> = match original_of(words) {
+        Some(whole) => vec![whole],
+        // Each sentence needs one source: words pooled from two cards can make a new claim.
+        None => sentences.into_iter().map(original_of).collect::<Option<_>>()?,
+    };
+    sources.dedup_by_key(|source| source.id);
+    let reason = format!("This repeats card {}, so nothing was added.", sources.first()?.id);
+    Some(Objection::new("recalled_text", reason, sources.into_iter().cloned().collect()))
+}
+
+fn could_be_original(card: &Card, other: &Card) -> bool {
+    let (new, old) = (&card.body, &other.body);
+    let same_question = new.topic.is_none()
+        || old.topic.is_none()
+        || new.topic_key() == old.topic_key()
+        || other.authority > card.authority;
+    // A handoff is soon replaced, so a fact that is lifted out of one is worth a card.
+    (other.state == State::Current || other.state.is_pending())
+        && other.kind != crate::Kind::Handoff
+        && same_question
+        && new.fields.iter().all(|(name, value)| old.fields.get(name) == Some(value))
+}
+
+/// All of a card that an answer shows.
+fn said_by(card: &Card) -> String {
+    let rationale = card.body.rationale.as_deref().map(|rationale| text::excerpt(rationale, 1_000));
+    [Some(card.body.headline().as_str()), rationale].into_iter().flatten().collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,327 @@
+//! The transitions: what an action would do to the cards, if the guard lets it.
+
+use std::sync::Arc;
+
+use super::{Court, Halt, erasure, invalid, links, twin, validate};
+use crate::card::Version;
+use crate::ledger::Act;
+use crate::lookup::NO_LIMIT;
+use crate::{Action, Actor, Authority, Card, CardId, Draft, Link, LinkType, Lookup, State, rivalry, text};
+
+pub(super) struct Plan {
+    /// For an adopted motion, the act that it carries out.
+    pub act: Act,
+    /// The authority with which the change is made.
+    pub acting: Authority,
+    pub before: Option<Card>,
+    pub after: Card,
+    /// The other cards that change with it, before and after.
+    pub others: Vec<(Card, Card)>,
+}
+
+impl Plan {
+    pub fn changing(act: Act, before: Card, after: Card) -> Self {
+        Self { act, acting: after.standing, before: Some(before), after, others: Vec::new() }
+    }
+
+    /// Forgetting twice is not empty: it erases the first reason, and repeats the purge.
+    pub fn is_empty(&self) -> bool {
+        self.act != Act::Forget && self.others.is_empty() && self.before.as_ref() == Some(&self.after)
+    }
+
+    /// The links that the subject gains.
+    pub fn new_links(&self) -> impl Iterator<Item = &Link> {
+        self.after
+            .links
+            .iter()
+            .filter(|link| self.before.as_ref().is_none_or(|before| !before.links.contains(link)))
+    }
+
+    /// The links that come into force: all of them when the subject stops being a proposal.
+    pub fn links_taking_effect(&self) -> Vec<Link> {
+        match &self.before {
+            _ if self.after.state.is_pending() => Vec::new(),
+            Some(before) if self.after.state == State::Current && before.state != State::Current => {
+                self.after.links.clone()
+            }
+            _ => self.new_links().copied().collect(),
+        }
+    }
+
+    /// The cards to record, the subject first.
+    pub fn into_changes(self) -> Vec<Card> {
+        let Self { act, acting, before, after, others } = self;
+        let all = [(before, after)]
+            .into_iter()
+            .chain(others.into_iter().map(|(before, after)| (Some(before), after)));
+        all.filter(|(before, after)| act == Act::Forget || before.as_ref() != Some(after))
+            .map(|(before, mut after)| {
+                after.standing = after.standing.max(after.authority).max(acting);
+                if before.is_none_or(|before| before.body != after.body) {
+                    after.version.body = None;
+                }
+                after
+            })
+            .collect()
+    }
+
+    /// Changes another card in the same event.
+    pub fn edit(&mut self, card: Card, change: impl FnOnce(&mut Card)) {
+        if let Some((_, after)) = self.others.iter_mut().find(|(before, _)| before.id == card.id) {
+            return change(after);
+        }
+        let mut after = card.clone();
+        change(&mut after);
+        self.others.push((card, after));
+    }
+}
+
+pub(super) fn card_from(draft: &Draft, id: CardId, actor: &Actor) -> Card {
+    let authority = draft.authority.map_or(actor.authority(), |claim| claim.min(actor.authority()));
+    let mut links = draft.links.clone();
+    links.sort_unstable();
+    links.dedup();
+    Card {
+        id,
+        kind: draft.kind,
+        state: draft.state,
+        authority,
+        standing: authority,
+        priority: draft.priority,
+        links,
+        body: Arc::new(draft.body.clone()),
+        fingerprints: Vec::new(),
+        version: Version::default(),
+    }
+}
+
+pub(super) fn plan(action: &Action, new_id: CardId, court: &Court) -> Result<Plan, Halt> {
+    let before = match action.target() {
+        Some(id) if action.act() == Act::Forget => return erasure::plan(id, court),
+        Some(id) => Some(existing(id, action.act(), court)?),
+        None if court.cards.card(new_id)?.is_some() => {
+            return invalid("the new card's ID is taken; try again");
+        }
+        None => None,
+    };
+    let mut plan = match (action, before) {
+        (Action::Remember { draft }, _) => remember(draft, new_id, court)?,
+        (Action::Import { draft, .. }, before) => import(draft, before, new_id, court)?,
+        (Action::Adopt { .. }, Some(card)) if card.body.motion.is_some() => {
+            return carry_out(card, new_id, court);
+        }
+        (_, Some(before)) => change(action, before, court)?,
+        (_, None) => return invalid("the request names no card"),
+    };
+    validate::card(&plan.after)?;
+    links::check(&plan, court)?;
+    supersede(&mut plan, court)?;
+    Ok(plan)
+}
+
+fn existing(id: CardId, act: Act, court: &Court) -> Result<Card, Halt> {
+    match court.cards.card(id)? {
+        None => invalid(format!("there is no card {id}")),
+        Some(card) if card.state == State::Forgotten => {
+            invalid(format!("card {id} was forgotten, and cannot change"))
+        }
+        Some(card)
+            if card.body.motion.is_some() && !matches!(act, Act::Adopt | Act::Reject | Act::Reopen) =>
+        {
+            invalid(format!("card {id} is a request about another card; adopt or reject it as it is"))
+        }
+        Some(card) => Ok(card),
+    }
+}
+
+fn remember(draft: &Draft, id: CardId, court: &Court) -> Result<Plan, Halt> {
+    let mut card = card_from(draft, id, court.actor);
+    cap_by_sources(&mut card, court)?;
+    let acting = card.authority;
+    if card.body.topic.is_none() {
+        // A replacement or an alternative answers the same question.
+        let peer = card.linked(LinkType::Supersedes).chain(card.linked(LinkType::AlternativeTo)).next();
+        let peer = peer.map(|id| court.cards.card(id)).transpose()?.flatten();
+        card.body_mut().topic = peer.and_then(|peer| peer.body.topic.clone());
+    }
+    let before = twin::find(&card, court)?;
+    match &before {
+        Some(twin) => card = twin::merge(twin, card),
+        None => card.body_mut().date = draft.body.date.or(Some(court.today)),
+    }
+    if draft.replace {
+        for rival in on_topic(&card, court)? {
+            card.add_link(LinkType::Supersedes, rival.id);
+        }
+    }
+    Ok(Plan { act: Act::Remember, acting, before, after: card, others: Vec::new() })
+}
+
+fn import(draft: &Draft, before: Option<Card>, new_id: CardId, court: &Court) -> Result<Plan, Halt> {
+    let mut after = card_from(draft, before.as_ref().map_or(new_id, |card| card.id), court.actor);
+    cap_by_sources(&mut after, court)?;
+    let acting = after.authority;
+    if let Some(before) = &before {
+        after.version = before.version.clone();
+        after.standing = before.standing;
+    }
+    // A person may refresh a card from a source of any rank; it then has that source's authority.
+    let acting = if court.actor.is_person() && before.is_some() { court.actor.authority() } else { acting };
+    Ok(Plan { act: Act::Import, acting, before, after, others: Vec::new() })
+}
+
+fn change(action: &Action, before: Card, court: &Court) -> Result<Plan, Halt> {
+    let (id, state, act) = (before.id, before.state, action.act());
+    let allowed = match act {
+        Act::Adopt => state.is_pending() || (state == State::Current && before.authority == Authority::Agent),
+        Act::Reject => state.is_pending() || state == State::Current,
+        Act::Retire => state == State::Current,
+        Act::Reopen => state.is_closed(),
+        _ => true,
+    };
+    if !allowed {
+        let next = match act {
+            Act::Adopt if state.is_closed() => format!("; reopen it first: memcourt reopen {id} --why \"…\""),
+            Act::Adopt => {
+                format!("; to have it replace another card: memcourt link {id} supersedes OTHER --why \"…\"")
+            }
+            Act::Retire if state.is_pending() => {
+                format!("; reject it instead: memcourt reject {id} --why \"…\"")
+            }
+            _ => String::new(),
+        };
+        return invalid(format!("cannot {act} card {id}, which is {state}{next}"));
+    }
+    let mut plan = Plan {
+        act,
+        acting: court.actor.authority(),
+        after: before.clone(),
+        before: Some(before),
+        others: Vec::new(),
+    };
+    plan.after.state = action.requested_state().unwrap_or(state);
+    match action {
+        Action::Amend { patch, .. } => patch.apply_to(&mut plan.after),
+        Action::Affirm { evidence, .. } => plan.after.body_mut().evidence.clone_from(evidence),
+        Action::Link { links, .. } => {
+            links.iter().for_each(|link| plan.after.add_link(link.kind, link.to));
+            if links.iter().any(|link| link.kind == LinkType::DerivedFrom) {
+                cap_by_sources(&mut plan.after, court)?;
+            }
+        }
+        Action::Unlink { links, .. } => {
+            if links.iter().any(|link| link.kind == LinkType::Supersedes) && !state.is_pending() {
+                return invalid("a supersession is undone by reopening and adopting the older card");
+            }
+            plan.after.links.retain(|link| !links.contains(link));
+        }
+        Action::Adopt { .. } => adopt(&mut plan, court)?,
+        _ => {}
+    }
+    if plan.is_empty() {
+        return invalid(format!("this would change nothing in card {id}"));
+    }
+    Ok(plan)
+}
+
+/// Makes the card current at the person's authority, and names all that it displaces.
+fn adopt(plan: &mut Plan, court: &Court) -> Result<(), Halt> {
+    let cards = court.cards;
+    let card = plan.after.clone();
+    if card.authority == Authority::Agent {
+        // A priority that an agent gave itself would outrank people's later cards.
+        plan.after.priority = card.priority.min(0);
+    }
+    plan.after.authority = card.authority.max(plan.acting);
+
+    let mut displaced = competitors(&card, court)?;
+    if plan.before.as_ref().is_some_and(|before| before.state.is_pending()) {
+        // What it was meant to replace, or what replaced it, may have been replaced since.
+        for start in card.linked(LinkType::Supersedes).chain([card.id]) {
+            displaced.extend(rivalry::final_successors(cards, start)?);
+        }
+    }
+    for id in displaced.into_iter().filter(|id| *id != card.id) {
+        plan.after.add_link(LinkType::Supersedes, id);
+    }
+    plan.after.links.retain(|link| link.kind != LinkType::ConflictsWith);
+
+    // It is superseded no longer. The old link would close a cycle; history keeps it.
+    let settled: Vec<State> = State::ALL.iter().copied().filter(|state| *state != State::Proposed).collect();
+    for successor in cards.load(&Lookup::LinksTo(LinkType::Supersedes, card.id), &settled, NO_LIMIT)? {
+        plan.edit(successor, |successor| {
+            successor.links.retain(|link| *link != Link { to: card.id, kind: LinkType::Supersedes })
+        });
+    }
+    Ok(())
+}
+
+/// The current cards that cannot stay beside `card`.
+fn competitors(card: &Card, court: &Court) -> Result<Vec<CardId>, Halt> {
+    let mut found = rivalry::rivals(court.cards, card)?;
+    found.extend(court.cards.neighbours(card, LinkType::AlternativeTo, &[State::Current], NO_LIMIT)?);
+    found.extend(on_topic(card, court)?);
+    // Wording alone is no ground to displace a card that is on another topic.
+    let shape = |card: &Card| card.body.topic.as_deref().map(text::skeleton);
+    let same_question =
+        |other: &Card| shape(other).zip(shape(card)).is_none_or(|(theirs, ours)| theirs == ours);
+    found.retain(|other| card.kind.competes() && other.kind.competes() && same_question(other));
+    Ok(found.iter().map(|other| other.id).collect())
+}
+
+/// Adopting a motion does what it asked for, as the adopter's own act, and closes it.
+fn carry_out(motion: Card, new_id: CardId, court: &Court) -> Result<Plan, Halt> {
+    let Some(mut action) = motion.body.motion.as_deref().cloned().filter(|_| motion.state.is_pending())
+    else {
+        return invalid(format!(
+            "cannot adopt card {}, which is {}; reopen it first",
+            motion.id, motion.state
+        ));
+    };
+    if let Action::Remember { draft } | Action::Import { draft, .. } = &mut action {
+        (draft.authority, draft.priority) = (None, draft.priority.min(0));
+    }
+    let mut plan = plan(&action, new_id, court)?;
+    if plan.act == Act::Link {
+        // The person vouches for the card that the link gives force to.
+        plan.after.authority = plan.after.authority.max(plan.acting);
+    }
+    plan.edit(motion, |motion| motion.state = State::Retired);
+    Ok(plan)
+}
+
+/// A card that is current ends the current cards that it names in `supersedes`.
+fn supersede(plan: &mut Plan, court: &Court) -> Result<(), Halt> {
+    if plan.after.state != State::Current {
+        return Ok(());
+    }
+    for link in plan.links_taking_effect().iter().filter(|link| link.kind == LinkType::Supersedes) {
+        let older = court.cards.require(link.to)?;
+        if older.state == State::Current {
+            plan.edit(older, |older| older.state = State::Superseded);
+        }
+    }
+    Ok(())
+}
+
+/// The other current decisions and facts on the card's topic.
+fn on_topic(card: &Card, court: &Court) -> Result<Vec<Card>, Halt> {
+    let Some(topic) = &card.body.topic else { return Ok(Vec::new()) };
+    let mut found = court.cards.load(&Lookup::topic(topic), &[State::Current], NO_LIMIT)?;
+    found.retain(|other| {
+        other.id != card.id && other.kind.competes() && other.body.topic_key() == card.body.topic_key()
+    });
+    Ok(found)
+}
+
+fn cap_by_sources(card: &mut Card, court: &Court) -> Result<(), Halt> {
+    for id in card.linked(LinkType::DerivedFrom).collect::<Vec<_>>() {
+        if let Some(source) = court.cards.card(id)? {
+            card.authority = card.authority.min(source.authority);
+        }
+    }
+    if card.version.seq == 0 {
+        card.standing = card.authority;
+    }
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! Saying the same thing twice adds no card.
+
+use super::{Court, Halt, invalid};
+use crate::{Card, Kind, LinkType, Lookup, State, rivalry};
+
+/// The card on record that `card` says again.
+pub(super) fn find(card: &Card, court: &Court) -> Result<Option<Card>, Halt> {
+    // Each handoff closes different work, whatever its words.
+    if card.kind == Kind::Handoff {
+        return Ok(None);
+    }
+    let states = [State::Current, State::Proposed, State::Reconsidering, State::Rejected];
+    let mut twins =
+        court.cards.load(&Lookup::Wording(card.body.wording()), &states, rivalry::RIVALS_COMPARED)?;
+    twins.retain(|other| says_the_same(card, other));
+    if card.state == State::Rejected {
+        // An agent's word does not keep a person from ruling the same idea out.
+        return match twins
+            .iter()
+            .find(|twin| twin.state != State::Rejected && twin.standing >= card.authority)
+        {
+            Some(twin) => invalid(format!(
+                "card {0} says this, and is {1}; to rule it out: memcourt reject {0} --why \"…\"",
+                twin.id, twin.state
+            )),
+            None => Ok(twins.into_iter().max_by_key(|twin| twin.state == State::Rejected)),
+        };
+    }
+    twins.retain(|twin| twin.state != State::Rejected);
+    Ok(twins.into_iter().max_by_key(|twin| (twin.state == State::Current, twin.standing)))
+}
+
+fn says_the_same(new: &Card, old: &Card) -> bool {
+    fn compatible<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
+        a.zip(b).is_none_or(|(a, b)| a == b)
+    }
+    let (a, b) = (&new.body, &old.body);
+    new.kind == old.kind
+        && b.motion.is_none()
+        && !new.links.iter().any(|link| link.to == old.id)
+        && compatible(a.topic_key(), b.topic_key())
+        && compatible(a.title.as_ref(), b.title.as_ref())
+        && compatible(a.source.as_ref(), b.source.as_ref())
+        && a.valid_from.is_none_or(|from| b.valid_from == Some(from))
+        && a.valid_until == b.valid_until
+        && a.fields.iter().all(|(name, value)| compatible(Some(value), b.fields.get(name)))
+}
+
+/// The twin with whatever the repetition adds, under the twin's ID.
+pub(super) fn merge(twin: &Card, mut new: Card) -> Card {
+    if new.authority < twin.standing {
+        // It may not add to the card, but what it asks to displace must still reach the guard.
+        let mut same = twin.clone();
+        new.links
+            .iter()
+            .filter(|link| link.kind == LinkType::Supersedes)
+            .for_each(|link| same.add_link(link.kind, link.to));
+        return same;
+    }
+    let is_demotion = twin.state == State::Current && new.state == State::Proposed;
+    if new.authority > twin.authority && twin.state != State::Reconsidering && !is_demotion {
+        // Nothing that the lower authority slipped in beside the words rises with them.
+        (new.id, new.version) = (twin.id, twin.version.clone());
+        new.body_mut().date = new.body.date.or(twin.body.date);
+        if twin.state == State::Current {
+            twin.linked(LinkType::Supersedes).for_each(|older| new.add_link(LinkType::Supersedes, older));
+        }
+        return new;
+    }
+    let mut merged = twin.clone();
+    if new.priority != 0 {
+        merged.priority = new.priority;
+    }
+    new.links.iter().for_each(|link| merged.add_link(link.kind, link.to));
+    let (body, added) = (merged.body_mut(), new.body_mut());
+    body.topic = body.topic.take().or(added.topic.take());
+    body.title = body.title.take().or(added.title.take());
+    body.rationale = body.rationale.take().or(added.rationale.take());
+    body.fields.append(&mut added.fields);
+    added.evidence.retain(|cited| !body.evidence.iter().any(|known| known.path == cited.path));
+    body.evidence.append(&mut added.evidence);
+    added.scope.retain(|glob| !body.scope.contains(glob));
+    body.scope.append(&mut added.scope);
+    merged
+}

@@ -1,0 +1,179 @@
+//! The signed part of an event. It holds IDs, enums, times and salted hashes, and no user's words.
+//!
+//! Every struct here lists its fields in alphabetical order and holds no floats, so plain
+//! serialisation is already canonical, at a fraction of the cost. A property test holds it to that.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::card::Version;
+use crate::{
+    Actor, Authority, Body, Card, CardId, Digest, EventId, GroupId, Kind, Link, Nonce, PublicKey, State,
+    Verdict, words,
+};
+
+/// The version of the event format that this release writes, and the newest that it reads.
+pub const FORMAT: u32 = 1;
+
+words! {
+    /// What an event records.
+    Act, "act" {
+        /// The first event, which names the ledger and its signer.
+        Genesis = "genesis",
+        Remember = "remember",
+        Import = "import",
+        Amend = "amend",
+        Adopt = "adopt",
+        Reject = "reject",
+        Reopen = "reopen",
+        Retire = "retire",
+        Forget = "forget",
+        Link = "link",
+        Unlink = "unlink",
+        Affirm = "affirm",
+        Policy = "policy",
+        /// The outgoing key names the next one.
+        Rotate = "rotate",
+        /// A key that the outgoing one did not name carries the ledger on.
+        Takeover = "takeover",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Envelope {
+    pub act: Act,
+    pub actor: Actor,
+    /// The blobs that this event brings.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub blobs: Vec<BlobEntry>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+    pub effective: Timestamp,
+    /// Earlier events' blobs that this event destroys.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub erases: Vec<BlobRef>,
+    pub format: u32,
+    /// Absent when nothing was proposed, or validation failed.
+    pub guard: Option<GuardEntry>,
+    pub ledger: Nonce,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_signer: Option<PublicKey>,
+    /// The blob with the reason, the request and the messages.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<Digest>,
+    /// The blob with the policy that is in force from here on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub policy: Option<Digest>,
+    pub prev: Option<Digest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proposal: Option<Origin>,
+    pub recorded: Timestamp,
+    pub seq: u64,
+    pub signer: PublicKey,
+    pub validation: Validation,
+}
+
+/// The proposal that an event rules on.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Origin {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch: Option<GroupId>,
+    /// The what-if line that it was made on. Such an event changes no card of the main line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<GroupId>,
+    pub id: Nonce,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub saw: BTreeMap<CardId, EventId>,
+    /// The card that it is about. If the proposal was refused, that card may never have existed.
+    pub subject: CardId,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Validation {
+    pub ok: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GuardEntry {
+    /// The version of the policy in force.
+    pub policy: String,
+    /// The cards that the ruling upheld.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stands: Vec<CardId>,
+    pub verdict: Verdict,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BlobEntry {
+    /// Forgetting this card erases the blob.
+    pub card: Option<CardId>,
+    pub hash: Digest,
+}
+
+/// A blob, by its hash and the event that brought it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BlobRef {
+    pub hash: Digest,
+    pub seq: u64,
+}
+
+/// A whole card as an event leaves it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Change {
+    pub authority: Authority,
+    /// The event that holds the card's earlier version. Absent for a new card.
+    pub before: Option<u64>,
+    /// Absent once the card is forgotten.
+    pub body: Option<BlobRef>,
+    pub card: CardId,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fingerprints: Vec<Digest>,
+    pub kind: Kind,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Link>,
+    pub priority: i64,
+    pub standing: Authority,
+    pub state: State,
+}
+
+impl Envelope {
+    /// The card that one of this event's changes leaves.
+    pub fn card(&self, event: EventId, change: &Change, body: Arc<Body>) -> Card {
+        Card {
+            id: change.card,
+            kind: change.kind,
+            state: change.state,
+            authority: change.authority,
+            standing: change.standing,
+            priority: change.priority,
+            links: change.links.clone(),
+            body,
+            fingerprints: change.fingerprints.clone(),
+            version: Version {
+                seq: self.seq,
+                event,
+                effective: self.effective,
+                previous: change.before,
+                body: change.body,
+            },
+        }
+    }
+
+    pub fn change_of(&self, card: CardId) -> Option<&Change> {
+        self.changes.iter().find(|change| change.card == card)
+    }
+
+    pub fn subject(&self) -> Option<CardId> {
+        self.proposal.as_ref().map(|proposal| proposal.subject)
+    }
+}

@@ -1,0 +1,135 @@
+//! How the guard and the resolver read stored cards, without knowing where they are kept.
+
+use crate::statement::Statement;
+use crate::{Authority, Card, CardId, Digest, GroupId, Kind, LinkType, State, text};
+
+/// Why stored cards could not be read.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum ReadError {
+    /// What is stored differs from what was signed.
+    #[error("{0}")]
+    Damaged(String),
+    #[error("{0}")]
+    Unavailable(String),
+}
+
+pub type Read<T> = Result<T, ReadError>;
+
+/// What people wrote is searched apart from what agents wrote, so that no number of agents'
+/// cards can change how a person's cards rank.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Tier {
+    Confirmed,
+    Unconfirmed,
+}
+
+impl Tier {
+    pub const ALL: [Self; 2] = [Self::Confirmed, Self::Unconfirmed];
+
+    pub fn of(card: &Card) -> Self {
+        // A person's ruling against an agent's idea is the person's word.
+        let word = if card.state.is_closed() { card.standing } else { card.authority };
+        if word == Authority::Agent { Self::Unconfirmed } else { Self::Confirmed }
+    }
+}
+
+/// A property by which cards can be found.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Lookup {
+    /// A topic's [`text::skeleton`], so look-alike topics are found with it.
+    Topic(String),
+    /// A [`Statement::subject_key`].
+    Subject(String),
+    /// A [`crate::Body::wording`].
+    Wording(String),
+    Key(String),
+    Session(String),
+    Import(GroupId),
+    /// The hash of the file that a record was imported from, by which a renamed file is known.
+    Anchor(Digest),
+    LinksTo(LinkType, CardId),
+    Fingerprint(Digest),
+    /// Principles and handoffs only: the other kinds are too many to be worth listing.
+    Kind(Kind),
+    HasScope,
+    HasEvidence,
+    IsDerived,
+    ClaimsConflict,
+    Unconfirmed,
+}
+
+impl Lookup {
+    pub fn topic(topic: &str) -> Self {
+        Self::Topic(text::skeleton(topic))
+    }
+
+    /// Every lookup that finds `card`.
+    pub fn all_for(card: &Card) -> Vec<Self> {
+        let body = &card.body;
+        let mut all: Vec<Self> = card.links.iter().map(|link| Self::LinksTo(link.kind, link.to)).collect();
+        all.extend(card.fingerprints.iter().copied().map(Self::Fingerprint));
+        if card.state == State::Forgotten {
+            return all;
+        }
+        all.extend(body.topic.as_deref().map(Self::topic));
+        all.extend(card.statement().map(|statement| Self::Subject(statement.subject_key())));
+        all.extend((body.key.is_none() || !body.is_record()).then(|| Self::Wording(body.wording())));
+        all.extend(body.key.clone().map(Self::Key));
+        all.extend(body.handoff.as_ref().and_then(|handoff| handoff.session.clone()).map(Self::Session));
+        all.extend(body.import().map(Self::Import));
+        all.extend(body.imported.as_ref().and(body.evidence.first()).map(|file| Self::Anchor(file.sha256)));
+        let flags = [
+            (Self::Unconfirmed, card.authority == Authority::Agent),
+            (Self::Kind(card.kind), matches!(card.kind, Kind::Principle | Kind::Handoff)),
+            (Self::HasScope, !body.scope.is_empty()),
+            (Self::HasEvidence, !body.evidence.is_empty()),
+            (Self::IsDerived, card.linked(LinkType::DerivedFrom).next().is_some()),
+            (Self::ClaimsConflict, card.linked(LinkType::ConflictsWith).next().is_some()),
+        ];
+        all.extend(flags.into_iter().filter(|(_, applies)| *applies).map(|(flag, _)| flag));
+        all
+    }
+}
+
+impl Card {
+    /// The card as a claim that another card could contradict.
+    pub fn statement(&self) -> Option<Statement> {
+        let is_claim = (self.kind.competes() || self.kind == Kind::Principle) && self.body.motion.is_none();
+        is_claim.then(|| Statement::parse(&self.body.text)).flatten()
+    }
+}
+
+/// Stands for "all of them" in [`Cards::find`].
+pub const NO_LIMIT: usize = usize::MAX;
+
+/// Read access to one memory's cards.
+pub trait Cards {
+    /// The card, checked against the signed event that last changed it.
+    fn card(&self, id: CardId) -> Read<Option<Card>>;
+
+    /// The newest `limit` cards that `lookup` finds in any of `states`: all the confirmed ones
+    /// before any unconfirmed, so that agents cannot crowd a person's card out.
+    fn find(&self, lookup: &Lookup, states: &[State], limit: usize) -> Read<Vec<CardId>>;
+
+    /// The cards of one tier that share the most words with `text`, best first.
+    fn resembling(&self, text: &str, tier: Tier, limit: usize) -> Read<Vec<CardId>>;
+
+    /// A card that a link or an index names, and so must exist.
+    fn require(&self, id: CardId) -> Read<Card> {
+        self.card(id)?.ok_or_else(|| ReadError::Damaged(format!("card {id} is referred to, but is missing")))
+    }
+
+    /// [`Cards::find`], loaded.
+    fn load(&self, lookup: &Lookup, states: &[State], limit: usize) -> Read<Vec<Card>> {
+        self.find(lookup, states, limit)?.into_iter().map(|id| self.require(id)).collect()
+    }
+
+    /// The cards in `states` that are linked with `card` by `kind`, from either end.
+    fn neighbours(&self, card: &Card, kind: LinkType, states: &[State], limit: usize) -> Read<Vec<Card>> {
+        let mut found = self.load(&Lookup::LinksTo(kind, card.id), states, limit)?;
+        for id in card.linked(kind) {
+            found.extend(self.card(id)?.filter(|other| states.contains(&other.state)));
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,100 @@
+//! Lexical ranking: BM25F over a card's heading, lead and body, scaled to lie between 0 and 1.
+//!
+//! A score is the share of the question that a card covers, weighted by each word's rarity. Words
+//! that no card holds stay in the total, so one number both ranks cards and says when none fits.
+
+use std::collections::HashMap;
+
+use crate::Card;
+use crate::text::Analyzer;
+
+/// Heading (title and topic), lead (the passage that states the decision) and body.
+pub const ZONES: usize = 3;
+const ZONE_WEIGHTS: [f32; ZONES] = [4.0, 2.0, 1.0];
+/// BM25's k1. It is high so that a word in the heading counts for much more than a passing mention.
+const SATURATION: f32 = 4.0;
+/// BM25's b.
+const LENGTH_EFFECT: f32 = 0.5;
+
+/// How often each term occurs in each zone of one card.
+#[derive(Debug, Default, PartialEq)]
+pub struct TermCounts {
+    pub counts: HashMap<String, [u8; ZONES]>,
+    pub lengths: [u32; ZONES],
+}
+
+impl TermCounts {
+    /// `None` for a card that is not searched.
+    pub fn of(card: &Card, analyzer: &mut Analyzer) -> Option<Self> {
+        let body = &card.body;
+        if !body.is_searched() {
+            return None;
+        }
+        let mut this = Self::default();
+        let mut add =
+            |text: &str, zones: [bool; ZONES]| analyzer.each_term(text, |term| this.add(term, zones));
+        for name in body.title.iter().chain(&body.topic) {
+            add(name, [true, !body.is_record(), !body.is_record()]);
+        }
+        if body.is_record() {
+            add(body.statement(), [body.title.is_none(), true, false]);
+            add(&body.text, [false, false, true]);
+        } else {
+            // A one-line card is its own heading, lead and body.
+            add(&body.text, [true; ZONES]);
+        }
+        // An imported record's other parts were drawn from its text, and are counted there.
+        if body.passage.is_none() {
+            body.rationale.iter().for_each(|rationale| add(rationale, [false, false, true]));
+            body.fields.iter().for_each(|(name, value)| add(&format!("{name} {value}"), [false, true, true]));
+            let notes = body.handoff.iter().flat_map(|handoff| handoff.next.iter().chain(&handoff.questions));
+            notes.for_each(|note| add(note, [false, true, true]));
+        }
+        Some(this)
+    }
+
+    fn add(&mut self, term: &str, zones: [bool; ZONES]) {
+        let bump = |counts: &mut [u8; ZONES]| {
+            counts
+                .iter_mut()
+                .zip(zones)
+                .for_each(|(count, hit)| *count = count.saturating_add(u8::from(hit)));
+        };
+        match self.counts.get_mut(term) {
+            Some(counts) => bump(counts),
+            None => bump(self.counts.entry(term.to_owned()).or_default()),
+        }
+        self.lengths.iter_mut().zip(zones).for_each(|(length, hit)| *length += u32::from(hit));
+    }
+}
+
+/// The totals of the cards that are searched.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Corpus {
+    pub cards: i64,
+    pub lengths: [i64; ZONES],
+}
+
+impl Corpus {
+    /// How much it says about a card that it holds a term which `holders` cards hold.
+    pub fn rarity(&self, holders: i64) -> f32 {
+        (1.0 + ((self.cards - holders).max(0) as f32 + 0.5) / (holders as f32 + 0.5)).ln()
+    }
+
+    /// How fully a card with these counts and zone lengths is about a term, from 0 towards 1.
+    pub fn strength(&self, counts: [u8; ZONES], lengths: [f32; ZONES]) -> f32 {
+        let weighted: f32 = (0..ZONES)
+            .map(|zone| {
+                let relative = lengths[zone] * self.cards as f32 / self.lengths[zone].max(1) as f32;
+                ZONE_WEIGHTS[zone] * f32::from(counts[zone])
+                    / (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * relative)
+            })
+            .sum();
+        weighted / (weighted + SATURATION)
+    }
+
+    /// The score below which a match is taken for chance. The best chance match grows with the memory.
+    pub fn chance_score(&self) -> f32 {
+        (0.02 * (self.cards as f32).sqrt()).clamp(0.15, 0.45)
+    }
+}

@@ -1,0 +1,191 @@
+//! Stage 3: brings in what the matches lead to, whether or not it shares a word with the question.
+
+use std::collections::VecDeque;
+
+use super::docket::{Claim, Role};
+use super::{Docket, Library, StageName};
+use crate::lookup::NO_LIMIT;
+use crate::{Card, CardId, Kind, LinkType, Lookup, Read, State, rivalry};
+
+/// How many cards of one sort, such as earlier versions or rules, one card brings in.
+const PER_RELATION: usize = 6;
+/// Past this many cards in play, only what could change the answer is still followed.
+const CROWDED: usize = 60;
+const CURRENT: &[State] = &[State::Current];
+const PENDING: &[State] = &[State::Proposed, State::Reconsidering];
+const CLOSED: &[State] = &[State::Superseded, State::Rejected, State::Retired];
+
+pub(super) fn expand(docket: &mut Docket, library: &dyn Library) -> Read<()> {
+    let queue =
+        docket.in_play().filter(|entry| entry.role == Role::Candidate).map(|entry| entry.card.id).collect();
+    let mut walk = Walk { docket, library, queue, topics: Vec::new() };
+    while let Some(id) = walk.queue.pop_front() {
+        let Some(entry) = walk.docket.get(id).cloned() else { continue };
+        if entry.role == Role::Candidate {
+            walk.find_what_stands(&entry.card, entry.claim)?;
+            walk.add_topic(&entry.card, entry.claim)?;
+            if walk.docket.entries.len() < CROWDED {
+                walk.add_context(&entry.card, entry.claim)?;
+            }
+        }
+        if entry.card.state == State::Current {
+            walk.add_what_binds(&entry.card, entry.role, entry.claim)?;
+        }
+    }
+    Ok(())
+}
+
+struct Walk<'a> {
+    docket: &'a mut Docket,
+    library: &'a dyn Library,
+    queue: VecDeque<CardId>,
+    /// The topics that have been added, each with the claim that it was added under.
+    topics: Vec<(String, Claim)>,
+}
+
+impl Walk<'_> {
+    fn add(&mut self, cards: Vec<Card>, role: Role, claim: Claim, reason: &str) {
+        for card in cards {
+            let (id, is_new) = (card.id, self.docket.get(card.id).is_none_or(|known| known.role != role));
+            if self.docket.admit(card, role, claim) {
+                if is_new {
+                    self.docket.keep(StageName::Expand, id, reason);
+                }
+                if role > Role::Context {
+                    self.queue.push_back(id);
+                }
+            }
+        }
+    }
+
+    /// The newest few that a lookup finds. The rest are counted as left out.
+    fn some(&mut self, lookup: &Lookup, states: &[State]) -> Read<Vec<Card>> {
+        let ids = self.library.find(lookup, states, NO_LIMIT)?;
+        self.docket.omitted +=
+            ids.iter().skip(PER_RELATION).filter(|id| self.docket.get(**id).is_none()).count();
+        ids.into_iter().take(PER_RELATION).map(|id| self.library.require(id)).collect()
+    }
+
+    fn named(&self, card: &Card, kind: LinkType, states: &[State]) -> Read<Vec<Card>> {
+        let named: Vec<Option<Card>> =
+            card.linked(kind).map(|id| self.library.card(id)).collect::<Read<_>>()?;
+        Ok(named.into_iter().flatten().filter(|other| states.contains(&other.state)).collect())
+    }
+
+    /// The current cards that answer in `card`'s place, or dispute it.
+    fn find_what_stands(&mut self, card: &Card, claim: Claim) -> Read<()> {
+        let id = card.id;
+        if card.state == State::Current {
+            if self.docket.entries.len() < CROWDED {
+                self.add(
+                    rivalry::rivals(self.library, card)?,
+                    Role::Candidate,
+                    claim,
+                    &format!("disagrees with {id}"),
+                );
+            }
+            return Ok(());
+        }
+        let ends =
+            rivalry::final_successors(self.library, id)?.into_iter().map(|id| self.library.require(id));
+        self.add(ends.collect::<Read<_>>()?, Role::Candidate, claim, &format!("replaces {id}"));
+        let chosen = self.library.neighbours(card, LinkType::AlternativeTo, CURRENT, PER_RELATION)?;
+        self.add(chosen, Role::Candidate, claim, &format!("was chosen over {id}"));
+        if card.state.is_pending() || card.state == State::Rejected {
+            for kind in [LinkType::Supersedes, LinkType::ConflictsWith] {
+                self.add(
+                    self.named(card, kind, CURRENT)?,
+                    Role::Candidate,
+                    claim,
+                    &format!("stands against {id}"),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn add_topic(&mut self, card: &Card, claim: Claim) -> Read<()> {
+        let Some(topic) = card.body.topic_key() else { return Ok(()) };
+        if self.topics.iter().any(|(known, under)| *known == topic && !claim.beats(under)) {
+            return Ok(());
+        }
+        let lookup = Lookup::topic(&topic);
+        let reason = format!("on the topic of {}", card.id);
+        // Every current card is read: the one with the highest priority may be any of them.
+        let mut current = self.library.load(&lookup, CURRENT, NO_LIMIT)?;
+        current.retain(|other| other.id != card.id && other.body.topic_key().as_ref() == Some(&topic));
+        current.sort_by_key(|other| std::cmp::Reverse(other.rank()));
+        let (mut rivals, rest): (Vec<Card>, Vec<Card>) =
+            current.into_iter().partition(|other| other.kind.competes());
+        rivals.sort_by_key(|other| !other.holds_on(self.library.today()));
+        let (principles, mut notes): (Vec<Card>, Vec<Card>) =
+            rest.into_iter().partition(|other| other.kind == Kind::Principle);
+        self.docket.omitted +=
+            rivals.len().saturating_sub(rivalry::RIVALS_COMPARED) + notes.len().saturating_sub(PER_RELATION);
+        rivals.truncate(rivalry::RIVALS_COMPARED);
+        notes.truncate(PER_RELATION);
+        self.add(rivals, Role::Candidate, claim, &reason);
+        self.add(principles, Role::Governing, claim, &reason);
+        self.add(notes, Role::Companion, claim, &reason);
+        for states in [PENDING, CLOSED] {
+            let mut others = self.some(&lookup, states)?;
+            others.retain(|other| other.body.topic_key().as_ref() == Some(&topic));
+            self.add(others, Role::Context, claim, &reason);
+        }
+        self.topics.push((topic, claim));
+        Ok(())
+    }
+
+    /// What `card` replaced, what lost to it, what contests it, and the rules under it.
+    fn add_context(&mut self, card: &Card, claim: Claim) -> Read<()> {
+        let id = card.id;
+        let mut earlier = self.named(card, LinkType::Supersedes, CLOSED)?;
+        let mut next = 0;
+        while next < earlier.len() && earlier.len() < PER_RELATION {
+            earlier.extend(self.named(&earlier[next], LinkType::Supersedes, CLOSED)?);
+            next += 1;
+        }
+        self.add(earlier, Role::Context, claim, &format!("came before {id}"));
+        let lost = self.library.neighbours(
+            card,
+            LinkType::AlternativeTo,
+            &[PENDING, CLOSED].concat(),
+            PER_RELATION,
+        )?;
+        self.add(lost, Role::Context, claim, &format!("an alternative to {id}"));
+        for kind in [LinkType::Supersedes, LinkType::Amends, LinkType::ConflictsWith] {
+            let contesting = self.some(&Lookup::LinksTo(kind, id), PENDING)?;
+            self.add(contesting, Role::Context, claim, &format!("contests {id}"));
+        }
+        if card.kind == Kind::Principle && card.state == State::Current {
+            let rules = self.some(&Lookup::LinksTo(LinkType::GovernedBy, id), CURRENT)?;
+            self.add(rules, Role::Companion, claim, &format!("governed by {id}"));
+            let failed = self.some(&Lookup::LinksTo(LinkType::GovernedBy, id), &[State::Rejected])?;
+            self.add(failed, Role::Context, claim, &format!("rejected under {id}"));
+        }
+        Ok(())
+    }
+
+    /// What a current card is never given without: its amendments and its principles.
+    fn add_what_binds(&mut self, card: &Card, role: Role, claim: Claim) -> Read<()> {
+        let id = card.id;
+        let amendments = self.library.load(&Lookup::LinksTo(LinkType::Amends, id), CURRENT, NO_LIMIT)?;
+        self.add(amendments, role.min(Role::Companion), claim, &format!("amends {id}"));
+        for principle in self.named(card, LinkType::GovernedBy, State::ALL)? {
+            let heirs = if principle.state == State::Current {
+                Vec::new()
+            } else {
+                rivalry::final_successors(self.library, principle.id)?
+            };
+            let heirs = heirs.into_iter().map(|id| self.library.require(id)).collect::<Read<_>>()?;
+            self.add(
+                heirs,
+                Role::Governing,
+                claim,
+                &format!("replaces {}, which governed {id}", principle.id),
+            );
+            self.add(vec![principle], Role::Governing, claim, &format!("governs {id}"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,67 @@
+//! The one read path: eight stages from a question to a packet.
+//!
+//! Each stage is a function over the [`Docket`], the cards in play, and notes there what it kept
+//! and dropped.
+
+mod answer;
+mod bound;
+mod docket;
+mod expand;
+mod packet;
+mod retrieve;
+mod settle;
+mod states;
+mod suppress;
+mod validate;
+
+use docket::Docket;
+pub use packet::{Coverage, Packet, Stage, StageName, Status, Step};
+
+use crate::view::Surroundings;
+use crate::{CardId, Read, Tier};
+
+pub const DEFAULT_BUDGET: usize = 16_000;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Query<'a> {
+    pub question: &'a str,
+    /// About how many bytes of JSON the packet may take.
+    pub budget: usize,
+    pub explain: bool,
+}
+
+/// A card that retrieval found.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Match {
+    pub card: CardId,
+    /// What it is ranked by.
+    pub score: f32,
+    /// How well the card itself fits, from 0 to 1, without help from its neighbours or its date.
+    pub fit: f32,
+    /// The share of the question's words that the card holds.
+    pub coverage: f32,
+    /// The fit that a long record could reach by chance in a memory of this size.
+    pub chance: f32,
+}
+
+/// A memory that can be searched.
+pub trait Library: Surroundings {
+    /// The best matches in any state, best first.
+    fn retrieve(&self, question: &str, tier: Tier, limit: usize) -> Read<Vec<Match>>;
+}
+
+pub fn resolve(query: &Query, library: &dyn Library) -> Read<Packet> {
+    let mut docket = Docket::default();
+    retrieve::retrieve(&mut docket, query.question, library)?;
+    expand::expand(&mut docket, library)?;
+    // Validation is listed first because it gates every load. Its check of the graph can only run
+    // once the graph is in play, and still comes before anything is decided.
+    validate::validate(&mut docket)?;
+    states::apply(&mut docket, library)?;
+    suppress::suppress(&mut docket, library)?;
+    let finding = settle::settle(&mut docket);
+    let mut packet = bound::build(&mut docket, &finding, query.budget);
+    answer::answer(&mut docket, &mut packet);
+    packet.stages = query.explain.then(|| docket.into_stages());
+    Ok(packet)
+}

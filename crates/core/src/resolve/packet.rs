@@ -1,0 +1,81 @@
+//! What a question is answered with.
+
+use serde::Serialize;
+
+use crate::{CardId, CardView, words};
+
+words! {
+    /// Whether there is an answer, or why there is none.
+    Status, "status" {
+        Answered = "answered",
+        /// It is on record, but rejected, retired, expired or only proposed.
+        NotCurrent = "not_current",
+        /// Equals disagree.
+        Conflict = "conflict",
+        Unknown = "unknown",
+    }
+}
+
+/// The answer to a question, with all that bears on it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Packet {
+    pub status: Status,
+    pub answer: String,
+    /// Current cards, best first.
+    pub selected: Vec<CardView>,
+    /// The principles that govern them.
+    pub principles: Vec<CardView>,
+    /// What was set aside, best match first, each with its `reason`.
+    pub suppressed: Vec<CardView>,
+    pub conflicts: Vec<Vec<CardView>>,
+    /// Current cards that come near the question without answering it, each with its `reason`.
+    pub related: Vec<CardView>,
+    pub coverage: Coverage,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stages: Option<Vec<Stage>>,
+}
+
+/// What the packet could not take in.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Coverage {
+    pub complete: bool,
+    /// Cards that bear on the question and were left out.
+    pub omitted: usize,
+    /// Cards that could be searched by their words only, because they are not embedded yet.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_embedded: Option<usize>,
+}
+
+words! {
+    StageName, "stage" {
+        Validate = "validate",
+        Retrieve = "retrieve",
+        Expand = "expand",
+        ApplyState = "apply_state",
+        Suppress = "suppress",
+        Resolve = "resolve",
+        Bound = "bound",
+        Answer = "answer",
+    }
+}
+
+/// What one stage did.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Stage {
+    pub name: StageName,
+    pub kept: Vec<Step>,
+    pub dropped: Vec<Step>,
+}
+
+/// What became of one card in a stage.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Step {
+    pub id: CardId,
+    /// The start of its title or text.
+    pub label: String,
+    pub reason: String,
+}

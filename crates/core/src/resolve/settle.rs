@@ -1,0 +1,193 @@
+//! Stage 6: decides among the current cards, by authority and then priority.
+
+use std::cmp::Reverse;
+
+use super::docket::{Entry, Fate, Role};
+use super::{Docket, StageName, Status};
+use crate::{Card, CardId, Kind, LinkType, Tier, rivalry};
+
+/// How many separate cards may answer one question.
+const MOST_ANSWERS: usize = 5;
+/// How close to the best a further card must score to answer beside it.
+const TIED_RECORDS: f32 = 0.98;
+const TIED_STATEMENTS: f32 = 0.85;
+/// How much more of the question an agent's card must cover to be given after a person's.
+const TELLS_MORE: f32 = 0.25;
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Finding {
+    pub status: Status,
+    pub selected: Vec<CardId>,
+    pub principles: Vec<CardId>,
+    pub conflicts: Vec<Vec<CardId>>,
+}
+
+pub(super) fn settle(docket: &mut Docket) -> Finding {
+    let mut conflicts = suppress_outranked(docket);
+    let was_asked_about = |entry: &Entry| entry.role == Role::Candidate && entry.fate != Fate::Dropped;
+    // Once a person's card is what was asked about, no agent's card may answer in its place.
+    let persons_only =
+        docket.entries.iter().any(|entry| was_asked_about(entry) && entry.claim.tier == Tier::Confirmed);
+    let (mut ranked, unconfirmed): (Vec<Entry>, Vec<Entry>) =
+        ranked(docket).into_iter().partition(|entry| !persons_only || is_confirmed(entry));
+
+    conflicts.retain(|group| ranked.iter().any(|entry| group.contains(&entry.card.id)));
+    let in_conflict = |entry: &Entry| conflicts.iter().flatten().any(|id| *id == entry.card.id);
+    let best = ranked.iter().find(|entry| entry.role == Role::Candidate).map(|entry| entry.claim);
+    let is_stopped = ranked.iter().any(|entry| {
+        entry.role == Role::Candidate
+            && in_conflict(entry)
+            && best.is_some_and(|best| !best.beats(&entry.claim))
+    });
+    ranked.retain(|entry| !in_conflict(entry));
+
+    let (mut selected, principles) =
+        if is_stopped { (Vec::new(), principles_among(&ranked)) } else { choose(&ranked) };
+    let covered = best.map_or(1.0, |claim| claim.coverage);
+    let tells_more = |entry: &&Entry| {
+        entry.role == Role::Candidate && entry.own_score > 0.0 && entry.claim.coverage >= covered + TELLS_MORE
+    };
+    if !selected.is_empty() {
+        selected.extend(
+            unconfirmed
+                .iter()
+                .find(tells_more)
+                .filter(|entry| entry.card.authority == crate::Authority::Agent)
+                .map(|entry| entry.card.id),
+        );
+    }
+    let status = if is_stopped {
+        Status::Conflict
+    } else if !selected.is_empty() {
+        Status::Answered
+    } else if docket.entries.iter().any(was_asked_about) {
+        Status::NotCurrent
+    } else {
+        Status::Unknown
+    };
+    let finding = Finding { status, selected, principles, conflicts };
+    record(docket, &finding, persons_only);
+    finding
+}
+
+fn is_confirmed(entry: &Entry) -> bool {
+    entry.claim.tier == Tier::Confirmed && Tier::of(&entry.card) == Tier::Confirmed
+}
+
+/// Sets aside each card that a rival outranks, and gives the groups of equals that disagree.
+fn suppress_outranked(docket: &mut Docket) -> Vec<Vec<CardId>> {
+    let cards: Vec<Card> = docket.in_play().map(|entry| entry.card.clone()).collect();
+    let contest = rivalry::contest(&cards.iter().collect::<Vec<_>>());
+    for (loser, winner) in contest.outranked {
+        let Some((lost, won)) =
+            docket.get(loser).zip(docket.get(winner)).map(|(lost, won)| (&lost.card, &won.card))
+        else {
+            continue;
+        };
+        let ground = if lost.authority < won.authority {
+            format!("{} authority over {}", won.authority, lost.authority)
+        } else {
+            format!("priority {} over {}", won.priority, lost.priority)
+        };
+        docket.set_aside(
+            StageName::Resolve,
+            loser,
+            Fate::Suppressed(format!("outranked by {winner}: {ground}")),
+        );
+    }
+    contest.conflicts
+}
+
+/// The cards still in play, best first.
+fn ranked(docket: &Docket) -> Vec<Entry> {
+    let mut entries: Vec<Entry> = docket.in_play().cloned().collect();
+    entries.sort_by(|a, b| {
+        let by_score = b.claim.score.total_cmp(&a.claim.score).then(b.own_score.total_cmp(&a.own_score));
+        b.role.cmp(&a.role).then(by_score).then(Reverse(a.card.rank()).cmp(&Reverse(b.card.rank())))
+    });
+    // A summary never comes before its source, however well it matches.
+    for at in 0..entries.len() {
+        let is_source = |other: &Entry| {
+            other.role == entries[at].role
+                && entries[at].card.linked(LinkType::DerivedFrom).any(|id| id == other.card.id)
+        };
+        if let Some(source) = entries.iter().skip(at).position(is_source) {
+            entries[at..=at + source].rotate_right(1);
+        }
+    }
+    entries
+}
+
+/// The cards that answer, and the principles that govern them.
+fn choose(ranked: &[Entry]) -> (Vec<CardId>, Vec<CardId>) {
+    let (candidates, others): (Vec<&Entry>, Vec<&Entry>) =
+        ranked.iter().partition(|entry| entry.role == Role::Candidate);
+    let best = candidates.first().map_or(0.0, |entry| entry.claim.score);
+    // A record that fits a little less well is usually about something else, or is the older view.
+    let is_close = |entry: &&Entry| {
+        entry.claim.score >= best * if entry.card.body.is_record() { TIED_RECORDS } else { TIED_STATEMENTS }
+    };
+    let mut chosen: Vec<&Entry> = candidates.iter().copied().filter(is_close).take(MOST_ANSWERS).collect();
+    let claims: Vec<_> = chosen.iter().map(|entry| entry.claim).collect();
+    let accompanies = |entry: &&Entry| claims.contains(&entry.claim);
+    chosen.extend(others.iter().copied().filter(|entry| entry.role == Role::Companion).filter(accompanies));
+    let mut principles: Vec<&Entry> =
+        others.iter().copied().filter(|entry| entry.role == Role::Governing).filter(accompanies).collect();
+    // Amendments and principles are followed to their end, whichever claim brought them in.
+    let mut reached: Vec<&Entry> = [chosen.as_slice(), principles.as_slice()].concat();
+    let mut next = 0;
+    while let Some(card) = reached.get(next).map(|entry| &entry.card) {
+        for other in ranked {
+            let governs = card.linked(LinkType::GovernedBy).any(|id| id == other.card.id);
+            let amends = other.card.linked(LinkType::Amends).any(|id| id == card.id);
+            if (governs || amends) && !reached.iter().any(|known| known.card.id == other.card.id) {
+                reached.push(other);
+                if governs || other.role == Role::Governing {
+                    principles.push(other)
+                } else {
+                    chosen.push(other)
+                }
+            }
+        }
+        next += 1;
+    }
+    // A principle is itself the answer only when nothing more specific is.
+    if chosen.iter().any(|entry| entry.card.kind != Kind::Principle && entry.role == Role::Candidate)
+        && chosen.first().is_some_and(|first| first.card.kind != Kind::Principle)
+    {
+        principles.splice(0..0, chosen.extract_if(.., |entry| entry.card.kind == Kind::Principle));
+    }
+    let ids = |entries: Vec<&Entry>| entries.iter().map(|entry| entry.card.id).collect();
+    (ids(chosen), ids(principles))
+}
+
+fn principles_among(ranked: &[Entry]) -> Vec<CardId> {
+    ranked.iter().filter(|entry| entry.role == Role::Governing).map(|entry| entry.card.id).collect()
+}
+
+fn record(docket: &mut Docket, finding: &Finding, persons_only: bool) {
+    for entry in docket.in_play().cloned().collect::<Vec<_>>() {
+        let id = entry.card.id;
+        if finding.selected.contains(&id) {
+            docket.keep(StageName::Resolve, id, format!("stands on {} authority", entry.card.authority));
+        } else if finding.principles.contains(&id) {
+            docket.keep(StageName::Resolve, id, "governs the answer");
+        } else if finding.conflicts.iter().flatten().any(|other| *other == id) {
+            docket.keep(StageName::Resolve, id, "disagrees with an equal");
+        } else if persons_only && Tier::of(&entry.card) == Tier::Unconfirmed {
+            docket.set_aside(
+                StageName::Resolve,
+                id,
+                Fate::Related("an agent's unconfirmed card; a person's comes first".into()),
+            );
+        } else if entry.role == Role::Candidate {
+            docket.set_aside(
+                StageName::Resolve,
+                id,
+                Fate::Related("other cards fit the question better".into()),
+            );
+        } else {
+            docket.set_aside(StageName::Resolve, id, Fate::Dropped);
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Stage 1: nothing is decided from cards that fail their checks.
+//!
+//! Each card was checked against its signed event as it was loaded. What is left is to see that
+//! they fit together: an old but genuine version of a card would pass on its own.
+
+use super::{Docket, StageName};
+use crate::{LinkType, Read, ReadError, State};
+
+pub(super) fn validate(docket: &mut Docket) -> Read<()> {
+    for newer in docket.entries.iter().map(|entry| &entry.card).filter(|card| card.state == State::Current) {
+        let older =
+            newer.linked(LinkType::Supersedes).filter_map(|id| docket.get(id)).map(|entry| &entry.card);
+        // Only an import can leave it current, by saying so in a later event.
+        if let Some(older) =
+            older.into_iter().find(|older| older.state == State::Current && older.body.imported.is_none())
+        {
+            return Err(ReadError::Damaged(format!(
+                "card {} is stored as current, though card {} superseded it",
+                older.id, newer.id
+            )));
+        }
+    }
+    for (id, event) in
+        docket.entries.iter().map(|entry| (entry.card.id, entry.card.version.event)).collect::<Vec<_>>()
+    {
+        docket.keep(StageName::Validate, id, format!("matches signed event {event}"));
+    }
+    Ok(())
+}

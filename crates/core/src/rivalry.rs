@@ -1,0 +1,172 @@
+//! When two cards cannot both be the answer, and which of them is.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use jiff::civil::Date;
+
+use crate::lookup::NO_LIMIT;
+use crate::statement::{Statement, restates};
+use crate::{Card, CardId, Cards, LinkType, Lookup, Read, State};
+
+/// How many cards that share a topic or a subject are compared with one card.
+pub const RIVALS_COMPARED: usize = 50;
+
+/// Whether the two say different things where only one can hold.
+pub fn disagree(a: &Card, b: &Card) -> bool {
+    Side::new(a).disagrees_with(&Side::new(b))
+}
+
+/// A card with what is needed to compare it, worked out once.
+struct Side<'a> {
+    card: &'a Card,
+    topic: Option<String>,
+    statement: Option<Statement>,
+}
+
+impl<'a> Side<'a> {
+    fn new(card: &'a Card) -> Self {
+        Self { card, topic: card.body.topic_key(), statement: card.statement() }
+    }
+
+    fn disagrees_with(&self, other: &Self) -> bool {
+        let (a, b) = (self.card, other.card);
+        if a.id == b.id || ends_before(a, b) || ends_before(b, a) {
+            return false;
+        }
+        if a.is_linked_with(b, LinkType::ConflictsWith) {
+            return true;
+        }
+        let explained = a.is_linked_with(b, LinkType::Amends)
+            || (a.is_linked_with(b, LinkType::DerivedFrom) && a.authority == b.authority);
+        if explained {
+            return false;
+        }
+        match (&self.topic, &other.topic) {
+            (Some(left), Some(right)) => {
+                left == right && a.kind.competes() && b.kind.competes() && !agree(a, b)
+            }
+            _ => {
+                let scopes_differ =
+                    !a.body.scope.is_empty() && !b.body.scope.is_empty() && a.body.scope != b.body.scope;
+                let both = self.statement.as_ref().zip(other.statement.as_ref());
+                !scopes_differ && both.is_some_and(|(left, right)| left.contradicts(right).is_some())
+            }
+        }
+    }
+}
+
+fn ends_before(a: &Card, b: &Card) -> bool {
+    a.body.valid_until.zip(b.body.valid_from).is_some_and(|(until, from)| until <= from)
+}
+
+fn agree(a: &Card, b: &Card) -> bool {
+    let (a, b) = (&a.body, &b.body);
+    let same_values =
+        a.fields.iter().all(|(name, value)| b.fields.get(name).is_none_or(|other| other == value));
+    same_values && (a.wording() == b.wording() || (restates(&a.text, &b.text) && restates(&b.text, &a.text)))
+}
+
+/// The cards in `states` that could be at odds with `card`: on its topic or a look-alike, about
+/// its subject, or linked as conflicting.
+pub fn candidates(cards: &dyn Cards, card: &Card, states: &[State]) -> Read<Vec<Card>> {
+    let mut found = cards.neighbours(card, LinkType::ConflictsWith, states, RIVALS_COMPARED)?;
+    let topic = card.body.topic.as_deref().map(Lookup::topic);
+    let subject = Statement::parse(&card.body.text).map(|statement| Lookup::Subject(statement.subject_key()));
+    for lookup in topic.iter().chain(&subject) {
+        found.extend(cards.load(lookup, states, RIVALS_COMPARED)?);
+    }
+    let mut seen = BTreeSet::from([card.id]);
+    found.retain(|other| seen.insert(other.id));
+    Ok(found)
+}
+
+/// The current cards that `card` disagrees with.
+pub fn rivals(cards: &dyn Cards, card: &Card) -> Read<Vec<Card>> {
+    let side = Side::new(card);
+    let mut found = candidates(cards, card, &[State::Current])?;
+    found.retain(|other| side.disagrees_with(&Side::new(other)));
+    Ok(found)
+}
+
+/// Who prevails among cards that all hold at once.
+#[derive(Debug, Default, PartialEq)]
+pub struct Contest {
+    /// Each card that lost, with the card that it lost to.
+    pub outranked: BTreeMap<CardId, CardId>,
+    /// Groups of equals that disagree, each in the order given.
+    pub conflicts: Vec<Vec<CardId>>,
+}
+
+/// Settles by authority, then priority. Being newer settles nothing.
+pub fn contest(cards: &[&Card]) -> Contest {
+    let mut sides: Vec<Side> = cards.iter().map(|card| Side::new(card)).collect();
+    sides.sort_by_key(|side| std::cmp::Reverse(side.card.rank()));
+    let mut outcome = Contest::default();
+    let mut waiting: VecDeque<Side> = sides.into();
+    while let Some(first) = waiting.pop_front() {
+        // Each card joins at most one group and then leaves the queue, so one crowded topic takes one pass.
+        let mut group = vec![first];
+        let mut next = 0;
+        while next < group.len() && !waiting.is_empty() {
+            for side in std::mem::take(&mut waiting) {
+                let member = &group[next];
+                if !member.disagrees_with(&side) {
+                    waiting.push_back(side);
+                } else if side.card.rank() < member.card.rank() {
+                    outcome.outranked.insert(side.card.id, member.card.id);
+                } else {
+                    group.push(side);
+                }
+            }
+            next += 1;
+        }
+        if group.len() > 1 {
+            outcome.conflicts.push(group.iter().map(|side| side.card.id).collect());
+        }
+    }
+    outcome
+}
+
+/// The contest among those of `group` that hold on `day`.
+pub fn contest_on(day: Date, group: &[Card]) -> Contest {
+    contest(&group.iter().filter(|card| card.holds_on(day)).collect::<Vec<_>>())
+}
+
+/// The command that settles a conflict in favour of `winner`.
+pub fn settling_command(winner: CardId, conflict: &[CardId]) -> String {
+    let losers: Vec<&str> = conflict.iter().filter(|id| **id != winner).map(CardId::as_str).collect();
+    format!("memcourt link {winner} supersedes {} --why \"…\"", losers.join(" "))
+}
+
+/// States in which a card's `supersedes` links have taken effect.
+const EVER_IN_FORCE: [State; 4] = [State::Current, State::Superseded, State::Retired, State::Forgotten];
+
+/// The cards that directly replaced `card`.
+pub fn successors(cards: &dyn Cards, card: &Card) -> Read<Vec<CardId>> {
+    let lookup = Lookup::LinksTo(LinkType::Supersedes, card.id);
+    match card.state {
+        State::Current => Ok(Vec::new()),
+        // Its successor may since have been rejected, or its source may name one that is still a draft.
+        State::Superseded => match cards.find(&lookup, &EVER_IN_FORCE, NO_LIMIT)? {
+            none if none.is_empty() => cards.find(&lookup, State::ALL, NO_LIMIT),
+            found => Ok(found),
+        },
+        _ => cards.find(&lookup, &EVER_IN_FORCE, NO_LIMIT),
+    }
+}
+
+/// The current cards at the end of the supersession chains that start at `id`.
+pub fn final_successors(cards: &dyn Cards, id: CardId) -> Read<Vec<CardId>> {
+    let (mut ends, mut seen, mut queue) = (Vec::new(), BTreeSet::from([id]), VecDeque::from([id]));
+    while let Some(id) = queue.pop_front() {
+        let lookup = Lookup::LinksTo(LinkType::Supersedes, id);
+        ends.extend(
+            cards.find(&lookup, &[State::Current], NO_LIMIT)?.into_iter().filter(|id| seen.insert(*id)),
+        );
+        // A reopened link of the chain was superseded too, and must not cut the chain.
+        let passed =
+            [State::Superseded, State::Reconsidering, State::Rejected, State::Retired, State::Forgotten];
+        queue.extend(cards.find(&lookup, &passed, NO_LIMIT)?.into_iter().filter(|id| seen.insert(*id)));
+    }
+    Ok(ends)
+}

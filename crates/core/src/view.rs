@@ -1,0 +1,259 @@
+//! A card as it is shown: what is stored, plus what is worked out each time it is recalled.
+
+use std::collections::BTreeSet;
+
+use jiff::civil::Date;
+use serde::Serialize;
+
+use crate::card::{GitPosition, Handoff};
+use crate::history::{Values, requested_values};
+use crate::ledger::Act;
+use crate::record::Alternative;
+use crate::{
+    Authority, Card, CardId, Cards, Digest, EventId, Evidence, Fields, Kind, Link, LinkType, Read, State,
+    rivalry, words,
+};
+
+words! {
+    /// How cited content compares with the working tree.
+    EvidenceStatus, "evidence status" {
+        Unchanged = "unchanged",
+        /// The same lines are elsewhere in the file.
+        Moved = "moved",
+        Changed = "changed",
+        Missing = "missing",
+        Unreadable = "unreadable",
+    }
+}
+
+impl EvidenceStatus {
+    /// Whether the cited content can no longer be seen.
+    pub fn is_drift(self) -> bool {
+        !matches!(self, Self::Unchanged | Self::Moved)
+    }
+}
+
+/// A piece of evidence, and what re-checking it found.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct EvidenceView {
+    pub path: String,
+    pub sha256: Digest,
+    /// The first and last cited line: where they are now, if they have moved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<[u32; 2]>,
+    /// Absent in history, which is not re-checked.
+    pub status: Option<EvidenceStatus>,
+    /// For an imported record whose file has changed: the status that the file now states.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub now_states: Option<State>,
+}
+
+impl From<&Evidence> for EvidenceView {
+    fn from(cited: &Evidence) -> Self {
+        let lines = cited.lines.map(|lines| [lines.from, lines.to]);
+        Self { path: cited.path.clone(), sha256: cited.sha256, lines, status: None, now_states: None }
+    }
+}
+
+impl EvidenceView {
+    pub fn has_drifted(&self) -> bool {
+        self.status.is_some_and(EvidenceStatus::is_drift)
+    }
+
+    /// The path with its line range, as it is typed.
+    pub fn citation(&self) -> String {
+        self.lines.map_or_else(|| self.path.clone(), |[from, to]| format!("{}:{from}-{to}", self.path))
+    }
+}
+
+/// What adopting a proposal would do to another card.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct MotionView {
+    pub act: Act,
+    pub card: Option<CardId>,
+    /// All that it asks for, so that nothing is adopted unseen.
+    pub requested: Values,
+}
+
+/// A card as every door gives it out.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct CardView {
+    pub id: CardId,
+    pub key: Option<String>,
+    pub kind: Kind,
+    pub topic: Option<String>,
+    pub title: Option<String>,
+    pub text: String,
+    /// `text` is only the passage that matters.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub abridged: bool,
+    pub fields: Fields,
+    pub rationale: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub alternatives: Vec<Alternative>,
+    pub state: State,
+    /// The reason that was given when it entered its state.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state_reason: Option<String>,
+    pub authority: Authority,
+    /// An agent wrote it, and no person has adopted it.
+    pub unconfirmed: bool,
+    pub priority: i64,
+    pub links: Vec<Link>,
+    pub superseded_by: Vec<CardId>,
+    pub evidence: Vec<EvidenceView>,
+    pub scope: Vec<String>,
+    /// Its evidence has drifted, or what it was derived from no longer stands.
+    pub stale: bool,
+    /// Why it is stale, or may not apply here.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cautions: Vec<String>,
+    pub date: Option<Date>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub valid_from: Option<Date>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub valid_until: Option<Date>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub git: Option<GitPosition>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub handoff: Option<Handoff>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub motion: Option<MotionView>,
+    /// The last event that changed it.
+    pub event: EventId,
+    /// In a packet: why it was set aside.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+/// The world in which a card is recalled.
+pub trait Surroundings: Cards {
+    fn today(&self) -> Date;
+
+    /// Each piece of the card's evidence, re-checked.
+    fn evidence(&self, card: &Card) -> Vec<EvidenceView>;
+
+    /// The Git branch that is checked out.
+    fn branch(&self) -> Option<&str>;
+
+    /// The reason that was given when the card entered its state.
+    fn state_reason(&self, card: &Card) -> Read<Option<String>>;
+}
+
+impl CardView {
+    /// The card as stored, with nothing re-checked.
+    pub fn stored(card: &Card) -> Self {
+        Self::with_text(card, &card.body.text)
+    }
+
+    /// The whole card as it stands now.
+    pub fn live(card: &Card, world: &dyn Surroundings) -> Read<Self> {
+        Self::stored(card).rechecked(card, world)
+    }
+
+    /// The card as it stands now, with a long text cut to the passage that matters.
+    pub fn brief(card: &Card, world: &dyn Surroundings) -> Read<Self> {
+        Self::with_text(card, card.body.statement()).rechecked(card, world)
+    }
+
+    /// What it says, under its title if it has one.
+    pub fn headline(&self) -> String {
+        crate::card::headline(self.title.as_deref(), &self.text)
+    }
+
+    fn with_text(card: &Card, text: &str) -> Self {
+        let body = &card.body;
+        Self {
+            id: card.id,
+            key: body.key.clone(),
+            kind: card.kind,
+            topic: body.topic.clone(),
+            title: body.title.clone(),
+            text: text.to_owned(),
+            abridged: text.trim() != body.text.trim(),
+            fields: body.fields.clone(),
+            rationale: body.rationale.clone(),
+            alternatives: body.alternatives.clone(),
+            state: card.state,
+            state_reason: None,
+            authority: card.authority,
+            unconfirmed: card.authority == Authority::Agent,
+            priority: card.priority,
+            links: card.links.clone(),
+            superseded_by: Vec::new(),
+            evidence: body.evidence.iter().map(EvidenceView::from).collect(),
+            scope: body.scope.clone(),
+            stale: false,
+            cautions: Vec::new(),
+            date: body.date,
+            valid_from: body.valid_from,
+            valid_until: body.valid_until,
+            source: body.source.clone(),
+            git: body.git.clone(),
+            handoff: body.handoff.clone(),
+            motion: body.motion.as_ref().map(|action| MotionView {
+                act: action.act(),
+                card: action.target(),
+                requested: requested_values(action),
+            }),
+            event: card.version.event,
+            reason: None,
+        }
+    }
+
+    fn rechecked(mut self, card: &Card, world: &dyn Surroundings) -> Read<Self> {
+        self.superseded_by = rivalry::successors(world, card)?;
+        self.state_reason = world.state_reason(card)?;
+        self.evidence = world.evidence(card);
+        self.cautions =
+            self.evidence.iter().filter_map(drift_caution).chain(stale_source(card, world)?).collect();
+        self.stale = !self.cautions.is_empty();
+        // An imported record that is the same on this branch applies here just as well.
+        let position = card.body.git.as_ref().filter(|_| card.body.imported.is_none() || self.stale);
+        let written_on = position.and_then(|git| git.branch.as_deref());
+        if let Some((there, here)) = written_on.zip(world.branch()).filter(|(there, here)| there != here) {
+            let lacks_files = self.evidence.iter().any(|cited| cited.status == Some(EvidenceStatus::Missing));
+            let verdict =
+                if lacks_files { ", where what it cites is missing: it does not apply here" } else { "" };
+            self.cautions.push(format!("written on branch {there}; this is {here}{verdict}"));
+        }
+        Ok(self)
+    }
+}
+
+fn drift_caution(cited: &EvidenceView) -> Option<String> {
+    let happened = match cited.status? {
+        EvidenceStatus::Unchanged | EvidenceStatus::Moved => return None,
+        EvidenceStatus::Changed => "has changed",
+        EvidenceStatus::Missing => "is missing",
+        EvidenceStatus::Unreadable => "cannot be read",
+    };
+    let now = cited.now_states.map(|state| format!(", and now reads as {state}")).unwrap_or_default();
+    Some(format!("{} {happened}{now}", cited.citation()))
+}
+
+/// Why `card` can no longer lean on what it was derived from, however far back that lies.
+fn stale_source(card: &Card, world: &dyn Surroundings) -> Read<Option<String>> {
+    let mut queue: Vec<CardId> = card.linked(LinkType::DerivedFrom).collect();
+    let mut seen: BTreeSet<CardId> = queue.iter().copied().collect();
+    while let Some(id) = queue.pop() {
+        let Some(source) = world.card(id)? else { continue };
+        let trouble = if source.state != State::Current {
+            format!("is {}", source.state)
+        } else if source.body.valid_until.is_some_and(|until| until < world.today()) {
+            "has expired".to_owned()
+        } else if world.evidence(&source).iter().any(EvidenceView::has_drifted) {
+            "has drifted from its evidence".to_owned()
+        } else {
+            queue.extend(source.linked(LinkType::DerivedFrom).filter(|id| seen.insert(*id)));
+            continue;
+        };
+        return Ok(Some(format!("derived from card {id}, which {trouble}")));
+    }
+    Ok(None)
+}
