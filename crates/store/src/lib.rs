@@ -1,0 +1,26 @@
+//! The ledger in SQLite, and all that is derived from it: the projection and the search index.
+//!
+//! The store appends what it is given and decides nothing. It serves no card that it has not
+//! checked against a signed event.
+
+mod audit;
+mod erasure;
+mod error;
+pub mod files;
+pub mod keys;
+mod postings;
+mod projection;
+mod schema;
+mod search;
+mod snapshot;
+mod store;
+mod trust;
+mod vectors;
+mod writer;
+
+pub use erasure::Erasure;
+pub use error::{Error, ErrorKind, Result};
+pub use search::{Doc, Hit, Placement};
+pub use snapshot::Snapshot;
+pub use store::{Location, Store};
+pub use writer::Writer;

@@ -1,0 +1,190 @@
+//! The rows that are derived from events. Writing, rebuilding and verifying all take them from here.
+
+use std::sync::Arc;
+
+use memcourt_core::ledger::{Act, Event};
+use memcourt_core::rank::TermCounts;
+use memcourt_core::text::Analyzer;
+use memcourt_core::{Body, Card, CardId, Digest, Lookup, Nonce, Tier};
+use rusqlite::Connection;
+
+use crate::postings::Edits;
+use crate::{Doc, Error, Result, Snapshot};
+
+/// Lookups whose keys lie together, so that all of one sort can be listed.
+#[derive(Clone, Copy)]
+pub enum Group {
+    Other,
+    Topic,
+    Subject,
+}
+
+impl Group {
+    const SHIFT: u32 = 60;
+
+    pub fn keys(self) -> (i64, i64) {
+        let first = (self as i64) << Self::SHIFT;
+        (first, first + (1 << Self::SHIFT) - 1)
+    }
+
+    /// Keys are hashes, so the lookup tables hold no words.
+    fn key(self, sort: &str, value: &[u8]) -> i64 {
+        let hash = u64::from_be_bytes(Digest::of(&[sort.as_bytes(), b":", value]).prefix());
+        self.keys().0 + (hash >> (64 - Self::SHIFT)) as i64
+    }
+}
+
+pub fn lookup_key(lookup: &Lookup) -> i64 {
+    let other = |sort: &str, value: &[u8]| Group::Other.key(sort, value);
+    match lookup {
+        Lookup::Topic(topic) => Group::Topic.key("topic", topic.as_bytes()),
+        Lookup::Subject(subject) => Group::Subject.key("subject", subject.as_bytes()),
+        Lookup::Wording(wording) => other("wording", wording.as_bytes()),
+        Lookup::Key(key) => other("key", key.as_bytes()),
+        Lookup::Session(session) => other("session", session.as_bytes()),
+        Lookup::Import(batch) => other("import", &batch.0),
+        Lookup::LinksTo(kind, card) => other(kind.as_str(), card.as_str().as_bytes()),
+        Lookup::Fingerprint(digest) => other("fingerprint", &digest.0),
+        Lookup::Kind(kind) => other("kind", kind.as_str().as_bytes()),
+        Lookup::Anchor(digest) => other("anchor", &digest.0),
+        Lookup::Unconfirmed => other("is", b"unconfirmed"),
+        Lookup::HasScope => other("has", b"scope"),
+        Lookup::HasEvidence => other("has", b"evidence"),
+        Lookup::IsDerived => other("has", b"source"),
+        Lookup::ClaimsConflict => other("has", b"conflict"),
+    }
+}
+
+/// Something by which events are found.
+#[derive(Clone, Copy)]
+pub enum Mention {
+    Proposal(Nonce),
+    /// Only for events that left their subject unchanged: the others are in its chain of versions.
+    Subject(CardId),
+    Policy,
+}
+
+impl Mention {
+    pub fn key(self) -> i64 {
+        match self {
+            Self::Proposal(id) => Group::Other.key("proposal", &id.0),
+            Self::Subject(card) => Group::Other.key("about", card.as_str().as_bytes()),
+            Self::Policy => 0,
+        }
+    }
+
+    pub fn all_in(event: &Event) -> impl Iterator<Item = Self> {
+        let envelope = &event.envelope;
+        let proposal = envelope.proposal.as_ref().map(|origin| Self::Proposal(origin.id));
+        let unchanged =
+            envelope.subject().filter(|subject| envelope.change_of(*subject).is_none()).map(Self::Subject);
+        let policy = (envelope.act == Act::Policy && envelope.policy.is_some()).then_some(Self::Policy);
+        [proposal, unchanged, policy].into_iter().flatten()
+    }
+}
+
+/// A card's row in `cards`, after its `doc`. `tier` is null for a card that is not searched.
+pub type CardRow = (String, u64, String, Option<i64>, Option<i64>, Option<String>);
+
+pub fn card_row(card: &Card) -> CardRow {
+    let source = card.body.source.as_ref().map(|source| Group::Other.key("source", source.as_bytes()));
+    let tier = card.body.is_searched().then_some(Tier::of(card) as i64);
+    (
+        card.id.to_string(),
+        card.version.seq,
+        card.state.to_string(),
+        tier,
+        source,
+        card.body.date.map(|date| date.to_string()),
+    )
+}
+
+/// A card's rows in `lookups`, before its `doc`.
+pub fn lookup_rows(card: &Card) -> Vec<(i64, i64, i64)> {
+    let row = |lookup: &Lookup| (lookup_key(lookup), card.state as i64, Tier::of(card) as i64);
+    let mut rows: Vec<_> = Lookup::all_for(card).iter().map(row).collect();
+    rows.sort_unstable();
+    rows.dedup();
+    rows
+}
+
+/// Applies events to the derived tables. Index changes are gathered, and written by `flush`.
+#[derive(Default)]
+pub struct Projector {
+    analyzer: Analyzer,
+    edits: Edits,
+}
+
+impl Projector {
+    pub fn apply(&mut self, snapshot: &Snapshot, event: &Event) -> Result<()> {
+        let cards = event.envelope.changes.iter().map(|change| snapshot.card_in(event, change));
+        let bodies = cards.map(|card| card.map(|card| card.body)).collect::<Result<Vec<_>>>()?;
+        self.apply_cards(snapshot, event, bodies.into_iter())
+    }
+
+    /// `bodies` has one for each of the event's changes.
+    pub fn apply_cards(
+        &mut self,
+        snapshot: &Snapshot,
+        event: &Event,
+        bodies: impl Iterator<Item = Arc<Body>>,
+    ) -> Result<()> {
+        let db = snapshot.db();
+        for mention in Mention::all_in(event) {
+            db.prepare_cached("INSERT OR IGNORE INTO mentions VALUES (?, ?)")?
+                .execute((mention.key(), event.envelope.seq))?;
+        }
+        for (change, body) in event.envelope.changes.iter().zip(bodies) {
+            let before = change.before.map(|seq| snapshot.version(change.card, seq)).transpose()?;
+            self.replace(db, before.as_ref(), &event.envelope.card(event.id(), change, body))?;
+            snapshot.evict(change.card);
+        }
+        if self.edits.is_large() { self.flush(db) } else { Ok(()) }
+    }
+
+    pub fn flush(&mut self, db: &Connection) -> Result<()> {
+        std::mem::take(&mut self.edits).write(db)
+    }
+
+    fn replace(&mut self, db: &Connection, before: Option<&Card>, after: &Card) -> Result<()> {
+        let (id, seq, state, tier, source, date) = card_row(after);
+        let doc: Doc = match before {
+            None => {
+                db.prepare_cached("INSERT INTO cards VALUES (NULL, ?, ?, ?, ?, ?, ?)")?.execute((id, seq, state, tier, source, date))?;
+                db.last_insert_rowid().try_into().map_err(|_| Error::failed("the memory is full"))?
+            }
+            Some(before) => db
+                .prepare_cached("UPDATE cards SET seq = ?2, state = ?3, tier = ?4, source = ?5, date = ?6 WHERE id = ?1 AND seq = ?7 RETURNING doc")?
+                .query_row((id, seq, state, tier, source, date, before.version.seq), |row| row.get(0))
+                .map_err(|error| match error {
+                    rusqlite::Error::QueryReturnedNoRows => Error::damaged(format!("event {seq} changes a version of card {} that is not the latest", after.id)),
+                    other => other.into(),
+                })?,
+        };
+        for (key, state, tier) in before.map(lookup_rows).unwrap_or_default() {
+            db.prepare_cached("DELETE FROM lookups WHERE (key, state, tier, doc) = (?, ?, ?, ?)")?
+                .execute((key, state, tier, doc))?;
+        }
+        for (key, state, tier) in lookup_rows(after) {
+            db.prepare_cached("INSERT INTO lookups VALUES (?, ?, ?, ?)")?.execute((key, state, tier, doc))?;
+        }
+        if let Some(before) = before {
+            if before.body == after.body && Tier::of(before) == Tier::of(after) {
+                return Ok(());
+            }
+            if let Some(terms) = TermCounts::of(before, &mut self.analyzer) {
+                self.edits.remove(Tier::of(before), doc, terms);
+            }
+            if before.body.headline() == after.body.headline() && before.body.topic == after.body.topic {
+                db.prepare_cached("UPDATE vectors SET tier = ? WHERE doc = ?")?
+                    .execute((Tier::of(after) as i64, doc))?;
+            } else {
+                db.prepare_cached("DELETE FROM vectors WHERE doc = ?")?.execute([doc])?;
+            }
+        }
+        if let Some(terms) = TermCounts::of(after, &mut self.analyzer) {
+            self.edits.add(Tier::of(after), doc, terms);
+        }
+        Ok(())
+    }
+}

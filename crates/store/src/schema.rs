@@ -1,0 +1,94 @@
+//! The tables, and how a connection to them is opened.
+
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, FileControl, OpenFlags, OptionalExtension};
+
+use crate::{Error, ErrorKind, Result};
+
+/// The layout of the two ledger tables, kept in `user_version`. A change needs a migration.
+pub const STORE_FORMAT: i64 = 1;
+/// The layout of all that is derived. Raise it when terms or lookups are computed differently:
+/// a store with another number is rebuilt when it is opened.
+pub const PROJECTION_FORMAT: i64 = 1;
+
+/// A blob's row ID is its event's `seq` times this, plus its place in the envelope.
+pub const BLOBS_PER_EVENT: u64 = 1 << 16;
+
+const LEDGER: &str = "
+    CREATE TABLE events (seq INTEGER PRIMARY KEY, envelope TEXT NOT NULL, signature BLOB NOT NULL) STRICT;
+    CREATE TABLE blobs (id INTEGER PRIMARY KEY, salt BLOB NOT NULL, content TEXT NOT NULL) STRICT;
+    CREATE TABLE meta (name TEXT PRIMARY KEY, value ANY NOT NULL) STRICT, WITHOUT ROWID;";
+
+const PROJECTION: &str = "
+    DROP TABLE IF EXISTS cards;
+    DROP TABLE IF EXISTS lookups;
+    DROP TABLE IF EXISTS mentions;
+    DROP TABLE IF EXISTS postings;
+    DROP TABLE IF EXISTS corpus;
+    DROP TABLE IF EXISTS vectors;
+    CREATE TABLE cards (doc INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, seq INTEGER NOT NULL,
+        state TEXT NOT NULL, tier INTEGER, source INTEGER, date TEXT);
+    CREATE TABLE lookups (key INTEGER, state INTEGER, tier INTEGER, doc INTEGER,
+        PRIMARY KEY (key, state, tier, doc DESC)) WITHOUT ROWID;
+    CREATE TABLE mentions (key INTEGER, seq INTEGER, PRIMARY KEY (key, seq)) WITHOUT ROWID;
+    CREATE TABLE postings (tier INTEGER, term TEXT, upto INTEGER, holders INTEGER NOT NULL, block BLOB NOT NULL,
+        PRIMARY KEY (tier, term, upto)) WITHOUT ROWID;
+    CREATE TABLE corpus (tier INTEGER PRIMARY KEY, cards INTEGER, heading INTEGER, lead INTEGER, body INTEGER);
+    INSERT INTO corpus VALUES (0, 0, 0, 0, 0), (1, 0, 0, 0, 0);
+    CREATE TABLE vectors (doc INTEGER PRIMARY KEY, tier INTEGER NOT NULL, vector BLOB NOT NULL);";
+
+/// Opens the database for writing if that is allowed, and otherwise for reading.
+pub fn connect(path: &Path, create: bool, patience: Duration) -> Result<Connection> {
+    let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    flags.set(OpenFlags::SQLITE_OPEN_CREATE, create);
+    let db = Connection::open_with_flags(path, flags)?;
+    db.busy_timeout(patience)?;
+    // A reader that may not create files can open a WAL database only while these exist.
+    db.file_control(rusqlite::DEFAULT_NAME, FileControl::PersistWal(&mut 1))?;
+    db.set_prepared_statement_cache_capacity(64);
+    let found = format(&db)?;
+    if found > STORE_FORMAT {
+        let message = format!(
+            "this memory has store format {found}, and this release reads up to {STORE_FORMAT}; upgrade Memcourt. Nothing was changed"
+        );
+        return Err(Error::new(ErrorKind::TooNew, message));
+    }
+    if create {
+        db.pragma_update(None, "journal_mode", "WAL")?;
+    }
+    // The size limit also empties the WAL on closing, which spares the next process from reading it.
+    db.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -65536",
+    )?;
+    Ok(db)
+}
+
+/// 0 for a database that holds no store yet.
+pub fn format(db: &Connection) -> Result<i64> {
+    Ok(db.pragma_query_value(None, "user_version", |row| row.get(0))?)
+}
+
+pub fn create(db: &Connection) -> Result<()> {
+    db.execute_batch(LEDGER)?;
+    db.pragma_update(None, "user_version", STORE_FORMAT)?;
+    reset_projection(db)
+}
+
+pub fn reset_projection(db: &Connection) -> Result<()> {
+    db.execute_batch(PROJECTION)?;
+    set_meta(db, "projection", PROJECTION_FORMAT)
+}
+
+pub fn meta<T: rusqlite::types::FromSql>(db: &Connection, name: &str) -> Result<Option<T>> {
+    Ok(db
+        .prepare_cached("SELECT value FROM meta WHERE name = ?")?
+        .query_row([name], |row| row.get(0))
+        .optional()?)
+}
+
+pub fn set_meta(db: &Connection, name: &str, value: impl rusqlite::ToSql) -> Result<()> {
+    db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (name, value))?;
+    Ok(())
+}

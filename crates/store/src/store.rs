@@ -1,0 +1,178 @@
+//! Opens a store, and begins its transactions.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use memcourt_core::ledger::{Act, Chain, Entry, Event, Signer, Stamp, Summary};
+use memcourt_core::{Actor, State};
+use rusqlite::Connection;
+
+use crate::projection::Projector;
+use crate::snapshot::Transaction;
+use crate::trust::Trust;
+use crate::{Error, ErrorKind, Result, Snapshot, Writer, audit, files, schema, writer};
+
+/// Where a store's files are.
+#[derive(Debug, Clone)]
+pub struct Location {
+    pub database: PathBuf,
+    /// A folder apart from the database, for the pinned signers and the signed head.
+    pub trust: PathBuf,
+}
+
+pub struct Store {
+    pub(crate) db: Connection,
+    pub(crate) trust: Trust,
+}
+
+impl Store {
+    /// Opens an existing store. `patience` is how long to wait for another process's lock.
+    pub fn open(location: &Location, patience: Duration) -> Result<Self> {
+        if !location.database.exists() {
+            let path = location.database.display();
+            return Err(Error::new(
+                ErrorKind::Damaged,
+                format!("the database {path} is missing. Put it back, or run `memcourt init` to start empty"),
+            ));
+        }
+        let db = schema::connect(&location.database, false, patience)?;
+        if schema::format(&db)? == 0 {
+            return Err(Error::damaged("the database is empty"));
+        }
+        Ok(Self { db, trust: Trust::Folder(location.trust.clone()) })
+    }
+
+    /// Opens the store, founding its ledger if there is none. Says whether it did.
+    pub fn open_or_create(
+        location: &Location,
+        patience: Duration,
+        founder: &Actor,
+        stamp: Stamp,
+        signer: &Signer,
+    ) -> Result<(Self, bool)> {
+        location.database.parent().map(files::create_private_folder).transpose()?;
+        let store = Self {
+            db: schema::connect(&location.database, true, patience)?,
+            trust: Trust::Folder(location.trust.clone()),
+        };
+        let founded = store.found(founder, stamp, signer)?;
+        Ok((store, founded))
+    }
+
+    /// A store that is gone when it is dropped.
+    pub fn transient(founder: &Actor, stamp: Stamp, signer: &Signer) -> Result<Self> {
+        let store = Self { db: Connection::open_in_memory()?, trust: Trust::Transient(Vec::new().into()) };
+        store.db.set_prepared_statement_cache_capacity(64);
+        store.found(founder, stamp, signer)?;
+        Ok(store)
+    }
+
+    fn found(&self, founder: &Actor, stamp: Stamp, signer: &Signer) -> Result<bool> {
+        let transaction = Transaction::write(&self.db)?;
+        if schema::format(&self.db)? != 0 {
+            return Ok(false);
+        }
+        schema::create(&self.db)?;
+        let genesis = Entry::new(Act::Genesis, founder.clone()).seal(None, stamp, signer)?;
+        writer::insert(&self.db, &genesis)?;
+        self.trust.clear_head()?;
+        self.trust.pin(genesis.envelope.ledger, vec![signer.public()])?;
+        transaction.commit()?;
+        self.trust.record_head(genesis.head(), signer)?;
+        Ok(true)
+    }
+
+    /// A consistent view, which later writes do not disturb.
+    pub fn read(&self) -> Result<Snapshot<'_>> {
+        self.refresh_projection()?;
+        // The head is read first: it moves after a commit, so the database is never behind it.
+        let floor = self.trust.head()?;
+        Snapshot::begin(self, Transaction::read(&self.db)?, floor)
+    }
+
+    /// The right to append, which one process has at a time.
+    pub fn write<'a>(&'a self, signer: &'a Signer) -> Result<Writer<'a>> {
+        self.refresh_projection()?;
+        Ok(Writer::new(self.begin_write()?, signer))
+    }
+
+    pub(crate) fn begin_write(&self) -> Result<Snapshot<'_>> {
+        let transaction = Transaction::write(&self.db)?;
+        Snapshot::begin(self, transaction, self.trust.head()?)
+    }
+
+    /// Runs `work`, which fails at once where it would have to wait for another process's lock.
+    pub fn without_waiting<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let patience: u64 = self.db.pragma_query_value(None, "busy_timeout", |row| row.get(0))?;
+        self.db.busy_timeout(Duration::ZERO)?;
+        let outcome = work();
+        self.db.busy_timeout(Duration::from_millis(patience))?;
+        outcome
+    }
+
+    /// Checks every event, and that all which is derived follows from them.
+    pub fn verify(&self) -> Result<Summary> {
+        audit::verify(&self.read()?)
+    }
+
+    /// Derives the projection and the index afresh from the recorded outcomes.
+    pub fn rebuild(&self) -> Result<Summary> {
+        let snapshot = self.begin_write()?;
+        let summary = Self::replay(&snapshot)?;
+        snapshot.commit()?;
+        Ok(summary)
+    }
+
+    /// Replaces a ledger that has no cards with `events`, all or nothing.
+    pub fn restore(
+        &self,
+        events: &mut dyn Iterator<Item = Result<Event>>,
+        signer: &Signer,
+    ) -> Result<Summary> {
+        let old = self.begin_write()?;
+        if old.count(State::ALL)? > 0 {
+            return Err(Error::invalid(
+                "a ledger can be restored only into a memory with no cards; run `memcourt init` in another folder, or `memcourt init --new` here",
+            ));
+        }
+        self.db.execute_batch("DELETE FROM events; DELETE FROM blobs")?;
+        let mut chain = Chain::default();
+        for event in events {
+            let event = event?;
+            chain.push(&event)?;
+            writer::insert(&self.db, &event)?;
+        }
+        let summary = chain.finish()?;
+        let mut signers = summary.signers.clone();
+        signers.extend(
+            [summary.head.signer, signer.public()].into_iter().filter(|key| !summary.signers.contains(key)),
+        );
+        let replaced = old.head().ledger;
+        let snapshot = old.into_ledger(summary.head, &signers);
+        Self::replay(&snapshot)?;
+        // Both ledgers are trusted across the commit, so a crash leaves one or the other readable.
+        self.trust.pin(summary.head.ledger, signers)?;
+        self.trust.clear_head()?;
+        snapshot.commit()?;
+        self.trust.record_head(summary.head, signer)?;
+        if replaced != summary.head.ledger {
+            self.trust.unpin(replaced);
+        }
+        Ok(summary)
+    }
+
+    fn replay(snapshot: &Snapshot) -> Result<Summary> {
+        schema::reset_projection(snapshot.db())?;
+        let mut projector = Projector::default();
+        let summary = audit::check_chain(snapshot, |event| projector.apply(snapshot, event))?;
+        projector.flush(snapshot.db())?;
+        Ok(summary)
+    }
+
+    fn refresh_projection(&self) -> Result<()> {
+        if schema::meta(&self.db, "projection")? != Some(schema::PROJECTION_FORMAT) {
+            self.rebuild()?;
+        }
+        Ok(())
+    }
+}
