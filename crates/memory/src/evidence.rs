@@ -1,0 +1,171 @@
+//! Cites files by hash, and re-checks citations against the working tree.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use memcourt_core::card::Lines;
+use memcourt_core::view::{EvidenceStatus, EvidenceView};
+use memcourt_core::{Digest, Evidence};
+
+use crate::{Error, Result};
+
+pub const MOST_FILE_BYTES: u64 = 64 << 20;
+
+/// Why a file's content cannot be had.
+enum Obstacle {
+    Missing,
+    Outside,
+    Unreadable(String),
+}
+
+/// Hashes `PATH`, `PATH:LINE` or `PATH:FROM-TO`. A relative path starts from `root`.
+pub fn cite(root: &Path, citation: &str) -> Result<Evidence> {
+    let (path, range) =
+        match citation.rsplit_once(':').and_then(|(path, range)| Some((path, line_range(range)?))) {
+            Some((path, range)) if !root.join(citation).exists() => (path, Some(range)),
+            _ => (citation, None),
+        };
+    cite_lines(root, &root.join(path), range)
+        .map_err(|problem| Error::invalid(format!("cannot cite `{citation}`: {problem}")))
+}
+
+/// The same citation, of the content as it now is. Lines that moved are followed.
+pub fn cite_again(root: &Path, cited: &Evidence) -> Result<Evidence> {
+    let range = check(root, cited, false).lines.map(|[from, to]| (from, to));
+    cite_lines(root, &root.join(&cited.path), range)
+        .map_err(|problem| Error::invalid(format!("cannot cite `{}` again: {problem}", cited.path)))
+}
+
+fn cite_lines(root: &Path, path: &Path, range: Option<(u32, u32)>) -> Result<Evidence, String> {
+    let (real, content) = read(root, path).map_err(|obstacle| match obstacle {
+        Obstacle::Missing => "there is no such file; check the path".to_owned(),
+        Obstacle::Outside => "it lies outside the workspace; copy it in first".to_owned(),
+        Obstacle::Unreadable(cause) => cause,
+    })?;
+    let parts: Option<Vec<&str>> =
+        real.strip_prefix(root).unwrap_or(&real).iter().map(|part| part.to_str()).collect();
+    let path = parts.ok_or("its name is not valid Unicode; rename it")?.join("/");
+    let Some((from, to)) = range else {
+        return Ok(Evidence { path, sha256: Digest::of(&[&content]), lines: None });
+    };
+    let all = lines_of(&content);
+    let cited = (from >= 1 && from <= to).then(|| all.get(from as usize - 1..to as usize)).flatten();
+    let cited =
+        cited.ok_or_else(|| format!("the file has lines 1-{}; give a range within them", all.len()))?;
+    let checksum = cited.iter().fold(0, |sum: u32, line| sum.wrapping_mul(ROLL).wrapping_add(line_sum(line)));
+    Ok(Evidence { path, sha256: hash_lines(cited), lines: Some(Lines { from, to, checksum }) })
+}
+
+/// Compares a citation with the file as it is now. For a record's own file, also reads its status.
+pub fn check(root: &Path, cited: &Evidence, is_record: bool) -> EvidenceView {
+    let mut view = EvidenceView::from(cited);
+    let path = root.join(&cited.path);
+    let status = match (read(root, &path), cited.lines) {
+        (Err(Obstacle::Missing), _) => EvidenceStatus::Missing,
+        (Err(_), _) => EvidenceStatus::Unreadable,
+        (Ok((_, content)), None) if Digest::of(&[&content]) == cited.sha256 => EvidenceStatus::Unchanged,
+        (Ok((_, content)), None) => {
+            view.now_states = is_record.then(|| memcourt_formats::stated_state(&path, &content)).flatten();
+            EvidenceStatus::Changed
+        }
+        (Ok((_, content)), Some(lines)) => match locate(&lines_of(&content), lines, cited.sha256) {
+            Some(from) if from == lines.from => EvidenceStatus::Unchanged,
+            Some(from) => {
+                view.lines = Some([from, from + (lines.to - lines.from)]);
+                EvidenceStatus::Moved
+            }
+            None => EvidenceStatus::Changed,
+        },
+    };
+    view.status = Some(status);
+    view
+}
+
+/// The cited lines as they now are, or the start of a file that is cited whole.
+pub fn excerpt(root: &Path, cited: &EvidenceView, most_lines: usize) -> Option<String> {
+    let (_, content) =
+        read(root, &root.join(&cited.path)).ok().filter(|(_, content)| !content.contains(&0))?;
+    let [from, to] = cited.lines.unwrap_or([1, u32::MAX]).map(|line| line as usize);
+    let lines = lines_of(&content).into_iter().take(to).skip(from.saturating_sub(1)).take(most_lines);
+    Some(lines.map(String::from_utf8_lossy).collect::<Vec<_>>().join("\n"))
+}
+
+fn line_range(range: &str) -> Option<(u32, u32)> {
+    let (from, to) = range.split_once('-').unwrap_or((range, range));
+    Some((from.parse().ok()?, to.parse().ok()?))
+}
+
+/// The file's real path, and its content with every line end as LF.
+fn read(root: &Path, path: &Path) -> Result<(PathBuf, Vec<u8>), Obstacle> {
+    let obstacle = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Obstacle::Missing,
+        _ => Obstacle::Unreadable(error.to_string()),
+    };
+    let real = dunce::canonicalize(path).map_err(obstacle)?;
+    if !real.starts_with(root) {
+        return Err(Obstacle::Outside);
+    }
+    // Checked before opening, because opening a pipe would wait for ever.
+    let file = fs::metadata(&real).map_err(obstacle)?;
+    if !file.is_file() {
+        return Err(Obstacle::Unreadable("it is not an ordinary file; name the files in it".into()));
+    }
+    if file.len() > MOST_FILE_BYTES {
+        return Err(Obstacle::Unreadable(format!(
+            "it is larger than {} MiB; cite a smaller file",
+            MOST_FILE_BYTES >> 20
+        )));
+    }
+    let mut content = Vec::with_capacity(file.len() as usize + 1);
+    fs::File::open(&real)
+        .and_then(|file| file.take(MOST_FILE_BYTES).read_to_end(&mut content))
+        .map_err(obstacle)?;
+    // In a binary file a carriage return is data.
+    if content.contains(&b'\r') && !content.contains(&0) {
+        content.dedup_by(|next, previous| {
+            *previous == b'\r' && *next == b'\n' && std::mem::replace(previous, b'\n') == b'\r'
+        });
+        content.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
+    Ok((real, content))
+}
+
+fn lines_of(content: &[u8]) -> Vec<&[u8]> {
+    content
+        .split_inclusive(|byte| *byte == b'\n')
+        .map(|line| line.strip_suffix(b"\n").unwrap_or(line))
+        .collect()
+}
+
+fn hash_lines(lines: &[&[u8]]) -> Digest {
+    Digest::of(&[&lines.join(&b'\n'), b"\n"])
+}
+
+/// FNV's prime, which is also the base of the rolling checksum. Part of the stored format.
+const ROLL: u32 = 16_777_619;
+
+fn line_sum(line: &[u8]) -> u32 {
+    line.iter().fold(2_166_136_261, |sum: u32, byte| (sum ^ u32::from(*byte)).wrapping_mul(ROLL))
+}
+
+/// The line at which the cited lines now start: where they were, if they are still there.
+fn locate(all: &[&[u8]], cited: Lines, sha256: Digest) -> Option<u32> {
+    let (start, length) =
+        (cited.from.checked_sub(1)? as usize, cited.to.checked_sub(cited.from)? as usize + 1);
+    let is_at =
+        |start: usize| all.get(start..start + length).is_some_and(|lines| hash_lines(lines) == sha256);
+    if is_at(start) {
+        return Some(cited.from);
+    }
+    let (sums, leaving) =
+        (all.iter().map(|line| line_sum(line)).collect::<Vec<_>>(), ROLL.wrapping_pow(length as u32));
+    let mut rolling = 0_u32;
+    let candidates = sums.iter().enumerate().filter_map(|(end, sum)| {
+        let left = end.checked_sub(length).map_or(0, |gone| sums[gone].wrapping_mul(leaving));
+        rolling = rolling.wrapping_mul(ROLL).wrapping_add(*sum).wrapping_sub(left);
+        (end + 1).checked_sub(length).filter(|_| rolling == cited.checksum)
+    });
+    // A few tries allow for chance collisions, and bound the work that a forged checksum can cause.
+    candidates.take(8).find(|start| is_at(*start)).map(|start| start as u32 + 1)
+}

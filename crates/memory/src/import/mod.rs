@@ -1,0 +1,144 @@
+//! Stores what importers read, through the guard, in one transaction.
+
+mod order;
+mod reconcile;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use memcourt_core::record::Record;
+use memcourt_core::{Actor, CardId, GroupId, State};
+use memcourt_formats::{Reading, Skipped};
+use serde::Serialize;
+
+use crate::write::Sitting;
+use crate::{Error, Memory, Result, Verification, keys, verify_ledger_file};
+
+/// Past this many cards in the memory, looking for conflicts is left to `review`.
+const CHECKED_FOR_CONFLICTS: usize = 5_000;
+
+#[derive(Clone, Copy)]
+pub struct ImportOptions<'a> {
+    /// Report what would happen, and store nothing.
+    pub dry_run: bool,
+    /// Also take records whose cards were forgotten. Only a person may.
+    pub include_forgotten: bool,
+    /// Told the phase ("reading" or "storing"), how much of it is done, and how much there is.
+    pub progress: &'a (dyn Fn(&str, usize, usize) + Sync),
+}
+
+impl Default for ImportOptions<'_> {
+    fn default() -> Self {
+        Self { dry_run: false, include_forgotten: false, progress: &|_, _, _| {} }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ImportReport {
+    pub added: usize,
+    pub updated: usize,
+    pub unchanged: usize,
+    pub skipped: Vec<Skipped>,
+    pub warnings: Vec<String>,
+    /// Names this import, if it stored anything.
+    pub import: Option<GroupId>,
+    /// The added cards, by state.
+    pub states: BTreeMap<State, usize>,
+    /// Records that state no status, and so were read as current.
+    pub without_status: usize,
+    /// Records that the guard turned into proposals, for a person to review.
+    pub held: usize,
+    /// What changed in each updated card.
+    pub changes: Vec<ImportChange>,
+    pub dry_run: bool,
+    /// When the file was an exported ledger: whose it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub restored: Option<Verification>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct ImportChange {
+    pub card: CardId,
+    pub key: Option<String>,
+    /// Such as "text" or "state: current → superseded".
+    pub changed: Vec<String>,
+}
+
+impl Memory {
+    /// Imports files and folders, finding each one's format. An exported ledger is restored.
+    pub fn import(&self, actor: &Actor, paths: &[PathBuf], options: ImportOptions) -> Result<ImportReport> {
+        if let [path] = paths
+            && memcourt_formats::is_ledger(path)
+        {
+            let restored =
+                if options.dry_run { verify_ledger_file(path)? } else { self.restore_ledger(actor, path)? };
+            let states = if options.dry_run { BTreeMap::new() } else { self.tally()?.states };
+            let report = ImportReport {
+                added: states.values().sum(),
+                states,
+                dry_run: options.dry_run,
+                ..ImportReport::default()
+            };
+            return Ok(ImportReport { restored: Some(restored), ..report });
+        }
+        let root = self.root().ok_or_else(|| Error::invalid("this memory has no folder to import from"))?;
+        let reading =
+            memcourt_formats::read(root, paths, &|done, all| (options.progress)("reading", done, all));
+        self.import_reading(actor, reading.map_err(|error| Error::invalid(error.to_string()))?, options)
+    }
+
+    /// Imports records that have been read already.
+    pub fn import_reading(
+        &self,
+        actor: &Actor,
+        reading: Reading,
+        options: ImportOptions,
+    ) -> Result<ImportReport> {
+        if options.include_forgotten {
+            crate::workspace::require_person(actor, "bring back what was forgotten")?;
+        }
+        let Reading { records, skipped, warnings, without_status, .. } = reading;
+        let report = ImportReport {
+            skipped,
+            warnings,
+            without_status,
+            dry_run: options.dry_run,
+            ..ImportReport::default()
+        };
+        let batch = GroupId(keys::random()?);
+        let mut sitting = Sitting::begin(self)?;
+        let first_seq = sitting.writer.snapshot().head().seq;
+        let mut import = reconcile::Import::new(
+            self,
+            actor,
+            batch,
+            &records,
+            &sitting,
+            options.include_forgotten,
+            report,
+        )?;
+        let ordered: Vec<&Record> = order::targets_first(&records);
+        for (done, record) in ordered.into_iter().enumerate() {
+            import.take(record, &mut sitting)?;
+            (options.progress)("storing", done + 1, records.len());
+        }
+        let mut report = import.report;
+        if options.dry_run || sitting.writer.snapshot().head().seq == first_seq {
+            return Ok(report);
+        }
+        sitting.writer.commit()?;
+        report.import = Some(batch);
+        let world = self.world()?;
+        if world.snapshot.count(&[State::Current])? <= CHECKED_FOR_CONFLICTS {
+            report.warnings.extend(world.conflicts()?.iter().map(|conflict| {
+                let settle = memcourt_core::rivalry::settling_command(conflict[conflict.len() - 1], conflict);
+                format!(
+                    "{} current cards disagree; see `memcourt review`, or if the last is right: {settle}",
+                    conflict.len()
+                )
+            }));
+        }
+        Ok(report)
+    }
+}

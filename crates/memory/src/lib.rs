@@ -1,0 +1,35 @@
+//! One workspace's memory. Every door writes through [`Memory::submit`] and reads through
+//! [`Memory::ask`]; the rules themselves are in `memcourt-core`.
+
+pub mod demo;
+mod embedding;
+pub mod evidence;
+mod git;
+mod history;
+mod home;
+mod import;
+mod ledger_file;
+mod memory;
+mod names;
+mod policy;
+mod read;
+mod recall;
+mod request;
+mod review;
+mod workspace;
+mod world;
+mod write;
+
+pub use embedding::Embedder;
+pub use home::Home;
+pub use import::{ImportChange, ImportOptions, ImportReport};
+pub use ledger_file::{Verification, verify_ledger_file};
+pub use memcourt_store::{Error, ErrorKind, Result, files, keys};
+pub use memory::Memory;
+pub use policy::{PolicyChange, PolicyDiff, PolicyRuling, PolicyVersion};
+pub use read::{Listing, Question, Tally};
+pub use request::{Amendment, NewCard};
+pub use review::{Proposed, Review};
+pub use workspace::{Known, Workspace};
+pub use world::World;
+pub use write::Ruling;

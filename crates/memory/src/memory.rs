@@ -1,0 +1,116 @@
+//! Opens a memory, and supplies what the pure rules are not allowed to reach for.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::Offset;
+use memcourt_core::ledger::{Signer, Stamp};
+use memcourt_core::{Actor, Door};
+use memcourt_store::Store;
+
+use crate::{Embedder, Result, Workspace, World, keys};
+
+/// How long to wait for another process's write. A large import holds the lock for some seconds.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// One workspace's memory. It may move between threads; give each thread its own.
+pub struct Memory {
+    pub(crate) store: Store,
+    pub(crate) workspace: Option<Workspace>,
+    /// The folder that evidence lies in. Without one, no file can be cited.
+    pub(crate) root: Option<PathBuf>,
+    pub(crate) embedder: Option<Embedder>,
+    signer: OnceCell<Signer>,
+    clock: Box<dyn Fn() -> Timestamp + Send>,
+}
+
+impl Memory {
+    pub fn open(workspace: &Workspace) -> Result<Self> {
+        Self::open_with_patience(workspace, PATIENCE)
+    }
+
+    /// Gives up on another process's lock after `patience`.
+    pub fn open_with_patience(workspace: &Workspace, patience: Duration) -> Result<Self> {
+        let store = Store::open(&workspace.home.location(workspace.id), patience)?;
+        Ok(Self { workspace: Some(workspace.clone()), ..Self::over(store, Some(workspace.root())) })
+    }
+
+    /// An empty memory under a key of its own, which leaves nothing on disk.
+    pub fn transient(root: Option<&Path>) -> Result<Self> {
+        let signer = Signer::from_secret(&keys::random()?);
+        let store = Store::transient(&Actor::person(Door::Library), stamp_at(Timestamp::now())?, &signer)?;
+        Ok(Self { signer: signer.into(), ..Self::over(store, root) })
+    }
+
+    fn over(store: Store, root: Option<&Path>) -> Self {
+        let root = root.map(|root| dunce::canonicalize(root).unwrap_or_else(|_| root.to_owned()));
+        Self {
+            store,
+            workspace: None,
+            root,
+            embedder: None,
+            signer: OnceCell::new(),
+            clock: Box::new(Timestamp::now),
+        }
+    }
+
+    /// Founds the workspace's ledger if it has none. Says whether it did.
+    pub(crate) fn found(workspace: &Workspace, founder: &Actor) -> Result<bool> {
+        let signer = keys::load(&workspace.home.signing_key())?;
+        let location = workspace.home.location(workspace.id);
+        Ok(Store::open_or_create(&location, PATIENCE, founder, stamp_at(Timestamp::now())?, &signer)?.1)
+    }
+
+    /// Searches by meaning as well as by words. Without this no model is ever loaded.
+    pub fn with_embedder(self, embedder: Option<Embedder>) -> Self {
+        Self { embedder, ..self }
+    }
+
+    pub fn with_clock(self, clock: impl Fn() -> Timestamp + Send + 'static) -> Self {
+        Self { clock: Box::new(clock), ..self }
+    }
+
+    /// `None` for a transient memory.
+    pub fn workspace(&self) -> Option<&Workspace> {
+        self.workspace.as_ref()
+    }
+
+    pub fn root(&self) -> Option<&Path> {
+        self.root.as_deref()
+    }
+
+    /// The memory as it stands. Drop it before calling anything else on the memory.
+    pub fn world(&self) -> Result<World<'_>> {
+        World::new(self, None)
+    }
+
+    /// The key is read only when something is to be signed, so reading needs none.
+    pub fn signer(&self) -> Result<&Signer> {
+        if let Some(signer) = self.signer.get() {
+            return Ok(signer);
+        }
+        let path = self.workspace.as_ref().map(|workspace| workspace.home.signing_key()).unwrap_or_default();
+        let signer = keys::load(&path)?;
+        Ok(self.signer.get_or_init(|| signer))
+    }
+
+    pub fn now(&self) -> Timestamp {
+        (self.clock)()
+    }
+
+    /// Days are UTC's, so that every machine agrees on what holds.
+    pub fn today(&self) -> Date {
+        Offset::UTC.to_datetime(self.now()).date()
+    }
+
+    pub(crate) fn stamp(&self) -> Result<Stamp> {
+        stamp_at(self.now())
+    }
+}
+
+fn stamp_at(now: Timestamp) -> Result<Stamp> {
+    Ok(Stamp { now: Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now), seed: keys::nonce()? })
+}

@@ -1,0 +1,117 @@
+//! Finds the card or topic that someone named, and suggests near ones when there is none.
+
+use memcourt_core::lookup::NO_LIMIT;
+use memcourt_core::{CardId, Cards, EventId, Lookup, State};
+
+use crate::{Error, ErrorKind, Memory, Result, World};
+
+const SHORTEST_PREFIX: usize = 4;
+const SUGGESTIONS: usize = 3;
+/// Suggestions are drawn from this many topics.
+const TOPICS_COMPARED: usize = 2_000;
+
+impl Memory {
+    /// The card with this ID, this key, or an ID that starts so.
+    pub fn identify(&self, name: &str) -> Result<CardId> {
+        self.world()?.identify(name)
+    }
+}
+
+impl World<'_> {
+    pub fn identify(&self, name: &str) -> Result<CardId> {
+        let (name, id) = (name.trim(), name.trim().to_ascii_lowercase());
+        let alike = if id.len() >= SHORTEST_PREFIX {
+            self.snapshot.ids_starting_with(&id, SUGGESTIONS + 1)?
+        } else {
+            Vec::new()
+        };
+        let keyed =
+            || self.find(&Lookup::Key(name.trim_start_matches("./").replace('\\', "/")), State::ALL, 1);
+        let problem = match alike.as_slice() {
+            [only] if only.as_str() == id => return Ok(*only),
+            _ if let [card] = keyed()?.as_slice() => return Ok(*card),
+            [only] => return Ok(*only),
+            [] => self.no_such_card(name)?,
+            several => format!(
+                "`{name}` starts several IDs: {}; give more of it",
+                listed(several.iter().map(CardId::as_str))
+            ),
+        };
+        Err(Error::new(ErrorKind::NotFound, problem))
+    }
+
+    /// [`World::identify`], but also an event's ID, or the ID under which a request was refused.
+    pub(crate) fn identify_subject(&self, name: &str) -> Result<CardId> {
+        let error = match self.identify(name) {
+            Err(error) if error.kind() == ErrorKind::NotFound => error,
+            found => return found,
+        };
+        if let Ok(event) = name.trim().parse::<EventId>() {
+            return self.snapshot.event_named(event)?.and_then(|event| event.envelope.subject()).ok_or(error);
+        }
+        match name.trim().parse() {
+            Ok(id) if !self.snapshot.history(id)?.is_empty() => Ok(id),
+            _ => Err(error),
+        }
+    }
+
+    /// The lookup for a topic that some card is on.
+    pub(crate) fn known_topic(&self, topic: &str) -> Result<Lookup> {
+        let lookup = Lookup::topic(topic);
+        if !self.find(&lookup, State::ALL, 1)?.is_empty() {
+            return Ok(lookup);
+        }
+        let mut topics = Vec::new();
+        for cards in self.snapshot.topics()?.iter().rev().take(TOPICS_COMPARED) {
+            topics.extend(
+                cards
+                    .first()
+                    .map(|id| self.require(*id))
+                    .transpose()?
+                    .and_then(|card| card.body.topic.clone()),
+            );
+        }
+        let near = did_you_mean(topic, topics.iter().map(String::as_str));
+        Err(Error::new(
+            ErrorKind::NotFound,
+            format!("no card is on the topic `{topic}`{near}; `memcourt list` shows what is"),
+        ))
+    }
+
+    fn no_such_card(&self, name: &str) -> Result<String> {
+        let on_topic = self.find(&Lookup::topic(name), State::ALL, SUGGESTIONS)?;
+        if !on_topic.is_empty() {
+            return Ok(format!(
+                "`{name}` is a topic, not a card; name one of its cards: {}",
+                listed(on_topic.iter().map(CardId::as_str))
+            ));
+        }
+        let ids = self.snapshot.ids(None, State::ALL, None, NO_LIMIT)?;
+        let near = did_you_mean(name, ids.iter().map(CardId::as_str));
+        Ok(format!(
+            "there is no card `{}`{near}; `memcourt search WORDS` finds a card's ID",
+            memcourt_core::text::excerpt(name, 80)
+        ))
+    }
+}
+
+/// " (did you mean a or b?)", or nothing.
+pub(crate) fn did_you_mean<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let typed = memcourt_core::text::excerpt(typed, 200).to_lowercase();
+    let closeness = |name: &str| match name.to_lowercase() {
+        name if typed.len() >= 3 && name.contains(&typed) => 0.7,
+        name => strsim::normalized_damerau_levenshtein(&typed, &name),
+    };
+    let mut near: Vec<(f64, &str)> =
+        known.map(|name| (closeness(name), name)).filter(|(closeness, _)| *closeness >= 0.6).collect();
+    near.sort_by(|a, b| b.0.total_cmp(&a.0));
+    if near.is_empty() {
+        String::new()
+    } else {
+        format!(" (did you mean {}?)", listed(near.iter().map(|(_, name)| *name)))
+    }
+}
+
+fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    names.take(SUGGESTIONS).collect::<Vec<_>>().join(" or ")
+}

@@ -1,0 +1,145 @@
+//! Questions, searches and listings.
+
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+use memcourt_core::lookup::NO_LIMIT;
+use memcourt_core::resolve::{DEFAULT_BUDGET, Packet, Query, resolve};
+use memcourt_core::{CardId, CardView, Cards, Kind, Lookup, Nonce, State, Tier, limits};
+use serde::Serialize;
+
+use crate::{Error, Memory, Result, World, recall};
+
+/// A question, and how it is to be answered.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Question {
+    pub text: String,
+    /// Answer as the record stood at the end of this day.
+    pub as_of: Option<Date>,
+    /// About how many bytes of JSON the packet may take.
+    pub budget: usize,
+    /// Add what each stage kept and dropped.
+    pub explain: bool,
+}
+
+impl Question {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), as_of: None, budget: DEFAULT_BUDGET, explain: false }
+    }
+}
+
+/// Which cards to list. They come oldest first.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Listing {
+    pub states: Vec<State>,
+    pub kind: Option<Kind>,
+    pub topic: Option<String>,
+    /// Start after this card.
+    pub after: Option<CardId>,
+    pub limit: usize,
+    /// Cut a long text to the passage that matters.
+    pub brief: bool,
+}
+
+impl Default for Listing {
+    /// Every current card, whole.
+    fn default() -> Self {
+        Self {
+            states: vec![State::Current],
+            kind: None,
+            topic: None,
+            after: None,
+            limit: NO_LIMIT,
+            brief: false,
+        }
+    }
+}
+
+/// What a memory holds.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Tally {
+    /// In every state.
+    pub cards: usize,
+    pub states: BTreeMap<State, usize>,
+    pub events: u64,
+    pub ledger: Nonce,
+    pub policy: String,
+}
+
+impl Memory {
+    pub fn ask(&self, question: &Question) -> Result<Packet> {
+        let (world, not_embedded) = self.world_for(&question.text, question.as_of)?;
+        let mut packet = resolve(
+            &Query { question: &question.text, budget: question.budget, explain: question.explain },
+            &world,
+        )?;
+        packet.coverage.not_embedded = not_embedded;
+        packet.coverage.complete &= not_embedded.is_none();
+        Ok(packet)
+    }
+
+    /// Ranked matches in any state. Unlike [`Memory::ask`], it decides nothing.
+    pub fn search(&self, query: &str, limit: usize) -> Result<Vec<CardView>> {
+        let (world, _) = self.world_for(query, None)?;
+        let matches = recall::recall(&world, query, &Tier::ALL, limit)?;
+        world.briefs(&matches.iter().map(|found| found.card).collect::<Vec<_>>())
+    }
+
+    fn world_for(&self, question: &str, as_of: Option<Date>) -> Result<(World<'_>, Option<usize>)> {
+        if question.trim().is_empty() {
+            return Err(Error::invalid(
+                "the question is empty; ask something, such as \"which database do we use?\"",
+            ));
+        }
+        if question.len() > limits::QUESTION_BYTES {
+            return Err(Error::invalid(format!(
+                "the question is longer than {} bytes; shorten it",
+                limits::QUESTION_BYTES
+            )));
+        }
+        let (meaning, not_embedded) = self.meaning_of(question)?;
+        let mut world = World::new(self, as_of)?;
+        world.meaning = meaning;
+        Ok((world, not_embedded))
+    }
+
+    /// One card, by its ID, the start of its ID, or its key.
+    pub fn show(&self, card: &str) -> Result<CardView> {
+        let world = self.world()?;
+        Ok(CardView::live(&world.require(world.identify(card)?)?, &world)?)
+    }
+
+    pub fn list(&self, listing: &Listing) -> Result<Vec<CardView>> {
+        let world = self.world()?;
+        let topic = listing.topic.as_deref().map(|topic| world.known_topic(topic)).transpose()?;
+        let among = topic.or(listing
+            .kind
+            .filter(|kind| matches!(kind, Kind::Principle | Kind::Handoff))
+            .map(Lookup::Kind));
+        let limit = if listing.kind.is_some() { NO_LIMIT } else { listing.limit };
+        let mut listed = Vec::new();
+        for id in world.snapshot.ids(among.as_ref(), &listing.states, listing.after, limit)? {
+            let card = world.require(id)?;
+            if listed.len() == listing.limit {
+                break;
+            }
+            if listing.kind.is_none_or(|kind| kind == card.kind) {
+                listed.push(if listing.brief {
+                    CardView::brief(&card, &world)?
+                } else {
+                    CardView::live(&card, &world)?
+                });
+            }
+        }
+        Ok(listed)
+    }
+
+    pub fn tally(&self) -> Result<Tally> {
+        let snapshot = self.store.read()?;
+        let (states, head) = (snapshot.counts()?, snapshot.head());
+        let policy = snapshot.policy()?.version().to_owned();
+        Ok(Tally { cards: states.values().sum(), states, events: head.seq, ledger: head.ledger, policy })
+    }
+}

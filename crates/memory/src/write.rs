@@ -1,0 +1,200 @@
+//! Takes a proposal through the court and into the ledger, and reports the ruling.
+
+use std::collections::BTreeSet;
+
+use memcourt_core::court::{Court, judge};
+use memcourt_core::history::EventView;
+use memcourt_core::ledger::{Act, Entry, Event};
+use memcourt_core::policy::Policy;
+use memcourt_core::view::Surroundings;
+use memcourt_core::{
+    Action, Actor, Card, CardId, CardView, Cards, LinkType, Lookup, Proposal, State, Verdict, rivalry,
+};
+use memcourt_store::Writer;
+use serde::Serialize;
+
+use crate::{Memory, Result, World, history, keys};
+
+/// What became of a write.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Ruling {
+    /// The event that records it, with what was requested, ruled and applied.
+    #[serde(flatten)]
+    pub record: EventView,
+    /// The card that it was about, as it now is. For a request that waits, the proposal.
+    pub card: Option<CardView>,
+    /// The cards that the guard upheld against the request, or that outrank the card.
+    pub stands: Vec<CardView>,
+    /// The conflicts that the card is now in.
+    pub conflicts: Vec<Vec<CardView>>,
+    /// What the writer should know, with the commands that follow from it.
+    pub notices: Vec<String>,
+}
+
+impl Ruling {
+    /// Whether the request was taken, as it was or repaired.
+    pub fn is_accepted(&self) -> bool {
+        matches!(self.record.verdict(), Some(Verdict::Commit | Verdict::Repair))
+    }
+}
+
+/// Several proposals in one transaction.
+pub(crate) struct Sitting<'a> {
+    memory: &'a Memory,
+    pub writer: Writer<'a>,
+    policy: Policy,
+    /// Cards that hold the same words as one that was forgotten.
+    also_in: Vec<CardId>,
+}
+
+impl<'a> Sitting<'a> {
+    pub fn begin(memory: &'a Memory) -> Result<Self> {
+        let writer = memory.store.write(memory.signer()?)?;
+        Ok(Self { memory, policy: writer.snapshot().policy()?, writer, also_in: Vec::new() })
+    }
+
+    /// The one write path. Gives the entry that was ruled, and the event that records it.
+    pub fn rule(&mut self, actor: &Actor, proposal: Proposal) -> Result<(Entry, Event)> {
+        let snapshot = self.writer.snapshot();
+        let court = Court {
+            actor,
+            policy: &self.policy,
+            cards: snapshot,
+            ledger: snapshot.head().ledger,
+            today: self.memory.today(),
+        };
+        let mut entry = judge(proposal, &court)?;
+        if entry.act == Act::Forget && !entry.cards.is_empty() {
+            let erasure = snapshot.erasure_of(&entry.cards.iter().map(|card| card.id).collect::<Vec<_>>())?;
+            (entry.erases, self.also_in) = (erasure.blobs, erasure.also_in);
+        }
+        let event = self.writer.append(&entry, self.memory.stamp()?)?;
+        Ok((entry, event))
+    }
+}
+
+impl Memory {
+    /// A proposal with a fresh ID.
+    pub fn propose(&self, action: Action, reason: Option<&str>) -> Result<Proposal> {
+        Ok(Proposal::new(keys::nonce()?, action, reason.map(str::to_owned)))
+    }
+
+    /// Validates, guards and applies. A refusal is a ruling too, not an error.
+    pub fn submit(&self, actor: &Actor, proposal: Proposal) -> Result<Ruling> {
+        let mut sitting = Sitting::begin(self)?;
+        let event = match sitting.writer.snapshot().ruling_on(proposal.id)? {
+            Some(first) => Event::clone(&first),
+            None => sitting.rule(actor, proposal)?.1,
+        };
+        sitting.writer.commit()?;
+        let mut ruling = self.world()?.ruling(&event)?;
+        if !sitting.also_in.is_empty() {
+            let ids: Vec<&str> = sitting.also_in.iter().map(CardId::as_str).collect();
+            ruling.notices.push(format!(
+                "The same words are also in {}, which you may want to forget too.",
+                ids.join(", ")
+            ));
+        }
+        Ok(ruling)
+    }
+
+    /// Submits an action on one existing card, such as [`Action::Adopt`].
+    pub fn act(
+        &self,
+        actor: &Actor,
+        card: &str,
+        action: impl FnOnce(CardId) -> Action,
+        why: &str,
+    ) -> Result<Ruling> {
+        let world = self.world()?;
+        let action = action(world.identify_subject(card)?);
+        drop(world);
+        self.submit(actor, self.propose(action, Some(why))?)
+    }
+}
+
+impl World<'_> {
+    fn ruling(&self, event: &Event) -> Result<Ruling> {
+        let record = history::view(&self.snapshot, event)?;
+        let card = record.subject.map(|id| self.card(id)).transpose()?.flatten();
+        let upheld = event
+            .envelope
+            .guard
+            .iter()
+            .flat_map(|guard| &guard.stands)
+            .copied()
+            .filter(|id| Some(*id) != record.subject);
+        let mut ruling = Ruling {
+            stands: self.briefs(&upheld.collect::<Vec<_>>())?,
+            record,
+            card: None,
+            conflicts: Vec::new(),
+            notices: Vec::new(),
+        };
+        if let Some(card) = card {
+            ruling.card = Some(CardView::live(&card, self)?);
+            if ruling.is_accepted() {
+                self.advise(&card, &mut ruling)?;
+            }
+        }
+        Ok(ruling)
+    }
+
+    fn advise(&self, card: &Card, ruling: &mut Ruling) -> Result<()> {
+        let id = card.id;
+        match card.state {
+            State::Current => self.report_rivals(card, ruling)?,
+            State::Proposed | State::Reconsidering => {
+                ruling.notices.push(format!(
+                    "It is not in force until a person adopts it: memcourt adopt {id} --why \"…\""
+                ));
+            }
+            _ => {}
+        }
+        let replaced = ruling.record.changes.iter().any(|change| change.after.state == State::Superseded);
+        if let Some(from) = card.body.valid_from.filter(|from| replaced && *from > self.today()) {
+            ruling.notices.push(format!("What it replaces is superseded now, and it does not hold until {from}. Until then nothing current answers."));
+        }
+        if card.state != State::Current && !ruling.record.changes.is_empty() {
+            let derived = self.find(&Lookup::LinksTo(LinkType::DerivedFrom, id), &[State::Current], 10)?;
+            if !derived.is_empty() {
+                let ids: Vec<&str> = derived.iter().map(CardId::as_str).collect();
+                ruling.notices.push(format!("Cards derived from it are now stale: {}.", ids.join(", ")));
+            }
+        }
+        Ok(())
+    }
+
+    fn report_rivals(&self, card: &Card, ruling: &mut Ruling) -> Result<()> {
+        let id = card.id;
+        let mut group = rivalry::rivals(self, card)?;
+        group.insert(0, card.clone());
+        // A card that starts later is compared with those that will hold on its first day.
+        let day = card.body.valid_from.map_or(self.today(), |from| from.max(self.today()));
+        let contest = rivalry::contest_on(day, &group);
+        for conflict in contest.conflicts.iter().filter(|conflict| conflict.contains(&id)) {
+            let settle = rivalry::settling_command(id, conflict);
+            ruling.notices.push(format!(
+                "This leaves a conflict, and questions about it will stop. If the new card is right: {settle}"
+            ));
+            ruling.conflicts.push(self.briefs(conflict)?);
+        }
+        if let Some(winner) = contest.outranked.get(&id) {
+            ruling.notices.push(format!("Card {winner} outranks it, and is still the answer."));
+            ruling.stands.extend(self.briefs(&[*winner])?);
+        }
+        let beaten: BTreeSet<&str> = contest
+            .outranked
+            .iter()
+            .filter(|(_, winner)| **winner == id)
+            .map(|(loser, _)| loser.as_str())
+            .collect();
+        if !beaten.is_empty() {
+            ruling
+                .notices
+                .push(format!("It disagrees with {}, and outranks it.", Vec::from_iter(beaten).join(", ")));
+        }
+        Ok(())
+    }
+}
