@@ -1,0 +1,62 @@
+use clap::Args;
+use jiff::civil::Date;
+use memcourt_memory::Amendment;
+
+use super::arguments::{self, date};
+use super::ruling::conclude;
+use super::transition::Reasoned;
+use crate::context::Context;
+use crate::failure::Outcome;
+
+/// Correct a card, keeping its ID and state; for a change of mind, use `remember --supersedes`
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  memcourt amend k3x9 --text \"The paperback costs $18.50\" --why \"A typo\"
+  memcourt amend k3x9 --field discount=25 --why \"Agreed with the distributor\"")]
+pub struct Amend {
+    #[command(flatten)]
+    target: Reasoned,
+    /// The new text, or `-` to read it from standard input
+    #[arg(long, allow_hyphen_values = true)]
+    text: Option<String>,
+    /// A field to set
+    #[arg(long, value_name = "NAME=VALUE")]
+    field: Vec<String>,
+    /// A field to remove
+    #[arg(long, value_name = "NAME")]
+    unset: Vec<String>,
+    #[arg(long)]
+    title: Option<String>,
+    #[arg(long)]
+    topic: Option<String>,
+    /// The reason for the card itself
+    #[arg(long)]
+    rationale: Option<String>,
+    #[arg(long, allow_negative_numbers = true)]
+    priority: Option<i64>,
+    /// Replaces all of its evidence
+    #[arg(long, value_name = "PATH[:FROM-TO]")]
+    evidence: Option<Vec<String>>,
+    /// Replaces all of its scope
+    #[arg(long, value_name = "GLOB")]
+    scope: Option<Vec<String>>,
+    #[arg(long, value_name = "DATE", value_parser = date)]
+    valid_from: Option<Date>,
+    #[arg(long, value_name = "DATE", value_parser = date)]
+    valid_until: Option<Date>,
+}
+
+impl Amend {
+    pub fn run(self, context: &Context) -> Outcome {
+        let mut change = Amendment::default();
+        change.text = self.text.map(arguments::text).transpose()?;
+        change.fields = arguments::fields(&self.field)?;
+        change.evidence = self.evidence.map(|typed| arguments::citations(context, &typed)).transpose()?;
+        (change.title, change.topic, change.rationale, change.priority) =
+            (self.title, self.topic, self.rationale, self.priority);
+        (change.unset, change.scope, change.valid_from, change.valid_until) =
+            (self.unset, self.scope, self.valid_from, self.valid_until);
+        conclude(context, context.memory()?.amend(&context.actor, &self.target.id, change, &self.target.why)?)
+    }
+}

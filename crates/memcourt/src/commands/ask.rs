@@ -1,0 +1,114 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use jiff::civil::Date;
+use memcourt_core::resolve::{DEFAULT_BUDGET, Packet, Status};
+use memcourt_core::{Actor, Door};
+use memcourt_memory::{Embedder, Error, Home, ImportOptions, Memory, Question, Result};
+
+use super::arguments::{self, date};
+use super::batch;
+use crate::context::Context;
+use crate::failure::{Exit, Outcome};
+use crate::page::{Page, Tone};
+use crate::render;
+
+/// With `--from`, more records than this are searched by their words only: embedding them takes seconds.
+const EMBEDDED_ON_THE_SPOT: usize = 100;
+
+/// Answer with what is current, on whose authority and why, or stop
+#[derive(Args)]
+#[command(after_help = "\
+Exits with 3 when it stops: unknown, not current, or in conflict.
+
+Examples:
+  memcourt ask \"Which database do we use for orders?\"
+  memcourt ask \"What does the paperback cost?\" --as-of 2025-06-30
+  memcourt ask --from docs/adr \"How do we deploy?\" --explain")]
+pub struct Ask {
+    /// A question, a topic or a card's ID
+    #[arg(allow_hyphen_values = true, required_unless_present = "batch", conflicts_with = "batch")]
+    question: Option<String>,
+    #[arg(hide = true)]
+    more: Vec<String>,
+    /// Ask these files or folders directly, with no stored memory
+    #[arg(long, value_name = "PATH")]
+    from: Vec<PathBuf>,
+    /// Answer as the record stood at the end of this day
+    #[arg(long, value_name = "DATE", value_parser = date)]
+    as_of: Option<Date>,
+    /// Show what each of the eight stages kept and dropped
+    #[arg(long)]
+    explain: bool,
+    /// About how large the packet may be, as JSON
+    #[arg(long, value_name = "BYTES", default_value_t = DEFAULT_BUDGET)]
+    budget: usize,
+    /// Read a question a line from standard input, and write a JSON packet a line
+    #[arg(long)]
+    batch: bool,
+}
+
+impl Ask {
+    pub fn run(self, context: &Context) -> Outcome {
+        let memory = if self.from.is_empty() {
+            context.memory_with_model()?
+        } else {
+            read_files(context, &self.from)?
+        };
+        let ask = |text: &str| {
+            let mut question = Question::new(text);
+            (question.as_of, question.explain, question.budget) = (self.as_of, self.explain, self.budget);
+            memory.ask(&question)
+        };
+        if self.batch {
+            return batch::each_line(context, ask);
+        }
+        let packet = ask(&arguments::question(self.question.clone(), &self.more)?)?;
+        context.out.show(&packet, |page| {
+            render::packet::packet(page, &packet);
+            suggest(page, &packet, &memory);
+        })?;
+        Ok(if packet.status == Status::Answered { Exit::Done } else { Exit::No })
+    }
+}
+
+fn read_files(context: &Context, paths: &[PathBuf]) -> Result<Memory> {
+    let memory = Memory::transient(Some(&context.folder()?))?;
+    // Nothing is stored, so the files speak with their own authority whoever is asking.
+    let report = memory.import(&Actor::person(Door::Cli), paths, ImportOptions::default())?;
+    if report.added == 0 {
+        let why = report
+            .skipped
+            .first()
+            .map(|skipped| format!(" ({}: {})", skipped.path, skipped.reason))
+            .unwrap_or_default();
+        return Err(Error::invalid(format!(
+            "there are no records to ask{why}; give --from a folder of decision records"
+        )));
+    }
+    let embedder = Home::from_env()
+        .ok()
+        .filter(|_| report.added <= EMBEDDED_ON_THE_SPOT)
+        .and_then(|home| Embedder::installed(&home));
+    let memory = memory.with_embedder(embedder);
+    memory.embed(|_| true)?;
+    Ok(memory)
+}
+
+/// What would help, when nothing answered.
+fn suggest(page: &mut Page, packet: &Packet, memory: &Memory) {
+    if packet.status != Status::Unknown {
+        return;
+    }
+    let hint = match memory.tally() {
+        Ok(tally) if tally.cards == 0 => {
+            "This memory is empty. Begin with `memcourt remember` or `memcourt import`."
+        }
+        _ if memory.embedder().is_none() && memory.workspace().is_some() => {
+            "Only words were matched. `memcourt model get` adds a small local model that also matches meaning."
+        }
+        _ => return,
+    };
+    page.gap();
+    page.text(0, Tone::Faint, hint);
+}

@@ -1,0 +1,57 @@
+use clap::Args;
+use memcourt_core::Action;
+use memcourt_memory::{Error, Memory};
+
+use super::ruling::conclude;
+use super::transition::Reasoned;
+use crate::context::Context;
+use crate::failure::{Exit, Outcome};
+use crate::page::Tone;
+use crate::render;
+
+/// Erase a card's words for good, from every version and every file
+#[derive(Args)]
+#[command(after_help = "\
+A tombstone keeps who erased it and when. To end a decision and keep its history, use `retire`.
+An event's ID erases what that event was about, which reaches a request that was refused.
+
+Example:
+  memcourt forget k3x9 --why \"The customer asked us to\" --yes")]
+pub struct Forget {
+    #[command(flatten)]
+    target: Reasoned,
+    /// Do not ask first; needed without a terminal
+    #[arg(long)]
+    yes: bool,
+}
+
+impl Forget {
+    pub fn run(self, context: &Context) -> Outcome {
+        let memory = context.memory()?;
+        if !self.yes && !self.is_confirmed(context, &memory)? {
+            return context
+                .out
+                .page(|page| page.text(0, Tone::Plain, "Nothing was erased."))
+                .map(|()| Exit::No);
+        }
+        conclude(
+            context,
+            memory.act(&context.actor, &self.target.id, |card| Action::Forget { card }, &self.target.why)?,
+        )
+    }
+
+    fn is_confirmed(&self, context: &Context, memory: &Memory) -> Outcome<bool> {
+        if !context.can_prompt() {
+            return Err(Error::invalid("forgetting cannot be undone; add --yes to go ahead").into());
+        }
+        let (id, _) = memory.why(&self.target.id)?;
+        let card = memory.show(id.as_str()).ok();
+        context.out.page(|page| {
+            card.iter().for_each(|card| render::card::row(page, 0, card));
+            page.text(0, Tone::Warning, format_args!("Erase {id} and its history for good? [y/N]"));
+        })?;
+        Ok(console::Term::stdout()
+            .read_line()
+            .is_ok_and(|reply| matches!(reply.trim().to_lowercase().as_str(), "y" | "yes")))
+    }
+}

@@ -1,0 +1,43 @@
+use clap::Args;
+use memcourt_core::LinkType;
+
+use super::ruling::conclude;
+use crate::context::Context;
+use crate::failure::Outcome;
+
+/// Say how one card relates to others; `supersedes` settles a conflict
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  memcourt link k3x9 supersedes p7mw --why \"The later price is the right one\"
+  memcourt link k3x9 governed_by t2hd --why \"It follows from this principle\"")]
+pub struct Link {
+    id: String,
+    /// supersedes, amends, governed_by, alternative_to, derived_from or conflicts_with
+    #[arg(value_name = "TYPE")]
+    kind: LinkType,
+    #[arg(required = true, value_name = "OTHER")]
+    others: Vec<String>,
+    /// The reason, which is kept in its history
+    #[arg(long, value_name = "REASON", allow_hyphen_values = true)]
+    why: String,
+    /// Take the link away
+    #[arg(long)]
+    remove: bool,
+}
+
+impl Link {
+    pub fn run(self, context: &Context) -> Outcome {
+        conclude(
+            context,
+            context.memory()?.link(
+                &context.actor,
+                &self.id,
+                self.kind,
+                &self.others,
+                self.remove,
+                &self.why,
+            )?,
+        )
+    }
+}

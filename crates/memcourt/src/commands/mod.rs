@@ -1,0 +1,31 @@
+//! One file for each command, and what several of them share.
+
+pub mod agent;
+pub mod amend;
+mod arguments;
+pub mod ask;
+mod batch;
+pub mod check;
+pub mod demo;
+pub mod export;
+pub mod forget;
+pub mod hearing;
+pub mod import;
+pub mod link;
+pub mod list;
+pub mod log;
+pub mod model;
+pub mod notes;
+pub mod policy;
+pub mod rebuild;
+pub mod remember;
+pub mod review;
+mod ruling;
+pub mod search;
+pub mod server;
+pub mod show;
+pub mod status;
+pub mod transition;
+pub mod verify;
+pub mod why;
+pub mod workspace;

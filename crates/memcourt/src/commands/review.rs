@@ -1,0 +1,188 @@
+use clap::Args;
+use console::{Key, Term};
+use memcourt_core::{Action, CardView, Link, LinkType, State};
+use memcourt_memory::{Error, Memory, Proposed, Result};
+
+use crate::context::Context;
+use crate::failure::{Exit, Outcome};
+use crate::page::{Page, Tone};
+use crate::render::{self, counted};
+
+/// Settle proposals, conflicts and stale cards; on a terminal, one key each
+#[derive(Args)]
+#[command(after_help = "Examples:\n  memcourt review\n  memcourt review --all --list")]
+pub struct Review {
+    /// Also handoffs, and agents' cards that nothing contests
+    #[arg(long)]
+    all: bool,
+    /// Only list the queue, even on a terminal
+    #[arg(long)]
+    list: bool,
+}
+
+enum Item {
+    Conflict(Vec<CardView>),
+    Proposal(Box<Proposed>),
+    Stale(CardView),
+    Unconfirmed(CardView),
+}
+
+/// What one key does.
+struct Choice {
+    key: char,
+    label: String,
+    action: Result<Action>,
+}
+
+impl Review {
+    pub fn run(self, context: &Context) -> Outcome {
+        let memory = context.memory()?;
+        let review = memory.review(self.all)?;
+        let count = review.waiting();
+        if self.list || count == 0 || !context.can_prompt() {
+            return context
+                .out
+                .show(&review, |page| render::review::queue(page, &review))
+                .map(|()| Exit::Done);
+        }
+        let items = (review.conflicts.into_iter().map(Item::Conflict))
+            .chain(review.proposed.into_iter().map(Box::new).map(Item::Proposal))
+            .chain(review.stale.into_iter().map(Item::Stale))
+            .chain(review.unconfirmed.into_iter().map(Item::Unconfirmed));
+        let mut settled = 0;
+        for (at, item) in items.enumerate() {
+            let Some(item) = item.refreshed(&memory)? else { continue };
+            match settle(context, &memory, &item, &format!("{} of {count}", at + 1))? {
+                Some(was_settled) => settled += usize::from(was_settled),
+                None => break,
+            }
+        }
+        let left = memory.review(self.all)?;
+        let waiting = left.waiting();
+        context.out.raw(b"\n")?;
+        context.out.page(|page| {
+            page.text(0, Tone::Strong, format_args!("{} settled, {waiting} left.", counted(settled, "item")));
+            render::review::footer(page, &left);
+        })?;
+        Ok(Exit::Done)
+    }
+}
+
+/// Shows one item and acts on one key. Says whether it was settled, or `None` to quit.
+fn settle(context: &Context, memory: &Memory, item: &Item, place: &str) -> Outcome<Option<bool>> {
+    let choices = item.choices(memory);
+    context.out.raw(b"\n")?;
+    context.out.page(|page| {
+        page.text(0, Tone::Faint, format_args!("── {place} ──"));
+        item.render(page);
+        let keys = choices.iter().map(|choice| (choice.key, choice.label.as_str())).chain([
+            ('w', "give a reason first"),
+            ('s', "skip"),
+            ('q', "quit"),
+        ]);
+        page.line(
+            0,
+            keys.flat_map(|(key, label)| {
+                [Tone::Code.of(format_args!("[{key}] ")), Tone::Plain.of(format_args!("{label}  "))]
+            }),
+        );
+    })?;
+    let (terminal, mut reason) = (Term::stdout(), None);
+    let unreadable =
+        |error| Error::failed(format!("cannot read the keyboard: {error}; use `memcourt review --list`"));
+    let choice = loop {
+        match terminal.read_key().map_err(unreadable)? {
+            Key::Char('q') | Key::Escape | Key::CtrlC => return Ok(None),
+            Key::Char('s' | ' ') => return Ok(Some(false)),
+            Key::Char('w') => {
+                context.out.raw(b"Reason: ")?;
+                reason = Some(terminal.read_line().map_err(unreadable)?)
+                    .filter(|reason| !reason.trim().is_empty());
+            }
+            Key::Char(key) if let Some(choice) = choices.iter().find(|choice| choice.key == key) => {
+                break choice;
+            }
+            _ => {}
+        }
+    };
+    let reason = reason.unwrap_or_else(|| "Settled in review.".into());
+    let ruling = choice.action.clone().and_then(|action| {
+        let mut proposal = memory.propose(action, Some(&reason))?;
+        proposal.saw = item.cards().iter().map(|card| (card.id, card.event)).collect();
+        memory.submit(&context.actor, proposal)
+    });
+    context.out.page(|page| match &ruling {
+        Ok(ruling) if ruling.is_accepted() => page.text(0, Tone::Good, format_args!("✓ {}", choice.label)),
+        Ok(ruling) => render::event::ruling(page, ruling),
+        Err(error) => page.text(0, Tone::Bad, error),
+    })?;
+    Ok(Some(ruling.is_ok_and(|ruling| ruling.is_accepted())))
+}
+
+impl Item {
+    /// The item as it now stands, or `None` if settling an earlier one has settled it too.
+    fn refreshed(self, memory: &Memory) -> Result<Option<Self>> {
+        let world = memory.world()?;
+        let mut current = world.briefs(&self.cards().iter().map(|card| card.id).collect::<Vec<_>>())?;
+        current.retain(|card| card.state == State::Current);
+        Ok(match self {
+            Self::Conflict(_) => (current.len() > 1).then_some(Self::Conflict(current)),
+            Self::Proposal(old) => Some(world.proposed(old.card.id)?)
+                .filter(|new| new.card.state.is_pending())
+                .map(Box::new)
+                .map(Self::Proposal),
+            Self::Stale(_) => current.pop().filter(|card| card.stale).map(Self::Stale),
+            Self::Unconfirmed(_) => current.pop().filter(|card| card.unconfirmed).map(Self::Unconfirmed),
+        })
+    }
+
+    fn cards(&self) -> Vec<&CardView> {
+        match self {
+            Self::Conflict(sides) => sides.iter().collect(),
+            Self::Proposal(proposed) => [&proposed.card].into_iter().chain(&proposed.against).collect(),
+            Self::Stale(card) | Self::Unconfirmed(card) => vec![card],
+        }
+    }
+
+    fn render(&self, page: &mut Page) {
+        match self {
+            Self::Conflict(sides) => (1..).zip(sides).for_each(|(number, side)| {
+                render::review::side(page, &format!("Conflict: side {number}"), side)
+            }),
+            Self::Proposal(proposed) => render::review::proposal(page, proposed),
+            Self::Stale(card) => render::review::side(page, "Stale", card),
+            Self::Unconfirmed(card) => render::review::side(page, "Unconfirmed", card),
+        }
+    }
+
+    fn choices(&self, memory: &Memory) -> Vec<Choice> {
+        let choice = |key, label: &str, action| Choice { key, label: label.to_owned(), action };
+        let decide = |card| {
+            vec![
+                choice('a', "adopt", Ok(Action::Adopt { card })),
+                choice('r', "reject", Ok(Action::Reject { card })),
+            ]
+        };
+        match self {
+            Self::Conflict(sides) => ('1'..='9')
+                .zip(sides)
+                .map(|(key, winner)| {
+                    let links = sides
+                        .iter()
+                        .filter(|side| side.id != winner.id)
+                        .map(|side| Link { to: side.id, kind: LinkType::Supersedes })
+                        .collect();
+                    choice(key, &format!("side {key} holds"), Ok(Action::Link { card: winner.id, links }))
+                })
+                .collect(),
+            Self::Proposal(proposed) => decide(proposed.card.id),
+            Self::Unconfirmed(card) => decide(card.id),
+            Self::Stale(card) => {
+                vec![
+                    choice('a', "affirm", memory.affirmation(card.id.as_str())),
+                    choice('r', "retire", Ok(Action::Retire { card: card.id })),
+                ]
+            }
+        }
+    }
+}

@@ -1,0 +1,20 @@
+use clap::Args;
+
+use crate::context::Context;
+use crate::failure::{Exit, Outcome};
+use crate::render;
+
+/// Show one card whole, with its evidence re-checked
+#[derive(Args)]
+#[command(after_help = "Examples:\n  memcourt show k3x9\n  memcourt show docs/adr/0007-use-postgres.md")]
+pub struct Show {
+    /// The card's ID, the start of it, or its key
+    id: String,
+}
+
+impl Show {
+    pub fn run(self, context: &Context) -> Outcome {
+        let card = context.memory()?.show(&self.id)?;
+        context.out.show(&card, |page| render::card::whole(page, &card)).map(|()| Exit::Done)
+    }
+}

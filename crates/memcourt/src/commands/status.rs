@@ -1,0 +1,45 @@
+use clap::Args;
+use serde_json::json;
+
+use crate::context::Context;
+use crate::failure::{Exit, Outcome};
+use crate::page::Tone;
+use crate::render::{counted, short_hash};
+
+/// Show which memory this folder has, and what it holds
+#[derive(Args)]
+pub struct Status {}
+
+impl Status {
+    pub fn run(self, context: &Context) -> Outcome {
+        let (workspace, memory) = (context.workspace()?, context.memory_with_model()?);
+        let (tally, waiting) = (memory.tally()?, memory.unembedded()?);
+        let model = memory.embedder().map(|embedder| embedder.name());
+        let mut value = json!(tally);
+        value["workspace"] = json!({ "id": workspace.id(), "root": workspace.root().to_string_lossy() });
+        value["authority"] = json!(context.actor.authority());
+        value["model"] = json!(model);
+        value["not_embedded"] = json!(waiting);
+        context.out.show(&value, |page| {
+            let states: Vec<String> =
+                tally.states.iter().map(|(state, count)| format!("{count} {state}")).collect();
+            let search = match (model, waiting) {
+                (Some(name), Some(waiting @ 1..)) => {
+                    format!("words and meaning ({name}); {} not embedded yet", counted(waiting, "card"))
+                }
+                (Some(name), _) => format!("words and meaning ({name})"),
+                (None, _) => "words only; `memcourt model get` adds meaning".into(),
+            };
+            let lines = [
+                ("Memory", format!("{} for {}", workspace.id(), workspace.root().display())),
+                ("Cards", if states.is_empty() { "none yet".into() } else { states.join(", ") }),
+                ("Ledger", counted(tally.events, "event")),
+                ("Policy", short_hash(&tally.policy).to_owned()),
+                ("Search", search),
+                ("Writing as", context.actor.authority().to_string()),
+            ];
+            lines.into_iter().for_each(|(label, text)| page.labelled(0, label, [Tone::Plain.of(text)]));
+        })?;
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,42 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use memcourt_core::PublicKey;
+use memcourt_memory::verify_ledger_file;
+
+use crate::context::Context;
+use crate::failure::{Exit, Outcome};
+use crate::page::Tone;
+use crate::render::{self, counted};
+
+/// Check every signature, link and card; exits with 4 if anything was altered
+#[derive(Args)]
+#[command(after_help = "Examples:\n  memcourt verify\n  memcourt verify ledger.jsonl --signer 3b6a27bc…")]
+pub struct Verify {
+    /// An exported ledger [default: this folder's memory]
+    file: Option<PathBuf>,
+    /// Also require that this public key signed it
+    #[arg(long, value_name = "KEY")]
+    signer: Option<PublicKey>,
+}
+
+impl Verify {
+    pub fn run(self, context: &Context) -> Outcome {
+        let verified = match &self.file {
+            Some(file) => verify_ledger_file(file)?,
+            None => context.memory()?.verify()?,
+        };
+        self.signer.map(|key| verified.require_signer(key)).transpose()?;
+        context.out.show(&verified, |page| {
+            page.line(
+                0,
+                [
+                    Tone::Good.of("Verified: "),
+                    Tone::Plain.of(format_args!("{}, all as signed.", counted(verified.events, "event"))),
+                ],
+            );
+            render::import::signers(page, &verified);
+        })?;
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,24 @@
+use clap::Args;
+
+use super::log::Events;
+use crate::context::Context;
+use crate::failure::{Exit, Outcome};
+use crate::render;
+
+/// Show a card's history: who changed it or tried to, and why
+#[derive(Args)]
+#[command(after_help = "Example:\n  memcourt why k3x9")]
+pub struct Why {
+    /// The card's ID, the start of it, its key, or the ID of an event about it
+    id: String,
+}
+
+impl Why {
+    pub fn run(self, context: &Context) -> Outcome {
+        let history = Events { events: context.memory()?.why(&self.id)?.1 };
+        context.out.show(&history, |page| {
+            history.events.iter().for_each(|event| render::event::event(page, event))
+        })?;
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,87 @@
+//! `init`, `attach` and `workspaces`.
+
+use clap::Args;
+use memcourt_memory::{Home, Workspace};
+use serde_json::json;
+
+use crate::context::Context;
+use crate::failure::{Exit, Outcome};
+use crate::page::Tone;
+
+/// Create an empty memory for this repository or folder; harmless to repeat
+#[derive(Args)]
+pub struct Init {
+    /// Start an empty memory even if there is one; `workspaces` still lists the old one
+    #[arg(long)]
+    new: bool,
+}
+
+impl Init {
+    pub fn run(self, context: &Context) -> Outcome {
+        let (workspace, created) =
+            Workspace::init(&Home::from_env()?, &context.folder()?, &context.actor, self.new)?;
+        let (id, root) = (workspace.id(), workspace.root().to_string_lossy());
+        context.out.show(&json!({ "id": id, "root": root, "created": created }), |page| {
+            if !created {
+                return page.text(0, Tone::Plain, format_args!("{root} already has memory {id}."));
+            }
+            page.line(0, [Tone::Good.of("Created "), Tone::Plain.of(format_args!("memory {id} for {root}. Next, try:"))]);
+            page.command(2, "memcourt remember \"Orders are stored in PostgreSQL\" --topic database --why \"We need transactions\"");
+            page.command(2, "memcourt import docs/adr");
+        })?;
+        Ok(Exit::Done)
+    }
+}
+
+/// Have this folder, such as a copy or a fresh clone, share an existing memory
+#[derive(Args)]
+#[command(after_help = "Examples:\n  memcourt attach 4f1c09aa27\n  memcourt attach ../first-clone")]
+pub struct Attach {
+    /// The memory's ID, or a folder that uses it
+    memory: String,
+}
+
+impl Attach {
+    pub fn run(self, context: &Context) -> Outcome {
+        let workspace =
+            Workspace::attach(&Home::from_env()?, &context.folder()?, &self.memory, &context.actor)?;
+        let (id, root) = (workspace.id(), workspace.root().to_string_lossy());
+        context.out.show(&json!({ "id": id, "root": root }), |page| {
+            page.line(
+                0,
+                [Tone::Good.of("Attached "), Tone::Plain.of(format_args!("{root} to memory {id}."))],
+            );
+        })?;
+        Ok(Exit::Done)
+    }
+}
+
+/// List the memories on this machine, and the folders that use them
+#[derive(Args)]
+pub struct Workspaces {}
+
+impl Workspaces {
+    pub fn run(self, context: &Context) -> Outcome {
+        let known = Workspace::all(&Home::from_env()?)?;
+        context.out.show(&json!({ "workspaces": known }), |page| {
+            if known.is_empty() {
+                page.text(0, Tone::Plain, "There are no memories yet. Run `memcourt init` in a project.");
+            }
+            for memory in &known {
+                let used = memory.paths.iter().map(|path| path.display().to_string());
+                let folders: Vec<String> = used
+                    .chain(
+                        memory
+                            .former_paths
+                            .iter()
+                            .map(|path| format!("{} (moved or removed)", path.display())),
+                    )
+                    .collect();
+                let folders =
+                    if folders.is_empty() { "(no folder uses it)".into() } else { folders.join("\n") };
+                page.hanging(0, Tone::Code.of(format_args!("{}  ", memory.id)), [Tone::Plain.of(folders)]);
+            }
+        })?;
+        Ok(Exit::Done)
+    }
+}

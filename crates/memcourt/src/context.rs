@@ -1,0 +1,69 @@
+//! What every command starts from: who is running it, and where.
+
+use std::env;
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use memcourt_core::{Actor, Door};
+use memcourt_memory::{Embedder, Error, Home, Memory, Result, Workspace};
+
+use crate::output::Output;
+
+/// Variables that agents' hosts set in the shells that they run. They are hints, not authentication.
+const AGENT_MARKERS: [&str; 11] = [
+    "AI_AGENT",
+    "CLAUDECODE",
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_CI",
+    "CODEX_SANDBOX",
+    "CODEX_SANDBOX_NETWORK_DISABLED",
+    "CODEX_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "CODEX_TOOL_CALL_ID",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+];
+
+pub struct Context {
+    pub out: Output,
+    pub actor: Actor,
+    /// The variable that showed this to be an agent's shell.
+    pub agent_marker: Option<&'static str>,
+}
+
+impl Context {
+    pub fn new(json: bool) -> Self {
+        let agent_marker =
+            AGENT_MARKERS.into_iter().find(|name| env::var_os(name).is_some_and(|value| !value.is_empty()));
+        let actor = if agent_marker.is_some() { Actor::agent(Door::Cli) } else { Actor::person(Door::Cli) };
+        Self { out: Output { json }, actor, agent_marker }
+    }
+
+    pub fn folder(&self) -> Result<PathBuf> {
+        env::current_dir()
+            .map_err(|error| Error::failed(format!("the current folder cannot be read: {error}")))
+    }
+
+    pub fn workspace(&self) -> Result<Workspace> {
+        Workspace::require(&Home::from_env()?, &self.folder()?)
+    }
+
+    /// This folder's memory, which will load no model.
+    pub fn memory(&self) -> Result<Memory> {
+        Memory::open(&self.workspace()?)
+    }
+
+    /// This folder's memory, with the embedding model if one is installed.
+    pub fn memory_with_model(&self) -> Result<Memory> {
+        let workspace = self.workspace()?;
+        Ok(Memory::open(&workspace)?.with_embedder(Embedder::installed(workspace.home())))
+    }
+
+    /// Whether there is a person at a terminal to put a question to.
+    pub fn can_prompt(&self) -> bool {
+        !self.out.json
+            && self.actor.is_person()
+            && std::io::stdin().is_terminal()
+            && std::io::stdout().is_terminal()
+    }
+}

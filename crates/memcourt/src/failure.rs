@@ -1,0 +1,82 @@
+//! How a command ends: its exit status, and the one place where errors are presented.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use memcourt_memory::{Error, ErrorKind};
+use serde_json::json;
+
+use crate::output::Output;
+use crate::page::{Page, Tone};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    Failed = 1,
+    BadInput = 2,
+    /// A stop, a refusal, or drift.
+    No = 3,
+    Unverified = 4,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+pub type Outcome<T = Exit> = Result<T, Failure>;
+
+#[derive(Debug)]
+pub enum Failure {
+    Error(Error),
+    /// Whoever was reading the output has stopped, as `head` does.
+    ClosedPipe,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl Failure {
+    pub fn report(self, out: Output) -> Exit {
+        let Self::Error(error) = self else { return Exit::Done };
+        complain(&error.to_string());
+        if out.json {
+            out.value(&error_value(&error)).ok();
+        }
+        match error.kind() {
+            ErrorKind::Invalid | ErrorKind::NotFound => Exit::BadInput,
+            ErrorKind::Refused => Exit::No,
+            ErrorKind::Damaged => Exit::Unverified,
+            _ => Exit::Failed,
+        }
+    }
+}
+
+pub fn error_value(error: &Error) -> serde_json::Value {
+    json!({ "error": { "code": error.kind(), "message": error.to_string() } })
+}
+
+/// Writes an error to standard error.
+pub fn complain(message: &str) {
+    let mut page = Page::for_stderr();
+    page.line(0, [Tone::Bad.of("error: "), Tone::Plain.of(message)]);
+    std::io::stderr().write_all(page.finish().as_bytes()).ok();
+}
+
+/// Also prints help and the version, which clap returns as errors.
+pub fn report_usage(usage: &clap::Error) -> Exit {
+    usage.print().ok();
+    if !usage.use_stderr() {
+        return Exit::Done;
+    }
+    if std::env::args_os().any(|argument| argument == "--json") {
+        let message = usage.to_string();
+        let message = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        Output { json: true }.value(&json!({ "error": { "code": "usage", "message": message } })).ok();
+    }
+    Exit::BadInput
+}

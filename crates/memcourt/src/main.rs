@@ -1,0 +1,26 @@
+//! The `memcourt` command. Each subcommand is a thin door to `memcourt-memory`.
+
+mod cli;
+mod commands;
+mod context;
+mod failure;
+mod output;
+mod page;
+mod render;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::cli::Cli;
+use crate::context::Context;
+
+fn main() -> ExitCode {
+    match Cli::try_parse() {
+        Ok(cli) => {
+            let context = Context::new(cli.json);
+            cli.command.run(&context).unwrap_or_else(|failure| failure.report(context.out)).into()
+        }
+        Err(usage) => failure::report_usage(&usage).into(),
+    }
+}

@@ -1,0 +1,175 @@
+//! A card: as a row of a list, as an answer, or whole.
+
+use memcourt_core::{CardView, Kind, State};
+
+use super::clipped;
+use crate::page::{Page, Span, Tone};
+
+pub fn state(state: State) -> Span {
+    let tone = match state {
+        State::Current => Tone::Good,
+        State::Proposed | State::Reconsidering => Tone::Warning,
+        State::Rejected => Tone::Bad,
+        State::Superseded | State::Retired | State::Forgotten => Tone::Faint,
+    };
+    tone.of(state)
+}
+
+/// What a card says, in a line or two.
+pub fn gist(card: &CardView) -> String {
+    match &card.title {
+        _ if card.state == State::Forgotten => "(erased)".into(),
+        Some(title) if card.abridged || card.key.is_some() => clipped(title, 200),
+        _ => clipped(&card.headline(), 200),
+    }
+}
+
+/// Where it comes from, and on whose authority.
+pub fn provenance(card: &CardView) -> String {
+    let authority = if card.unconfirmed { "agent, unconfirmed".into() } else { card.authority.to_string() };
+    let kind = (card.kind != Kind::Decision).then(|| card.kind.to_string());
+    let priority = (card.priority != 0).then(|| format!("priority {}", card.priority));
+    let place = card.key.clone().or_else(|| card.topic.clone()).or_else(|| card.source.clone());
+    [place, kind, Some(authority), priority, card.date.map(|date| date.to_string())]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" · ")
+}
+
+/// A card among others: its ID, what it says, and under that why it is here or where it is from.
+pub fn row(page: &mut Page, indent: usize, card: &CardView) {
+    page.hanging(indent, Tone::Code.of(format_args!("{}  ", card.id)), [Tone::Plain.of(gist(card))]);
+    let under = indent + card.id.as_str().len() + 2;
+    let standing = match &card.reason {
+        Some(reason) => Some(Tone::Warning.of(clipped(reason, 240))),
+        None => (card.state != State::Current).then(|| state(card.state)),
+    };
+    let separator = standing.as_ref().map(|_| Tone::Faint.of(" · "));
+    page.line(under, standing.into_iter().chain(separator).chain([Tone::Faint.of(provenance(card))]));
+    cautions(page, under, card);
+}
+
+pub fn rows(page: &mut Page, heading: &str, cards: &[CardView]) {
+    if !cards.is_empty() {
+        page.heading(heading);
+        cards.iter().for_each(|card| row(page, 2, card));
+    }
+}
+
+/// A card that answers: what it says first, then its reason and source.
+pub fn answer(page: &mut Page, card: &CardView) {
+    match &card.title {
+        Some(title) => {
+            page.text(0, Tone::Strong, clipped(title, 300));
+            page.text(2, Tone::Plain, &card.text);
+        }
+        None => page.hanging(
+            0,
+            Tone::Good.of(if card.text.contains('\n') { "│ " } else { "" }),
+            [Tone::Strong.of(&card.text)],
+        ),
+    }
+    if card.abridged {
+        page.gap();
+    }
+    details(page, card);
+    page.labelled(
+        2,
+        "Source",
+        [Tone::Code.of(card.id), Tone::Faint.of(format_args!(" · {}", provenance(card)))],
+    );
+    cautions(page, 2, card);
+}
+
+/// All that is known of a card.
+pub fn whole(page: &mut Page, card: &CardView) {
+    page.line(
+        0,
+        [
+            Tone::Code.of(card.id),
+            Tone::Plain.of("  "),
+            state(card.state),
+            Tone::Faint.of(format_args!(" · {}", provenance(card))),
+        ],
+    );
+    card.title.iter().for_each(|title| page.heading(title));
+    page.gap();
+    page.text(
+        2,
+        Tone::Plain,
+        if card.state == State::Forgotten { "Its content was erased." } else { &card.text },
+    );
+    page.gap();
+    details(page, card);
+    let mut list = |label: &str, tone: Tone, items: Vec<String>| {
+        if !items.is_empty() {
+            page.labelled(2, label, [tone.of(items.join("\n"))]);
+        }
+    };
+    list("Topic", Tone::Plain, card.topic.iter().cloned().collect());
+    list("Replaced by", Tone::Code, card.superseded_by.iter().map(ToString::to_string).collect());
+    list("Links", Tone::Plain, card.links.iter().map(|link| format!("{} {}", link.kind, link.to)).collect());
+    list("Scope", Tone::Plain, card.scope.clone());
+    let git = card.git.iter().flat_map(|git| {
+        git.branch.iter().map(String::as_str).chain(git.commit.as_deref().map(super::short_hash))
+    });
+    list(
+        "Written at",
+        Tone::Faint,
+        Some(git.collect::<Vec<_>>().join(" ")).into_iter().filter(|at| !at.is_empty()).collect(),
+    );
+    list("Last event", Tone::Faint, vec![card.event.to_string()]);
+    cautions(page, 2, card);
+}
+
+fn details(page: &mut Page, card: &CardView) {
+    let mut detail = |label: &str, text: Option<String>| {
+        text.filter(|text| !text.is_empty())
+            .into_iter()
+            .for_each(|text| page.labelled(2, label, [Tone::Plain.of(text)]));
+    };
+    // A record's rationale is often a sentence of the passage that was just shown.
+    detail(
+        "Why",
+        card.rationale.clone().filter(|why| {
+            card.title.is_none()
+                || card.text.len() > 1_000
+                || !card.text.to_lowercase().contains(&why.to_lowercase())
+        }),
+    );
+    detail(if card.state == State::Current { "Adopted" } else { "Because" }, card.state_reason.clone());
+    let own_fields = card.fields.iter().filter(|_| !card.abridged || card.key.is_none());
+    detail(
+        "Fields",
+        Some(own_fields.map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")),
+    );
+    let holds = [("from", card.valid_from), ("until", card.valid_until)]
+        .into_iter()
+        .filter_map(|(word, day)| Some(format!("{word} {}", day?)));
+    detail("Holds", Some(holds.collect::<Vec<_>>().join(" ")));
+    if let Some(handoff) = &card.handoff {
+        detail("Next", Some(handoff.next.join("\n")));
+        detail("Questions", Some(handoff.questions.join("\n")));
+    }
+    let lost = card.alternatives.iter().map(|lost| match &lost.reason {
+        Some(reason) => format!("{}: {}", clipped(&lost.name, 100), clipped(reason, 160)),
+        None => clipped(&lost.name, 100),
+    });
+    detail("Chosen over", Some(lost.collect::<Vec<_>>().join("\n")));
+    let cited = card.evidence.iter().filter(|cited| card.key.as_ref() != Some(&cited.path));
+    let cited = cited.map(|cited| {
+        cited.status.map_or_else(|| cited.citation(), |status| format!("{} ({status})", cited.citation()))
+    });
+    detail("Evidence", Some(cited.collect::<Vec<_>>().join("\n")));
+}
+
+fn cautions(page: &mut Page, indent: usize, card: &CardView) {
+    for caution in &card.cautions {
+        page.hanging(
+            indent,
+            Tone::Warning.of(if card.stale { "stale: " } else { "note: " }),
+            [Tone::Plain.of(caution)],
+        );
+    }
+}

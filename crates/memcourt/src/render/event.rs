@@ -1,0 +1,233 @@
+//! Rulings and past events, with the stages apart.
+
+use memcourt_core::history::{ChangeView, Difference, EventView, Values};
+use memcourt_core::ledger::Act;
+use memcourt_core::{State, Verdict};
+use memcourt_memory::Ruling;
+use serde_json::Value;
+
+use super::{card, clipped, short_hash};
+use crate::page::{Page, Span, Tone};
+
+const VALUE_BYTES: usize = 160;
+
+/// A write that went as asked takes a few lines. Any other shows each stage.
+pub fn ruling(page: &mut Page, ruling: &Ruling) {
+    let record = &ruling.record;
+    page.line(0, [outcome(ruling)]);
+    if record.verdict() == Some(Verdict::Commit) {
+        ruling.card.iter().for_each(|card| card::row(page, 2, card));
+        record
+            .changes
+            .iter()
+            .for_each(|change| effect(page, change, record.subject == Some(change.after.id)));
+        page.text(
+            2,
+            Tone::Faint,
+            format_args!(
+                "valid · COMMIT under policy {} · event {}",
+                record.guard.as_ref().map_or("", |guard| short_hash(&guard.policy)),
+                record.event
+            ),
+        );
+    } else {
+        stages(page, record);
+        page.labelled(2, "Event", [Tone::Faint.of(record.event)]);
+    }
+    let unchanged = ruling.card.iter().filter(|card| {
+        record.changes.is_empty() && record.verdict() != Some(Verdict::Commit) && card.state == State::Current
+    });
+    card::rows(page, "What stands", &ruling.stands.iter().chain(unchanged).cloned().collect::<Vec<_>>());
+    ruling.conflicts.iter().for_each(|sides| card::rows(page, "In conflict", sides));
+    for notice in &ruling.notices {
+        page.gap();
+        page.advice(0, notice);
+    }
+}
+
+fn outcome(ruling: &Ruling) -> Span {
+    let record = &ruling.record;
+    let waits = ruling.card.as_ref().is_some_and(|card| card.state == State::Proposed);
+    match record.verdict() {
+        None => Tone::Bad.of("Invalid"),
+        Some(Verdict::Reject) => Tone::Bad.of("Refused"),
+        Some(Verdict::Forget) => Tone::Bad.of("Dropped"),
+        Some(Verdict::Repair) if waits => Tone::Warning.of("Held for a person"),
+        _ if record.changes.is_empty() => Tone::Strong.of("Already on record"),
+        Some(Verdict::Repair) => Tone::Warning.of("Applied with a repair"),
+        Some(Verdict::Commit) => Tone::Good.of(match record.act {
+            Act::Amend => "Amended",
+            Act::Adopt => "Adopted",
+            Act::Reject => "Rejected",
+            Act::Reopen => "Reopened",
+            Act::Retire => "Retired",
+            Act::Forget => "Forgotten",
+            Act::Link => "Linked",
+            Act::Unlink => "Unlinked",
+            Act::Affirm => "Affirmed",
+            _ => "Remembered",
+        }),
+    }
+}
+
+/// One event of a history.
+pub fn event(page: &mut Page, event: &EventView) {
+    page.gap();
+    let who = event
+        .actor
+        .member
+        .clone()
+        .unwrap_or_else(|| if event.actor.is_person() { "a person" } else { "an agent" }.into());
+    let when = event.recorded.strftime("%Y-%m-%d %H:%M UTC");
+    let about = event.subject.map(|subject| format!(" {subject}")).unwrap_or_default();
+    page.line(
+        0,
+        [
+            Tone::Strong.of(event.act),
+            Tone::Code.of(about),
+            Tone::Faint.of(format_args!(
+                " · by {who} ({}) · {when} · event {}",
+                event.actor.door(),
+                event.event
+            )),
+        ],
+    );
+    match event.verdict() {
+        Some(Verdict::Commit) | None if event.validation.ok => {
+            let created = event.changes.iter().filter(|change| change.before.is_none());
+            created.for_each(|change| {
+                page.labelled(
+                    2,
+                    "Recorded",
+                    [
+                        card::state(change.after.state),
+                        Tone::Plain.of(format_args!("  {}", card::gist(&change.after))),
+                    ],
+                )
+            });
+            event
+                .reason
+                .iter()
+                .for_each(|reason| page.labelled(2, "Why", [Tone::Plain.of(clipped(reason, 400))]));
+            event
+                .changes
+                .iter()
+                .for_each(|change| effect(page, change, event.subject == Some(change.after.id)));
+        }
+        _ => stages(page, event),
+    }
+}
+
+pub fn verdict(verdict: Verdict) -> Span {
+    match verdict {
+        Verdict::Commit => Tone::Good.of(verdict),
+        Verdict::Repair => Tone::Warning.of(verdict),
+        Verdict::Reject | Verdict::Forget => Tone::Bad.of(verdict),
+    }
+}
+
+/// What was requested and why, what validation said, what the guard ruled, and what was applied.
+pub fn stages(page: &mut Page, event: &EventView) {
+    page.labelled(
+        2,
+        "Requested",
+        [Tone::Strong.of(event.act), Tone::Plain.of(format_args!("  {}", values(&event.requested)))],
+    );
+    event.reason.iter().for_each(|reason| page.labelled(2, "Why", [Tone::Plain.of(clipped(reason, 400))]));
+    let problem = event.validation.error.as_deref().unwrap_or("the message was erased");
+    page.labelled(
+        2,
+        "Validation",
+        [if event.validation.ok {
+            Tone::Plain.of("passed")
+        } else {
+            Tone::Bad.of(format_args!("failed: {problem}"))
+        }],
+    );
+    match &event.guard {
+        None => page.labelled(2, "Guard", [Tone::Faint.of("not reached")]),
+        Some(guard) => {
+            let rule = guard.rule.as_ref().map(|rule| format!(" by rule {rule}")).unwrap_or_default();
+            let policy = Tone::Faint.of(format_args!(" (policy {})", short_hash(&guard.policy)));
+            page.labelled(
+                2,
+                "Guard",
+                [
+                    verdict(guard.verdict),
+                    Tone::Plain.of(rule),
+                    policy,
+                    Tone::Plain.of(format_args!("\n{}", guard.reason)),
+                ],
+            );
+        }
+    }
+    page.labelled(
+        2,
+        "Applied",
+        [if event.applied.is_empty() {
+            Tone::Faint.of("nothing")
+        } else {
+            Tone::Plain.of(values(&event.applied))
+        }],
+    );
+    event.changes.iter().for_each(|change| effect(page, change, event.subject == Some(change.after.id)));
+}
+
+fn effect(page: &mut Page, change: &ChangeView, is_subject: bool) {
+    if change.after.state == State::Forgotten {
+        return;
+    }
+    for difference in &change.diff {
+        let whose = (!is_subject).then(|| Tone::Code.of(format_args!("{} ", change.after.id)));
+        let which = (!is_subject)
+            .then(|| Tone::Faint.of(format_args!("  {}", clipped(&card::gist(&change.after), 60))));
+        page.labelled(2, "Changed", whose.into_iter().chain(changed(difference)).chain(which));
+    }
+}
+
+fn changed(Difference { name, before, after, .. }: &Difference) -> [Span; 4] {
+    let (before, after) = match (before.as_str(), after.as_str()) {
+        // In a long text, go to the first line that differs.
+        (Some(before), Some(after)) if before.len().max(after.len()) > VALUE_BYTES => {
+            let same = before.lines().zip(after.lines()).take_while(|(old, new)| old == new).count();
+            let from_there = |text: &str| {
+                Value::from(text.lines().skip(same).find(|line| !line.trim().is_empty()).unwrap_or_default())
+            };
+            (value(&from_there(before)), value(&from_there(after)))
+        }
+        _ => (value(before), value(after)),
+    };
+    [
+        Tone::Plain.of(format_args!("{name}: ")),
+        Tone::Faint.of(before),
+        Tone::Plain.of(" → "),
+        Tone::Strong.of(after),
+    ]
+}
+
+pub fn values(values: &Values) -> String {
+    let shown = values.iter().filter(|(name, _)| *name != "rationale");
+    let (text, rest): (Vec<_>, Vec<_>) = shown.partition(|(name, _)| *name == "text");
+    let text = text.into_iter().map(|(_, text)| value(text));
+    text.chain(rest.into_iter().map(|(name, each)| format!("{name} = {}", value(each))))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+fn value(shown: &Value) -> String {
+    match shown {
+        Value::Null => "(none)".into(),
+        Value::String(text) if text.contains(char::is_whitespace) => {
+            format!("“{}”", clipped(text, VALUE_BYTES))
+        }
+        Value::String(word) => clipped(word, VALUE_BYTES),
+        Value::Array(items) => clipped(&items.iter().map(value).collect::<Vec<_>>().join("; "), VALUE_BYTES),
+        Value::Object(link) if link.contains_key("to") => {
+            format!("{} {}", value(&link["type"]), value(&link["to"]))
+        }
+        Value::Object(cited) if cited.contains_key("path") => {
+            format!("{} @{}", value(&cited["path"]), short_hash(&value(&cited["sha256"])))
+        }
+        other => other.to_string(),
+    }
+}

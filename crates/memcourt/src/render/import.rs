@@ -1,0 +1,102 @@
+//! What an import took in, and what it did not.
+
+use memcourt_memory::{ImportReport, Verification};
+
+use super::counted;
+use crate::page::{Page, Tone};
+
+/// How many lines of each list are shown. `--json` has them all.
+const LISTED: usize = 20;
+
+pub fn report(page: &mut Page, report: &ImportReport) {
+    let verb =
+        |done: &'static str, would: &'static str| Tone::Good.of(if report.dry_run { would } else { done });
+    match &report.restored {
+        Some(restored) => {
+            page.line(
+                0,
+                [
+                    verb("Restored ", "Would restore "),
+                    Tone::Plain.of(format_args!("a ledger of {}.", counted(restored.events, "event"))),
+                ],
+            );
+            signers(page, restored);
+        }
+        None => {
+            let counts = format!(
+                "{} added, {} updated, {} unchanged, {} skipped.",
+                report.added,
+                report.updated,
+                report.unchanged,
+                report.skipped.len()
+            );
+            page.line(0, [verb("Imported: ", "Dry run, nothing stored: "), Tone::Plain.of(counts)]);
+        }
+    }
+    if !report.states.is_empty() {
+        let states: Vec<String> =
+            report.states.iter().map(|(state, count)| format!("{count} {state}")).collect();
+        page.labelled(2, "Added", [Tone::Plain.of(states.join(", "))]);
+    }
+    if report.without_status > 0 {
+        page.labelled(
+            2,
+            "No status",
+            [Tone::Plain.of(format_args!("{}, read as current", counted(report.without_status, "record")))],
+        );
+    }
+    if report.held > 0 {
+        page.labelled(
+            2,
+            "Held",
+            [Tone::Plain.of(format_args!(
+                "{}, which a person settles with `memcourt review`",
+                counted(report.held, "record")
+            ))],
+        );
+    }
+    report.import.iter().for_each(|import| page.labelled(2, "Import", [Tone::Code.of(import)]));
+    let changes = report.changes.iter().map(|change| {
+        let what = if change.changed.is_empty() { "details".into() } else { change.changed.join(", ") };
+        format!("{} ({}): {what}", change.key.as_deref().unwrap_or("card"), change.card)
+    });
+    list(page, "Changed", changes);
+    list(
+        page,
+        "Skipped",
+        report.skipped.iter().map(|skipped| format!("{}: {}", skipped.path, skipped.reason)),
+    );
+    list(page, "Warnings", report.warnings.iter().cloned());
+}
+
+/// Whose ledger it is.
+pub fn signers(page: &mut Page, ledger: &Verification) {
+    page.labelled(2, "Ledger", [Tone::Plain.of(ledger.ledger)]);
+    page.labelled(
+        2,
+        "Signed by",
+        [Tone::Plain.of(ledger.signers.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))],
+    );
+    page.labelled(2, "Head", [Tone::Plain.of(ledger.head)]);
+    for takeover in &ledger.takeovers {
+        page.labelled(
+            2,
+            "Takeover",
+            [Tone::Warning.of(format_args!(
+                "at event {} by {}, which the earlier key did not name",
+                takeover.seq, takeover.to
+            ))],
+        );
+    }
+}
+
+fn list(page: &mut Page, heading: &str, lines: impl ExactSizeIterator<Item = String>) {
+    let count = lines.len();
+    if count > 0 {
+        page.heading(heading);
+    }
+    lines.take(LISTED).for_each(|line| page.hanging(2, Tone::Faint.of("- "), [Tone::Plain.of(line)]));
+    if count > LISTED {
+        page.text(2, Tone::Faint, format_args!("and {} more, which --json lists", count - LISTED));
+    }
+}

@@ -1,0 +1,27 @@
+//! How results read on a page. Nothing here decides anything.
+
+pub mod card;
+pub mod event;
+pub mod import;
+pub mod packet;
+pub mod review;
+
+use memcourt_core::text;
+
+/// "1 card", "2 cards".
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The start of a text, on one line.
+pub fn clipped(words: &str, bytes: usize) -> String {
+    let start = text::excerpt(words.trim(), bytes);
+    let cut = if start.len() < words.trim().len() { " …" } else { "" };
+    format!("{}{cut}", start.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+/// Enough of a policy's version to tell it from the others.
+pub fn short_hash(hash: &str) -> &str {
+    hash.get(..8).unwrap_or(hash)
+}

@@ -1,0 +1,93 @@
+//! An answer: what holds, why, and then what was set aside.
+
+use memcourt_core::resolve::{Packet, Stage, Status};
+use memcourt_core::{CardView, rivalry};
+
+use super::{card, clipped, counted};
+use crate::page::{Page, Tone};
+
+pub fn packet(page: &mut Page, packet: &Packet) {
+    match packet.status {
+        Status::Answered => {
+            for selected in &packet.selected {
+                page.gap();
+                card::answer(page, selected);
+            }
+        }
+        Status::Conflict => page.line(
+            0,
+            [
+                Tone::Bad.of("Conflict. "),
+                Tone::Plain.of("Cards of equal standing disagree, so there is no answer yet."),
+            ],
+        ),
+        Status::NotCurrent => page.line(
+            0,
+            [
+                Tone::Warning.of("Not current. "),
+                Tone::Plain.of("This is on record, but it does not hold, and nothing replaces it."),
+            ],
+        ),
+        Status::Unknown => page.line(0, [Tone::Warning.of("Unknown. "), Tone::Plain.of(&packet.answer)]),
+    }
+    for sides in &packet.conflicts {
+        page.heading("In conflict");
+        conflict(page, sides);
+    }
+    card::rows(page, "Governed by", &packet.principles);
+    card::rows(page, "Set aside", &packet.suppressed);
+    card::rows(page, "Related, but not the answer", &packet.related);
+    if packet.coverage.omitted > 0 {
+        page.gap();
+        page.text(
+            0,
+            Tone::Faint,
+            format_args!(
+                "{} left out; `memcourt search` and `memcourt list --topic` show more.",
+                counted(packet.coverage.omitted, "card")
+            ),
+        );
+    }
+    if let Some(waiting) = packet.coverage.not_embedded {
+        page.gap();
+        page.text(
+            0,
+            Tone::Faint,
+            format_args!(
+                "{} searched by words only; `memcourt model index` embeds them.",
+                counted(waiting, "card")
+            ),
+        );
+    }
+    packet.stages.iter().flatten().enumerate().for_each(|(at, each)| stage(page, at + 1, each));
+}
+
+pub fn conflict(page: &mut Page, sides: &[CardView]) {
+    sides.iter().for_each(|side| card::row(page, 2, side));
+    let ids: Vec<_> = sides.iter().map(|side| side.id).collect();
+    if let Some(first) = ids.first() {
+        page.text(2, Tone::Plain, "To settle it, name the one that holds first:");
+        page.command(4, rivalry::settling_command(*first, &ids));
+    }
+}
+
+fn stage(page: &mut Page, number: usize, stage: &Stage) {
+    page.gap();
+    let tally = format!("  {} kept, {} dropped", stage.kept.len(), stage.dropped.len());
+    page.line(0, [Tone::Strong.of(format_args!("{number}. {}", stage.name)), Tone::Faint.of(tally)]);
+    for (sign, tone, steps) in [("+ ", Tone::Good, &stage.kept), ("- ", Tone::Bad, &stage.dropped)] {
+        for step in steps {
+            let label =
+                if step.label.is_empty() { String::new() } else { format!("{}  ", clipped(&step.label, 50)) };
+            page.hanging(
+                2,
+                tone.of(sign),
+                [
+                    Tone::Code.of(step.id),
+                    Tone::Plain.of(format_args!("  {label}")),
+                    Tone::Faint.of(clipped(&step.reason, 160)),
+                ],
+            );
+        }
+    }
+}

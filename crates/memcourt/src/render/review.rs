@@ -1,0 +1,92 @@
+//! The queue of what waits for a person.
+
+use std::collections::BTreeMap;
+
+use memcourt_core::CardView;
+use memcourt_memory::{Proposed, Review};
+
+use super::{card, clipped, counted, packet};
+use crate::page::{Page, Tone};
+
+pub fn queue(page: &mut Page, review: &Review) {
+    if review.proposed.is_empty() && review.conflicts.is_empty() && review.stale.is_empty() {
+        page.text(0, Tone::Good, "Nothing waits for review.");
+    }
+    for sides in &review.conflicts {
+        page.heading("In conflict");
+        packet::conflict(page, sides);
+    }
+    for proposed in &review.proposed {
+        page.gap();
+        proposal(page, proposed);
+    }
+    if !review.proposed.is_empty() {
+        page.gap();
+        page.advice(0, "To settle a proposal: memcourt adopt|reject ID --why \"…\"");
+    }
+    card::rows(page, "Stale", &review.stale);
+    if !review.stale.is_empty() {
+        page.advice(2, "To settle a stale card: memcourt affirm|retire ID --why \"…\"");
+    }
+    card::rows(page, "Unconfirmed", &review.unconfirmed);
+    footer(page, review);
+}
+
+pub fn footer(page: &mut Page, review: &Review) {
+    let mut imports = BTreeMap::new();
+    review
+        .proposed
+        .iter()
+        .filter_map(|proposed| proposed.import)
+        .for_each(|import| *imports.entry(import).or_insert(0) += 1);
+    for (import, count) in imports.into_iter().filter(|(_, count)| *count > 1) {
+        page.gap();
+        page.advice(0, &format!("{count} proposals came from one import. To adopt them all: memcourt adopt --import {import} --with-proposed --why \"…\""));
+    }
+    if review.hidden > 0 {
+        page.gap();
+        page.text(
+            0,
+            Tone::Faint,
+            format_args!(
+                "{} by agents that nothing contests; `memcourt review --all` lists them.",
+                counted(review.hidden, "more card")
+            ),
+        );
+    }
+}
+
+/// A proposal, and under it what it would change.
+pub fn proposal(page: &mut Page, proposed: &Proposed) {
+    let heading = match &proposed.card.motion {
+        Some(motion) => format!("Proposed: {}", motion.act),
+        None => "Proposed".into(),
+    };
+    side(page, &heading, &proposed.card);
+    proposed.against.iter().for_each(|standing| side(page, "Against", standing));
+}
+
+/// One side of a choice, with all that adopting it would put in force.
+pub fn side(page: &mut Page, heading: &str, shown: &CardView) {
+    page.text(0, Tone::Strong, heading);
+    card::row(page, 2, shown);
+    if card::gist(shown) != clipped(&shown.headline(), usize::MAX) {
+        page.text(14, Tone::Plain, &shown.text);
+    }
+    let fields =
+        shown.fields.iter().filter(|_| shown.key.is_none()).map(|(name, value)| format!("{name} = {value}"));
+    let scope = shown.scope.iter().map(|glob| format!("scope {glob}"));
+    let also = shown
+        .motion
+        .iter()
+        .flat_map(|motion| &motion.requested)
+        .filter(|(name, _)| *name != "text")
+        .map(|(name, value)| format!("{name} = {value}"));
+    let details: Vec<String> = fields.chain(scope).chain(also).collect();
+    if !details.is_empty() {
+        page.text(14, Tone::Plain, clipped(&details.join(", "), 1_000));
+    }
+    for why in shown.state_reason.iter().chain(&shown.rationale).take(1) {
+        page.hanging(14, Tone::Faint.of("Why: "), [Tone::Plain.of(clipped(why, 400))]);
+    }
+}
