@@ -3,7 +3,7 @@
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    agent, amend, ask, check, demo, export, forget, hearing, import, link, list, log, model, notes, policy,
+    agent, amend, ask, check, demo, export, forget, hearing, hosts, import, link, list, log, model, policy,
     rebuild, remember, review, search, server, show, status, transition, verify, why, workspace,
 };
 use crate::context::Context;
@@ -62,11 +62,11 @@ pub enum Command {
     #[command(flatten)]
     Agent(agent::Command),
     #[command(flatten)]
+    Hosts(hosts::Command),
+    #[command(flatten)]
     Hearing(hearing::Command),
     #[command(flatten)]
     Server(server::Command),
-    #[command(flatten)]
-    Notes(notes::Command),
     #[command(subcommand)]
     Policy(policy::Command),
     #[command(subcommand)]
@@ -111,9 +111,9 @@ impl Command {
             Self::Affirm(command) => command.run(context),
             Self::Status(command) => command.run(context),
             Self::Agent(command) => command.run(context),
+            Self::Hosts(command) => command.run(context),
             Self::Hearing(command) => command.run(context),
             Self::Server(command) => command.run(context),
-            Self::Notes(command) => command.run(context),
             Self::Policy(command) => command.run(context),
             Self::Model(command) => command.run(context),
             Self::Log(command) => command.run(context),

@@ -120,8 +120,8 @@ impl Snapshot<'_> {
     pub fn placement(&self, doc: Doc) -> Result<Option<Placement>> {
         let mut statement =
             self.db().prepare_cached("SELECT id, tier, source, date FROM cards WHERE doc = ?")?;
-        let row: Option<(String, Option<usize>, Option<i64>, Option<String>)> =
-            statement.query_row([doc], |row| row.try_into()).optional()?;
+        type Row = (String, Option<usize>, Option<i64>, Option<String>);
+        let row: Option<Row> = statement.query_row([doc], |row| row.try_into()).optional()?;
         let Some((id, tier, source, date)) = row else { return Ok(None) };
         let tier = tier.and_then(|tier| Tier::ALL.get(tier).copied());
         Ok(Some(Placement { id: card_id(&id)?, tier, source, date: date.and_then(|date| date.parse().ok()) }))

@@ -1,4 +1,4 @@
-//! Commands for branches and retention.
+//! Commands that connect Memcourt to agents' hosts.
 
 use clap::Subcommand;
 

@@ -1,0 +1,1 @@
+//! Memcourt's hooks and MCP server.

@@ -1,0 +1,1 @@
+//! Memcourt's hearings: a model investigates under the guard.

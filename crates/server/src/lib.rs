@@ -1,0 +1,1 @@
+//! Memcourt's HTTP API and pages.
