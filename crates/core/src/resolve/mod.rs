@@ -12,6 +12,8 @@ mod retrieve;
 mod settle;
 mod states;
 mod suppress;
+#[cfg(test)]
+mod tests;
 mod validate;
 
 use docket::Docket;

@@ -41,12 +41,10 @@ pub fn provenance(card: &CardView) -> String {
 pub fn row(page: &mut Page, indent: usize, card: &CardView) {
     page.hanging(indent, Tone::Code.of(format_args!("{}  ", card.id)), [Tone::Plain.of(gist(card))]);
     let under = indent + card.id.as_str().len() + 2;
-    let standing = match &card.reason {
-        Some(reason) => Some(Tone::Warning.of(clipped(reason, 240))),
-        None => (card.state != State::Current).then(|| state(card.state)),
-    };
-    let separator = standing.as_ref().map(|_| Tone::Faint.of(" · "));
-    page.line(under, standing.into_iter().chain(separator).chain([Tone::Faint.of(provenance(card))]));
+    card.reason.iter().for_each(|reason| page.text(under, Tone::Warning, clipped(reason, 240)));
+    let standing = (card.reason.is_none() && card.state != State::Current)
+        .then(|| [state(card.state), Tone::Faint.of(" · ")]);
+    page.line(under, standing.into_iter().flatten().chain([Tone::Faint.of(provenance(card))]));
     cautions(page, under, card);
 }
 

@@ -10,7 +10,7 @@ fn scenes(story: &str) -> Vec<Value> {
 }
 
 fn texts(cards: &Value) -> String {
-    cards.as_array().unwrap().iter().map(|card| card["text"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+    crate::each(cards, "text").join(" ")
 }
 
 #[test]

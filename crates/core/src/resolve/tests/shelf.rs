@@ -1,0 +1,109 @@
+//! A library of cards in memory, whose search results a test dictates.
+
+use std::sync::Arc;
+
+use jiff::civil::{Date, date};
+
+use crate::card::Version;
+use crate::resolve::{Library, Match};
+use crate::view::{EvidenceView, Surroundings};
+use crate::{Authority, Body, Card, CardId, Cards, Kind, LinkType, Lookup, Nonce, Read, State, Tier};
+
+#[derive(Default)]
+pub struct Shelf {
+    cards: Vec<Card>,
+    scores: Vec<(CardId, f32)>,
+}
+
+impl Shelf {
+    /// Adds a current decision by a person, as `change` leaves it.
+    pub fn add(&mut self, text: &str, change: impl FnOnce(&mut Card)) -> CardId {
+        let seq = self.cards.len() as u64 + 1;
+        let mut card = Card {
+            id: CardId::of_proposal(&Nonce([0; 16]).derive(seq)),
+            kind: Kind::Decision,
+            state: State::Current,
+            authority: Authority::Primary,
+            standing: Authority::Agent,
+            priority: 0,
+            links: Vec::new(),
+            body: Arc::new(Body::new(text)),
+            fingerprints: Vec::new(),
+            version: Version { seq, ..Version::default() },
+        };
+        change(&mut card);
+        card.standing = card.standing.max(card.authority);
+        self.cards.push(card);
+        self.cards[self.cards.len() - 1].id
+    }
+
+    pub fn plain(&mut self, text: &str) -> CardId {
+        self.add(text, |_| {})
+    }
+
+    pub fn on_topic(&mut self, text: &str, change: impl FnOnce(&mut Card)) -> CardId {
+        self.add(text, |card| {
+            card.body_mut().topic = Some("the topic".into());
+            change(card);
+        })
+    }
+
+    pub fn linked(&mut self, text: &str, state: State, kind: LinkType, to: CardId) -> CardId {
+        self.add(text, |card| {
+            card.state = state;
+            card.add_link(kind, to);
+        })
+    }
+
+    /// What any question will find, best first.
+    pub fn finds(&mut self, scores: &[(CardId, f32)]) -> &Self {
+        self.scores = scores.to_vec();
+        self
+    }
+}
+
+impl Cards for Shelf {
+    fn card(&self, id: CardId) -> Read<Option<Card>> {
+        Ok(self.cards.iter().find(|card| card.id == id).cloned())
+    }
+
+    fn find(&self, lookup: &Lookup, states: &[State], limit: usize) -> Read<Vec<CardId>> {
+        let is_found = |card: &&Card| states.contains(&card.state) && Lookup::all_for(card).contains(lookup);
+        let mut found: Vec<&Card> = self.cards.iter().rev().filter(is_found).collect();
+        found.sort_by_key(|card| Tier::of(card));
+        Ok(found.iter().take(limit).map(|card| card.id).collect())
+    }
+
+    fn resembling(&self, text: &str, tier: Tier, limit: usize) -> Read<Vec<CardId>> {
+        Ok(self.retrieve(text, tier, limit)?.iter().map(|found| found.card).collect())
+    }
+}
+
+impl Surroundings for Shelf {
+    fn today(&self) -> Date {
+        date(2030, 6, 15)
+    }
+
+    fn evidence(&self, _: &Card) -> Vec<EvidenceView> {
+        Vec::new()
+    }
+
+    fn branch(&self) -> Option<&str> {
+        None
+    }
+
+    fn state_reason(&self, _: &Card) -> Read<Option<String>> {
+        Ok(None)
+    }
+}
+
+impl Library for Shelf {
+    fn retrieve(&self, _: &str, tier: Tier, limit: usize) -> Read<Vec<Match>> {
+        let in_tier =
+            self.scores.iter().filter(|(id, _)| self.require(*id).is_ok_and(|card| Tier::of(&card) == tier));
+        Ok(in_tier
+            .take(limit)
+            .map(|&(card, score)| Match { card, score, fit: score, coverage: score, chance: 0.2 })
+            .collect())
+    }
+}

@@ -1,0 +1,155 @@
+use crate::each;
+use crate::support::{Project, Run};
+
+const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/adr");
+
+#[test]
+fn files_are_asked_directly_with_no_store() {
+    let project = Project::bare();
+    let packet = project.json(&["ask", "--from", EXAMPLES, "Which database do we use for orders?"]);
+    assert_eq!(each(&packet["selected"], "title"), ["Move orders to PostgreSQL"]);
+    assert_eq!(each(&packet["suppressed"], "title"), ["Store orders in MongoDB"]);
+    assert_eq!(packet["selected"][0]["alternatives"].as_array().unwrap().len(), 2);
+    assert!(!project.data().exists());
+
+    let amended = project.json(&["ask", "--from", EXAMPLES, "When do we deploy to production?"]);
+    assert_eq!(
+        each(&amended["selected"], "title"),
+        ["Deploy once a week", "Ship security fixes the same day"]
+    );
+    let rejected =
+        project.run(&["ask", "--from", EXAMPLES, "Do we offer GraphQL?", "--json"]).exits(3).json();
+    assert_eq!(
+        (&rejected["status"], &rejected["suppressed"][0]["state"]),
+        (&"not_current".into(), &"rejected".into())
+    );
+}
+
+#[test]
+fn as_of_answers_as_the_record_stood() {
+    let project = Project::new();
+    project.json(&["import", EXAMPLES]);
+    let old = project.remember(&["The paperback costs $14", "--topic", "paperback", "--date", "2024-01-10"]);
+    project.remember(&["The paperback costs $18", "--supersedes", &old, "--date", "2025-01-10"]);
+    let then = |question, day| project.run(&["ask", question, "--as-of", day, "--json"]).json();
+    assert_eq!(
+        each(&then("Which database for orders?", "2024-05-20")["selected"], "title"),
+        ["Store orders in MongoDB"]
+    );
+    assert_eq!(
+        each(&then("Which database for orders?", "2024-05-21")["selected"], "title"),
+        ["Move orders to PostgreSQL"]
+    );
+    assert_eq!(then("Which database for orders?", "2020-01-01")["status"], "unknown");
+    assert_eq!(each(&then("paperback cost", "2024-12-31")["selected"], "text"), ["The paperback costs $14"]);
+    project.run(&["ask", "paperback", "--as-of", "31/12/2024"]).exits(2);
+}
+
+#[test]
+fn a_card_holds_between_its_dates() {
+    let project = Project::new();
+    project.remember(&[
+        "The launch discount is 20%",
+        "--valid-from",
+        "2020-03-01",
+        "--valid-until",
+        "2020-03-31",
+    ]);
+    assert_eq!(project.ask("launch discount")["status"], "not_current");
+    assert_eq!(project.json(&["ask", "launch discount", "--as-of", "2020-03-31"])["status"], "answered");
+}
+
+#[test]
+fn any_question_is_safe_to_type() {
+    let project = Project::new();
+    let cpp = project.remember(&["The engine is written in C++"]);
+    project.remember(&["The bindings are written in C"]);
+    assert_eq!(each(&project.ask("What is in C++?")["selected"], "id"), [cpp]);
+    for question in [
+        "\"",
+        "what's \"foo-bar\" AND (x OR *",
+        "NEAR(a b) NOT ^",
+        "'; DROP TABLE cards; --",
+        "--force or not?",
+        "%_\\",
+        "🙂",
+    ] {
+        assert_eq!(project.ask(question)["status"], "unknown", "{question}");
+    }
+    assert!(project.run(&["ask", "--expain", "why?"]).exits(2).stderr.contains("no option `--expain`"));
+}
+
+#[test]
+fn words_are_found_across_forms_accents_identifiers_and_scripts() {
+    let project = Project::new();
+    let cases = [
+        ("Retries are handled by RetryingHttpClient", "what handles http retry"),
+        ("The café opens at nine", "when does the cafe open"),
+        ("我们决定使用用户身份验证服务", "用户身份"),
+        ("注文データベースにはPostgreSQLを採用する", "注文のデータベースは何ですか"),
+        ("배포는 매주 화요일에 진행한다", "배포 화요일"),
+    ];
+    let ids = cases.map(|(text, _)| project.remember(&[text]));
+    for ((_, question), id) in cases.iter().zip(&ids) {
+        assert_eq!(each(&project.ask(question)["selected"], "id"), [id], "{question}");
+    }
+}
+
+#[test]
+fn unlinked_contradictions_stop_and_different_things_do_not() {
+    let project = Project::new();
+    for text in [
+        "Room 12 seats 8",
+        "Room 14 seats 30",
+        "The API uses Postgres",
+        "The API uses Redis for caching",
+        "The timeout is 30 s",
+    ] {
+        assert_eq!(project.json(&["remember", text])["conflicts"], serde_json::json!([]), "{text}");
+    }
+    assert_eq!(
+        each(&project.json(&["remember", "The timeout is 60 s"])["conflicts"][0], "state"),
+        ["current", "current"]
+    );
+    assert_eq!(project.ask("What is the timeout?")["status"], "conflict");
+    assert_eq!(each(&project.ask("How many does room 14 seat?")["selected"], "text"), ["Room 14 seats 30"]);
+    assert_eq!(project.ask("How many does room 15 seat?")["status"], "unknown");
+}
+
+#[test]
+fn a_batch_replies_once_a_line_whatever_the_line() {
+    let project = Project::new();
+    project.remember(&["Backups run at midnight"]);
+    let run = Run::of(
+        &mut project.command(&["ask", "--batch", "--json"]),
+        "when do backups run\r\n\nwho won the cup",
+    )
+    .exits(0);
+    let replies: Vec<serde_json::Value> =
+        run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(
+        [&replies[0]["status"], &replies[1]["error"]["code"], &replies[2]["status"]],
+        ["answered", "invalid", "unknown"]
+    );
+}
+
+#[test]
+fn search_lifts_a_hits_neighbours_and_the_asked_month() {
+    let project = Project::new();
+    let row = |key, source, date, text| {
+        serde_json::json!({"key": key, "source": source, "date": date, "text": text, "kind": "note"})
+            .to_string()
+    };
+    let rows = [
+        row("asked", "march", "2024-03-02", "Where did the offsite take place?"),
+        row("told", "march", "2024-03-02", "Up at the old lighthouse."),
+        row("other", "june", "2024-06-02", "Bring a raincoat."),
+        row("later", "july", "2024-07-02", "Where did the offsite take place?"),
+    ];
+    project.write("talk.jsonl", rows.join("\n"));
+    project.json(&["import", "talk.jsonl"]);
+    assert_eq!(
+        each(&project.json(&["search", "offsite in March 2024"])["cards"], "key"),
+        ["asked", "told", "later"]
+    );
+}

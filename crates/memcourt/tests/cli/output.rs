@@ -1,0 +1,88 @@
+use crate::support::{Project, Run};
+
+#[test]
+fn control_characters_in_stored_text_never_reach_the_terminal() {
+    let project = Project::new();
+    let hostile = "Gate \u{1b}[2J\u{1b}]0;title\u{7} code \u{9b}31m \u{202e}\r is 42";
+    let id = project.remember(&[
+        hostile,
+        "--topic",
+        hostile,
+        "--why",
+        hostile,
+        "--field",
+        &format!("note={hostile}"),
+    ]);
+    for command in [
+        &["ask", "gate code"][..],
+        &["show", &id],
+        &["list"],
+        &["why", &id],
+        &["log"],
+        &["search", "gate"],
+        &["show", hostile],
+        &["show", &id, "--json"],
+    ] {
+        let run = project.run(command);
+        let printed = run.stdout + &run.stderr;
+        assert!(
+            printed.contains("Gate") && !printed.contains(['\u{1b}', '\u{7}', '\u{9b}', '\u{202e}', '\r']),
+            "{command:?}: {printed:?}"
+        );
+    }
+    assert_eq!(project.json(&["show", &id])["text"], hostile);
+}
+
+#[test]
+fn the_answer_comes_first_then_its_reason_then_what_was_set_aside() {
+    let project = Project::new();
+    let old = project.remember(&["The fee is 10 euros", "--topic", "fee", "--date", "2024-01-01"]);
+    let new = project.remember(&[
+        "The fee is 12 euros",
+        "--supersedes",
+        &old,
+        "--why",
+        "Costs rose",
+        "--date",
+        "2025-01-01",
+    ]);
+    let page = project
+        .run(&["ask", "What", "is", "the", "fee?"])
+        .exits(0)
+        .stdout
+        .replace(&old, "OLD-------")
+        .replace(&new, "NEW-------");
+    let expected = "\
+The fee is 12 euros
+  Why         Costs rose
+  Source      NEW------- · fee · primary · 2025-01-01
+
+Set aside
+  OLD-------  The fee is 10 euros
+              superseded by NEW-------: Costs rose
+              fee · primary · 2024-01-01
+";
+    assert_eq!(page, expected);
+}
+
+#[test]
+fn errors_are_json_too_and_set_the_exit_status() {
+    let (project, bare) = (Project::new(), Project::bare());
+    let code = |run: Run| {
+        assert!(!run.stderr.is_empty());
+        (run.status, run.json()["error"]["code"].as_str().unwrap().to_owned())
+    };
+    assert_eq!(code(bare.run(&["list", "--json"])), (1, "no_memory".into()));
+    assert_eq!(code(project.run(&["remember", "--json"])), (2, "usage".into()));
+    assert_eq!(code(project.run(&["remember", " ", "--json"])), (2, "invalid".into()));
+    assert_eq!(
+        code(project.run(&["remember", "Big", "--field", "n=9007199254740993", "--json"])),
+        (2, "invalid".into())
+    );
+    assert_eq!(code(project.run(&["show", "nothing", "--json"])), (2, "not_found".into()));
+    assert_eq!(
+        code(Run::of(&mut project.command(&["remember", "-", "--json"]), &"x".repeat(9 << 20))),
+        (2, "invalid".into())
+    );
+    assert_eq!(project.json(&["status"])["cards"], 0);
+}
