@@ -1,0 +1,87 @@
+"""Times whole processes, from spawn to exit, each beside `memcourt --version` in the same loop."""
+
+import json
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import corpus
+from project import CONSIDERED_NO, Project
+
+RUNS = 41
+# Run by a bare interpreter: a child's peak memory counts its parent's, so the parent must be small.
+PEAK = (
+    "import os,sys;print(os.wait4(os.posix_spawn(sys.argv[1],sys.argv[1:],os.environ),0)[2].ru_maxrss,file=sys.stderr)"
+)
+
+
+@dataclass
+class Job:
+    name: str
+    arguments: Callable[[int], list[str]]
+    stdin: Callable[[int], str] = lambda _: ""
+    #: What the output must hold, so that a quick wrong answer cannot pass.
+    expected: Callable[[int], str] = lambda _: ""
+
+
+def once(work: Project, job: Job, run: int) -> float:
+    command, stdin = [str(work.binary), *job.arguments(run)], job.stdin(run).encode()
+    start = time.perf_counter()
+    done = subprocess.run(command, cwd=work.folder, env=work.env, input=stdin, capture_output=True, check=False)
+    took = (time.perf_counter() - start) * 1000
+    if done.returncode not in (0, CONSIDERED_NO) or job.expected(run).encode() not in done.stdout:
+        raise SystemExit(f"{job.name} went wrong: {done.stdout[:500]!r} {done.stderr!r}")
+    return took
+
+
+def peak_mb(work: Project, job: Job, run: int = RUNS) -> float:
+    command = [sys.executable, "-S", "-I", "-c", PEAK, str(work.binary), *job.arguments(run)]
+    done = subprocess.run(
+        command, cwd=work.folder, env=work.env, input=job.stdin(run), text=True, capture_output=True, check=True
+    )
+    return int(done.stderr.split()[-1]) / 1024
+
+
+def measure(work: Project, job: Job, size: str) -> list[str]:
+    """A row: the median, that of `--version`, their ratio, and the peak memory."""
+    version = Job("--version", lambda _: ["--version"])
+    pairs = [(once(work, job, run), once(work, version, run)) for run in range(RUNS)]
+    took, baseline = (statistics.median(times) for times in zip(*pairs, strict=True))
+    return [job.name, size, f"{took:.2f}", f"{baseline:.2f}", f"{took / baseline:.1f}", f"{peak_mb(work, job):.0f}"]
+
+
+def remember(name: str, first: int) -> Job:
+    arguments = ["remember", "--json", "--field", "amount=5"]
+    return Job(name, lambda run: [*arguments, corpus.text(first + run)], expected=lambda _: '"COMMIT"')
+
+
+def jobs(work: Project, cards: int) -> list[Job]:
+    def card(run: int) -> int:
+        return run * 997 % cards
+
+    def hook(name: str, event: str, details: Callable[[int], dict[str, object]]) -> Job:
+        common = {"session_id": "bench", "cwd": str(work.folder), "transcript_path": None, "hook_event_name": event}
+        return Job(name, lambda _: ["hook", "claude"], lambda run: json.dumps(common | details(run)))
+
+    def tool(run: int) -> dict[str, object]:
+        command = {"command": "cargo fmt && git status | head"}
+        return {"prompt_id": "turn", "tool_use_id": f"call-{run}", "tool_name": "Bash", "tool_input": command}
+
+    def found(run: int) -> str:
+        return corpus.text(card(run))
+
+    prompt = hook(
+        "prompt hook",
+        "UserPromptSubmit",
+        lambda run: {"prompt_id": f"turn-{run}", "prompt": corpus.question(card(run))},
+    )
+    prompt.expected = lambda run: corpus.marker(card(run))
+    return [
+        Job("ask", lambda run: ["ask", "--json", corpus.question(card(run))], expected=found),
+        remember("remember", cards + 1000),
+        hook("tool hook", "PreToolUse", tool),
+        prompt,
+    ]
