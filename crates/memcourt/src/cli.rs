@@ -3,8 +3,9 @@
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    agent, amend, ask, check, demo, export, forget, hearing, hosts, import, link, list, log, model, policy,
-    rebuild, remember, review, search, server, show, status, transition, verify, why, workspace,
+    agent, amend, ask, check, demo, export, forget, hearing, hosts, import, keeping, link, list, log, model,
+    policy, rebuild, remember, review, search, server, show, status, team, transition, verify, why,
+    workspace,
 };
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
@@ -67,6 +68,10 @@ pub enum Command {
     Hearing(hearing::Command),
     #[command(flatten)]
     Server(server::Command),
+    #[command(flatten)]
+    Team(team::Command),
+    #[command(flatten)]
+    Keeping(keeping::Command),
     #[command(subcommand)]
     Policy(policy::Command),
     #[command(subcommand)]
@@ -114,6 +119,8 @@ impl Command {
             Self::Hosts(command) => command.run(context),
             Self::Hearing(command) => command.run(context),
             Self::Server(command) => command.run(context),
+            Self::Team(command) => command.run(context),
+            Self::Keeping(command) => command.run(context),
             Self::Policy(command) => command.run(context),
             Self::Model(command) => command.run(context),
             Self::Log(command) => command.run(context),
