@@ -1,1 +1,23 @@
 //! Memcourt's HTTP API and pages.
+//!
+//! A request passes the `gate`, which makes it a `Caller`, and reaches `api` or `pages`. Both are
+//! doors: they hold no rule of their own, and write only through `Caller::write`.
+
+#![expect(dead_code, unused_imports, reason = "no route uses sign-ins, visitors or limits yet")]
+
+mod acts;
+mod api;
+mod app;
+mod caller;
+mod demo;
+mod gate;
+mod memories;
+mod problem;
+mod queue;
+mod server;
+mod state;
+mod transfer;
+
+pub use caller::Role;
+pub use server::{Server, Settings, Source};
+pub use state::{Grant, ServerState, Token};

@@ -1,15 +1,25 @@
 //! Commands that run and administer a server.
 
+mod serve;
+mod token;
+
 use clap::Subcommand;
 
 use crate::context::Context;
 use crate::failure::Outcome;
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Serve(serve::Serve),
+    #[command(subcommand)]
+    Token(token::Command),
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> Outcome {
-        match self {}
+    pub fn run(self, context: &Context) -> Outcome {
+        match self {
+            Self::Serve(command) => command.run(context),
+            Self::Token(command) => command.run(context),
+        }
     }
 }

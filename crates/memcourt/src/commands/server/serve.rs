@@ -1,0 +1,143 @@
+use std::net::{Ipv4Addr, TcpListener};
+use std::process::{Command, Stdio};
+
+use clap::Args;
+use memcourt_memory::{Error, Result};
+use memcourt_server::{Role, Server, Settings, Source};
+use serde_json::json;
+
+use crate::context::Context;
+use crate::failure::{Exit, Outcome, complain};
+use crate::page::Tone;
+
+const PORT: u16 = 7450;
+
+/// Serve this folder's memory as web pages, a JSON API and MCP
+#[derive(Args)]
+#[command(after_help = "Examples:\n  memcourt serve --open\n  memcourt serve --listen 127.0.0.1:8080")]
+pub struct Serve {
+    #[command(flatten)]
+    listening: Listening,
+}
+
+#[derive(Args)]
+struct Listening {
+    /// The address to listen on [default: 127.0.0.1:7450, or any free port if that is taken]
+    #[arg(long, value_name = "HOST:PORT")]
+    listen: Option<String>,
+    /// Open a signed-in browser
+    #[arg(long)]
+    open: bool,
+    /// A host name to answer to, beside loopback's
+    #[arg(long, value_name = "NAME", value_parser = host_name)]
+    allow_host: Vec<String>,
+}
+
+impl Serve {
+    pub fn run(self, context: &Context) -> Outcome {
+        self.listening.serve(context, Source::Workspace(context.workspace()?))
+    }
+}
+
+impl Listening {
+    fn serve(self, context: &Context, source: Source) -> Outcome {
+        let (is_real, is_public) =
+            (matches!(source, Source::Workspace(_)), matches!(source, Source::PublicDemo));
+        // Whoever started the server can read the link, so it grants no more than they have.
+        let role = if is_real && !context.actor.is_person() { Role::Agent } else { Role::Admin };
+        let listener = self.bind()?;
+        let is_exposed = listener.local_addr().is_ok_and(|address| !address.ip().is_loopback());
+        let mut server = Server::new(listener, source, Settings { allowed_hosts: self.allow_host })?;
+        let (url, link) = (server.url(), server.sign_in_link(role, false)?);
+        // Other users can see a program's arguments, so the browser's link works only once.
+        let for_browser = self.open.then(|| server.sign_in_link(role, true)).transpose()?;
+        server.run(|| {
+            let sign_in = (!is_public).then_some(&link);
+            context.out.show(&json!({ "url": url, "sign_in": sign_in, "role": role }), |page| {
+                let what = if is_real { "this folder's memory" } else { "a demo that keeps nothing" };
+                page.line(
+                    0,
+                    [Tone::Good.of("Serving "), Tone::Plain.of(format_args!("{what}. Ctrl-C stops it."))],
+                );
+                page.gap();
+                page.text(
+                    0,
+                    Tone::Plain,
+                    if is_public { "Anyone can open:".into() } else { format!("Sign in as {role}:") },
+                );
+                page.command(2, &link);
+                page.gap();
+                if let Some(marker) = context.agent_marker.filter(|_| is_real) {
+                    page.text(
+                        0,
+                        Tone::Warning,
+                        format_args!("{marker} is set, so the link has an agent's authority."),
+                    );
+                }
+                if is_exposed {
+                    page.text(
+                        0,
+                        Tone::Warning,
+                        "Other machines can reach this server over plain HTTP. Put a TLS proxy in front.",
+                    );
+                }
+                if is_real {
+                    page.text(
+                        0,
+                        Tone::Faint,
+                        format_args!("{url}/api/v1/ and {url}/mcp take tokens from `memcourt token create`."),
+                    );
+                }
+            })?;
+            for_browser.iter().for_each(|link| open_browser(link));
+            Outcome::Ok(())
+        })?;
+        Ok(Exit::Done)
+    }
+
+    fn bind(&self) -> Result<TcpListener> {
+        let bound = match &self.listen {
+            Some(address) => TcpListener::bind(address.as_str()),
+            None => TcpListener::bind((Ipv4Addr::LOCALHOST, PORT))
+                .or_else(|_| TcpListener::bind((Ipv4Addr::LOCALHOST, 0))),
+        };
+        bound.map_err(|error| {
+            let address = self.listen.as_deref().unwrap_or("loopback");
+            let message = format!(
+                "cannot listen on {address}: {error}; give --listen a free address, such as 127.0.0.1:8080"
+            );
+            if error.kind() == std::io::ErrorKind::InvalidInput {
+                Error::invalid(message)
+            } else {
+                Error::failed(message)
+            }
+        })
+    }
+}
+
+fn host_name(typed: &str) -> Result<String, &'static str> {
+    let is_name = !typed.is_empty() && typed.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
+    is_name
+        .then(|| typed.to_owned())
+        .ok_or("give a bare name such as memory.example.com, with no scheme or port")
+}
+
+fn open_browser(link: &str) {
+    let (program, arguments): (_, &[&str]) = match std::env::consts::OS {
+        "macos" => ("open", &[]),
+        "windows" => ("rundll32", &["url.dll,FileProtocolHandler"]),
+        _ => ("xdg-open", &[]),
+    };
+    let mut opener =
+        Command::new(std::env::var_os("BROWSER").filter(|name| !name.is_empty()).unwrap_or(program.into()));
+    if opener.get_program() == program {
+        opener.args(arguments);
+    }
+    opener.arg(link).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    // Some openers return only when the browser closes.
+    std::thread::spawn(move || {
+        if !opener.status().is_ok_and(|status| status.success()) {
+            complain("no browser could be opened; open the link yourself, or set BROWSER");
+        }
+    });
+}

@@ -1,0 +1,54 @@
+//! The acts on one existing card, as the API and the pages both name them.
+
+use memcourt_core::{Action, Link, LinkType, limits, words};
+use memcourt_memory::{Error, Memory, Result};
+
+use crate::Role;
+
+words! {
+    CardAct, "act" {
+        Adopt = "adopt",
+        Reject = "reject",
+        Reopen = "reopen",
+        Retire = "retire",
+        Affirm = "affirm",
+        Forget = "forget",
+    }
+}
+
+impl CardAct {
+    /// An agent may ask for most acts: it is the guard that rules on them.
+    pub fn role(self) -> Role {
+        if self == Self::Forget { Role::Admin } else { Role::Agent }
+    }
+
+    pub fn on(self, memory: &Memory, name: &str) -> Result<Action> {
+        // `why` also knows an event's ID, by which the words of a refused request are forgotten.
+        let card = if self == Self::Forget { memory.why(name)?.0 } else { memory.identify(name)? };
+        Ok(match self {
+            Self::Adopt => Action::Adopt { card },
+            Self::Reject => Action::Reject { card },
+            Self::Reopen => Action::Reopen { card },
+            Self::Retire => Action::Retire { card },
+            Self::Affirm => memory.affirmation(name)?,
+            Self::Forget => Action::Forget { card },
+        })
+    }
+}
+
+pub fn linking(
+    memory: &Memory,
+    name: &str,
+    kind: LinkType,
+    others: &[String],
+    remove: bool,
+) -> Result<Action> {
+    if others.len() > limits::ITEMS {
+        return Err(Error::invalid(format!("a request may name at most {} cards; split it", limits::ITEMS)));
+    }
+    let world = memory.world()?;
+    let links =
+        others.iter().map(|other| Ok(Link { to: world.identify(other)?, kind })).collect::<Result<_>>()?;
+    let card = world.identify(name)?;
+    Ok(if remove { Action::Unlink { card, links } } else { Action::Link { card, links } })
+}

@@ -1,0 +1,109 @@
+//! The JSON API. Each route is declared together with its part of the OpenAPI document.
+
+pub mod ledger;
+mod reading;
+mod records;
+pub mod schema;
+mod tokens;
+mod writing;
+
+use std::str::FromStr;
+use std::sync::{Arc, LazyLock};
+
+use axum::http::StatusCode;
+use axum::{Json, Router};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use utoipa::{IntoParams, OpenApi};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::app::App;
+use crate::problem::{Problem, Reply};
+
+pub const PREFIX: &str = "/api/v1";
+const DEFAULT_LIMIT: usize = 50;
+const MOST_ITEMS: usize = 500;
+
+type Routes = OpenApiRouter<Arc<App>>;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(
+        title = "Memcourt",
+        description = "A memory that knows what was decided. Each operation's security requirement names the least role that may call it."
+    ),
+    components(schemas(schema::Failure, schema::Ruling, schema::State, schema::Kind))
+)]
+struct Document;
+
+static DOCUMENT: LazyLock<Value> = LazyLock::new(|| {
+    let mut document =
+        json!(OpenApiRouter::with_openapi(Document::openapi()).nest(PREFIX, routes()).into_openapi());
+    document["components"]["securitySchemes"] = json!({ "token": { "type": "http", "scheme": "bearer" } });
+    let failure = json!({
+        "description": "The request was not carried out",
+        "content": { "application/json": { "schema": { "$ref": "#/components/schemas/Failure" } } },
+    });
+    let paths = document["paths"].as_object_mut().into_iter().flat_map(|paths| paths.values_mut());
+    for operation in paths.filter_map(Value::as_object_mut).flat_map(|path| path.values_mut()) {
+        operation["responses"]["default"] = failure.clone();
+    }
+    document
+});
+
+pub fn router() -> Router<Arc<App>> {
+    Router::from(routes()).fallback(async || StatusCode::NOT_FOUND)
+}
+
+fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(openapi))
+        .merge(reading::routes())
+        .merge(writing::routes())
+        .merge(ledger::routes())
+        .merge(tokens::routes())
+}
+
+/// This document
+#[utoipa::path(get, path = "/openapi.json", tag = "server", security(("token" = ["reader"])),
+    responses((status = OK, description = "OpenAPI 3.1", body = Object)))]
+async fn openapi() -> Json<&'static Value> {
+    Json(&DOCUMENT)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Paging {
+    /// The `next` of the page before.
+    cursor: Option<String>,
+    #[param(minimum = 1, maximum = 500, default = 50)]
+    limit: Option<usize>,
+}
+
+impl Paging {
+    fn limit(&self) -> Reply<usize> {
+        limit(self.limit.unwrap_or(DEFAULT_LIMIT))
+    }
+
+    fn cursor<T: FromStr>(&self) -> Reply<Option<T>> {
+        let cursor = self.cursor.as_deref().map(str::parse).transpose();
+        cursor.map_err(|_| {
+            Problem::invalid("the cursor is not one of this list's; pass the `next` of the page before")
+        })
+    }
+
+    /// One page of a list that was worked out whole, and the cursor of the next.
+    fn cut<T>(&self, items: impl IntoIterator<Item = T>) -> Reply<(Vec<T>, Option<String>)> {
+        let (start, limit) = (self.cursor::<usize>()?.unwrap_or(0), self.limit()?);
+        let mut rest = items.into_iter().skip(start);
+        let page = rest.by_ref().take(limit).collect();
+        Ok((page, rest.next().map(|_| (start + limit).to_string())))
+    }
+}
+
+fn limit(asked: usize) -> Reply<usize> {
+    let problem =
+        || Problem::invalid(format!("a limit lies between 1 and {MOST_ITEMS}; follow `next` for more"));
+    (1..=MOST_ITEMS).contains(&asked).then_some(asked).ok_or_else(problem)
+}

@@ -1,0 +1,198 @@
+//! The descriptions of rulings, events and reports. See `schema`.
+
+#![expect(dead_code, reason = "these types are only described, never built")]
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+use utoipa::{IntoResponses, ToSchema};
+
+use super::schema::{Act, Authority, Card, Door, Role, Verdict};
+
+/// The guard has ruled. It may have refused: see `guard.verdict`
+#[derive(IntoResponses)]
+#[response(status = OK)]
+pub struct Ruled(Ruling);
+
+#[derive(ToSchema)]
+pub struct Ruling {
+    #[serde(flatten)]
+    record: Event,
+    /// The card that it was about. For a request that waits, the proposal.
+    card: Option<Card>,
+    /// The cards that the guard upheld against the request.
+    stands: Vec<Card>,
+    conflicts: Vec<Vec<Card>>,
+    notices: Vec<String>,
+}
+
+#[derive(ToSchema)]
+struct Event {
+    event: String,
+    seq: u64,
+    act: Act,
+    actor: Actor,
+    #[schema(format = DateTime)]
+    recorded: String,
+    effective: String,
+    signer: String,
+    subject: Option<String>,
+    batch: Option<String>,
+    /// Why the proposer asked.
+    reason: Option<String>,
+    requested: BTreeMap<String, Value>,
+    validation: Validation,
+    /// Null when nothing was proposed, or validation failed.
+    guard: Option<Guard>,
+    applied: BTreeMap<String, Value>,
+    changes: Vec<Change>,
+}
+
+#[derive(ToSchema)]
+struct Actor {
+    authority: Authority,
+    door: Door,
+    member: Option<String>,
+}
+
+#[derive(ToSchema)]
+struct Validation {
+    ok: bool,
+    error: Option<String>,
+}
+
+#[derive(ToSchema)]
+struct Guard {
+    verdict: Verdict,
+    rule: Option<String>,
+    reason: String,
+    /// The version of the policy that was in force.
+    policy: String,
+}
+
+#[derive(ToSchema)]
+struct Change {
+    before: Option<Card>,
+    after: Card,
+    diff: Vec<Difference>,
+}
+
+#[derive(ToSchema)]
+struct Difference {
+    name: String,
+    before: Value,
+    after: Value,
+}
+
+#[derive(ToSchema)]
+pub struct Events {
+    events: Vec<Event>,
+    next: Option<String>,
+}
+
+#[derive(ToSchema)]
+pub struct Tally {
+    /// In every state.
+    cards: u64,
+    states: BTreeMap<String, u64>,
+    events: u64,
+    ledger: String,
+    policy: String,
+    role: Role,
+}
+
+#[derive(ToSchema)]
+pub struct Verification {
+    ok: bool,
+    events: u64,
+    ledger: String,
+    head: String,
+    /// The key that founded the ledger.
+    signer: String,
+    signers: Vec<String>,
+    takeovers: Vec<BTreeMap<String, Value>>,
+}
+
+#[derive(ToSchema)]
+pub struct ImportReport {
+    added: u64,
+    updated: u64,
+    unchanged: u64,
+    skipped: Vec<Skipped>,
+    warnings: Vec<String>,
+    /// Names this import, if it stored anything.
+    import: Option<String>,
+    states: BTreeMap<String, u64>,
+    without_status: u64,
+    /// Records that wait for a person.
+    held: u64,
+    changes: Vec<ImportChange>,
+    dry_run: bool,
+    restored: Option<Verification>,
+}
+
+#[derive(ToSchema)]
+struct Skipped {
+    path: String,
+    reason: String,
+}
+
+#[derive(ToSchema)]
+struct ImportChange {
+    card: String,
+    key: Option<String>,
+    changed: Vec<String>,
+}
+
+#[derive(ToSchema)]
+pub struct Adopted {
+    adopted: u64,
+    refused: u64,
+}
+
+#[derive(ToSchema)]
+pub struct Policy {
+    version: String,
+    rules: Vec<BTreeMap<String, Value>>,
+    toml: String,
+}
+
+#[derive(ToSchema)]
+pub struct Policies {
+    policies: Vec<PolicyVersion>,
+}
+
+#[derive(ToSchema)]
+struct PolicyVersion {
+    version: String,
+    rules: u64,
+    event: String,
+    recorded: String,
+    actor: Actor,
+    reason: Option<String>,
+}
+
+#[derive(ToSchema)]
+pub struct PolicyDiff {
+    /// How many past proposals were run again.
+    proposals: u64,
+    changed: Vec<PolicyChange>,
+}
+
+#[derive(ToSchema)]
+struct PolicyChange {
+    event: String,
+    act: Act,
+    card: String,
+    label: String,
+    was: PolicyRuling,
+    would_be: PolicyRuling,
+}
+
+#[derive(ToSchema)]
+struct PolicyRuling {
+    verdict: Option<Verdict>,
+    rule: Option<String>,
+    review: bool,
+    after: BTreeMap<String, Value>,
+}

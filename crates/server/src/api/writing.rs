@@ -1,0 +1,201 @@
+//! Writes. Each gives the court's ruling.
+
+use std::collections::BTreeMap;
+
+use axum::Json;
+use axum::extract::{FromRequestParts, Path};
+use axum::http::request::Parts;
+use axum::response::IntoResponse;
+use memcourt_core::{Action, CardId, EventId, LinkType};
+use memcourt_memory::{Amendment, NewCard, Ruling};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+
+use super::{Routes, schema};
+use crate::acts::{self, CardAct};
+use crate::caller::{AsAdmin, AsAgent, AtLeast, Caller, Plea};
+use crate::problem::{Problem, Reply};
+
+const KEY_BYTES: usize = 255;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(remember))
+        .routes(routes!(amend))
+        .routes(routes!(adopt))
+        .routes(routes!(reject))
+        .routes(routes!(reopen))
+        .routes(routes!(retire))
+        .routes(routes!(affirm))
+        .routes(routes!(forget))
+        .routes(routes!(link))
+        .routes(routes!(unlink))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Header)]
+pub struct Idempotency {
+    /// A repeat with the same key, token and address writes nothing, and gets the first ruling.
+    #[serde(rename = "Idempotency-Key")]
+    #[param(min_length = 1, max_length = 255, nullable = false)]
+    pub key: Option<String>,
+}
+
+impl<S: Sync> FromRequestParts<S> for Idempotency {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Reply<Self> {
+        let Some(given) = parts.headers.get("idempotency-key") else { return Ok(Self { key: None }) };
+        match given.to_str() {
+            Ok(key) if (1..=KEY_BYTES).contains(&key.len()) => {
+                Ok(Self { key: Some(format!("{} {key}", parts.uri.path())) })
+            }
+            _ => Err(Problem::invalid(format!(
+                "an Idempotency-Key is 1 to {KEY_BYTES} ASCII characters; use a UUID"
+            ))),
+        }
+    }
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Reason {
+    /// Kept in the card's history.
+    #[schema(min_length = 1)]
+    why: String,
+    /// The `event` of each card as you read it, by ID. If one has changed since, the write is not applied.
+    #[serde(default)]
+    #[schema(value_type = BTreeMap<String, String>)]
+    saw: BTreeMap<CardId, EventId>,
+}
+
+impl Reason {
+    fn plea(self, Idempotency { key }: Idempotency) -> Plea {
+        Plea { why: Some(self.why), key, saw: self.saw.into_iter().collect() }
+    }
+
+    /// Splits a body into its reason and the rest.
+    fn beside<T: for<'a> Deserialize<'a>>(mut body: Map<String, Value>) -> Reply<(Self, T)> {
+        let reason = ["why", "saw"].into_iter().filter_map(|name| body.remove_entry(name)).collect();
+        let unreadable = |error| Problem::invalid(format!("the body cannot be read: {error}"));
+        Ok((
+            serde_json::from_value(Value::Object(reason)).map_err(unreadable)?,
+            serde_json::from_value(Value::Object(body)).map_err(unreadable)?,
+        ))
+    }
+}
+
+/// Whatever the guard rules is an answer. A request that fails validation is an error, with its record.
+pub fn deliver(ruling: Ruling) -> Reply {
+    if ruling.record.validation.ok {
+        return Ok(Json(ruling).into_response());
+    }
+    let problem =
+        Problem::invalid(ruling.record.validation.error.as_deref().unwrap_or("the request is not valid"));
+    let mut body = json!(ruling);
+    body["error"] = problem.detail();
+    Ok((problem.status, Json(body)).into_response())
+}
+
+/// Remember something
+#[utoipa::path(post, path = "/cards", tag = "writing", security(("token" = ["agent"])), params(Idempotency),
+    request_body = schema::NewCard, responses(schema::Ruled))]
+async fn remember(
+    AtLeast(caller): AsAgent,
+    Idempotency { key }: Idempotency,
+    Json(new): Json<NewCard>,
+) -> Reply {
+    let plea = Plea { key, ..Plea::default() };
+    deliver(caller.submit(plea, |memory| Ok(Action::Remember { draft: memory.draft(new)? })).await?)
+}
+
+/// Correct a card, keeping its ID and state
+#[utoipa::path(patch, path = "/cards/{card}", tag = "writing", security(("token" = ["agent"])),
+    params(schema::CardName, Idempotency), request_body = schema::Amendment, responses(schema::Ruled))]
+async fn amend(
+    AtLeast(caller): AsAgent,
+    Path(card): Path<String>,
+    key: Idempotency,
+    Json(body): Json<Map<String, Value>>,
+) -> Reply {
+    let (reason, amendment) = Reason::beside::<Amendment>(body)?;
+    let ruling = caller.submit(reason.plea(key), move |memory| {
+        Ok(Action::Amend { card: memory.identify(&card)?, patch: memory.patch(amendment)? })
+    });
+    deliver(ruling.await?)
+}
+
+macro_rules! card_acts {
+    ($(#[doc = $doc:literal] $name:ident: $act:ident, $path:literal, $caller:ident, $role:literal;)+) => {$(
+        #[doc = $doc]
+        #[utoipa::path(post, path = $path, tag = "writing", security(("token" = [$role])),
+            params(schema::CardName, Idempotency), request_body = Reason, responses(schema::Ruled))]
+        async fn $name(caller: $caller, card: Path<String>, key: Idempotency, reason: Json<Reason>) -> Reply {
+            deliver(caller.0.submit(reason.0.plea(key), move |memory| CardAct::$act.on(memory, &card)).await?)
+        }
+    )+};
+}
+
+card_acts! {
+    /// Put a proposal in force, or confirm an agent's card
+    adopt: Adopt, "/cards/{card}/adopt", AsAgent, "agent";
+    /// Rule a card out
+    reject: Reject, "/cards/{card}/reject", AsAgent, "agent";
+    /// Reconsider a rejected, superseded or retired card
+    reopen: Reopen, "/cards/{card}/reopen", AsAgent, "agent";
+    /// End a current card, with nothing in its place
+    retire: Retire, "/cards/{card}/retire", AsAgent, "agent";
+    /// Say that a stale card still holds
+    affirm: Affirm, "/cards/{card}/affirm", AsAgent, "agent";
+    /// Erase a card's words for good
+    forget: Forget, "/cards/{card}/forget", AsAdmin, "admin";
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Links {
+    #[serde(rename = "type")]
+    kind: LinkType,
+    to: Vec<String>,
+}
+
+/// Relate a card to others; `supersedes` settles a conflict
+#[utoipa::path(post, path = "/cards/{card}/link", tag = "writing", security(("token" = ["agent"])),
+    params(schema::CardName, Idempotency), request_body = schema::Links, responses(schema::Ruled))]
+async fn link(
+    AtLeast(caller): AsAgent,
+    Path(card): Path<String>,
+    key: Idempotency,
+    Json(body): Json<Map<String, Value>>,
+) -> Reply {
+    change_links(&caller, card, key, body, false).await
+}
+
+/// Take links away
+#[utoipa::path(post, path = "/cards/{card}/unlink", tag = "writing", security(("token" = ["agent"])),
+    params(schema::CardName, Idempotency), request_body = schema::Links, responses(schema::Ruled))]
+async fn unlink(
+    AtLeast(caller): AsAgent,
+    Path(card): Path<String>,
+    key: Idempotency,
+    Json(body): Json<Map<String, Value>>,
+) -> Reply {
+    change_links(&caller, card, key, body, true).await
+}
+
+async fn change_links(
+    caller: &Caller,
+    card: String,
+    key: Idempotency,
+    body: Map<String, Value>,
+    remove: bool,
+) -> Reply {
+    let (reason, Links { kind, to }) = Reason::beside(body)?;
+    deliver(
+        caller
+            .submit(reason.plea(key), move |memory| acts::linking(memory, &card, kind, &to, remove))
+            .await?,
+    )
+}

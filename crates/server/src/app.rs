@@ -1,0 +1,66 @@
+//! What the routes share, and how they are put together.
+
+use std::sync::Arc;
+
+use axum::extract::{DefaultBodyLimit, State};
+use axum::routing::get;
+use axum::{Json, Router, middleware};
+use memcourt_core::limits;
+use serde_json::{Value, json};
+
+use crate::api;
+use crate::gate::{self, Hosts};
+use crate::memories::{Lane, Pool, Visitors};
+use crate::problem::{Problem, Reply};
+use crate::state::ServerState;
+
+/// Room for the largest card that the court takes.
+pub const BODY_BYTES: usize = limits::TEXT_BYTES + 2 * limits::DETAIL_BYTES;
+const PUBLIC_BODY_BYTES: usize = 16 << 10;
+
+pub struct App {
+    pub memories: Memories,
+    pub state: ServerState,
+    pub hosts: Hosts,
+    /// The memory is a throwaway one, which holds the demo stories.
+    pub is_demo: bool,
+    /// Cookies do not tell ports apart, so each server names its own.
+    pub cookie: String,
+}
+
+pub enum Memories {
+    Shared(Arc<Pool>),
+    PerVisitor(Visitors),
+}
+
+impl App {
+    pub fn is_public(&self) -> bool {
+        matches!(self.memories, Memories::PerVisitor(_))
+    }
+
+    pub fn router(self: Arc<Self>) -> Router {
+        let mut router = Router::new()
+            .route("/healthz", get(async || Json(json!({ "ok": true }))))
+            .route("/readyz", get(ready));
+        if !self.is_public() {
+            let with_token = middleware::from_fn_with_state(self.clone(), gate::require_token);
+            router = router.nest(api::PREFIX, api::router().layer(with_token));
+        }
+        router
+            .layer(DefaultBodyLimit::max(if self.is_public() { PUBLIC_BODY_BYTES } else { BODY_BYTES }))
+            .layer(middleware::map_response(gate::reshape))
+            .layer(middleware::from_fn_with_state(self.clone(), gate::guard))
+            .with_state(self)
+    }
+}
+
+async fn ready(State(app): State<Arc<App>>) -> Reply<Json<Value>> {
+    if let Memories::Shared(pool) = &app.memories {
+        // Anyone may ask, so the cause is kept for those who have signed in.
+        pool.run(Lane::Read, |memory| memory.world().map(drop)).await.map_err(|_| {
+            let message = "the memory cannot be read; `memcourt verify` says why";
+            Problem::new(axum::http::StatusCode::SERVICE_UNAVAILABLE, message)
+        })?;
+    }
+    Ok(Json(json!({ "ok": true })))
+}

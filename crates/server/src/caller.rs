@@ -1,0 +1,124 @@
+//! Who is making a request, and what their role allows.
+
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use memcourt_core::{Action, Actor, CardId, Digest, Door, EventId, Nonce, words};
+use memcourt_memory::{Memory, Result, Ruling};
+
+use crate::memories::{Lane, Pool};
+use crate::problem::{Problem, Reply};
+
+words! {
+    /// What a token allows. Each role may do all that those before it may.
+    Role, "role" {
+        Reader = "reader",
+        /// Writes with an agent's authority.
+        Agent = "agent",
+        /// Writes with a person's authority.
+        Editor = "editor",
+        /// Also forgets, changes the policy and manages tokens.
+        Admin = "admin",
+    }
+}
+
+/// Put into a request by the gate, once a credential has been checked.
+#[derive(Clone)]
+pub struct Caller {
+    pub role: Role,
+    /// The token's ID, or a visitor's. It scopes idempotency keys, rate limits and hearings.
+    pub id: String,
+    pub member: Option<String>,
+    /// What this caller's forms must send back.
+    pub csrf: Digest,
+    pub memory: Arc<Pool>,
+}
+
+/// What goes with an action to the court.
+#[derive(Debug, Clone, Default)]
+pub struct Plea {
+    pub why: Option<String>,
+    /// A repeat under the same key gets the first ruling.
+    pub key: Option<String>,
+    pub saw: Vec<(CardId, EventId)>,
+}
+
+impl Caller {
+    pub fn actor(&self) -> Actor {
+        let mut actor =
+            if self.role >= Role::Editor { Actor::person(Door::Http) } else { Actor::agent(Door::Http) };
+        actor.member.clone_from(&self.member);
+        actor
+    }
+
+    pub fn require(&self, role: Role) -> Reply<()> {
+        let refusal =
+            || format!("this needs the {role} role, and yours is {}; ask for a token that has it", self.role);
+        (self.role >= role).then_some(()).ok_or_else(|| Problem::refused(refusal()))
+    }
+
+    pub async fn read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
+    ) -> Reply<T> {
+        self.memory.run(Lane::Read, work).await
+    }
+
+    pub async fn scan<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
+    ) -> Reply<T> {
+        self.memory.run(Lane::Scan, work).await
+    }
+
+    /// The only way to an actor and a memory together, so no route can let a reader write.
+    pub async fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Memory, &Actor) -> Result<T> + Send + 'static,
+    ) -> Reply<T> {
+        self.require(Role::Agent)?;
+        let actor = self.actor();
+        self.memory.run(Lane::Write, move |memory| work(memory, &actor)).await
+    }
+
+    pub async fn submit(
+        &self,
+        plea: Plea,
+        action: impl FnOnce(&Memory) -> Result<Action> + Send + 'static,
+    ) -> Reply<Ruling> {
+        let id = plea.key.map(|key| Nonce(Digest::of(&[self.id.as_bytes(), b"\0", key.as_bytes()]).prefix()));
+        self.write(move |memory, actor| {
+            let mut proposal = memory.propose(action(memory)?, plea.why.as_deref())?;
+            proposal.id = id.unwrap_or(proposal.id);
+            proposal.saw = plea.saw.into_iter().collect();
+            memory.submit(actor, proposal)
+        })
+        .await
+    }
+}
+
+/// A caller who has at least the given role. It is checked before the body is read.
+pub struct AtLeast<const ROLE: usize>(pub Caller);
+
+pub type AsAgent = AtLeast<{ Role::Agent as usize }>;
+pub type AsEditor = AtLeast<{ Role::Editor as usize }>;
+pub type AsAdmin = AtLeast<{ Role::Admin as usize }>;
+
+impl<S: Sync> FromRequestParts<S> for Caller {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Reply<Self> {
+        parts.extensions.get().cloned().ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, "sign in first"))
+    }
+}
+
+impl<S: Sync, const ROLE: usize> FromRequestParts<S> for AtLeast<ROLE> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Reply<Self> {
+        let caller = Caller::from_request_parts(parts, state).await?;
+        caller.require(Role::ALL[ROLE]).map(|()| Self(caller))
+    }
+}

@@ -1,0 +1,60 @@
+//! The throwaway memory that `demo --web` opens.
+
+use memcourt_core::{Actor, Door};
+use memcourt_memory::{Error, Home, Memory, NewCard, Result, Workspace, demo};
+use tempfile::TempDir;
+
+/// A question that the conflict below stops.
+pub const CONTESTED_QUESTION: &str = "How large is the first print run?";
+
+pub fn workspace() -> Result<(Workspace, TempDir)> {
+    let scratch = tempfile::tempdir().map_err(Error::io("create a folder in", &std::env::temp_dir()))?;
+    let folder = scratch.path().join("demo");
+    std::fs::create_dir(&folder).map_err(Error::io("create", &folder))?;
+    // Marks the folder as a workspace's top, even where the temporary folder lies inside another.
+    let marker = folder.join(".memcourt-id");
+    std::fs::write(&marker, "").map_err(Error::io("write", &marker))?;
+    let home = Home::at(&scratch.path().join("data"));
+    let (workspace, _) = Workspace::init(&home, &folder, &Actor::person(Door::Library), true)?;
+    furnish(&Memory::open(&workspace)?)?;
+    Ok((workspace, scratch))
+}
+
+/// The three stories, and a conflict and an agent's proposal to review.
+pub fn furnish(memory: &Memory) -> Result<()> {
+    for story in demo::stories()? {
+        story.set_up(memory)?;
+    }
+    let (person, agent) = (Actor::person(Door::Library), Actor::agent(Door::Mcp));
+    for (actor, topic, text, why) in [
+        (
+            &person,
+            "print-run",
+            "The first print run is 2,000 copies.",
+            "It is what the distributor will take.",
+        ),
+        (
+            &person,
+            "print-run",
+            "The first print run is 3,500 copies.",
+            "The unit cost falls by a fifth above 3,000.",
+        ),
+        (
+            &person,
+            "cover/finish",
+            "The cover has a matte finish.",
+            "Gloss showed fingerprints on the proofs.",
+        ),
+        (
+            &agent,
+            "cover/finish",
+            "The cover has a gloss finish.",
+            "The printer's new quote is lower for gloss.",
+        ),
+    ] {
+        let mut card = NewCard::new(text);
+        (card.topic, card.why, card.replace) = (Some(topic.into()), Some(why.into()), !actor.is_person());
+        memory.remember(actor, card)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,152 @@
+//! Where a request's memory comes from, and how work on it is queued.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use memcourt_memory::{Embedder, Error, ErrorKind, Memory, Result, Workspace};
+use tokio::sync::Semaphore;
+
+use crate::problem::{Reply, blocking};
+use crate::state::lock;
+
+/// How long a write waits for another process's lock. It is within the request's own time.
+const PATIENCE: Duration = Duration::from_secs(20);
+const MOST_VISITORS: usize = 200;
+const MOST_VISITOR_EVENTS: u64 = 150;
+const VISIT: Duration = Duration::from_secs(60 * 60);
+
+/// Each lane has its own queue, so that neither a blocked write nor a long scan holds up questions.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Lane {
+    Read,
+    Write,
+    /// Reads the whole memory.
+    Scan,
+}
+
+/// Open connections to one memory.
+pub struct Pool {
+    /// `None`: a visitor's memory, which exists only as its one connection.
+    source: Option<(Workspace, Option<Embedder>)>,
+    idle: Mutex<Vec<Memory>>,
+    lanes: [Arc<Semaphore>; 3],
+}
+
+impl Pool {
+    pub fn of(workspace: Workspace, embedder: Option<Embedder>) -> Result<Arc<Self>> {
+        let cores = std::thread::available_parallelism().map_or(2, usize::from);
+        let lanes = [2 * cores, 1, 2].map(|width| Arc::new(Semaphore::new(width)));
+        let pool = Self { source: Some((workspace, embedder)), idle: Mutex::default(), lanes };
+        // A memory that cannot be opened is reported now, not at the first request.
+        pool.with(Lane::Read, |memory| memory.world().map(drop))?;
+        Ok(Arc::new(pool))
+    }
+
+    fn around(memory: Memory) -> Arc<Self> {
+        let only = Arc::new(Semaphore::new(1));
+        Arc::new(Self {
+            source: None,
+            idle: Mutex::new(vec![memory]),
+            lanes: [only.clone(), only.clone(), only],
+        })
+    }
+
+    pub fn workspace(&self) -> Option<&Workspace> {
+        self.source.as_ref().map(|(workspace, _)| workspace)
+    }
+
+    pub async fn run<T: Send + 'static>(
+        self: &Arc<Self>,
+        lane: Lane,
+        work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
+    ) -> Reply<T> {
+        let (pool, turn) = (self.clone(), self.lanes[lane as usize].clone().acquire_owned().await);
+        blocking(move || {
+            // Held until the work ends, even if the request has been given up.
+            let _turn = turn;
+            pool.with(lane, work)
+        })
+        .await
+    }
+
+    fn with<T>(&self, lane: Lane, work: impl FnOnce(&Memory) -> Result<T>) -> Result<T> {
+        let idle = lock(&self.idle).pop();
+        let memory = match (idle, &self.source) {
+            (Some(memory), _) => memory,
+            (None, Some((workspace, embedder))) => {
+                Memory::open_with_patience(workspace, PATIENCE)?.with_embedder(embedder.clone())
+            }
+            (None, None) => return Err(Error::failed("this demo memory was lost; choose Start again")),
+        };
+        let is_bounded = self.source.is_none() && lane == Lane::Write;
+        let outcome =
+            match is_bounded && memory.tally().is_ok_and(|tally| tally.events >= MOST_VISITOR_EVENTS) {
+                true => Err(Error::new(ErrorKind::Refused, "this demo memory is full; choose Start again")),
+                false => work(&memory),
+            };
+        lock(&self.idle).push(memory);
+        outcome
+    }
+}
+
+/// The public demo's memories, by each visitor's secret.
+#[derive(Default)]
+pub struct Visitors(Mutex<HashMap<String, (Instant, Arc<Pool>)>>);
+
+impl Visitors {
+    pub fn find(&self, secret: &str) -> Option<Arc<Pool>> {
+        let mut visitors = lock(&self.0);
+        visitors.retain(|_, (arrived, _)| arrived.elapsed() < VISIT);
+        visitors.get(secret).map(|(_, pool)| pool.clone())
+    }
+
+    /// When the house is full, the earliest visitor's memory makes room.
+    pub fn admit(&self, secret: String, memory: Memory) -> Arc<Pool> {
+        let (mut visitors, pool) = (lock(&self.0), Pool::around(memory));
+        if visitors.len() >= MOST_VISITORS {
+            let earliest = visitors.values().map(|(arrived, _)| *arrived).min();
+            visitors.retain(|_, (arrived, _)| Some(*arrived) != earliest);
+        }
+        visitors.insert(secret, (Instant::now(), pool.clone()));
+        pool
+    }
+
+    pub fn dismiss(&self, secret: &str) {
+        lock(&self.0).remove(secret);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use memcourt_core::{Actor, Door};
+    use memcourt_memory::NewCard;
+
+    use super::*;
+
+    #[test]
+    fn visitors_are_bounded_in_number_and_age() {
+        let visitors = Visitors::default();
+        for number in 0..=MOST_VISITORS {
+            visitors.admit(number.to_string(), Memory::transient(None).unwrap());
+        }
+        assert!(visitors.find("0").is_none() && visitors.find("200").is_some());
+        if let Some(long_ago) = Instant::now().checked_sub(VISIT) {
+            lock(&visitors.0).get_mut("200").unwrap().0 = long_ago;
+            assert!(visitors.find("200").is_none());
+        }
+    }
+
+    #[test]
+    fn a_visitors_memory_fills_up_and_can_still_be_read() {
+        let pool = Pool::around(Memory::transient(None).unwrap());
+        // A refused request is an event too, and the cheapest to make.
+        let write =
+            || pool.with(Lane::Write, |memory| memory.remember(&Actor::person(Door::Http), NewCard::new("")));
+        assert_eq!(
+            (0..2 * MOST_VISITOR_EVENTS).take_while(|_| write().is_ok()).count() as u64,
+            MOST_VISITOR_EVENTS - 1
+        );
+        assert!(pool.with(Lane::Read, Memory::tally).is_ok());
+    }
+}

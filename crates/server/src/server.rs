@@ -1,0 +1,168 @@
+//! Listens, serves, and stops gracefully.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::http::Request;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use hyper_util::service::TowerToHyperService;
+use memcourt_memory::{Embedder, Error, Result, Workspace};
+use tower::ServiceExt;
+
+use crate::Role;
+use crate::app::{App, Memories};
+use crate::gate::{Hosts, Peer};
+use crate::memories::{Pool, Visitors};
+use crate::state::ServerState;
+
+/// How long a connection may idle, or take over its headers.
+const HEADER_DEADLINE: Duration = Duration::from_secs(30);
+/// How long requests in progress have to finish once the server is told to stop.
+const GRACE: Duration = Duration::from_secs(20);
+
+/// What a server serves.
+pub enum Source {
+    Workspace(Workspace),
+    /// One throwaway memory with the demo stories, behind a sign-in.
+    Demo,
+    /// A throwaway memory for each visitor, with no sign-in, no API and no files.
+    PublicDemo,
+}
+
+pub struct Settings {
+    /// Host names to answer to, beside loopback's.
+    pub allowed_hosts: Vec<String>,
+}
+
+pub struct Server {
+    listener: TcpListener,
+    address: SocketAddr,
+    app: Arc<App>,
+    /// Withdrawn when the server stops.
+    links: Vec<String>,
+    /// Holds the demo's memory, and removes it when dropped.
+    _scratch: Option<tempfile::TempDir>,
+}
+
+impl Server {
+    pub fn new(listener: TcpListener, source: Source, settings: Settings) -> Result<Self> {
+        let address = listener.local_addr().map_err(cannot_serve)?;
+        let is_demo = !matches!(source, Source::Workspace(_));
+        let (workspace, scratch) = match source {
+            Source::Workspace(workspace) => (Some(workspace), None),
+            Source::Demo => {
+                crate::demo::workspace().map(|(workspace, scratch)| (Some(workspace), Some(scratch)))?
+            }
+            Source::PublicDemo => (None, None),
+        };
+        let hosts = Hosts {
+            any_address: !address.ip().is_loopback(),
+            any_name: workspace.is_none() && settings.allowed_hosts.is_empty(),
+            names: settings.allowed_hosts,
+        };
+        let (state, memories) = match workspace {
+            Some(workspace) => {
+                let embedder = Embedder::installed(workspace.home());
+                (ServerState::open(&workspace)?, Memories::Shared(Pool::of(workspace, embedder)?))
+            }
+            None => (ServerState::transient()?, Memories::PerVisitor(Visitors::default())),
+        };
+        let app = App { memories, state, hosts, is_demo, cookie: format!("memcourt-{}", address.port()) };
+        Ok(Self { listener, address, app: Arc::new(app), links: Vec::new(), _scratch: scratch })
+    }
+
+    /// Where a browser on this machine finds the server.
+    pub fn url(&self) -> String {
+        let mut address = self.address;
+        if address.ip().is_unspecified() {
+            address.set_ip(IpAddr::V4(Ipv4Addr::LOCALHOST));
+        }
+        format!("http://{address}")
+    }
+
+    /// A link that signs a browser in with `role`, until the server stops or a day has passed.
+    pub fn sign_in_link(&mut self, role: Role, single_use: bool) -> Result<String> {
+        if self.app.is_public() {
+            return Ok(self.url());
+        }
+        let secret = self.app.state.create_link(role, single_use)?;
+        let link = format!("{}/sign-in?code={secret}", self.url());
+        self.links.push(secret);
+        Ok(link)
+    }
+
+    /// Serves until it is interrupted or terminated. `announce` runs once those signals are being heard.
+    pub fn run<E: From<Error>>(self, announce: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().enable_all().build().map_err(cannot_serve)?;
+        let served = runtime.block_on(async {
+            self.listener.set_nonblocking(true).map_err(cannot_serve)?;
+            let listener = tokio::net::TcpListener::from_std(self.listener).map_err(cannot_serve)?;
+            let stop = stop_signal().map_err(cannot_serve)?;
+            announce()?;
+            serve(listener, self.app.clone().router(), stop).await;
+            Ok(())
+        });
+        runtime.shutdown_timeout(Duration::from_secs(5));
+        self.links.iter().try_for_each(|link| self.app.state.discard(link).map(drop))?;
+        served
+    }
+}
+
+async fn serve(listener: tokio::net::TcpListener, router: Router, stop: impl Future<Output = ()>) {
+    let (open, mut stop, mut http) = (GracefulShutdown::new(), pin!(stop), http1::Builder::new());
+    http.timer(TokioTimer::new()).header_read_timeout(HEADER_DEADLINE);
+    loop {
+        let accepted = tokio::select! {
+            accepted = listener.accept() => accepted,
+            () = &mut stop => break,
+        };
+        let Ok((stream, peer)) = accepted else {
+            // Out of file descriptors, most likely, which passes as connections close.
+            tokio::time::sleep(Duration::from_millis(50)).await;
+            continue;
+        };
+        stream.set_nodelay(true).ok();
+        let service = router.clone().map_request(move |mut request: Request<_>| {
+            request.extensions_mut().insert(Peer(peer));
+            request
+        });
+        tokio::spawn(
+            open.watch(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(service))),
+        );
+    }
+    drop(listener);
+    tokio::select! {
+        _ = tokio::time::timeout(GRACE, open.shutdown()) => {}
+        _ = tokio::signal::ctrl_c() => {}
+    }
+}
+
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}
+
+fn cannot_serve(error: std::io::Error) -> Error {
+    Error::failed(format!("the server cannot start: {error}"))
+}

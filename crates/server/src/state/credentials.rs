@@ -1,0 +1,255 @@
+//! Tokens, sign-in links and sign-ins. Only a secret's hash is kept.
+//!
+//! A sign-in carries the ID of what opened it, so revoking a token ends its sign-ins too.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use jiff::{SignedDuration, Timestamp};
+use memcourt_core::{Actor, Digest, GroupId, words};
+use memcourt_memory::{Error, ErrorKind, Result, keys};
+use rusqlite::{OptionalExtension, Row};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::ServerState;
+use crate::Role;
+
+const NAME_BYTES: usize = 40;
+const LINK_LIFE: SignedDuration = SignedDuration::from_hours(24);
+const SIGN_IN_LIFE: SignedDuration = SignedDuration::from_hours(14 * 24);
+const COLUMNS: &str = "id, role, name, created, expires, revoked";
+
+words! {
+    Kind, "kind of credential" {
+        Token = "token",
+        Link = "link",
+        SingleUseLink = "single_use_link",
+        SignIn = "sign_in",
+    }
+}
+
+/// A token, without its secret.
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+pub struct Token {
+    pub id: String,
+    #[schema(value_type = crate::api::schema::Role)]
+    pub role: Role,
+    /// Recorded in the events that the token writes.
+    pub name: Option<String>,
+    #[schema(value_type = String, format = DateTime)]
+    pub created: Timestamp,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub expires: Option<Timestamp>,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub revoked: Option<Timestamp>,
+}
+
+/// A new token with its secret, which cannot be had again.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct Grant {
+    pub token: String,
+    #[serde(flatten)]
+    pub about: Token,
+}
+
+impl ServerState {
+    pub fn create_token(
+        &self,
+        actor: &Actor,
+        role: Role,
+        name: Option<String>,
+        expires: Option<Timestamp>,
+    ) -> Result<Grant> {
+        require_person(actor, "create")?;
+        // The name goes into signed events, where nothing can erase it.
+        let is_identifier = |name: &str| {
+            (1..=NAME_BYTES).contains(&name.len())
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
+        };
+        if name.as_deref().is_some_and(|name| !is_identifier(name)) {
+            return Err(Error::invalid(format!(
+                "a token's name is 1 to {NAME_BYTES} letters, digits, dots, dashes or underscores, such as ci-bot"
+            )));
+        }
+        if expires.is_some_and(|expires| expires <= Timestamp::now()) {
+            return Err(Error::invalid("the token would have expired already; give a time in the future"));
+        }
+        self.issue(Kind::Token, Token { name, ..Token::new(role, expires)? })
+    }
+
+    /// Oldest first, with those that have expired or were revoked.
+    pub fn tokens(&self) -> Result<Vec<Token>> {
+        let db = self.db();
+        let mut statement =
+            db.prepare(&format!("SELECT {COLUMNS} FROM credentials WHERE kind = ? ORDER BY created, id"))?;
+        Ok(statement.query_map([Kind::Token.as_str()], Token::from_row)?.collect::<Result<_, _>>()?)
+    }
+
+    pub fn revoke_token(&self, actor: &Actor, id: &str) -> Result<Token> {
+        require_person(actor, "revoke")?;
+        self.db().execute(
+            "UPDATE credentials SET revoked = coalesce(revoked, ?) WHERE id = ?",
+            (Timestamp::now().as_second(), id),
+        )?;
+        self.tokens()?.into_iter().find(|token| token.id == id).ok_or_else(|| {
+            Error::new(
+                ErrorKind::NotFound,
+                "there is no token with that ID; `memcourt token list` shows them",
+            )
+        })
+    }
+
+    /// The secret of a new sign-in link.
+    pub(crate) fn create_link(&self, role: Role, single_use: bool) -> Result<String> {
+        let kind = if single_use { Kind::SingleUseLink } else { Kind::Link };
+        Ok(self.issue(kind, Token::new(role, Some(Timestamp::now() + LINK_LIFE))?)?.token)
+    }
+
+    /// Trades a link's secret or a token for a sign-in.
+    pub(crate) fn sign_in(&self, secret: &str) -> Result<Option<Grant>> {
+        let opener = match self.find(secret, &[Kind::Token, Kind::Link])? {
+            Some(opener) => Some(opener),
+            None => match self.find(secret, &[Kind::SingleUseLink])? {
+                Some(link) if self.discard(secret)? => Some(link),
+                _ => None,
+            },
+        };
+        let Some(opener) = opener else { return Ok(None) };
+        let end = Timestamp::now() + SIGN_IN_LIFE;
+        let expires =
+            if secret.starts_with(Kind::Token.prefix()) { opener.expires.unwrap_or(end) } else { end };
+        self.issue(Kind::SignIn, Token { expires: Some(expires.min(end)), ..opener }).map(Some)
+    }
+
+    /// Ends a sign-in or a link. Says whether there was one.
+    pub(crate) fn discard(&self, secret: &str) -> Result<bool> {
+        let sql = "DELETE FROM credentials WHERE hash = ? AND kind <> ?";
+        Ok(self.db().execute(sql, (hash(secret), Kind::Token.as_str()))? > 0)
+    }
+
+    pub(crate) fn bearer(&self, secret: &str) -> Result<Option<Token>> {
+        self.find(secret, &[Kind::Token])
+    }
+
+    pub(crate) fn signed_in(&self, secret: &str) -> Result<Option<Token>> {
+        self.find(secret, &[Kind::SignIn])
+    }
+
+    fn find(&self, secret: &str, kinds: &[Kind]) -> Result<Option<Token>> {
+        let db = self.db();
+        let mut statement =
+            db.prepare_cached(&format!("SELECT {COLUMNS}, kind FROM credentials WHERE hash = ?"))?;
+        let found = statement
+            .query_row([hash(secret)], |row| Ok((Token::from_row(row)?, row.get::<_, String>("kind")?)))
+            .optional()?;
+        Ok(found
+            .filter(|(token, kind)| token.is_live() && kinds.iter().any(|wanted| wanted.as_str() == kind))
+            .map(|(token, _)| token))
+    }
+
+    fn issue(&self, kind: Kind, about: Token) -> Result<Grant> {
+        let (secret, db) = (new_secret(kind.prefix())?, self.db());
+        db.execute(
+            "DELETE FROM credentials WHERE kind <> ? AND expires <= ?",
+            (Kind::Token.as_str(), Timestamp::now().as_second()),
+        )?;
+        db.execute(
+            "INSERT INTO credentials VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
+            (
+                hash(&secret),
+                &about.id,
+                kind.as_str(),
+                about.role.as_str(),
+                &about.name,
+                about.created.as_second(),
+                about.expires.map(Timestamp::as_second),
+            ),
+        )?;
+        Ok(Grant { token: secret, about })
+    }
+}
+
+impl Kind {
+    fn prefix(self) -> &'static str {
+        if self == Self::Token { "mct_" } else { "" }
+    }
+}
+
+impl Token {
+    fn new(role: Role, expires: Option<Timestamp>) -> Result<Self> {
+        let whole_seconds = |time: Timestamp| Timestamp::from_second(time.as_second()).unwrap_or(time);
+        Ok(Self {
+            id: GroupId(keys::random()?).to_string(),
+            role,
+            name: None,
+            created: whole_seconds(Timestamp::now()),
+            expires: expires.map(whole_seconds),
+            revoked: None,
+        })
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.revoked.is_none() && self.expires.is_none_or(|expires| Timestamp::now() < expires)
+    }
+
+    fn from_row(row: &Row) -> rusqlite::Result<Self> {
+        // A mangled row grants the least: the lowest role, and a time long past.
+        let time = |seconds| Timestamp::from_second(seconds).unwrap_or_default();
+        Ok(Self {
+            id: row.get(0)?,
+            role: row.get::<_, String>(1)?.parse().unwrap_or(Role::Reader),
+            name: row.get(2)?,
+            created: time(row.get(3)?),
+            expires: row.get::<_, Option<i64>>(4)?.map(time),
+            revoked: row.get::<_, Option<i64>>(5)?.map(time),
+        })
+    }
+}
+
+/// 256 bits from the operating system.
+pub fn new_secret(prefix: &str) -> Result<String> {
+    Ok(format!("{prefix}{}", URL_SAFE_NO_PAD.encode(keys::random::<32>()?)))
+}
+
+fn hash(secret: &str) -> [u8; 32] {
+    Digest::of(&[secret.as_bytes()]).0
+}
+
+fn require_person(actor: &Actor, verb: &str) -> Result<()> {
+    let refusal = format!("only a person may {verb} a token; ask one to do it in their own terminal");
+    actor.is_person().then_some(()).ok_or_else(|| Error::new(ErrorKind::Refused, refusal))
+}
+
+#[cfg(test)]
+mod tests {
+    use memcourt_core::Door;
+
+    use super::*;
+
+    #[test]
+    fn a_token_and_its_sign_ins_end_together() {
+        let (state, person) = (ServerState::transient().unwrap(), Actor::person(Door::Cli));
+        let grant = state.create_token(&person, Role::Editor, None, None).unwrap();
+        let sign_in = state.sign_in(&grant.token).unwrap().unwrap().token;
+        assert_eq!(state.signed_in(&sign_in).unwrap().unwrap().role, Role::Editor);
+        state.revoke_token(&person, &grant.about.id).unwrap();
+        assert_eq!((state.bearer(&grant.token), state.signed_in(&sign_in)), (Ok(None), Ok(None)));
+    }
+
+    #[test]
+    fn an_expired_token_opens_nothing() {
+        let state = ServerState::transient().unwrap();
+        let old = state.issue(Kind::Token, Token::new(Role::Admin, Some(Timestamp::now())).unwrap()).unwrap();
+        assert!(state.bearer(&old.token).unwrap().is_none() && state.sign_in(&old.token).unwrap().is_none());
+    }
+
+    #[test]
+    fn each_secret_opens_only_its_own_door() {
+        let state = ServerState::transient().unwrap();
+        let link = state.create_link(Role::Admin, true).unwrap();
+        assert_eq!((state.bearer(&link), state.signed_in(&link)), (Ok(None), Ok(None)));
+        let sign_in = state.sign_in(&link).unwrap().unwrap().token;
+        assert!(state.sign_in(&link).unwrap().is_none(), "the link was for one use");
+        assert!(state.bearer(&sign_in).unwrap().is_none() && state.sign_in(&sign_in).unwrap().is_none());
+    }
+}

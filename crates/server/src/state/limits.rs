@@ -1,0 +1,57 @@
+//! Rate limits, as sliding windows.
+
+use jiff::Timestamp;
+use memcourt_memory::{Error, Result};
+use rusqlite::TransactionBehavior;
+
+use super::ServerState;
+use crate::problem::{Problem, Reply};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Limit {
+    /// What is counted, in the plural.
+    pub what: &'static str,
+    pub most: u32,
+    pub seconds: i64,
+}
+
+impl ServerState {
+    /// Counts one use by `client`, or says how long it must wait. A refused use is not counted.
+    pub(crate) fn spend(&self, limit: Limit, client: &str) -> Reply<()> {
+        match self.wait_for(limit, client, Timestamp::now().as_second())? {
+            None => Ok(()),
+            Some(seconds) => Err(Problem::too_many(limit.what, seconds)),
+        }
+    }
+
+    fn wait_for(&self, limit: Limit, client: &str, now: i64) -> Result<Option<i64>, Error> {
+        let (key, mut db) = (format!("{} {client}", limit.what), self.db());
+        let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        transaction.execute("DELETE FROM uses WHERE expires <= ?", [now])?;
+        let (used, first_free): (u32, Option<i64>) = transaction.query_row(
+            "SELECT count(*), min(expires) FROM uses WHERE key = ?",
+            [&key],
+            |row| row.try_into(),
+        )?;
+        let wait = (used >= limit.most).then(|| first_free.map_or(limit.seconds, |free| free - now));
+        if wait.is_none() {
+            transaction.execute("INSERT INTO uses VALUES (?, ?)", (&key, now + limit.seconds))?;
+        }
+        transaction.commit()?;
+        Ok(wait)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_window_slides_and_is_per_client() {
+        let (state, limit) =
+            (ServerState::transient().unwrap(), Limit { what: "tries", most: 2, seconds: 60 });
+        let waits = [("a", 0), ("a", 10), ("a", 20), ("b", 20), ("a", 60), ("a", 61)]
+            .map(|(client, now)| state.wait_for(limit, client, now).unwrap());
+        assert_eq!(waits, [None, None, Some(40), None, None, Some(9)]);
+    }
+}

@@ -1,0 +1,166 @@
+//! Import by upload, and export by download.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use axum::body::{Body, Bytes};
+use axum::extract::Multipart;
+use axum::extract::multipart::MultipartError;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+use memcourt_core::Actor;
+use memcourt_memory::{Error, ErrorKind, ImportOptions, ImportReport, Memory, Result};
+
+use crate::Role;
+use crate::caller::Caller;
+use crate::problem::{Problem, Reply};
+
+pub const UPLOAD_BYTES: usize = 256 << 20;
+const MOST_FILES: usize = 5_000;
+
+/// A multipart form: its files by name, and its other fields.
+#[derive(Default)]
+pub struct Upload {
+    files: Vec<(String, Bytes)>,
+    fields: Vec<(String, String)>,
+}
+
+impl Upload {
+    pub async fn receive(mut form: Multipart) -> Reply<Self> {
+        let mut upload = Self::default();
+        while let Some(part) = form.next_field().await.map_err(unreadable)? {
+            if upload.files.len() + upload.fields.len() >= MOST_FILES {
+                return Err(Problem::invalid(format!(
+                    "an upload holds at most {MOST_FILES} files; split it"
+                )));
+            }
+            let field = part.name().unwrap_or_default().to_owned();
+            match part.file_name().map(str::to_owned) {
+                // What a browser sends for a picker in which nothing was chosen.
+                Some(name) if name.is_empty() => {}
+                Some(name) => upload.files.push((name, part.bytes().await.map_err(unreadable)?)),
+                None => upload.fields.push((field, part.text().await.map_err(unreadable)?)),
+            }
+        }
+        Ok(upload)
+    }
+
+    pub fn field(&self, name: &str) -> Option<&str> {
+        self.fields.iter().find(|(field, _)| field == name).map(|(_, value)| value.as_str())
+    }
+
+    pub async fn import(self, caller: &Caller, dry_run: bool) -> Reply<ImportReport> {
+        if self.files.is_empty() {
+            return Err(Problem::invalid("the upload holds no file; choose at least one"));
+        }
+        let may_restore = caller.role == Role::Admin;
+        caller.write(move |memory, actor| self.store(memory, actor, may_restore, dry_run)).await
+    }
+
+    fn store(self, memory: &Memory, actor: &Actor, may_restore: bool, dry_run: bool) -> Result<ImportReport> {
+        let scratch = tempfile::tempdir().map_err(Error::io("create a folder in", &std::env::temp_dir()))?;
+        let options = ImportOptions { dry_run, ..ImportOptions::default() };
+        let paths = self.files.iter().map(|(name, content)| save(scratch.path(), name, content));
+        let paths = paths.collect::<Result<Vec<_>>>()?;
+        if let [only] = paths.as_slice()
+            && memcourt_formats::is_ledger(only)
+        {
+            // A ledger brings its own policy.
+            if !may_restore {
+                return Err(Error::new(ErrorKind::Refused, "restoring a ledger needs the admin role"));
+            }
+            return memory.import(actor, &paths, options).map_err(|error| match error.kind() {
+                // The fault lies in what was sent, not in the server.
+                ErrorKind::Damaged | ErrorKind::TooNew => {
+                    Error::invalid(error.to_string().replace(&*only.to_string_lossy(), "the ledger"))
+                }
+                _ => error,
+            });
+        }
+        let mut reading = memcourt_formats::read(scratch.path(), &paths, &|_, _| {})
+            .map_err(|error| Error::failed(error.to_string()))?;
+        // The files are gone after this request, so no card can cite one as its evidence.
+        reading.records.iter_mut().for_each(|record| record.file = None);
+        memory.import_reading(actor, reading, options)
+    }
+}
+
+/// The file's name, with its folders, becomes the card's key.
+fn save(folder: &Path, name: &str, content: &[u8]) -> Result<PathBuf> {
+    let unusable = |why: &str| {
+        Error::invalid(format!(
+            "the file name {:?} {why}; rename it",
+            memcourt_core::text::excerpt(name, 200)
+        ))
+    };
+    let parts: Vec<&str> = name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+    if parts.is_empty()
+        || parts.iter().any(|part| *part == ".." || part.contains(|c: char| c == ':' || c.is_control()))
+    {
+        return Err(unusable("is not a plain relative path"));
+    }
+    let path = parts.iter().fold(folder.to_owned(), |path, part| path.join(part));
+    fs::create_dir_all(path.parent().unwrap_or(folder))
+        .and_then(|()| File::create_new(&path))
+        .map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => unusable("is in the upload twice"),
+            _ => unusable(&format!("cannot be used ({error})")),
+        })?
+        .write_all(content)
+        .map_err(Error::io("write", &path))?;
+    Ok(path)
+}
+
+fn unreadable(error: MultipartError) -> Problem {
+    match error.status() {
+        StatusCode::PAYLOAD_TOO_LARGE => Problem::new(
+            error.status(),
+            format!("an upload holds at most {} MiB; split it, or use `memcourt import`", UPLOAD_BYTES >> 20),
+        ),
+        _ => Problem::invalid(format!("the upload cannot be read: {}; send it again", error.body_text())),
+    }
+}
+
+/// The ledger is written to a nameless file first, so that a failure is an error and not a short
+/// download, and a slow client holds no transaction open.
+pub async fn export(caller: &Caller) -> Reply {
+    let (length, mut file) = caller
+        .scan(|memory| {
+            let unwritable = |error: io::Error| Error::failed(format!("cannot write the export: {error}"));
+            let mut out = BufWriter::new(tempfile::tempfile().map_err(unwritable)?);
+            memory.export_ledger(&mut out)?;
+            let length = out.stream_position().map_err(unwritable)?;
+            out.rewind().map_err(unwritable)?;
+            Ok((length, out.into_parts().0))
+        })
+        .await?;
+    let chunks = std::iter::from_fn(move || {
+        let mut chunk = Vec::new();
+        match tokio::task::block_in_place(|| (&mut file).take(1 << 18).read_to_end(&mut chunk)) {
+            Ok(0) => None,
+            read => Some(read.map(|_| chunk)),
+        }
+    });
+    let headers = [
+        (header::CONTENT_TYPE, "application/x-ndjson".to_owned()),
+        (header::CONTENT_DISPOSITION, "attachment; filename=\"ledger.jsonl\"".to_owned()),
+        (header::CONTENT_LENGTH, length.to_string()),
+    ];
+    Ok((headers, Body::from_stream(futures_util::stream::iter(chunks))).into_response())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_uploaded_name_stays_inside_its_folder() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = scratch.path().join("inner");
+        assert_eq!(save(&folder, "/adr\\./1.md", b"").unwrap(), folder.join("adr").join("1.md"));
+        for name in ["../2.md", "adr/../../2.md", "C:2.md", "a\0.md", "/", "adr/1.md", "adr/1.md/2.md"] {
+            assert_eq!(save(&folder, name, b"").unwrap_err().kind(), ErrorKind::Invalid, "{name}");
+        }
+    }
+}
