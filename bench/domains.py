@@ -9,7 +9,6 @@ import sys
 from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from evaluate import rows
