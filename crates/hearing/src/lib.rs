@@ -1,1 +1,31 @@
 //! Memcourt's hearings: a model investigates under the guard.
+//!
+//! A [`Hearing`] is plain data, advanced one turn at a time, so it can be stored between turns and
+//! continued elsewhere. The [`Model`] and the memory are lent to it for the length of a turn.
+//!
+//! ```
+//! use memcourt_hearing::{Case, Hearing, Status};
+//!
+//! let mut hearing = Hearing::replay(Case::bundled("lifeboat")?)?;
+//! while hearing.is_open() {
+//!     hearing.step(None, None)?;
+//! }
+//! assert_eq!(hearing.status, Status::Finalized);
+//! # Ok::<(), memcourt_memory::Error>(())
+//! ```
+
+mod audit;
+mod bench;
+mod case;
+mod event;
+mod hearing;
+mod model;
+mod prompt;
+mod reply;
+mod schema;
+
+pub use audit::{Audit, Verified, is_audit, read_audit, verify_audit};
+pub use case::{Case, MOST_CASE_BYTES, Record};
+pub use event::{Change, Event, Guard, Move, Validation};
+pub use hearing::{Failure, Hearing, MOST_CALLS, MOST_PROPOSALS, Mode, Status};
+pub use model::{Model, ModelError, Trouble};

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use memcourt_core::PublicKey;
+use memcourt_hearing::{is_audit, read_audit};
 use memcourt_memory::verify_ledger_file;
 
 use crate::context::Context;
@@ -11,9 +12,11 @@ use crate::render::{self, counted};
 
 /// Check every signature, link and card; exits with 4 if anything was altered
 #[derive(Args)]
-#[command(after_help = "Examples:\n  memcourt verify\n  memcourt verify ledger.jsonl --signer 3b6a27bc…")]
+#[command(
+    after_help = "Examples:\n  memcourt verify\n  memcourt verify audit.json\n  memcourt verify ledger.jsonl --signer 3b6a27bc…"
+)]
 pub struct Verify {
-    /// An exported ledger [default: this folder's memory]
+    /// An exported ledger, or a hearing's audit [default: this folder's memory]
     file: Option<PathBuf>,
     /// Also require that this public key signed it
     #[arg(long, value_name = "KEY")]
@@ -22,6 +25,12 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self, context: &Context) -> Outcome {
+        if let Some(file) = self.file.as_deref().filter(|file| is_audit(file)) {
+            let audit = read_audit(file)?;
+            self.signer.map(|key| audit.require_signer(key)).transpose()?;
+            context.out.show(&audit, |page| render::hearing::verified(page, &audit))?;
+            return Ok(Exit::Done);
+        }
         let verified = match &self.file {
             Some(file) => verify_ledger_file(file)?,
             None => context.memory()?.verify()?,

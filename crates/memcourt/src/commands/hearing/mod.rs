@@ -1,15 +1,31 @@
 //! Commands that put a model to work.
 
+mod hear;
+
+use std::io::Write;
+
 use clap::Subcommand;
 
 use crate::context::Context;
 use crate::failure::Outcome;
+use crate::page::{Page, Tone};
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Hear(hear::Hear),
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> Outcome {
-        match self {}
+    pub fn run(self, context: &Context) -> Outcome {
+        match self {
+            Self::Hear(command) => command.run(context),
+        }
     }
+}
+
+/// Tells the user something on standard error, where `--json` does not hide it.
+fn announce(message: impl std::fmt::Display) {
+    let mut page = Page::for_stderr();
+    page.text(0, Tone::Faint, message);
+    std::io::stderr().write_all(page.finish().as_bytes()).ok();
 }

@@ -1,0 +1,193 @@
+//! Makes a case of cards in a memory.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use memcourt_core::history::EventView;
+use memcourt_core::{
+    Action, Authority, Body, Card, CardId, CardView, Cards, Draft, EventId, Evidence, Fields, Link, LinkType,
+    State, rivalry, text,
+};
+use memcourt_memory::{Error, Listing, Memory, Result, World, evidence};
+use serde::{Deserialize, Serialize};
+
+use super::{Case, Record};
+use crate::reply::redacted;
+
+const MOST_CARDS: usize = 12;
+const TEXT_BYTES: usize = 12_000;
+const SUMMARY_BYTES: usize = 160;
+const PASSAGE_BYTES: usize = 4_000;
+const PASSAGE_LINES: usize = 80;
+const PASSAGES: usize = 4;
+const PAST_EVENTS: usize = 10;
+const OPEN: [State; 3] = [State::Current, State::Proposed, State::Reconsidering];
+
+/// A card in question, with what is needed to word a request about it and to rule on that again.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Party {
+    pub id: CardId,
+    pub version: EventId,
+    pub card: Draft,
+    /// Its text was too long to keep.
+    pub abridged: bool,
+    /// It is itself a request about another card.
+    pub is_motion: bool,
+    /// The current cards in question that cannot stand beside it.
+    pub rivals: Vec<CardId>,
+    /// What it cites, as that now is.
+    pub evidence: Vec<Evidence>,
+    pub upholding: Upholding,
+}
+
+/// What it takes for a card to hold beyond doubt.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Upholding {
+    Request(Box<Action>),
+    /// A person can adopt it as it is, so nothing need be filed.
+    Adoption,
+    Impossible(String),
+}
+
+impl Case {
+    /// A case about the cards on a topic.
+    pub fn of_topic(memory: &Memory, topic: &str) -> Result<Self> {
+        let mut listing = Listing::default();
+        listing.states = State::ALL.iter().copied().filter(|state| *state != State::Forgotten).collect();
+        (listing.topic, listing.brief) = (Some(topic.to_owned()), true);
+        let mut cards = memory.list(&listing)?;
+        // Should there be too many, those that stand on the highest authority are heard, and then the newest.
+        cards.reverse();
+        cards.sort_by_key(|card| (card.state != State::Current, card.state.is_closed(), card.unconfirmed));
+        let topic = redacted(text::excerpt(topic, SUMMARY_BYTES));
+        let ids = cards.iter().map(|card| card.id).collect();
+        Self::of_cards(memory, ids, format!("topic {topic}"), format!("What should hold on {topic}?"))
+    }
+
+    /// A case about an item from the review: a card, with the cards that contest it or that it contests.
+    pub fn of_card(memory: &Memory, card: &str) -> Result<Self> {
+        let world = memory.world()?;
+        let card = world.require(world.identify(card)?)?;
+        let id = card.id;
+        if card.state == State::Forgotten {
+            return Err(Error::invalid(format!("card {id} was forgotten, so there is nothing to hear")));
+        }
+        let mut ids = vec![id];
+        ids.extend(world.proposed(id)?.against.iter().map(|other| other.id));
+        ids.extend(rivalry::rivals(&world, &card)?.iter().map(|rival| rival.id));
+        for kind in [LinkType::Supersedes, LinkType::Amends, LinkType::ConflictsWith, LinkType::DerivedFrom] {
+            ids.extend(world.neighbours(&card, kind, &OPEN, MOST_CARDS)?.iter().map(|other| other.id));
+        }
+        ids.extend(card.linked(LinkType::DerivedFrom));
+        drop(world);
+        Self::of_cards(memory, ids, format!("card {id}"), format!("Should card {id} hold?"))
+    }
+
+    fn of_cards(memory: &Memory, mut ids: Vec<CardId>, name: String, title: String) -> Result<Self> {
+        let mut seen = BTreeSet::new();
+        ids.retain(|id| seen.insert(*id));
+        let left_out = ids.len().saturating_sub(MOST_CARDS);
+        ids.truncate(MOST_CARDS);
+        let world = memory.world()?;
+        let mut cards = ids.iter().map(|id| world.require(*id)).collect::<Result<Vec<_>, _>>()?;
+        cards.retain(|card| card.state != State::Forgotten);
+        let views = cards.iter().map(|card| CardView::live(card, &world)).collect::<Result<Vec<_>, _>>()?;
+        let mut parties =
+            cards.iter().map(|card| party(memory, &world, card, &cards)).collect::<Result<Vec<_>>>()?;
+        drop(world);
+        let mut records = Vec::new();
+        for (party, view) in parties.iter_mut().zip(&views) {
+            if view.stale && view.state == State::Current && party.rivals.is_empty() {
+                party.upholding = match memory.affirmation(view.id.as_str()) {
+                    Ok(affirmation) => Upholding::Request(Box::new(affirmation)),
+                    Err(_) => Upholding::Impossible("what it cites is gone; replace or reject it".into()),
+                };
+            }
+            records.push(record(memory, view, &memory.why(view.id.as_str())?.1));
+        }
+        if parties.is_empty() {
+            return Err(Error::invalid(format!("there is nothing left to hear on {name}")));
+        }
+        let mut brief = format!("{title} Weigh the cards, their history and the passages that they cite.");
+        if left_out > 0 {
+            write!(brief, " Cards left out of this hearing: {left_out}.").ok();
+        }
+        let policy = memory.policy()?.definition().clone();
+        Ok(Self { name, title, brief, records, opening: Fields::new(), policy, cards: parties, script: None })
+    }
+}
+
+fn party(memory: &Memory, world: &World, card: &Card, heard: &[Card]) -> Result<Party> {
+    let mut rivals: Vec<CardId> = rivalry::rivals(world, card)?.iter().map(|rival| rival.id).collect();
+    rivals.retain(|id| heard.iter().any(|other| other.id == *id));
+    let challenger = heard.iter().find(|other| {
+        other.state.is_pending()
+            && (rivalry::disagree(card, other) || other.is_linked_with(card, LinkType::Supersedes))
+    });
+    let upholding = match (card.state, challenger) {
+        (state, _) if state.is_closed() => {
+            Upholding::Impossible(format!("it is {state}, and only a person may reopen it"))
+        }
+        (State::Current, _) if !rivals.is_empty() => {
+            let links = rivals.iter().map(|id| Link { to: *id, kind: LinkType::Supersedes }).collect();
+            Upholding::Request(Box::new(Action::Link { card: card.id, links }))
+        }
+        (State::Current, Some(other)) => Upholding::Request(Box::new(Action::Reject { card: other.id })),
+        (State::Current, None) if card.authority > Authority::Agent => {
+            Upholding::Impossible("it holds already, and nothing contests it; finalize".into())
+        }
+        _ => Upholding::Adoption,
+    };
+    let kept = text::excerpt(&card.body.text, TEXT_BYTES);
+    let abridged = card.body.text.len() > TEXT_BYTES;
+    let mut draft = Draft::of(card);
+    let Body { text, topic, title, rationale, fields, evidence, scope, .. } = draft.body;
+    let text = if abridged { kept.to_owned() } else { text };
+    draft.body = Body { text, topic, title, rationale, fields, evidence, scope, ..Body::default() };
+    let cited = card.body.evidence.iter().filter(|_| card.body.imported.is_none());
+    Ok(Party {
+        id: card.id,
+        version: card.version.event,
+        card: draft,
+        abridged,
+        is_motion: card.body.motion.is_some(),
+        rivals,
+        evidence: cited.filter_map(|cited| evidence::cite_again(memory.root()?, cited).ok()).collect(),
+        upholding,
+    })
+}
+
+fn record(memory: &Memory, card: &CardView, history: &[EventView]) -> Record {
+    let date = card.date.map(|date| format!(", {date}")).unwrap_or_default();
+    let stale = if card.stale { ", stale" } else { "" };
+    let standing = format!("{} {}, on {} authority{date}{stale}", card.state, card.kind, card.authority);
+    let summary = format!("{standing}: {}", text::excerpt(&card.headline(), SUMMARY_BYTES));
+
+    let mut lines = vec![standing, text::excerpt(&card.headline(), TEXT_BYTES).to_owned()];
+    lines.extend(card.rationale.iter().map(|why| format!("Why: {}", text::excerpt(why, PASSAGE_BYTES))));
+    let fields = card.fields.iter().map(|(name, value)| format!("{name} = {value}"));
+    let fields = Some(fields.collect::<Vec<_>>().join(", ")).filter(|fields| !fields.is_empty());
+    lines.extend(fields.map(|fields| format!("Fields: {}", text::excerpt(&fields, PASSAGE_BYTES))));
+    let links = card.links.iter().take(MOST_CARDS);
+    lines.extend(links.map(|link| format!("Link: {} {}", link.kind, link.to)));
+    lines.extend(card.cautions.iter().take(PASSAGES).map(|caution| format!("Caution: {caution}")));
+    lines.extend(history.iter().skip(history.len().saturating_sub(PAST_EVENTS)).map(past_event));
+    for cited in card.evidence.iter().take(PASSAGES) {
+        let status = cited.status.map_or("unchecked", |status| status.as_str());
+        let passage = memory.root().and_then(|root| evidence::excerpt(root, cited, PASSAGE_LINES));
+        // Redacted before it is cut: half a credential may not be recognised.
+        let passage = redacted(&passage.unwrap_or_default());
+        let passage = text::excerpt(&passage, PASSAGE_BYTES);
+        lines.push(format!("Cites {} ({status}), which now reads:\n{passage}", cited.citation()));
+    }
+    Record { id: card.id.to_string(), summary: redacted(&summary), text: redacted(&lines.join("\n")) }
+}
+
+fn past_event(event: &EventView) -> String {
+    let who = if event.actor.is_person() { "a person" } else { "an agent" };
+    let verdict = event.verdict().map_or("invalid", |verdict| verdict.as_str());
+    let why = event.reason.as_deref().map(|why| format!(": {}", text::excerpt(why, 400))).unwrap_or_default();
+    format!("History: {} {} by {who} ({verdict}){why}", event.recorded.strftime("%Y-%m-%d"), event.act)
+}
