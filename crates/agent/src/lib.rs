@@ -1,1 +1,16 @@
 //! Memcourt's hooks and MCP server.
+
+mod capsule;
+pub mod demo;
+mod handoff;
+pub mod hook;
+mod host;
+mod sessions;
+mod settings;
+mod shell;
+
+pub use capsule::{Capsule, Coverage, CoverageState, capsule};
+pub use handoff::{Caller, Closing, Notes, Receipt, hand_off};
+pub use host::{HOOK_EVENTS, Host};
+pub use sessions::{DeliveryCount, SessionDebt, close_debt, deliveries, open_debt};
+pub use settings::{Closure, Settings};

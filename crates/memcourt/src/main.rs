@@ -16,6 +16,9 @@ use crate::cli::Cli;
 use crate::context::Context;
 
 fn main() -> ExitCode {
+    if let Some(exit) = commands::agent::hook::intercept() {
+        return exit.into();
+    }
     match Cli::try_parse() {
         Ok(cli) => {
             let context = Context::new(cli.json);

@@ -17,6 +17,7 @@ mod recall;
 mod refer;
 mod request;
 mod review;
+mod watch;
 mod workspace;
 mod world;
 mod write;

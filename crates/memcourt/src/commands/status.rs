@@ -15,7 +15,10 @@ impl Status {
         let (workspace, memory) = (context.workspace()?, context.memory_with_model()?);
         let (tally, waiting) = (memory.tally()?, memory.unembedded()?);
         let model = memory.embedder().map(|embedder| embedder.name());
+        let debt = memcourt_agent::open_debt(&workspace)
+            .map(|debts| debts.iter().map(|debt| debt.calls).sum::<usize>());
         let mut value = json!(tally);
+        value["debt"] = json!(debt.as_ref().ok());
         value["workspace"] = json!({ "id": workspace.id(), "root": workspace.root().to_string_lossy() });
         value["authority"] = json!(context.actor.authority());
         value["model"] = json!(model);
@@ -30,10 +33,16 @@ impl Status {
                 (Some(name), _) => format!("words and meaning ({name})"),
                 (None, _) => "words only; `memcourt model get` adds meaning".into(),
             };
+            let debt = match debt {
+                Ok(0) => "none".into(),
+                Ok(calls) => format!("{} with no handoff; see `memcourt debt`", counted(calls, "tool call")),
+                Err(error) => format!("unknown: {error}"),
+            };
             let lines = [
                 ("Memory", format!("{} for {}", workspace.id(), workspace.root().display())),
                 ("Cards", if states.is_empty() { "none yet".into() } else { states.join(", ") }),
                 ("Ledger", counted(tally.events, "event")),
+                ("Debt", debt),
                 ("Policy", short_hash(&tally.policy).to_owned()),
                 ("Search", search),
                 ("Writing as", context.actor.authority().to_string()),

@@ -1,0 +1,87 @@
+//! What a session starts with: the latest handoffs, the principles, unclosed work and drift.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use memcourt_core::lookup::NO_LIMIT;
+use memcourt_core::view::Surroundings;
+use memcourt_core::{CardId, CardView, Cards, Kind, Lookup, State};
+use memcourt_memory::{Error, Memory, Result, World};
+
+use super::{Item, LEAST_ITEM_BYTES, Selection};
+use crate::SessionDebt;
+
+pub(super) const LATEST_HANDOFFS: usize = 3;
+const LATEST_DEBTS: usize = 3;
+/// How many cards are checked for drift, and for how long. `memcourt check` does them all.
+const MOST_CHECKED: usize = 500;
+const CHECKING_TIME: Duration = Duration::from_millis(400);
+
+/// `trouble` is anything else that could not be read.
+pub(crate) fn opening(
+    memory: &Memory,
+    debts: Result<Vec<SessionDebt>>,
+    trouble: Option<Error>,
+    budget: usize,
+) -> Result<Selection> {
+    let world = memory.world()?;
+    let current = |lookup| world.find(&lookup, &[State::Current], NO_LIMIT);
+    let mut selection = Selection::of("the start of a session");
+    selection.cause = debts.as_ref().err().cloned().or(trouble);
+
+    // A principle with a scope waits until one of its files is touched.
+    let mut principles = current(Lookup::Kind(Kind::Principle))?;
+    if !principles.is_empty() {
+        let scoped: HashSet<CardId> = current(Lookup::HasScope)?.into_iter().collect();
+        principles.retain(|id| !scoped.contains(id));
+    }
+    selection.add(&principles, budget / LEAST_ITEM_BYTES, |id| {
+        Item::in_force(&world, &world.require(*id)?, budget)
+    })?;
+
+    let handoffs = world.newest(&Lookup::Kind(Kind::Handoff))?;
+    selection.add(&handoffs, LATEST_HANDOFFS, |id| {
+        Ok(Some(Item::card(&CardView::live(&world.require(*id)?, &world)?, Vec::new(), budget)))
+    })?;
+    selection.add(&debts.unwrap_or_default(), LATEST_DEBTS, |debt| Ok(Some(Item::debt(debt, budget))))?;
+
+    let mut counted: HashSet<CardId> = principles.into_iter().chain(handoffs).collect();
+    let mut cited = [current(Lookup::HasEvidence)?, current(Lookup::IsDerived)?].concat();
+    cited.retain(|id| counted.insert(*id));
+    let drifted = selection.find_drift(&world, &cited)?;
+    selection
+        .add(&drifted, budget / LEAST_ITEM_BYTES, |card| Ok(Some(Item::card(card, Vec::new(), budget))))?;
+    Ok(selection)
+}
+
+impl Selection {
+    /// Adds a section of up to `most` items. The sources that are not reached count as left out.
+    pub(super) fn add<T>(
+        &mut self,
+        sources: &[T],
+        most: usize,
+        item: impl Fn(&T) -> Result<Option<Item>>,
+    ) -> Result<()> {
+        let (mut items, mut sources) = (Vec::new(), sources.iter());
+        while items.len() < most
+            && let Some(source) = sources.next()
+        {
+            items.extend(item(source)?);
+        }
+        self.omitted += sources.len();
+        self.sections.push(items);
+        Ok(())
+    }
+
+    fn find_drift(&mut self, world: &World, cited: &[CardId]) -> Result<Vec<CardView>> {
+        let (began, mut drifted) = (Instant::now(), Vec::new());
+        self.unchecked = cited.len();
+        for id in cited.iter().take(MOST_CHECKED).take_while(|_| began.elapsed() < CHECKING_TIME) {
+            let card = world.require(*id)?;
+            let view = CardView::brief(&card, world)?;
+            drifted.extend((view.stale && card.holds_on(world.today())).then_some(view));
+            self.unchecked -= 1;
+        }
+        Ok(drifted)
+    }
+}

@@ -1,0 +1,147 @@
+//! What bears on a prompt, which is usually nothing.
+//!
+//! A prompt is not one question, so its passages are searched apart. A card that one of its
+//! sentences is plainly about is then put to the resolver by ID, which says what stands.
+
+use std::collections::HashSet;
+
+use memcourt_core::resolve::{Library, Packet};
+use memcourt_core::{Card, CardId, CardView, Cards, Kind, Lookup, State, Tier, limits, text};
+use memcourt_memory::{Memory, Question, Result, World};
+
+use super::line::conflict_mark;
+use super::opening::LATEST_HANDOFFS;
+use super::relevance::{Sentence, Subject, mentions, task_ids};
+use super::{Item, Selection};
+use crate::sessions::key;
+
+const PASSAGE_BYTES: usize = 300;
+/// A longer prompt gets longer passages instead of more.
+const MOST_PASSAGES: usize = 64;
+const MATCHES_PER_PASSAGE: usize = 5;
+const MATCHES_PER_TASK: usize = 10;
+const MOST_TASKS: usize = 4;
+const MOST_QUESTIONS: usize = 2;
+const MOST_RESOLVED: usize = 4;
+/// Of each sort of card in a packet.
+const PER_PACKET: usize = 3;
+
+pub(crate) fn for_prompt(memory: &Memory, prompt: &str, budget: usize) -> Result<Selection> {
+    let mut selection = Selection::of("this prompt");
+    let sentences: Vec<&str> = ends(prompt).into_iter().flat_map(text::sentences).collect();
+
+    let world = memory.world()?;
+    let (mut leads, mut unknown) = (Vec::new(), Vec::new());
+    for task in task_ids(&sentences).into_iter().take(MOST_TASKS) {
+        let cards = about_task(&world, task)?;
+        if cards.is_empty() {
+            unknown.push(Item::notice(
+                &format!("task {:x?}", key(&[task])),
+                &format!("There is no memory of task {task}."),
+            ));
+        }
+        leads.extend(cards.into_iter().take(2));
+    }
+    leads.extend(touched_on(&world, &sentences)?.into_iter().take(MOST_RESOLVED));
+    drop(world);
+
+    selection.sections.push(unknown);
+    let mut shown = HashSet::new();
+    for lead in leads {
+        if !shown.contains(&lead) {
+            selection.take(&memory.ask(&Question::new(lead.as_str()))?, Some(lead), &mut shown, budget);
+        }
+    }
+    let questions = sentences.iter().rev().map(|words| Sentence::new(words)).filter(Sentence::is_question);
+    for question in questions.take(MOST_QUESTIONS) {
+        let packet = memory.ask(&Question::new(question.words))?;
+        let mut cards =
+            packet.selected.iter().chain(&packet.suppressed).chain(packet.conflicts.iter().flatten());
+        if cards.any(|card| question.could_be_answered_by(card)) {
+            selection.take(&packet, packet.suppressed.first().map(|card| card.id), &mut shown, budget);
+        }
+    }
+    Ok(selection)
+}
+
+/// All of a prompt, or of a very long one its start and its end, where the request usually is.
+fn ends(prompt: &str) -> [&str; 2] {
+    let half = limits::QUESTION_BYTES / 2;
+    if prompt.len() <= limits::QUESTION_BYTES {
+        return [prompt, ""];
+    }
+    [
+        prompt.split_at(prompt.floor_char_boundary(half)).0,
+        prompt.split_at(prompt.ceil_char_boundary(prompt.len() - half)).1,
+    ]
+}
+
+fn matches(world: &World, words: &str, limit: usize) -> Result<Vec<Card>> {
+    let mut cards = Vec::new();
+    for tier in Tier::ALL {
+        for found in world.retrieve(words, tier, limit)? {
+            cards.push(world.require(found.card)?);
+        }
+    }
+    Ok(cards)
+}
+
+/// The cards that name a task, current ones first.
+fn about_task(world: &World, task: &str) -> Result<Vec<CardId>> {
+    let mut cards = matches(world, task, MATCHES_PER_TASK)?;
+    // A handoff's next steps are not in the search index.
+    cards.extend(world.load(&Lookup::Kind(Kind::Handoff), &[State::Current], LATEST_HANDOFFS)?);
+    cards.retain(|card| mentions(&card.body, task));
+    cards.sort_by_key(|card| (card.state != State::Current, std::cmp::Reverse(card.version.seq)));
+    cards.dedup_by_key(|card| card.id);
+    Ok(cards.iter().map(|card| card.id).collect())
+}
+
+/// The cards that some sentence is about: ideas that were ruled out first, and then the closest.
+fn touched_on(world: &World, sentences: &[&str]) -> Result<Vec<CardId>> {
+    let length: usize = sentences.iter().map(|sentence| sentence.len()).sum();
+    let (most, mut filled) = (PASSAGE_BYTES.max(length / MOST_PASSAGES), 0);
+    let passages = sentences.chunk_by(|previous, next| {
+        filled += previous.len();
+        filled = if filled + next.len() > most { 0 } else { filled };
+        filled > 0
+    });
+    let mut found: Vec<(Card, f32)> = Vec::new();
+    for passage in passages {
+        let read: Vec<Sentence> = passage.iter().map(|words| Sentence::new(words)).collect();
+        for card in matches(world, &passage.join("\n"), MATCHES_PER_PASSAGE)? {
+            let subject = Subject::of(&card);
+            let closeness = read.iter().filter_map(|sentence| sentence.closeness(&subject)).reduce(f32::max);
+            found.extend(closeness.map(|closeness| (card, closeness)));
+        }
+    }
+    let order = |card: &Card| (Tier::of(card), card.state != State::Rejected);
+    found.sort_by(|(a, near_a), (b, near_b)| order(a).cmp(&order(b)).then(near_b.total_cmp(near_a)));
+    let mut seen = HashSet::new();
+    Ok(found.iter().map(|(card, _)| card.id).filter(|id| seen.insert(*id)).collect())
+}
+
+impl Selection {
+    /// Adds what a packet holds, as a section. Of the history, only `lead` and what was rejected or waits.
+    fn take(&mut self, packet: &Packet, lead: Option<CardId>, shown: &mut HashSet<CardId>, budget: usize) {
+        let mut cards: Vec<(&CardView, Option<String>)> = Vec::new();
+        for sides in &packet.conflicts {
+            let ids: Vec<CardId> = sides.iter().map(|card| card.id).collect();
+            cards.extend(sides.iter().map(|card| (card, Some(conflict_mark(card.id, &ids)))));
+        }
+        let set_aside = packet.suppressed.iter().filter(|card| card.kind != Kind::Handoff);
+        let (led, others): (Vec<_>, Vec<_>) = set_aside.partition(|card| Some(card.id) == lead);
+        let contested =
+            others.into_iter().filter(|card| card.state == State::Rejected || card.state.is_pending());
+        for sort in
+            [led, packet.selected.iter().collect(), packet.principles.iter().collect(), contested.collect()]
+        {
+            self.omitted += sort.len().saturating_sub(PER_PACKET);
+            cards.extend(sort.into_iter().take(PER_PACKET).map(|card| (card, None)));
+        }
+        cards.retain(|(card, _)| shown.insert(card.id));
+        self.sections.push(
+            cards.into_iter().map(|(card, mark)| Item::card(card, Vec::from_iter(mark), budget)).collect(),
+        );
+    }
+}

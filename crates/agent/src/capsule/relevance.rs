@@ -1,0 +1,154 @@
+//! Whether a sentence of a prompt is about a card. Nobody asked, so a word in common is not enough.
+
+use std::collections::HashSet;
+
+use memcourt_core::statement::advocates;
+use memcourt_core::text::{self, QueryTerm, query_terms, terms};
+use memcourt_core::{Body, Card, CardView, Kind};
+
+/// A longer run of text with no full stop is pasted matter.
+const MOST_SENTENCE_BYTES: usize = 2_000;
+/// Two words, allowing for the parts of compounds and unspaced scripts weighing a little less.
+const TWO_WORDS: f32 = 1.6;
+const SHARE_OF_CARD: f32 = 0.5;
+const SHARE_OF_SENTENCE: f32 = 0.6;
+const SHARE_OF_QUESTION: f32 = 0.4;
+const QUESTION_WORDS: [&str; 8] = ["what", "which", "who", "when", "where", "why", "how", "whose"];
+/// What is written like a task's ID, and is not one.
+const STANDARDS: &str = "ADR AES AGPL BSD COVID CRC CVE CWE ECMA ES FIPS GPL GPT HTTP IEC IEEE IPV ISO LGPL MD MPL PEP RFC RSA \
+    SHA SHA2 SHA3 TLS UCS USB UTC GMT UTF WCAG X86";
+
+pub(super) struct Sentence<'a> {
+    pub words: &'a str,
+    asked: Vec<QueryTerm>,
+}
+
+/// What a card is about.
+pub(super) struct Subject {
+    /// Its statement, or a record's title.
+    gist: String,
+    weights: Vec<QueryTerm>,
+    /// Every term of its headline and topic.
+    terms: HashSet<String>,
+    topic: Vec<QueryTerm>,
+    is_ruled_out: bool,
+}
+
+impl Subject {
+    pub fn of(card: &Card) -> Self {
+        let body = &card.body;
+        let gist = body.title.as_deref().filter(|_| body.is_record()).unwrap_or(body.statement()).to_owned();
+        let topic = body.topic.as_deref().unwrap_or_default();
+        Self {
+            weights: query_terms(&gist),
+            terms: terms(&format!("{topic}\n{}", body.headline())).into_iter().collect(),
+            topic: query_terms(topic),
+            is_ruled_out: card.state.is_closed() && card.kind != Kind::Handoff,
+            gist,
+        }
+    }
+
+    /// The products and proper names in it. A heading that capitalises every word shows none that way.
+    fn names(&self) -> impl Iterator<Item = &str> {
+        let words = || self.gist.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2);
+        let is_title_case = words().count() > 2
+            && !words().any(|word| word.len() > 4 && word.starts_with(char::is_lowercase));
+        words().enumerate().filter_map(move |(at, word)| {
+            let is_capitalised = at > 0 && !is_title_case && word.starts_with(char::is_uppercase);
+            let is_mixed = word.chars().skip(1).any(char::is_uppercase);
+            (word.contains(char::is_lowercase) && (is_capitalised || is_mixed)).then_some(word)
+        })
+    }
+}
+
+impl<'a> Sentence<'a> {
+    pub fn new(words: &'a str) -> Self {
+        let words = text::excerpt(words, MOST_SENTENCE_BYTES);
+        Self { words, asked: query_terms(words) }
+    }
+
+    pub fn is_question(&self) -> bool {
+        let first = self.words.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+        self.words.ends_with(['?', '？', '؟'])
+            || QUESTION_WORDS.iter().any(|word| word.eq_ignore_ascii_case(first))
+    }
+
+    pub fn could_be_answered_by(&self, card: &CardView) -> bool {
+        let known = terms(&format!("{}\n{}", card.topic.as_deref().unwrap_or_default(), card.headline()));
+        weight(&self.asked, |term| known.iter().any(|known| known == term))
+            >= SHARE_OF_QUESTION * total(&self.asked)
+    }
+
+    /// From 0 to 1, if it is about the subject at all.
+    pub fn closeness(&self, subject: &Subject) -> Option<f32> {
+        let has = |term: &str| self.asked.iter().any(|asked| asked.term == term);
+        let shared = weight(&self.asked, |term| subject.terms.contains(term));
+        let (of_sentence, of_card) =
+            (shared / total(&self.asked), weight(&subject.weights, has) / total(&subject.weights));
+        let is_much_alike =
+            shared >= TWO_WORDS && (of_card >= SHARE_OF_CARD || of_sentence >= SHARE_OF_SENTENCE);
+        let names_topic = !subject.topic.is_empty() && subject.topic.iter().all(|part| has(&part.term));
+        let revives = || {
+            subject.names().any(|name| contains_word(self.words, name))
+                || advocates(self.words, &subject.gist)
+        };
+        (is_much_alike || names_topic || (shared > 0.0 && subject.is_ruled_out && revives()))
+            .then_some(of_card.max(of_sentence))
+    }
+}
+
+fn weight(terms: &[QueryTerm], counts: impl Fn(&str) -> bool) -> f32 {
+    terms.iter().filter(|term| counts(&term.term)).map(|term| term.weight).sum()
+}
+
+fn total(terms: &[QueryTerm]) -> f32 {
+    weight(terms, |_| true).max(f32::EPSILON)
+}
+
+/// The distinct IDs such as `PAY-142`, in order.
+pub(super) fn task_ids<'a>(sentences: &[&'a str]) -> Vec<&'a str> {
+    let is_task = |word: &&str| {
+        word.split_once('-').is_some_and(|(project, number)| {
+            (2..=10).contains(&project.len())
+                && project.starts_with(|c: char| c.is_ascii_uppercase())
+                && !project.contains(|c: char| c.is_ascii_lowercase())
+                && (1..=7).contains(&number.len())
+                && number.bytes().all(|byte| byte.is_ascii_digit())
+                && !STANDARDS.split(' ').any(|standard| standard == project)
+        })
+    };
+    let words =
+        sentences.iter().flat_map(|words| words.split(|c: char| !c.is_ascii_alphanumeric() && c != '-'));
+    let mut seen = HashSet::new();
+    words.filter(is_task).filter(|task| seen.insert(*task)).collect()
+}
+
+pub(super) fn mentions(body: &Body, task: &str) -> bool {
+    let steps = body.handoff.iter().flat_map(|handoff| handoff.next.iter().chain(&handoff.questions));
+    let named = [&body.title, &body.topic, &body.key, &body.rationale, &body.source].into_iter().flatten();
+    let fields: Vec<String> = body.fields.values().map(ToString::to_string).collect();
+    named.chain(steps).chain(&fields).chain([&body.text]).any(|words| contains_word(words, task))
+}
+
+/// In any case, but not as a part of a longer word or number.
+fn contains_word(words: &str, word: &str) -> bool {
+    let (words, word) = (words.to_lowercase(), word.to_lowercase());
+    let joins = |c: char| c.is_ascii_alphanumeric();
+    words.match_indices(&word).any(|(at, _)| {
+        !words.split_at(at).0.ends_with(joins) && !words.split_at(at + word.len()).1.starts_with(joins)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_task_id_is_told_from_a_standard_and_from_a_longer_id() {
+        let sentences =
+            ["Do (PAY-142) and DEMO-1, then PAY-142 again.", "Keep UTF-8, SHA-256, x-1 and A-1; 请看OPS-7。"];
+        assert_eq!(task_ids(&sentences), ["PAY-142", "DEMO-1", "OPS-7"]);
+        assert!(mentions(&Body::new("Finished demo-1."), "DEMO-1"));
+        assert!(!mentions(&Body::new("Finished DEMO-12 and XDEMO-1."), "DEMO-1"));
+    }
+}

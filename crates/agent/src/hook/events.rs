@@ -1,0 +1,281 @@
+//! What each event does.
+//!
+//! A delivery's effect on the record is one short transaction, before any card is read. So of
+//! several copies that run at once, one acts, and a store that fails loses no debt.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+use memcourt_memory::{Error, Memory, Result, Workspace};
+
+use super::payload::Payload;
+use super::tool::ToolUse;
+use super::{Reply, STORE_PATIENCE, record};
+use crate::capsule::{self, Selection};
+use crate::host::Event;
+use crate::sessions::{Arrival, Book, Call, Fate, Key, Sessions, UNKNOWN_SESSION, key, session_name};
+use crate::{Capsule, Closure, Host, Settings};
+
+/// How Claude Code begins a prompt that holds a background task's result, and that no person typed.
+const NOTIFICATION: &str = "<task-notification>";
+const NO_START: &str = "this session's start was never delivered to it, so the session has had no capsule; \
+    `memcourt capsule` prints one";
+
+pub(super) struct Delivery<'a> {
+    workspace: &'a Workspace,
+    host: Host,
+    event: Event,
+    payload: &'a Payload<'a>,
+    session: String,
+    /// What it lacks, of all that tells it from another delivery.
+    lacks: Option<&'static str>,
+    tool: ToolUse,
+    settings: Settings,
+    settings_trouble: Option<Error>,
+}
+
+impl<'a> Delivery<'a> {
+    pub fn new(workspace: &'a Workspace, host: Host, event: Event, payload: &'a Payload, cwd: &Path) -> Self {
+        let (session, is_tool) = (session_name(&payload.session_id.0), event == Event::PreToolUse);
+        let lacks = [
+            ("session", session.is_none()),
+            ("tool", is_tool && payload.tool_name.given().is_none()),
+            ("tool call", is_tool && payload.tool_use_id.given().is_none()),
+        ];
+        let settings = Settings::load(workspace);
+        Self {
+            workspace,
+            host,
+            event,
+            payload,
+            session: session.unwrap_or_else(|| UNKNOWN_SESSION.to_owned()),
+            lacks: lacks.into_iter().find_map(|(what, is_lacking)| is_lacking.then_some(what)),
+            tool: if is_tool { ToolUse::of(payload, cwd, workspace.root()) } else { ToolUse::default() },
+            settings: settings.clone().unwrap_or_default(),
+            settings_trouble: settings.err(),
+        }
+    }
+
+    pub fn answer(&self) -> Reply {
+        let arrival = self.arrival();
+        let owes = self.tool.can_write && self.settings.closure != Closure::Off;
+        let debt = owes.then(|| Call {
+            key: arrival.key,
+            host: self.host,
+            session: self.session.clone(),
+            files: self.tool.changed.clone(),
+            at: Timestamp::now(),
+        });
+        let answered = match record(self.workspace, |book| self.enter(book, &arrival, debt.as_ref())) {
+            Ok((_, (Fate::Duplicate, _))) => {
+                let remark = format!("Memcourt: ignored a duplicate delivery of {}.", self.event);
+                Ok(Reply { remark: Some(remark), ..Reply::default() })
+            }
+            Ok((_, (Fate::Faulty, _))) => Err(self.ambiguity()),
+            Ok((sessions, (Fate::Delivered, is_due))) => match self.event {
+                Event::SessionStart | Event::SubagentStart => self.start(Ok(&sessions)),
+                Event::UserPromptSubmit => self.prompt(&sessions, is_due),
+                Event::PreToolUse => self.tool_call(&sessions, is_due),
+                Event::Stop => self.stop(is_due),
+            },
+            Err(error) => self.without_record(error, debt),
+        };
+        answered.unwrap_or_else(|error| Reply::unavailable(self.event, &error.to_string()))
+    }
+
+    fn arrival(&self) -> Arrival<'_> {
+        let payload = self.payload;
+        let in_turn = payload.turn().is_some();
+        let (detail, more, is_unique) = match self.event {
+            Event::SessionStart => (payload.source.0.as_str(), "", payload.source.0 == "startup"),
+            Event::SubagentStart => ("", "", payload.agent_id.given().is_some()),
+            Event::UserPromptSubmit => (payload.prompt.0.as_str(), "", in_turn),
+            Event::PreToolUse => {
+                (payload.tool_use_id.0.as_str(), payload.tool_input.map_or("", |raw| raw.get()), true)
+            }
+            Event::Stop => {
+                let again = if payload.stop_hook_active == Some(true) { "again" } else { "" };
+                (payload.last_assistant_message.0.as_str(), again, in_turn)
+            }
+        };
+        let (turn, agent, tool) =
+            (payload.turn().unwrap_or_default(), &payload.agent_id.0, &payload.tool_name.0);
+        let key = key(&[self.event.as_str(), &self.session, turn, agent, tool, detail, more]);
+        Arrival { host: self.host, session: &self.session, key, is_unique }
+    }
+
+    /// Records the delivery. Also says whether the event's one message is due: that the start was
+    /// missed, the reminder, or the block.
+    fn enter(&self, book: &Book, arrival: &Arrival, debt: Option<&Call>) -> rusqlite::Result<(Fate, bool)> {
+        let fate = match self.lacks {
+            Some(_) => Fate::Faulty,
+            None if book.admit(arrival)? => Fate::Delivered,
+            None => Fate::Duplicate,
+        };
+        book.count(self.host, self.event.as_str(), fate)?;
+        // A call that cannot be told from its copies is counted each time, rather than missed.
+        debt.filter(|_| fate != Fate::Duplicate).map(|call| book.owe(call)).transpose()?;
+        if fate != Fate::Delivered {
+            return Ok((fate, false));
+        }
+        let (session, payload) = (self.session.as_str(), self.payload);
+        let is_due = match self.event {
+            Event::SessionStart => {
+                book.prune()?;
+                book.clear_given(self.listener())?;
+                book.greet(session)?
+            }
+            Event::SubagentStart => false,
+            Event::UserPromptSubmit => {
+                book.count_prompt(session)?;
+                book.greet(session)?
+            }
+            Event::PreToolUse => {
+                if self.tool.closes {
+                    book.announce(&payload.tool_use_id.0, session)?;
+                }
+                debt.is_some()
+                    && payload.agent_id.given().is_none()
+                    && self.is_first_in_turn(book, "reminder")?
+            }
+            Event::Stop => {
+                self.settings.closure == Closure::Block
+                    && payload.stop_hook_active != Some(true)
+                    && book.owed(session)? > 0
+                    && self.is_first_in_turn(book, "block")?
+            }
+        };
+        Ok((fate, is_due))
+    }
+
+    fn start(&self, sessions: Result<&Sessions>) -> Result<Reply> {
+        let (debts, budget) = (sessions.clone().and_then(Sessions::debts), self.settings.budget);
+        let capsule =
+            capsule::opening(&self.memory()?, debts, self.settings_trouble.clone(), budget)?.pack(budget);
+        if let Ok(sessions) = sessions {
+            // At worst an item is given twice.
+            sessions.write(|book| book.give(self.listener(), &capsule.given)).ok();
+        }
+        let trouble = capsule.coverage.cause.as_deref().map(Reply::failure).unwrap_or_default();
+        Ok(Reply { warning: trouble.warning, ..Reply::saying(self.event, capsule.text) })
+    }
+
+    fn prompt(&self, sessions: &Sessions, missed_start: bool) -> Result<Reply> {
+        let notice = missed_start.then(|| Capsule::unavailable(NO_START).text);
+        let prompt =
+            self.payload.prompt.given().filter(|prompt| !prompt.trim_start().starts_with(NOTIFICATION));
+        self.recall(sessions, notice, |budget| match prompt {
+            Some(prompt) => capsule::for_prompt(&self.memory()?, prompt, budget),
+            None => Ok(Selection::default()),
+        })
+    }
+
+    fn tool_call(&self, sessions: &Sessions, reminds: bool) -> Result<Reply> {
+        let reminder = reminds.then(|| {
+            format!("Memcourt: this call can change files. Before you finish, {}.", self.how_to_hand_off())
+        });
+        self.recall(sessions, reminder, |budget| {
+            if self.tool.files.is_empty() {
+                return Ok(Selection::default());
+            }
+            let memory = self.memory()?;
+            let world = memory.world()?;
+            capsule::for_scope(
+                &world,
+                &sessions.governing(&world, &self.tool.files, self.listener())?,
+                budget,
+            )
+        })
+    }
+
+    /// Blocks only when a handoff could be recorded, so that the agent is never asked for what cannot be done.
+    fn stop(&self, blocks: bool) -> Result<Reply> {
+        if !blocks {
+            return Ok(Reply::default());
+        }
+        let writable = self.memory().and_then(|memory| memory.check_writable());
+        writable
+            .map_err(|error| Error::failed(format!("this session's work has no handoff, and {error}")))?;
+        let reason = format!(
+            "Memcourt: no handoff covers this session's latest changes. Now {}. Then give your final answer again in \
+             full, because your next message replaces it.",
+            self.how_to_hand_off()
+        );
+        Ok(Reply { block: Some(reason), ..Reply::default() })
+    }
+
+    /// Gives what `select` finds that the agent does not have yet, and then Memcourt's own `message`.
+    fn recall(
+        &self,
+        sessions: &Sessions,
+        message: Option<String>,
+        select: impl FnOnce(usize) -> Result<Selection>,
+    ) -> Result<Reply> {
+        let budget = self.settings.budget - message.as_ref().map_or(0, |message| message.len() + 1);
+        let mut reply = match select(budget).and_then(|selection| self.give(sessions, selection, budget)) {
+            Ok(text) => Reply::saying(self.event, text),
+            Err(error) if sessions.write(|book| self.is_first_in_turn(book, "trouble")).unwrap_or(true) => {
+                Reply::unavailable(self.event, &error.to_string())
+            }
+            Err(error) => Reply { remark: Some(format!("Memcourt: {error}.")), ..Reply::default() },
+        };
+        let said: Vec<&str> = reply.context().into_iter().chain(message.as_deref()).collect();
+        reply.context = Reply::saying(self.event, said.join("\n")).context;
+        Ok(reply)
+    }
+
+    /// Choosing and noting are one transaction, so that calls which run at once give a card once.
+    fn give(&self, sessions: &Sessions, mut selection: Selection, budget: usize) -> Result<String> {
+        if selection.is_empty() {
+            return Ok(String::new());
+        }
+        sessions.write(|book| {
+            let mut had = Vec::new();
+            for item in selection.items() {
+                had.extend(book.was_given(self.listener(), &item.name)?.then(|| item.name.clone()));
+            }
+            selection.retain(|item| !had.contains(&item.name));
+            if selection.is_empty() {
+                return Ok(String::new());
+            }
+            let capsule = selection.pack(budget);
+            book.give(self.listener(), &capsule.given).map(|()| capsule.text)
+        })
+    }
+
+    /// With no record of sessions, a start is still answered, and debt is still kept.
+    fn without_record(&self, error: Error, debt: Option<Call>) -> Result<Reply> {
+        match (self.event, debt.map(|call| call.set_aside(self.workspace))) {
+            (_, Some(Err(_))) => Err(Error::failed(format!("{error}, so this call's debt was not recorded"))),
+            _ if self.lacks.is_some() => Err(self.ambiguity()),
+            (Event::SessionStart | Event::SubagentStart, _) => self.start(Err(error)),
+            _ => Err(error),
+        }
+    }
+
+    fn ambiguity(&self) -> Error {
+        let what = self.lacks.unwrap_or_default();
+        Error::invalid(format!("the delivery of {} is ambiguous: it names no {what}", self.event))
+    }
+
+    fn how_to_hand_off(&self) -> String {
+        format!(
+            "call Memcourt's `handoff` tool (or run `memcourt handoff TEXT --session {}`) with what was done, what is \
+             next, and the changed files as evidence",
+            self.session
+        )
+    }
+
+    /// The context that is being added to. A subagent has its own.
+    fn listener(&self) -> Key {
+        key(&[&self.session, &self.payload.agent_id.0])
+    }
+
+    fn is_first_in_turn(&self, book: &Book, what: &str) -> rusqlite::Result<bool> {
+        book.is_first_in_turn(what, &self.session, self.payload.turn())
+    }
+
+    fn memory(&self) -> Result<Memory> {
+        Memory::open_with_patience(self.workspace, STORE_PATIENCE)
+    }
+}

@@ -1,0 +1,108 @@
+//! What a host sends to a hook. Fields that are not known are ignored.
+
+use std::fmt;
+
+use serde::de::Visitor;
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use crate::Host;
+
+/// A payload holds the whole of a file that is being written.
+pub const MOST_PAYLOAD_BYTES: usize = 64 << 20;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Payload<'a> {
+    pub hook_event_name: Text,
+    pub session_id: Text,
+    pub cwd: Text,
+    transcript_path: Text,
+    turn_id: Text,
+    prompt_id: Text,
+    pub agent_id: Text,
+    pub source: Text,
+    pub prompt: Text,
+    pub tool_name: Text,
+    pub tool_use_id: Text,
+    #[serde(borrow)]
+    pub tool_input: Option<&'a RawValue>,
+    pub stop_hook_active: Option<bool>,
+    pub last_assistant_message: Text,
+}
+
+impl<'a> Payload<'a> {
+    /// The error never quotes the input.
+    pub fn read(input: &'a [u8]) -> Result<Self, String> {
+        let input = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);
+        match input.trim_ascii_start().first() {
+            None => Err("the hook's payload is missing".to_owned()),
+            _ if input.len() > MOST_PAYLOAD_BYTES => {
+                Err(format!("the hook's payload is larger than {} MiB", MOST_PAYLOAD_BYTES >> 20))
+            }
+            Some(b'{') => serde_json::from_slice(input).map_err(|error| {
+                let said = error.to_string();
+                let says_two_things =
+                    said.starts_with("duplicate field") || said.starts_with("trailing characters");
+                let fault = if says_two_things { "ambiguous" } else { "corrupt" };
+                format!("the hook's payload is {fault} at line {}, column {}", error.line(), error.column())
+            }),
+            Some(_) => Err("the hook's payload is corrupt: it is not a JSON object".to_owned()),
+        }
+    }
+
+    pub fn turn(&self) -> Option<&str> {
+        self.turn_id.given().or(self.prompt_id.given())
+    }
+
+    /// For a plugin whose one command serves both hosts. The payload counts before the
+    /// environment, which one host inherits when the other starts it.
+    pub fn host(&self) -> Host {
+        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        let transcript = self.transcript_path.given().and_then(|path| path.rsplit(['/', '\\']).next());
+        match (self.turn_id.given(), self.prompt_id.given(), transcript) {
+            (Some(_), _, _) => Host::Codex,
+            (_, Some(_), _) => Host::Claude,
+            (_, _, Some(name)) if name.starts_with("rollout-") => Host::Codex,
+            (_, _, Some(_)) => Host::Claude,
+            _ if is_set("CLAUDE_PROJECT_DIR") && !is_set("PLUGIN_ROOT") => Host::Claude,
+            _ => Host::Codex,
+        }
+    }
+}
+
+/// A string that may be null, or hold half of a surrogate pair, as one that JavaScript has cut may.
+#[derive(Debug, Default)]
+pub(super) struct Text(pub String);
+
+impl Text {
+    pub fn given(&self) -> Option<&str> {
+        Some(self.0.as_str()).filter(|text| !text.trim().is_empty())
+    }
+}
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_option(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Text {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a string")
+    }
+
+    fn visit_none<E>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_bytes(self)
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self, E> {
+        Ok(Self(String::from_utf8_lossy(bytes).into_owned()))
+    }
+}

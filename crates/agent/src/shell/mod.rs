@@ -1,0 +1,240 @@
+//! Whether a shell command could write, and which files it names. Whatever is not understood could write.
+
+mod programs;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+
+use brush_parser::ast::{
+    Command, CommandPrefixOrSuffixItem as Part, CompoundCommand, CompoundList, IoFileRedirectKind,
+    IoFileRedirectTarget, IoRedirect, SimpleCommand,
+};
+use brush_parser::word::{self, WordPiece, WordPieceWithSource};
+use brush_parser::{ParserOptions, Token, parse_tokens, uncached_tokenize_str, unquote_str};
+
+use programs::Effect;
+
+/// The parser recurses and backtracks, so what it is given is bounded.
+const MOST_BYTES: usize = 256 << 10;
+const MOST_EXPANSIONS: usize = 100;
+const MOST_PARENTHESES: usize = 6;
+const MOST_BLOCKS: usize = 12;
+const MOST_TOKENS: usize = 2_000;
+const MOST_DEPTH: usize = 3;
+const BLOCK_OPENERS: [&str; 10] =
+    ["{", "if", "for", "while", "until", "case", "[[", "!", "coproc", "function"];
+const SINKS: [&str; 4] = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"];
+
+/// A word that may name a file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Mention {
+    /// From the folder that the command starts in.
+    pub path: PathBuf,
+    pub changed: bool,
+    /// It names a file whether or not that exists yet.
+    pub is_surely_file: bool,
+}
+
+/// Whether the command could write, and the words in it that may name files.
+pub(crate) fn read(command: &str) -> (bool, Vec<Mention>) {
+    let mut reading = Reading::default();
+    reading.script(command);
+    (reading.can_write, reading.mentions)
+}
+
+#[derive(Default)]
+struct Reading {
+    can_write: bool,
+    mentions: Vec<Mention>,
+    /// Where `cd` has led.
+    folder: PathBuf,
+    depth: usize,
+    options: ParserOptions,
+}
+
+impl Reading {
+    fn script(&mut self, script: &str) {
+        let expansions =
+            ["$(", "${", "$["].iter().map(|opener| script.matches(opener).count()).sum::<usize>();
+        let is_bounded =
+            script.len() <= MOST_BYTES && expansions <= MOST_EXPANSIONS && self.depth < MOST_DEPTH;
+        let tokens = is_bounded
+            .then(|| uncached_tokenize_str(script, &self.options.tokenizer_options()).ok())
+            .flatten();
+        let program = tokens
+            .filter(|tokens| is_shallow(tokens))
+            .and_then(|tokens| parse_tokens(&tokens, &self.options).ok());
+        let Some(program) = program else { return self.can_write = true };
+        self.depth += 1;
+        self.apart(&program.complete_commands);
+        self.depth -= 1;
+    }
+
+    /// Commands in a shell of their own, whose `cd` ends with them.
+    fn apart<'a>(&mut self, lists: impl IntoIterator<Item = &'a CompoundList>) {
+        let folder = self.folder.clone();
+        lists.into_iter().for_each(|list| self.list(list));
+        self.folder = folder;
+    }
+
+    fn list(&mut self, list: &CompoundList) {
+        for command in list.0.iter().flat_map(|item| item.0.iter()).flat_map(|(_, pipeline)| &pipeline.seq) {
+            match command {
+                Command::Simple(simple) => self.simple(simple),
+                Command::Compound(compound, redirects) => {
+                    self.compound(compound);
+                    redirects.iter().flat_map(|list| &list.0).for_each(|redirect| self.redirect(redirect));
+                }
+                Command::ExtendedTest(test, None) => {
+                    let test = test.to_string();
+                    self.can_write |= ["$(", "`", "<(", ">("].iter().any(|opener| test.contains(opener));
+                }
+                _ => self.can_write = true,
+            }
+        }
+    }
+
+    fn compound(&mut self, compound: &CompoundCommand) {
+        match compound {
+            CompoundCommand::BraceGroup(group) => self.list(&group.list),
+            CompoundCommand::Subshell(subshell) => self.apart([&subshell.list]),
+            CompoundCommand::ForClause(each) => {
+                self.can_write |= !programs::is_harmless_variable(&each.variable_name);
+                each.values.iter().flatten().for_each(|value| drop(self.word(&value.value)));
+                self.list(&each.body.list);
+            }
+            CompoundCommand::IfClause(choice) => {
+                let others = choice
+                    .elses
+                    .iter()
+                    .flatten()
+                    .flat_map(|other| other.condition.iter().chain([&other.body]));
+                [&choice.condition, &choice.then].into_iter().chain(others).for_each(|list| self.list(list));
+            }
+            CompoundCommand::WhileClause(repeat) | CompoundCommand::UntilClause(repeat) => {
+                [&repeat.0, &repeat.1.list].into_iter().for_each(|list| self.list(list));
+            }
+            _ => self.can_write = true,
+        }
+    }
+
+    fn simple(&mut self, command: &SimpleCommand) {
+        for part in command.prefix.iter().flat_map(|prefix| &prefix.0) {
+            if let Part::AssignmentWord(assignment, _) = part {
+                self.can_write |= !programs::is_harmless_variable(&assignment.name.to_string());
+            }
+            self.part(part);
+        }
+        let mut words: Vec<Option<String>> =
+            command.word_or_name.iter().map(|name| self.word(&name.value)).collect();
+        words.extend(command.suffix.iter().flat_map(|suffix| &suffix.0).filter_map(|part| self.part(part)));
+        let words: Vec<Option<&str>> = words.iter().map(Option::as_deref).collect();
+        let effect = programs::effect(&words);
+        let (changed, is_surely_file) = match effect {
+            Effect::Runs(script) => return self.script(script),
+            Effect::Enters(folder) => return self.folder.push(folder),
+            Effect::Reads => (false, false),
+            Effect::Unknown => (true, false),
+            Effect::WritesOperands => (true, true),
+        };
+        self.can_write |= changed;
+        for operand in words.iter().skip(1).flatten().filter(|word| !word.starts_with('-')) {
+            self.mention(operand, changed, is_surely_file);
+        }
+    }
+
+    /// The argument that the part gives, if it gives one.
+    fn part(&mut self, part: &Part) -> Option<Option<String>> {
+        match part {
+            Part::Word(word) | Part::AssignmentWord(_, word) => return Some(self.word(&word.value)),
+            Part::IoRedirect(redirect) => self.redirect(redirect),
+            Part::ProcessSubstitution(_, subshell) => self.apart([&subshell.list]),
+        }
+        None
+    }
+
+    fn redirect(&mut self, redirect: &IoRedirect) {
+        use IoFileRedirectKind::{DuplicateInput, Read};
+        let (target, writes) = match redirect {
+            IoRedirect::File(_, kind, IoFileRedirectTarget::Filename(target)) => {
+                (target, !matches!(kind, Read))
+            }
+            IoRedirect::File(_, kind, IoFileRedirectTarget::Duplicate(target)) => {
+                let is_descriptor = target.value.chars().all(|c| c.is_ascii_digit() || c == '-');
+                (target, !is_descriptor && !matches!(kind, DuplicateInput))
+            }
+            IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(_, subshell)) => {
+                return self.apart([&subshell.list]);
+            }
+            IoRedirect::File(_, _, IoFileRedirectTarget::Fd(_)) => return,
+            IoRedirect::OutputAndError(target, _) => (target, true),
+            IoRedirect::HereString(_, text) => return drop(self.word(&text.value)),
+            IoRedirect::HereDocument(_, here) => {
+                let runs = ["$(", "`"].iter().any(|opener| here.doc.value.contains(opener));
+                return self.can_write |= here.requires_expansion && runs;
+            }
+        };
+        match self.word(&target.value) {
+            Some(path) if SINKS.contains(&path.as_str()) => return,
+            Some(path) => self.mention(&path, writes, writes),
+            None => {}
+        }
+        self.can_write |= writes;
+    }
+
+    /// The word's value, unless only running the command would tell. Commands inside it are read too.
+    fn word(&mut self, word: &str) -> Option<String> {
+        if !word.contains(['$', '`']) {
+            return Some(unquote_str(word));
+        }
+        let is_shallow = word.matches(['(', '{', '[']).count() <= MOST_PARENTHESES;
+        let is_quoted = word
+            .strip_prefix('\'')
+            .and_then(|rest| rest.strip_suffix('\''))
+            .is_some_and(|inside| !inside.contains('\''));
+        let pieces = if is_quoted {
+            Some(Vec::new())
+        } else {
+            is_shallow.then(|| word::parse(word, &self.options).ok()).flatten()
+        };
+        self.can_write |= pieces.is_none();
+        self.are_literal(word, &pieces?).then(|| unquote_str(word))
+    }
+
+    fn are_literal(&mut self, word: &str, pieces: &[WordPieceWithSource]) -> bool {
+        let mut are_literal = true;
+        for WordPieceWithSource { piece, start_index, end_index } in pieces {
+            are_literal &= match piece {
+                WordPiece::Text(_) | WordPiece::SingleQuotedText(_) | WordPiece::EscapeSequence(_) => true,
+                WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => {
+                    self.are_literal(word, inner)
+                }
+                WordPiece::CommandSubstitution(script) | WordPiece::BackquotedCommandSubstitution(script) => {
+                    self.script(script);
+                    false
+                }
+                _ => {
+                    let inside = word.get(start_index + 2..*end_index).unwrap_or_default();
+                    self.can_write |= inside.contains("$(") || inside.contains('`');
+                    false
+                }
+            };
+        }
+        are_literal
+    }
+
+    fn mention(&mut self, word: &str, changed: bool, is_surely_file: bool) {
+        if !word.is_empty() && !word.starts_with('~') {
+            let is_surely_file = is_surely_file && !word.contains(['*', '?', '{']);
+            self.mentions.push(Mention { path: self.folder.join(word), changed, is_surely_file });
+        }
+    }
+}
+
+fn is_shallow(tokens: &[Token]) -> bool {
+    let count = |is_opener: fn(&str) -> bool| tokens.iter().filter(|token| is_opener(token.to_str())).count();
+    tokens.len() <= MOST_TOKENS
+        && count(|token| token == "(") <= MOST_PARENTHESES
+        && count(|token| BLOCK_OPENERS.contains(&token)) <= MOST_BLOCKS
+}

@@ -1,0 +1,113 @@
+use super::read;
+
+#[test]
+fn commands_that_only_read_are_free() {
+    for command in [
+        "git status && grep x | head",
+        "ls -la; cat a.txt 2>/dev/null | wc -l",
+        "rg -n --pretty 'a > b' src 2>&1 | sort -u | uniq -c",
+        "git -C sub --no-pager log --oneline -5",
+        "git branch -a && git stash list && git config --get user.name && git remote -v",
+        "sed -n '1,40p;$p' a.rs",
+        "sed -n '/fn main/,/^}/p' a.rs | sed 's/a/b/g'",
+        "awk -F: '{print $1}' a.txt",
+        "find . -name '*.rs' -o -name '*.md' | xargs -0 grep -l x",
+        "cd \"$(git rev-parse --show-toplevel)\" && pwd",
+        "for f in a b; do echo \"$f\"; cat $f; done",
+        "if [[ -f a ]]; then cat a; elif test -d b; then ls b; else echo 'rm -rf x'; fi",
+        "diff <(sort a) <(sort b) >&2",
+        "cat <<'EOF'\n$(rm x)\nEOF",
+        "LC_ALL=C timeout 5 /usr/bin/grep -r 'end$' .",
+        "bash -lc 'ls | head'",
+        "memcourt handoff \"Done: $(git log -1)\" --evidence a.txt",
+        "/opt/tools/memcourt --json ask 'why?'",
+        "command -v cargo # > not-a-file",
+    ] {
+        assert!(!read(command).0, "{command}");
+    }
+}
+
+#[test]
+fn anything_else_can_write() {
+    for command in [
+        "make",
+        "./ls",
+        "$EDITOR a",
+        "echo hi > a",
+        "echo hi >> \"$f\"",
+        "ls &> out",
+        "ls >& out",
+        "{ ls; } > out",
+        "ls; rm a",
+        "ls\nrm a",
+        "ls & touch a",
+        "cat a | tee b",
+        "echo $(rm a)",
+        "echo \"`rm a`\"",
+        "echo ${x:-$(rm a)}",
+        "x=$(rm a)",
+        "[[ -n $(rm a) ]]",
+        "cat <(rm a)",
+        "cat <<EOF\n$(rm a)\nEOF",
+        "for f in $(rm a); do :; done",
+        "while true; do rm a; done",
+        "ls() { rm a; }; ls",
+        "PATH=. ls",
+        "env X=1 rm a",
+        "find . -delete",
+        "find . -exec rm {} +",
+        "find . $action",
+        "ls | xargs rm",
+        "ls | xargs sed -n p",
+        "sed -i s/a/b/ f",
+        "sed -n 'w out' f",
+        "sed 's/a/b/w out' f",
+        "awk '{print > \"out\"}' f",
+        "sort -uo out f",
+        "uniq a b",
+        "git commit -m x",
+        "git stash",
+        "git branch topic",
+        "git branch -D topic",
+        "git config user.name x",
+        "git diff --output=x",
+        "git -c core.pager=x log",
+        "bash -c 'rm a'",
+        "python3 -c 'print(1)'",
+        "memcourt export --format csv --output a.csv",
+        "memcourt ask x > a",
+        "echo 'unclosed",
+    ] {
+        assert!(read(command).0, "{command}");
+    }
+}
+
+#[test]
+fn nesting_of_any_depth_is_answered() {
+    for (open, close) in [
+        ("(", ")"),
+        ("( ", " )"),
+        ("$(", ")"),
+        ("${a:-", "}"),
+        ("$((", "))"),
+        ("{ ", "; }"),
+        ("if ", "; then :; fi"),
+        ("<(", ")"),
+    ] {
+        for depth in [2, 3, 6, 12, 100, 20_000] {
+            let nested = format!("{}rm a{}", open.repeat(depth), close.repeat(depth));
+            assert!(read(&format!("{nested}; rm b")).0, "{open} {depth}");
+            assert!(read(&format!("rm b; {}", open.repeat(depth))).0, "{open} {depth}");
+        }
+    }
+}
+
+#[test]
+fn files_are_found_from_the_folder_that_cd_leads_to() {
+    let (_, mentions) =
+        read("(cd web && cat 'a b.ts' > out.txt); touch new.md; cat > big.rs <<EOF\n{{{{((((((((((\nEOF");
+    let changed: Vec<_> =
+        mentions.iter().filter(|file| file.changed).map(|file| file.path.as_path()).collect();
+    assert_eq!(changed, ["web/out.txt", "new.md", "big.rs"].map(std::path::Path::new));
+    assert!(mentions.iter().any(|file| file.path.ends_with("web/a b.ts") && !file.changed));
+}
