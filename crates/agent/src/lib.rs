@@ -5,6 +5,8 @@ pub mod demo;
 mod handoff;
 pub mod hook;
 mod host;
+pub mod install;
+pub mod mcp;
 mod sessions;
 mod settings;
 mod shell;

@@ -4,6 +4,7 @@
 pub mod demo;
 mod embedding;
 pub mod evidence;
+mod foresee;
 mod git;
 mod history;
 mod home;

@@ -1,15 +1,29 @@
 //! Commands that connect Memcourt to agents' hosts.
 
+mod doctor;
+mod install;
+mod mcp;
+
 use clap::Subcommand;
 
 use crate::context::Context;
 use crate::failure::Outcome;
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Install(install::Install),
+    Uninstall(install::Uninstall),
+    Doctor(doctor::Doctor),
+    Mcp(mcp::Mcp),
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> Outcome {
-        match self {}
+    pub fn run(self, context: &Context) -> Outcome {
+        match self {
+            Self::Install(command) => command.run(context),
+            Self::Uninstall(command) => command.run(context),
+            Self::Doctor(command) => command.run(context),
+            Self::Mcp(command) => command.run(context),
+        }
     }
 }

@@ -1,0 +1,142 @@
+//! Finds every place where a host is told to run Memcourt's hooks.
+
+use std::path::{Path, PathBuf};
+
+use memcourt_memory::{Result, files};
+use serde_json::Value;
+use toml_edit::Item;
+
+use super::codex::Config;
+use super::{Setup, habits, plugin, unreadable};
+use crate::Host;
+
+const CLAUDE_SETTINGS: [&str; 2] = ["settings.json", "settings.local.json"];
+
+#[derive(Default)]
+pub(super) struct Survey {
+    pub hooks: Vec<Hook>,
+    /// Settings that keep the hooks from running, each with its file.
+    pub switched_off: Vec<(String, PathBuf)>,
+}
+
+pub(super) struct Hook {
+    pub event: String,
+    /// The first word of its command.
+    pub program: String,
+    pub file: PathBuf,
+    /// The ID of the plugin that brings it.
+    pub plugin: Option<String>,
+}
+
+impl Survey {
+    pub fn of(setup: &Setup, project: &Path) -> Result<Self> {
+        let mut folders = vec![setup.folder.clone(), project.join(habits(setup.host).folder)];
+        folders.dedup();
+        let mut survey = Self::default();
+        match setup.host {
+            Host::Codex => folders.iter().try_for_each(|folder| survey.read_codex(folder))?,
+            Host::Claude => survey.read_claude(setup, &folders)?,
+        }
+        Ok(survey)
+    }
+
+    fn read_codex(&mut self, folder: &Path) -> Result<()> {
+        let config = Config::read(folder)?;
+        for (id, copy) in config.plugins() {
+            if config.is_off(&["plugins", &id, "enabled"]) {
+                self.switched_off.push((format!("plugins.\"{id}\".enabled"), config.path.clone()));
+            } else {
+                self.read_hooks(&copy.join(plugin::HOOKS), Some(&id))?;
+            }
+        }
+        if config.is_off(&["features", "hooks"]) {
+            self.switched_off.push(("features.hooks".into(), config.path.clone()));
+        }
+        for event in config.keys(&["hooks"]) {
+            let groups = elements(config.get(&["hooks", &event]));
+            for handler in groups.flat_map(|group| elements(group.get("hooks"))) {
+                self.note(&event, handler.get("command").and_then(Item::as_str), &config.path, None);
+            }
+        }
+        self.read_hooks(&folder.join("hooks.json"), None).map(drop)
+    }
+
+    fn read_claude(&mut self, setup: &Setup, folders: &[PathBuf]) -> Result<()> {
+        // Of two plugins with one name it loads only the one from a marketplace.
+        let (id, copy) = (claude_marketplace_copies(&setup.folder)?.into_iter().next())
+            .unwrap_or_else(|| (format!("{}@skills-dir", plugin::NAME), setup.plugin_folder()));
+        let (mut all_off, mut plugin_off) = (None, None);
+        // A later file overrides an earlier one.
+        for path in folders.iter().flat_map(|folder| CLAUDE_SETTINGS.map(|name| folder.join(name))) {
+            let settings = self.read_hooks(&path, None)?;
+            if let Some(is_off) = settings["disableAllHooks"].as_bool() {
+                all_off = is_off.then(|| ("disableAllHooks".to_owned(), path.clone()));
+            }
+            if let Some(is_on) = settings["enabledPlugins"][&id].as_bool() {
+                plugin_off = (!is_on).then(|| (format!("enabledPlugins.\"{id}\""), path));
+            }
+        }
+        if plugin_off.is_none() {
+            self.read_hooks(&copy.join(plugin::HOOKS), Some(&id))?;
+        }
+        self.switched_off.extend(all_off.into_iter().chain(plugin_off));
+        Ok(())
+    }
+
+    /// Gives all of the file's settings.
+    fn read_hooks(&mut self, path: &Path, plugin: Option<&str>) -> Result<Value> {
+        let settings = read_json(path)?;
+        for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
+            for handler in items(groups).flat_map(|group| items(&group["hooks"])) {
+                self.note(event, handler["command"].as_str(), path, plugin);
+            }
+        }
+        Ok(settings)
+    }
+
+    fn note(&mut self, event: &str, command: Option<&str>, file: &Path, plugin: Option<&str>) {
+        let words = command.and_then(shlex::split).unwrap_or_default();
+        let is_ours = |program: &str| {
+            plugin.is_some() || Path::new(program).file_stem().is_some_and(|stem| stem == plugin::NAME)
+        };
+        if let Some([program, _]) =
+            words.array_windows().find(|[program, next]| next == "hook" && is_ours(program))
+        {
+            let (event, program) = (event.to_owned(), program.clone());
+            self.hooks.push(Hook {
+                event,
+                program,
+                file: file.to_owned(),
+                plugin: plugin.map(str::to_owned),
+            });
+        }
+    }
+}
+
+/// The copies that Claude Code itself installed: each one's ID and folder.
+pub(super) fn claude_marketplace_copies(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let installed = read_json(&folder.join("plugins").join("installed_plugins.json"))?;
+    let listed = installed["plugins"].as_object().into_iter().flatten();
+    let copies = listed
+        .filter(|(id, _)| id.split('@').next() == Some(plugin::NAME))
+        .filter_map(|(id, installs)| Some((id.clone(), installs[0]["installPath"].as_str()?.into())));
+    Ok(copies.collect())
+}
+
+/// `null` for a file that is absent or empty.
+fn read_json(path: &Path) -> Result<Value> {
+    let content = files::read_if_present(path)?.unwrap_or_default();
+    match content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&content).trim_ascii_end() {
+        [] => Ok(Value::Null),
+        content => serde_json::from_slice(content).map_err(|error| unreadable(path, error)),
+    }
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// Of a TOML array, however it is written.
+fn elements(array: Option<&Item>) -> impl Iterator<Item = &Item> {
+    (0..).map_while(move |index: usize| array?.get(index))
+}

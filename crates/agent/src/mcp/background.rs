@@ -1,0 +1,48 @@
+//! Embeds new cards while a long-running server has nothing better to do.
+
+use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
+use std::thread;
+
+use memcourt_memory::{Memory, Result};
+
+/// One low-priority thread. Dropping this stops it after its current batch, without waiting.
+pub struct BackgroundEmbedder {
+    wake: SyncSender<()>,
+}
+
+impl BackgroundEmbedder {
+    /// Starts on the cards that wait already. `open` gives a memory of its own, with an embedder.
+    ///
+    /// If it fails, cards stay searchable by their words, and each packet's coverage counts them.
+    pub fn start(open: impl Fn() -> Result<Memory> + Send + 'static) -> Self {
+        let (wake, woken) = mpsc::sync_channel(1);
+        thread::Builder::new().name("embed".into()).spawn(move || work(&open, &woken)).ok();
+        Self { wake }
+    }
+
+    /// Says that cards may have changed. It never blocks.
+    pub fn wake(&self) {
+        self.wake.try_send(()).ok();
+    }
+}
+
+fn work(open: &dyn Fn() -> Result<Memory>, woken: &Receiver<()>) {
+    // Only on Linux is niceness a thread's own; elsewhere it would slow the whole server.
+    #[cfg(target_os = "linux")]
+    rustix::process::nice(10).ok();
+    let mut memory = None;
+    loop {
+        let mut is_woken = false;
+        memory = memory.or_else(|| open().ok()).filter(|memory: &Memory| {
+            let go_on = |_| {
+                let signal = woken.try_recv();
+                is_woken |= signal.is_ok();
+                signal != Err(TryRecvError::Disconnected)
+            };
+            memory.embed(go_on).is_ok()
+        });
+        if !is_woken && woken.recv().is_err() {
+            return;
+        }
+    }
+}

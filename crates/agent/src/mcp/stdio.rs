@@ -1,0 +1,88 @@
+//! Serves one folder's memory to the program that started this one.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use memcourt_core::{Actor, Door, GroupId};
+use memcourt_memory::{Embedder, Error, ErrorKind, Home, Memory, Result, Workspace};
+use rmcp::ServiceExt;
+use rmcp::model::Extensions;
+use rmcp::service::ServerInitializeError;
+
+use super::{Backend, BackgroundEmbedder, Grant, Server};
+
+/// Less than hosts wait for a tool, so that the model hears why.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// Serves the memory of `folder` on standard input and output, until the input closes.
+pub fn serve_stdio(home: Home, folder: PathBuf) -> Result<()> {
+    let failed = |cause: &dyn std::fmt::Display| Error::failed(format!("the MCP server stopped: {cause}"));
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| failed(&error))?;
+    let server = Server::new(Local { home, folder, open: Mutex::default() });
+    let served = runtime.block_on(async {
+        match server.serve(rmcp::transport::io::stdio_pipes()).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(failed(&error)),
+        }
+    });
+    // A read of standard input may still be blocking one of the runtime's threads.
+    runtime.shutdown_background();
+    served
+}
+
+struct Local {
+    home: Home,
+    folder: PathBuf,
+    open: Mutex<Option<Open>>,
+}
+
+struct Open {
+    id: GroupId,
+    memory: Memory,
+    embedder: Option<BackgroundEmbedder>,
+}
+
+impl Open {
+    fn new(workspace: Workspace) -> Result<Self> {
+        let model = Embedder::installed(workspace.home());
+        let memory = Memory::open_with_patience(&workspace, PATIENCE)?.with_embedder(model.clone());
+        let id = workspace.id();
+        let embedder = model.map(|model| {
+            BackgroundEmbedder::start(
+                move || Ok(Memory::open(&workspace)?.with_embedder(Some(model.clone()))),
+            )
+        });
+        Ok(Self { id, memory, embedder })
+    }
+}
+
+impl Backend for Local {
+    fn grant(&self, _extensions: &Extensions) -> Result<Grant> {
+        Ok(Grant { speaks_for_person: true, ..Grant::new(&Actor::agent(Door::Mcp), false) })
+    }
+
+    /// Calls run on the runtime's one thread, and so in the order in which they came.
+    async fn with_memory<T: Send + 'static>(
+        &self,
+        writes: bool,
+        work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let mut kept = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        // The folder may have gained a memory, or been given another, since the last call.
+        let workspace = Workspace::require(&self.home, &self.folder)?;
+        let open =
+            kept.take().filter(|open| open.id == workspace.id()).map_or_else(|| Open::new(workspace), Ok)?;
+        let result = work(&open.memory);
+        if writes {
+            open.embedder.iter().for_each(BackgroundEmbedder::wake);
+        }
+        // A damaged store is opened afresh, since a person may put a sound copy in its place.
+        if !result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Damaged) {
+            *kept = Some(open);
+        }
+        result
+    }
+}

@@ -1,0 +1,158 @@
+//! What each tool does with the memory.
+
+use std::ops::Range;
+
+use memcourt_core::{Action, Actor, Authority, CardId, words};
+use memcourt_memory::{Amendment, Memory, NewCard, Question, Result, Ruling};
+use rmcp::model::JsonObject;
+use serde_json::{Value, json};
+
+use super::arguments::Arguments;
+use super::reply;
+use crate::{Caller, Notes};
+
+const LARGEST_BUDGET: usize = 20_000;
+const DEFAULT_MATCHES: usize = 10;
+const MOST_MATCHES: usize = 50;
+const TEXT_PAGE_BYTES: usize = 8_000;
+const LATEST_EVENTS: usize = 20;
+/// Where hosts put the ID that their hooks know as `tool_use_id`.
+const CALL_ID_KEYS: [&str; 2] = ["callId", "claudecode/toolUseId"];
+
+pub(super) struct Call {
+    pub actor: Actor,
+    pub arguments: Arguments,
+    pub caller: Caller,
+    /// The `confirm` tool would reach a person.
+    pub can_confirm: bool,
+}
+
+words! {
+    #[derive(Default)]
+    Revision, "action" {
+        #[default]
+        Amend = "amend",
+        Reject = "reject",
+        Retire = "retire",
+        Reopen = "reopen",
+    }
+}
+
+/// One server may outlive many sessions, so only the call itself can say which it belongs to.
+pub(super) fn caller(meta: &JsonObject) -> Caller {
+    let text = |key: &str| meta.get(key)?.as_str().map(str::to_owned);
+    Caller { session: text("sessionId"), call_id: CALL_ID_KEYS.into_iter().find_map(text) }
+}
+
+pub(super) fn ask(memory: &Memory, Call { mut arguments, .. }: Call) -> Result<Value> {
+    let mut question = Question::new(arguments.required::<String>("question")?);
+    question.as_of = arguments.optional("as_of")?;
+    question.explain = arguments.optional("explain")?.unwrap_or_default();
+    question.budget = arguments.optional("budget")?.unwrap_or(question.budget).min(LARGEST_BUDGET);
+    arguments.finish()?;
+    Ok(reply::recalled(json!(memory.ask(&question)?)))
+}
+
+pub(super) fn search(memory: &Memory, Call { mut arguments, .. }: Call) -> Result<Value> {
+    let query: String = arguments.required("query")?;
+    let limit = arguments.optional("limit")?.unwrap_or(DEFAULT_MATCHES).min(MOST_MATCHES);
+    arguments.finish()?;
+    Ok(reply::recalled(json!({ "cards": memory.search(&query, limit)? })))
+}
+
+pub(super) fn show(memory: &Memory, Call { mut arguments, .. }: Call) -> Result<Value> {
+    let name: String = arguments.required("id")?;
+    let offset: usize = arguments.optional("offset")?.unwrap_or_default();
+    arguments.finish()?;
+    let (id, events) = memory.why(&name)?;
+    // A request that was refused has a history, and no card.
+    let exists = events.iter().flat_map(|event| &event.changes).any(|change| change.after.id == id);
+    let mut card = exists.then(|| memory.show(id.as_str())).transpose()?;
+    let text = card.as_mut().map(|card| std::mem::take(&mut card.text));
+    let earlier = events.len().saturating_sub(LATEST_EVENTS);
+    let history: Vec<Value> = events.iter().skip(earlier).map(|event| reply::event(event, id)).collect();
+    let mut shown = reply::recalled(json!({ "card": card, "events": history, "earlier_events": earlier }));
+    if let Some(text) = text {
+        // The page goes in after all else has been cut to fit, so that reading on skips nothing.
+        reply::fit(&mut shown, TEXT_PAGE_BYTES + 100);
+        let page = page(&text, offset);
+        shown["next_offset"] = json!((page.end < text.len()).then_some(page.end));
+        if page.len() < text.len() {
+            shown["card"]["abridged"] = true.into();
+        }
+        shown["card"]["text"] = json!(text.get(page));
+    }
+    Ok(shown)
+}
+
+/// As much of `text` from `offset` on as makes a page once it is escaped.
+fn page(text: &str, offset: usize) -> Range<usize> {
+    let (start, mut length) = (text.floor_char_boundary(offset), TEXT_PAGE_BYTES);
+    loop {
+        let page = start..text.floor_char_boundary(start + length);
+        if json!(text.get(page.clone())).to_string().len() <= TEXT_PAGE_BYTES {
+            return page;
+        }
+        length = length * 7 / 8;
+    }
+}
+
+pub(super) fn capsule(memory: &Memory, Call { mut arguments, .. }: Call) -> Result<Value> {
+    let task: Option<String> = arguments.optional("task")?;
+    arguments.finish()?;
+    // Its own frame marks it as untrusted.
+    Ok(json!(crate::capsule(memory, task.as_deref())?))
+}
+
+pub(super) fn remember(memory: &Memory, mut call: Call) -> Result<Value> {
+    let text = call.arguments.required("text")?;
+    // A claim that names no authority raises nothing either.
+    let claim: Option<Value> = call.arguments.optional("authority")?;
+    let mut new: NewCard = call.arguments.rest()?;
+    (new.text, new.authority) = (text, claim.and_then(|claim| claim.as_str()?.parse::<Authority>().ok()));
+    Ok(ruled(memory.remember(&call.actor, new)?, call.can_confirm))
+}
+
+pub(super) fn revise(memory: &Memory, mut call: Call) -> Result<Value> {
+    let (id, why): (String, String) = (call.arguments.required("id")?, call.arguments.required("why")?);
+    let action: fn(CardId) -> Action = match call.arguments.optional("action")?.unwrap_or_default() {
+        Revision::Amend => {
+            let amendment: Amendment = call.arguments.rest()?;
+            return Ok(ruled(memory.amend(&call.actor, &id, amendment, &why)?, call.can_confirm));
+        }
+        Revision::Reject => |card| Action::Reject { card },
+        Revision::Retire => |card| Action::Retire { card },
+        Revision::Reopen => |card| Action::Reopen { card },
+    };
+    call.arguments.finish()?;
+    Ok(ruled(memory.act(&call.actor, &id, action, &why)?, call.can_confirm))
+}
+
+pub(super) fn handoff(memory: &Memory, Call { mut arguments, actor, mut caller, .. }: Call) -> Result<Value> {
+    let notes = Notes {
+        text: arguments.required("text")?,
+        next: arguments.optional("next")?.unwrap_or_default(),
+        questions: arguments.optional("questions")?.unwrap_or_default(),
+        evidence: arguments.optional("evidence")?.unwrap_or_default(),
+        topic: arguments.optional("topic")?,
+        checkpoint: arguments.optional("checkpoint")?.unwrap_or_default(),
+    };
+    // What the host says comes before what the model says.
+    let named = arguments.optional("session")?;
+    if caller.session.is_none() && caller.call_id.is_none() {
+        caller.session = named;
+    }
+    arguments.finish()?;
+    let receipt = crate::hand_off(memory, &actor, notes, &caller)?;
+    Ok(reply::ruling(&receipt.ruling, json!(receipt)))
+}
+
+fn ruled(mut ruling: Ruling, can_confirm: bool) -> Value {
+    let waiting = ruling.card.as_ref().filter(|card| card.state.is_pending() && ruling.is_accepted());
+    if let Some(id) = waiting.map(|card| card.id).filter(|_| can_confirm) {
+        ruling
+            .notices
+            .push(format!("If the user has decided this, call `confirm` with id {id} to ask them now."));
+    }
+    reply::ruling(&ruling, json!(ruling))
+}

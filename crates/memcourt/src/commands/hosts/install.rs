@@ -1,0 +1,107 @@
+//! `install` and `uninstall`.
+
+use clap::Args;
+use memcourt_agent::Host;
+use memcourt_agent::install::{CLIENTS, Program, Report, Setup};
+use memcourt_memory::{Error, ErrorKind, Result};
+use serde_json::{Map, json};
+
+use crate::context::Context;
+use crate::failure::{Exit, Outcome};
+use crate::page::{Page, Tone};
+
+/// Add Memcourt's plugin to Codex or Claude Code, or print the MCP settings for another program
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  memcourt install claude
+  memcourt install cursor")]
+pub struct Install {
+    /// Without it, every program's MCP settings are printed and nothing is changed
+    #[arg(value_parser = ["codex", "claude", "cursor", "vscode", "gemini"])]
+    host: Option<String>,
+}
+
+/// Take Memcourt's plugin out of Codex or Claude Code; memories stay
+#[derive(Args)]
+pub struct Uninstall {
+    #[arg(value_parser = ["codex", "claude"])]
+    host: String,
+}
+
+impl Install {
+    pub fn run(self, context: &Context) -> Outcome {
+        let program = Program::current()?;
+        let Some(host) =
+            self.host.as_deref().filter(|word| CLIENTS.iter().all(|client| client.word != *word))
+        else {
+            return print_settings(context, self.host.as_deref(), &program);
+        };
+        let setup = setup(host)?;
+        let mut report = setup.install(&program)?;
+        if context.workspace().is_err_and(|error| error.kind() == ErrorKind::NoMemory) {
+            report.next.insert(0, "In each project that should have a memory, run: memcourt init".into());
+        }
+        report.next.push("After one prompt, check that it works: memcourt doctor".into());
+        let done = if report.changed { "Installed" } else { "Already installed" };
+        context.out.show(&report, |page| {
+            render(page, done, &format!(" in {}.", setup.name()), &report);
+            page.gap();
+            page.text(
+                0,
+                Tone::Faint,
+                "`memcourt install` alone prints MCP settings for Cursor, VS Code and Gemini CLI.",
+            );
+        })?;
+        Ok(Exit::Done)
+    }
+}
+
+impl Uninstall {
+    pub fn run(self, context: &Context) -> Outcome {
+        let setup = setup(&self.host)?;
+        let report = setup.uninstall()?;
+        let done = if report.changed { "Removed" } else { "Nothing to remove" };
+        let rest = format!(" from {}. Your memories are untouched.", setup.name());
+        context.out.show(&report, |page| render(page, done, &rest, &report))?;
+        Ok(Exit::Done)
+    }
+}
+
+fn setup(word: &str) -> Result<Setup> {
+    Setup::from_env(word.parse::<Host>().map_err(|error| Error::invalid(error.to_string()))?)
+}
+
+fn render(page: &mut Page, done: &str, rest: &str, report: &Report) {
+    page.line(0, [Tone::Good.of(done), Tone::Plain.of(rest)]);
+    let places = [("Plugin", Some(&report.plugin)), ("Settings", report.settings.as_ref())];
+    for (label, path) in places.into_iter().filter(|_| report.changed) {
+        path.iter().for_each(|path| page.labelled(2, label, [Tone::Plain.of(path.display())]));
+    }
+    if !report.next.is_empty() {
+        page.heading("What remains");
+        report.next.iter().for_each(|step| page.advice(2, step));
+    }
+}
+
+fn print_settings(context: &Context, only: Option<&str>, program: &Program) -> Outcome {
+    let clients = || CLIENTS.iter().filter(|client| only.is_none_or(|word| word == client.word));
+    let described: Map<_, _> = clients()
+        .map(|client| {
+            (client.word.into(), json!({ "file": client.file, "settings": client.settings(program) }))
+        })
+        .collect();
+    context.out.show(&described, |page| {
+        if only.is_none() {
+            page.heading("Codex and Claude Code take a plugin, with hooks");
+            ["codex", "claude"]
+                .iter()
+                .for_each(|host| page.command(2, format_args!("memcourt install {host}")));
+        }
+        for client in clients() {
+            page.heading(format_args!("{}: add this to {}", client.name, client.file));
+            format!("{:#}", client.settings(program)).lines().for_each(|line| page.command(2, line));
+        }
+    })?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,24 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use memcourt_memory::Home;
+
+use crate::context::Context;
+use crate::failure::{Exit, Outcome};
+
+/// Serve this folder's memory as MCP tools on standard input and output; an agent's host runs this
+#[derive(Args)]
+#[command(after_help = "`memcourt install` prints the settings that start it.")]
+pub struct Mcp {
+    /// The project, for a host that starts its servers somewhere else
+    #[arg(long, value_name = "PATH")]
+    folder: Option<PathBuf>,
+}
+
+impl Mcp {
+    pub fn run(self, context: &Context) -> Outcome {
+        let folder = self.folder.map_or_else(|| context.folder(), Ok)?;
+        memcourt_agent::mcp::serve_stdio(Home::from_env()?, folder)?;
+        Ok(Exit::Done)
+    }
+}
