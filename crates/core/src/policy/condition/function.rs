@@ -56,10 +56,7 @@ pub(super) const FUNCTIONS: &[Function] =
         function(op::ADD, &[(&[Number, Number], Number), (&[Text, Text], Text), (&[List, List], List)], add),
         function(op::SUBSTRACT, ARITHMETIC, |v| calculate(v, i64::checked_sub, |a, b| a - b)),
         function(op::MULTIPLY, ARITHMETIC, |v| calculate(v, i64::checked_mul, |a, b| a * b)),
-        // A field set to 19.0 is stored as 19, and must not divide differently from one set to 19.5.
-        function(op::DIVIDE, ARITHMETIC, |v| {
-            calculate(v, |a, b| a.checked_div(b).filter(|quotient| quotient * b == a), |a, b| a / b)
-        }),
+        function(op::DIVIDE, ARITHMETIC, |v| calculate(v, i64::checked_div, |a, b| a / b)),
         function(op::MODULO, ARITHMETIC, |v| calculate(v, i64::checked_rem, |a, b| a % b)),
         function(op::IN, &[(&[Any, List], Bool), (&[Text, Map], Bool)], |v| match v {
             [item, Value::List(items)] => truth(items.contains(item)),

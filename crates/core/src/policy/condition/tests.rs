@@ -25,7 +25,8 @@ fn evaluate(source: &str) -> Result<bool, String> {
 fn conditions_mean_what_they_say() {
     let truths = [
         "after.n + 1 == 20 && after.n * after.rate == 9.5 && after.n - 1u == 18.0 && -after.rate < 0",
-        "after.n / before.n == 1.9 && int(after.n / before.n) == 1 && after.n % 2 == 1",
+        "after.n / before.n == 1 && double(after.n) / before.n == 1.9 && after.n % 2 == 1",
+        "7 / 2 == 3 && -7 / 2 == -3 && 7 / 2.0 == 3.5 && 7.0 / 2 == 3.5",
         "9223372036854775807 + 1 > 0",
         "int('12') == 12 && double('0.5') == after.rate && string(after.n) == '19'",
         "after.on && !has(after.gone) && 'tier' in after && after['tier'] == 'paid' && after != before",
