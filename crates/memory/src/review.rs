@@ -94,7 +94,7 @@ impl Memory {
 
     /// Adopts, in one transaction, all that an import left unconfirmed or waiting. What its source
     /// itself calls proposed is adopted only `with_proposed`. Gives how many were adopted, and how
-    /// many were refused.
+    /// many were refused, or left for review because they disagree with each other.
     pub fn adopt_import(
         &self,
         actor: &Actor,
@@ -121,6 +121,15 @@ impl Memory {
                 card.body.imported.as_ref().is_none_or(|imported| imported.state == State::Current);
             let waits = card.state == State::Proposed && (with_proposed || is_stated_current);
             if waits || (card.state == State::Current && card.authority == Authority::Agent) {
+                // Which of two records of one import holds is a choice, and their order must not make it.
+                let rivals = rivalry::rivals(sitting.writer.snapshot(), &card)?;
+                let is_unsettled = |rival: &Card| {
+                    rival.body.import() == Some(import) && !card.is_linked_with(rival, LinkType::Supersedes)
+                };
+                if rivals.iter().any(is_unsettled) {
+                    refused += 1;
+                    continue;
+                }
                 let mut proposal = self.propose(Action::Adopt { card: id }, Some(why))?;
                 proposal.batch = Some(import);
                 *(if sitting.rule(actor, proposal)?.0.cards.is_empty() {

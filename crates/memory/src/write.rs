@@ -66,7 +66,14 @@ impl<'a> Sitting<'a> {
         };
         let mut entry = judge(proposal, &court)?;
         if entry.act == Act::Forget && !entry.cards.is_empty() {
-            let erasure = snapshot.erasure_of(&entry.cards.iter().map(|card| card.id).collect::<Vec<_>>())?;
+            let ids: Vec<CardId> = entry.cards.iter().map(|card| card.id).collect();
+            let mut erasure = snapshot.erasure_of(&ids)?;
+            // The source still says what the card said before it was amended.
+            for card in &mut entry.cards {
+                let mut all = erasure.fingerprints.remove(&card.id).unwrap_or_default();
+                all.extend(&card.fingerprints);
+                card.fingerprints = all.into_iter().collect();
+            }
             (entry.erases, self.also_in) = (erasure.blobs, erasure.also_in);
         }
         let event = self.writer.append(&entry, self.memory.stamp()?)?;

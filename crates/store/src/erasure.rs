@@ -1,9 +1,10 @@
 //! Finds a card's words wherever they are kept, and destroys them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use memcourt_core::ledger::BlobRef;
-use memcourt_core::{CardId, text};
+use memcourt_core::court::fingerprints;
+use memcourt_core::ledger::{BlobRef, Event};
+use memcourt_core::{CardId, Digest, text};
 use rusqlite::Connection;
 
 use crate::schema::{self, BLOBS_PER_EVENT};
@@ -19,30 +20,35 @@ pub struct Erasure {
     pub blobs: Vec<BlobRef>,
     /// Other cards that hold the same words, and are not erased with them.
     pub also_in: Vec<CardId>,
+    /// For each card, those of every version of it that was imported.
+    pub fingerprints: BTreeMap<CardId, BTreeSet<Digest>>,
 }
 
 impl Snapshot<'_> {
-    /// All that belongs to `cards`, and every other event's note that quotes one of their texts.
+    /// All that belongs to `cards`: their versions, the notes of the events in their histories and of
+    /// the requests that were turned away in their favour, and every other note that quotes their texts.
     pub fn erasure_of(&self, cards: &[CardId]) -> Result<Erasure> {
         let (mut blobs, mut quotes, mut also_in) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+        let mut known_by = BTreeMap::<CardId, BTreeSet<Digest>>::new();
         for id in cards {
             for seq in self.history(*id)? {
                 let event = self.event(seq)?;
-                let owned = event
-                    .envelope
-                    .blobs
-                    .iter()
-                    .filter(|entry| entry.card == Some(*id) && event.blob(entry.hash).is_some());
-                blobs.extend(owned.map(|entry| BlobRef { hash: entry.hash, seq }));
+                let owned = event.envelope.blobs.iter().filter(|entry| entry.card == Some(*id));
+                blobs.extend(kept(&event, owned.map(|entry| entry.hash).chain(event.envelope.note)));
                 if let Some(change) = event.envelope.change_of(*id) {
+                    let body = self.card_in(&event, change)?.body;
+                    known_by.entry(*id).or_default().extend(fingerprints(&self.head().ledger, &body));
                     // Blobs are searched as they are stored, so the text is escaped in the same way.
-                    let escaped =
-                        serde_json::Value::from(self.card_in(&event, change)?.body.text.trim()).to_string();
+                    let escaped = serde_json::Value::from(body.text.trim()).to_string();
                     quotes.insert(
                         text::fold(escaped.trim_matches('"')).trim_end_matches(['.', '!', '。']).to_owned(),
                     );
                 }
             }
+        }
+        // The other cards are requests about the first.
+        if let Some(id) = cards.first() {
+            blobs.extend(self.notes_dismissed_for(*id)?);
         }
         quotes.retain(|quote| quote.len() >= DISTINCTIVE_BYTES);
         let mut statement = self.db().prepare("SELECT id, content FROM blobs")?;
@@ -63,8 +69,31 @@ impl Snapshot<'_> {
                 }
             }
         }
-        Ok(Erasure { blobs: blobs.into_iter().collect(), also_in: also_in.into_iter().collect() })
+        Ok(Erasure {
+            blobs: blobs.into_iter().collect(),
+            also_in: also_in.into_iter().collect(),
+            fingerprints: known_by,
+        })
     }
+
+    /// A request that repeated or contested the card, and left no card of its own, may reword it.
+    fn notes_dismissed_for(&self, id: CardId) -> Result<Vec<BlobRef>> {
+        let mut statement = self.db().prepare("SELECT seq FROM events WHERE instr(envelope, ?)")?;
+        let mut notes = Vec::new();
+        for seq in statement.query_map([id.as_str()], |row| row.get(0))? {
+            let event = self.event(seq?)?;
+            let upholds = event.envelope.guard.as_ref().is_some_and(|guard| guard.stands.contains(&id));
+            if upholds && event.envelope.changes.is_empty() {
+                notes.extend(kept(&event, event.envelope.note.into_iter()));
+            }
+        }
+        Ok(notes)
+    }
+}
+
+/// Those of an event's blobs that have not been erased already.
+fn kept(event: &Event, hashes: impl Iterator<Item = Digest>) -> impl Iterator<Item = BlobRef> {
+    hashes.filter(|hash| event.blob(*hash).is_some()).map(|hash| BlobRef { hash, seq: event.envelope.seq })
 }
 
 pub(crate) fn erase(snapshot: &Snapshot, blobs: &[BlobRef]) -> Result<()> {

@@ -10,16 +10,18 @@ pub const RECALL_FRAME: &str = "memcourt-recall";
 /// A text of more sentences is a document in its own right.
 const MOST_SENTENCES: usize = 40;
 
+/// The objection to `card` if it holds the tag, which no wording of its own would.
+pub(super) fn framed(card: &Card) -> Option<Objection> {
+    let is_framed =
+        ["<", "</"].iter().any(|start| card.body.text.contains(&format!("{start}{RECALL_FRAME}")));
+    let reason =
+        "This is recalled text, which is on record already. Say only what is new, in your own words.";
+    is_framed.then(|| Objection::new("recalled_text", reason, Vec::new()))
+}
+
 /// The objection to `card` if it says nothing that `near` does not.
 pub(super) fn find(card: &Card, near: &[Card]) -> Option<Objection> {
     let words = &card.body.text;
-    if words.contains(&format!("<{RECALL_FRAME}")) || words.contains(&format!("</{RECALL_FRAME}")) {
-        return Some(Objection::new(
-            "recalled_text",
-            "This is recalled text, which is on record already.",
-            Vec::new(),
-        ));
-    }
     let sentences: Vec<&str> = text::sentences(words).take(MOST_SENTENCES + 1).collect();
     if sentences.is_empty() || sentences.len() > MOST_SENTENCES {
         return None;

@@ -1,9 +1,11 @@
 //! Turns a request that may not take effect into a proposal that waits for a person.
 
+use std::collections::BTreeSet;
+
 use super::plan::{Plan, card_from};
 use super::protect::Objection;
 use super::{Court, Decision};
-use crate::{Action, Card, CardId, Draft, LinkType, Lookup, Proposal, Read, State, Verdict, limits};
+use crate::{Action, Card, CardId, Draft, LinkType, Lookup, Proposal, Read, State, Verdict, limits, rivalry};
 
 const PENDING: [State; 2] = [State::Proposed, State::Reconsidering];
 
@@ -24,35 +26,19 @@ pub(super) fn hold(
     };
     let (subject, cards) = if let Some(id) = same_motion(&card, court)? {
         (id, Vec::new())
+    } else if let Some(crowded) = crowding(&objection.stands, court)? {
+        return Ok(crowded.into_dismissal(Verdict::Reject, new_id));
     } else {
-        for contested in objection.stands.iter().filter(|card| card.state == State::Current || !is_new) {
-            if !court.actor.is_person() && is_crowded(contested.id, court)? {
-                let reason = format!(
-                    "Card {} already has {} proposals waiting; a person must review them first.",
-                    contested.id,
-                    limits::PROPOSALS_PER_CARD
-                );
-                return Ok(Objection::new("too_many_proposals", reason, objection.stands)
-                    .into_dismissal(Verdict::Reject, new_id));
-            }
-            // The link is what shows the proposal beside the card that it contests.
-            let is_named = card.links.iter().any(|link| {
-                link.to == contested.id && matches!(link.kind, LinkType::Supersedes | LinkType::Amends)
-            });
-            if !is_named {
+        // The link is what shows the proposal beside the card that it contests.
+        for contested in objection.stands.iter().filter(|card| card.state != State::Forgotten) {
+            if !card.links.iter().any(|link| link.to == contested.id && link.kind.contests()) {
                 card.add_link(LinkType::ConflictsWith, contested.id);
             }
         }
+        let acting = acting.min(card.authority);
         (
             card.id,
-            Plan {
-                act: plan.act,
-                acting: acting.min(card.authority),
-                before: None,
-                after: card,
-                others: Vec::new(),
-            }
-            .into_changes(),
+            Plan { act: plan.act, acting, before: None, after: card, others: Vec::new() }.into_changes(),
         )
     };
     let reason = format!("{} It waits for a person as proposal {subject}.", objection.reason);
@@ -129,10 +115,22 @@ fn same_motion(card: &Card, court: &Court) -> Read<Option<CardId>> {
         .map(|other| other.id))
 }
 
-fn is_crowded(id: CardId, court: &Court) -> Read<bool> {
-    let mut waiting = 0;
-    for kind in [LinkType::Supersedes, LinkType::Amends, LinkType::ConflictsWith] {
-        waiting += court.cards.find(&Lookup::LinksTo(kind, id), &PENDING, limits::PROPOSALS_PER_CARD)?.len();
+/// The objection to one more of an agent's proposals, if a card among `contested` has too many.
+pub(super) fn crowding(contested: &[Card], court: &Court) -> Read<Option<Objection>> {
+    let most = limits::PROPOSALS_PER_CARD;
+    for card in contested.iter().filter(|_| !court.actor.is_person()) {
+        let rivals = rivalry::candidates(court.cards, card, &PENDING)?;
+        let mut waiting: BTreeSet<CardId> = rivals.iter().map(|rival| rival.id).collect();
+        for kind in [LinkType::Supersedes, LinkType::Amends] {
+            waiting.extend(court.cards.find(&Lookup::LinksTo(kind, card.id), &PENDING, most)?);
+        }
+        if waiting.len() >= most {
+            let reason = format!(
+                "Card {} already has {most} proposals waiting; a person must review them first.",
+                card.id
+            );
+            return Ok(Some(Objection::new("too_many_proposals", reason, vec![card.clone()])));
+        }
     }
-    Ok(waiting >= limits::PROPOSALS_PER_CARD)
+    Ok(None)
 }

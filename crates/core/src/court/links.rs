@@ -8,6 +8,13 @@ use crate::ledger::Act;
 use crate::lookup::NO_LIMIT;
 use crate::{Card, CardId, Link, LinkType, Lookup, State};
 
+impl LinkType {
+    /// Whether a link of this type sets a card against the one that it names.
+    pub(super) fn contests(self) -> bool {
+        matches!(self, Self::Supersedes | Self::Amends | Self::ConflictsWith)
+    }
+}
+
 pub(super) fn check(plan: &Plan, court: &Court) -> Result<(), Halt> {
     let card = &plan.after;
     for link in plan.new_links() {

@@ -6,6 +6,7 @@ mod echo;
 mod erasure;
 mod hold;
 mod links;
+mod opposition;
 mod plan;
 mod protect;
 mod redact;
@@ -16,13 +17,13 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 
 pub use echo::RECALL_FRAME;
-pub use erasure::fingerprint;
+pub use erasure::{fingerprint, fingerprints};
 use plan::Plan;
 use protect::Finding;
 
 use crate::ledger::{Act, Entry, GuardEntry, Origin};
 use crate::policy::{ActorFacts, CardFacts, Outcome, Policy, Situation};
-use crate::{Action, Actor, Card, CardId, Cards, Fields, Nonce, Proposal, Read, ReadError, Verdict};
+use crate::{Action, Actor, Card, CardId, Cards, Fields, Nonce, Proposal, Read, ReadError, State, Verdict};
 
 /// All that a ruling depends on, beside the proposal.
 pub struct Court<'a> {
@@ -157,8 +158,16 @@ fn guard(mut plan: Plan, proposal: &Proposal, new_id: CardId, court: &Court) -> 
             return Ok(objection.into_dismissal(Verdict::Repair, original));
         }
     }
+    // Saying a proposal again does not put it in force, and must not be answered as if it had.
+    let still_waits = plan.act == Act::Remember
+        && plan.after.state.is_pending()
+        && proposal.action.requested_state() == Some(State::Current);
+    let waiting = format!("This is already on record as proposal {subject}, which waits for a person.");
     if plan.is_empty() {
-        return Ok(Decision::dismiss(Verdict::Commit, None, "This is already on record.".into(), subject));
+        return Ok(match still_waits {
+            true => Decision::dismiss(Verdict::Repair, Some("already_waiting".into()), waiting, subject),
+            false => Decision::dismiss(Verdict::Commit, None, "This is already on record.".into(), subject),
+        });
     }
     // A broken rule must never keep a person from erasing.
     if plan.act == Act::Forget {
@@ -185,14 +194,24 @@ fn guard(mut plan: Plan, proposal: &Proposal, new_id: CardId, court: &Court) -> 
         }
     }
     let mut repairs = Vec::new();
-    if held.is_none() && outcome.review && proposal.action.act() != Act::Adopt {
+    // A person's ruling on a proposal is the review, and would otherwise wait for another.
+    let is_the_review = court.actor.is_person()
+        && match proposal.action {
+            Action::Adopt { .. } => true,
+            Action::Reject { .. } => plan.before.as_ref().is_some_and(|card| card.state.is_pending()),
+            _ => false,
+        };
+    if held.is_none() && outcome.review && !is_the_review {
         held = Some(protect::Objection {
             rule: rule.clone(),
             reason: outcome.reason,
             stands: plan.before.iter().cloned().collect(),
         });
-    } else if outcome.verdict == Verdict::Repair {
+    } else if !outcome.repairs.is_empty() {
         repairs.push((rule, outcome.reason));
+    }
+    if still_waits && held.is_none() {
+        repairs.push(("already_waiting".into(), waiting));
     }
     if let Some(claimed) =
         proposal.action.draft().and_then(|draft| draft.authority).filter(|claim| *claim > plan.acting)

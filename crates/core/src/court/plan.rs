@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::opposition::topics_look_alike;
 use super::{Court, Halt, erasure, invalid, links, twin, validate};
 use crate::card::Version;
 use crate::ledger::Act;
 use crate::lookup::NO_LIMIT;
-use crate::{Action, Actor, Authority, Card, CardId, Draft, Link, LinkType, Lookup, State, rivalry, text};
+use crate::{Action, Actor, Authority, Card, CardId, Draft, Link, LinkType, Lookup, State, rivalry};
 
 pub(super) struct Plan {
     /// For an adopted motion, the act that it carries out.
@@ -44,6 +45,10 @@ impl Plan {
             Some(before) if self.after.state == State::Current && before.state != State::Current => {
                 self.after.links.clone()
             }
+            // An import may claim that a mere proposal was once in force.
+            Some(before) if was_in_force(self.after.state) && !was_in_force(before.state) => {
+                self.after.links.clone()
+            }
             _ => self.new_links().copied().collect(),
         }
     }
@@ -56,7 +61,10 @@ impl Plan {
             .chain(others.into_iter().map(|(before, after)| (Some(before), after)));
         all.filter(|(before, after)| act == Act::Forget || before.as_ref() != Some(after))
             .map(|(before, mut after)| {
-                after.standing = after.standing.max(after.authority).max(acting);
+                // Reopening rules on nothing, so the card stays whose it was.
+                if act != Act::Reopen || after.state != State::Reconsidering {
+                    after.standing = after.standing.max(after.authority).max(acting);
+                }
                 if before.is_none_or(|before| before.body != after.body) {
                     after.version.body = None;
                 }
@@ -74,6 +82,10 @@ impl Plan {
         change(&mut after);
         self.others.push((card, after));
     }
+}
+
+pub(super) fn was_in_force(state: State) -> bool {
+    matches!(state, State::Current | State::Superseded | State::Retired)
 }
 
 pub(super) fn card_from(draft: &Draft, id: CardId, actor: &Actor) -> Card {
@@ -218,7 +230,8 @@ fn change(action: &Action, before: Card, court: &Court) -> Result<Plan, Halt> {
         Action::Adopt { .. } => adopt(&mut plan, court)?,
         _ => {}
     }
-    if plan.is_empty() {
+    // An agent's adoption of its own card changes nothing either, but is the guard's to refuse.
+    if plan.is_empty() && act != Act::Adopt {
         return invalid(format!("this would change nothing in card {id}"));
     }
     Ok(plan)
@@ -228,11 +241,7 @@ fn change(action: &Action, before: Card, court: &Court) -> Result<Plan, Halt> {
 fn adopt(plan: &mut Plan, court: &Court) -> Result<(), Halt> {
     let cards = court.cards;
     let card = plan.after.clone();
-    if card.authority == Authority::Agent {
-        // A priority that an agent gave itself would outrank people's later cards.
-        plan.after.priority = card.priority.min(0);
-    }
-    plan.after.authority = card.authority.max(plan.acting);
+    vouch(plan);
 
     let mut displaced = competitors(&card, court)?;
     if plan.before.as_ref().is_some_and(|before| before.state.is_pending()) {
@@ -256,15 +265,23 @@ fn adopt(plan: &mut Plan, court: &Court) -> Result<(), Halt> {
     Ok(())
 }
 
+/// Raises the card to the person's authority.
+fn vouch(plan: &mut Plan) {
+    let card = &mut plan.after;
+    if card.authority == Authority::Agent {
+        // A priority that an agent gave itself would outrank people's later cards.
+        card.priority = card.priority.min(0);
+    }
+    card.authority = card.authority.max(plan.acting);
+}
+
 /// The current cards that cannot stay beside `card`.
 fn competitors(card: &Card, court: &Court) -> Result<Vec<CardId>, Halt> {
     let mut found = rivalry::rivals(court.cards, card)?;
     found.extend(court.cards.neighbours(card, LinkType::AlternativeTo, &[State::Current], NO_LIMIT)?);
     found.extend(on_topic(card, court)?);
     // Wording alone is no ground to displace a card that is on another topic.
-    let shape = |card: &Card| card.body.topic.as_deref().map(text::skeleton);
-    let same_question =
-        |other: &Card| shape(other).zip(shape(card)).is_none_or(|(theirs, ours)| theirs == ours);
+    let same_question = |other: &Card| topics_look_alike(&card.body, &other.body) != Some(false);
     found.retain(|other| card.kind.competes() && other.kind.competes() && same_question(other));
     Ok(found.iter().map(|other| other.id).collect())
 }
@@ -282,11 +299,27 @@ fn carry_out(motion: Card, new_id: CardId, court: &Court) -> Result<Plan, Halt> 
         (draft.authority, draft.priority) = (None, draft.priority.min(0));
     }
     let mut plan = plan(&action, new_id, court)?;
-    if plan.act == Act::Link {
+    let subject = plan.after.id;
+    let is_an_agents = plan.before.as_ref().is_none_or(|before| before.authority == Authority::Agent);
+    match plan.act {
         // The person vouches for the card that the link gives force to.
-        plan.after.authority = plan.after.authority.max(plan.acting);
+        Act::Link => vouch(&mut plan),
+        // Left unconfirmed, the new words would lose to the very card that they were held for.
+        Act::Amend | Act::Remember | Act::Import if is_an_agents && plan.after.state == State::Current => {
+            for contested in motion.linked(LinkType::ConflictsWith).filter(|id| *id != subject) {
+                plan.after.add_link(LinkType::ConflictsWith, contested);
+            }
+            adopt(&mut plan, court)?;
+            links::check(&plan, court)?;
+            supersede(&mut plan, court)?;
+        }
+        _ => {}
     }
-    plan.edit(motion, |motion| motion.state = State::Retired);
+    plan.edit(motion, |motion| {
+        motion.state = State::Retired;
+        // By this link `forget` finds the draft of the card's words.
+        motion.add_link(LinkType::ConflictsWith, subject);
+    });
     Ok(plan)
 }
 

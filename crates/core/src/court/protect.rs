@@ -1,15 +1,10 @@
 //! The protections that no policy, flag or argument lifts.
 
+use super::opposition::Opposition;
 use super::plan::Plan;
-use super::{Court, Decision, echo};
+use super::{Court, Decision, echo, hold};
 use crate::ledger::Act;
-use crate::statement::{Statement, advocates, restates};
-use crate::{
-    Authority, Card, CardId, Kind, LinkType, Lookup, Proposal, Read, State, Tier, Verdict, rivalry, text,
-};
-
-/// How many of the cards with the most words in common an agent's text is compared with.
-const RESEMBLING: usize = 6;
+use crate::{Authority, Card, CardId, Kind, LinkType, Proposal, Read, State, Verdict, rivalry};
 
 pub(super) enum Finding {
     Pass,
@@ -80,15 +75,21 @@ fn outranked(plan: &Plan, court: &Court) -> Read<Option<Objection>> {
     let weight = plan.acting.min(plan.after.authority);
     let mut disputed = Vec::new();
     for link in plan.links_taking_effect() {
-        if matches!(link.kind, LinkType::Supersedes | LinkType::Amends | LinkType::ConflictsWith) {
+        // A current alternative reads as the option that was chosen.
+        let is_chosen_over = link.kind == LinkType::AlternativeTo
+            && plan.after.state == State::Current
+            && plan.after.authority == Authority::Agent;
+        if link.kind.contests() || is_chosen_over {
             disputed.push(court.cards.require(link.to)?);
         }
     }
     touched.retain(|card| card.standing > plan.acting);
     // A person may not have an unconfirmed card displace a confirmed one by a link, either.
-    disputed
-        .retain(|card| (card.standing > plan.acting || card.authority > weight) && !touched.contains(card));
-    touched.append(&mut disputed);
+    for card in disputed {
+        if (card.standing > plan.acting || card.authority > weight) && !touched.contains(&card) {
+            touched.push(card);
+        }
+    }
     let Some(highest) = touched.iter().max_by_key(|card| card.standing) else { return Ok(None) };
     let reason = format!(
         "Card {} stands on `{}` authority, which `{weight}` cannot overrule.",
@@ -97,95 +98,71 @@ fn outranked(plan: &Plan, court: &Court) -> Read<Option<Objection>> {
     Ok(Some(Objection::new("higher_authority", reason, touched)))
 }
 
-/// What an agent's words would do, whatever links it gave or left out.
 fn examine_agents_words(plan: &Plan, court: &Court) -> Read<Finding> {
-    let card = &plan.after;
-    let reworded = plan.before.as_ref().is_none_or(|before| {
-        before.state != card.state || before.kind != card.kind || before.body != card.body
-    });
-    let is_live = card.state == State::Current || card.state.is_pending();
-    if !reworded || !is_live || card.kind == Kind::Handoff {
-        return Ok(Finding::Pass);
-    }
-    let near = near_cards(card, court)?;
-    let confirmed = || near.iter().filter(|other| Tier::of(other) == Tier::Confirmed);
-    let is_new = plan.before.is_none() && plan.act == Act::Remember;
-
-    let statement = Statement::parse(&card.body.text);
-    let contradicted: Vec<Card> =
-        confirmed().filter(|other| contradicts(card, statement.as_ref(), other)).cloned().collect();
-    if is_new
-        && plan.others.is_empty()
-        && let Some(objection) = echo::find(card, &near)
+    let (card, before) = (&plan.after, plan.before.as_ref());
+    let is_new_text = before.is_none_or(|before| before.body.text != card.body.text);
+    if is_new_text
+        && plan.act != Act::Import
+        && let Some(objection) = echo::framed(card)
     {
         return Ok(Finding::Echo(objection));
     }
-    if card.state != State::Current {
-        return Ok(Finding::Pass);
+    let is_reworded = before.is_none_or(|before| before.kind != card.kind || before.body != card.body);
+    let comes_alive = before.is_some_and(|before| before.state != card.state) && !card.state.is_closed();
+    let says_something = !matches!(card.state, State::Superseded | State::Retired)
+        // A handoff reports on work, and is never served as what was decided.
+        && card.kind != Kind::Handoff;
+    let mut contested = Vec::new();
+    if (is_reworded || comes_alive) && says_something {
+        let opposition = Opposition::to(card, court.cards)?;
+        let is_a_new_card = before.is_none() && plan.act == Act::Remember && plan.others.is_empty();
+        if is_a_new_card
+            && card.state != State::Rejected
+            && let Some(objection) = echo::find(card, &opposition.near)
+        {
+            return Ok(Finding::Echo(objection));
+        }
+        match objection_to(card, &opposition, court)? {
+            Some(objection) if card.state.is_pending() => contested = objection.stands,
+            Some(objection) => return Ok(Finding::Hold(objection)),
+            None => {}
+        }
     }
-    let mut revived: Vec<Card> = confirmed().filter(|other| revives(card, other)).cloned().collect();
-    let objection = if let Some(first) = revived.first() {
+    // What is only proposed needs no holding, but it fills the same queue.
+    if card.state.is_pending() && !court.actor.is_person() {
+        contested.retain(|_| before.is_none_or(|before| !before.state.is_pending()));
+        for link in plan.new_links().filter(|link| link.kind.contests()) {
+            contested.push(court.cards.require(link.to)?);
+        }
+        if let Some(objection) = hold::crowding(&contested, court)? {
+            return Ok(Finding::Refuse(objection));
+        }
+    }
+    Ok(Finding::Pass)
+}
+
+fn objection_to(card: &Card, opposition: &Opposition, court: &Court) -> Read<Option<Objection>> {
+    let mut contradicted = opposition.contradicted();
+    let mut stands = if card.state == State::Rejected { Vec::new() } else { opposition.revived() };
+    if let Some(first) = stands.first() {
         let reason = format!("This brings back card {}, which is {}.", first.id, first.state);
-        for closed in revived.clone() {
+        for closed in &stands {
             for id in rivalry::final_successors(court.cards, closed.id)? {
-                revived.push(court.cards.require(id)?);
+                contradicted.push(court.cards.require(id)?);
             }
         }
-        revived.extend(contradicted.into_iter().filter(|card| !revived.contains(card)).collect::<Vec<_>>());
-        Objection::new("revives_rejected", reason, revived)
-    } else if let Some(first) = contradicted.first() {
-        let reason =
-            format!("This differs from card {}, which stands on `{}` authority.", first.id, first.authority);
-        Objection::new("higher_authority", reason, contradicted)
-    } else if card.kind == Kind::Principle {
-        Objection::new("principle", "Only a person sets a principle.", Vec::new())
-    } else {
-        return Ok(Finding::Pass);
-    };
-    Ok(Finding::Hold(objection))
-}
-
-/// The cards that share the card's topic, subject, wording or many of its words.
-fn near_cards(card: &Card, court: &Court) -> Read<Vec<Card>> {
-    let cards = court.cards;
-    let mut near = rivalry::candidates(cards, card, &[State::Current])?;
-    near.extend(rivalry::candidates(cards, card, &[State::Rejected, State::Retired])?);
-    let mut ids = cards.find(&Lookup::Wording(card.body.wording()), State::ALL, RESEMBLING)?;
-    ids.extend(card.links.iter().map(|link| link.to));
-    for tier in Tier::ALL {
-        ids.extend(cards.resembling(text::excerpt(&card.body.text, 4_000), tier, RESEMBLING)?);
-    }
-    for id in ids {
-        if id != card.id && !near.iter().any(|known| known.id == id) {
-            near.push(cards.require(id)?);
+        for other in contradicted {
+            if other.id != card.id && !stands.contains(&other) {
+                stands.push(other);
+            }
         }
+        return Ok(Some(Objection::new("revives_rejected", reason, stands)));
     }
-    Ok(near)
-}
-
-/// Wider than [`rivalry::disagree`]: a mistake here costs a person one key press, while a miss
-/// would let a disguised rival in.
-fn contradicts(card: &Card, statement: Option<&Statement>, other: &Card) -> bool {
-    if other.state != State::Current {
-        return false;
+    if let Some(first) = contradicted.first() {
+        let reason =
+            format!("This differs from card {}, which stands on `{}` authority.", first.id, first.standing);
+        return Ok(Some(Objection::new("higher_authority", reason, contradicted)));
     }
-    let shape = |card: &Card| card.body.topic.as_deref().map(text::skeleton);
-    let same_topic =
-        shape(card).is_some() && shape(card) == shape(other) && card.kind.competes() && other.kind.competes();
-    let opposed =
-        statement.zip(other.statement()).is_some_and(|(ours, theirs)| ours.contradicts(&theirs).is_some());
-    same_topic || opposed || card.is_linked_with(other, LinkType::AlternativeTo)
-}
-
-fn revives(card: &Card, other: &Card) -> bool {
-    if !other.state.is_closed() || other.kind == Kind::Handoff || other.body.motion.is_some() {
-        return false;
-    }
-    let (new, old) = (
-        &card.body.text,
-        other.body.title.as_deref().filter(|_| other.body.is_record()).unwrap_or(other.body.statement()),
-    );
-    card.body.wording() == other.body.wording()
-        || advocates(new, old)
-        || (restates(new, old) && restates(old, new))
+    let sets_a_principle = card.kind == Kind::Principle && card.state == State::Current;
+    Ok(sets_a_principle.then(|| Objection::new("principle", "Only a person sets a principle.", Vec::new())))
 }

@@ -58,7 +58,8 @@ pub(super) fn merge(twin: &Card, mut new: Card) -> Card {
         return same;
     }
     let is_demotion = twin.state == State::Current && new.state == State::Proposed;
-    if new.authority > twin.authority && twin.state != State::Reconsidering && !is_demotion {
+    let skips_adoption = twin.state == State::Reconsidering && new.state != State::Rejected;
+    if new.authority > twin.authority && !skips_adoption && !is_demotion {
         // Nothing that the lower authority slipped in beside the words rises with them.
         (new.id, new.version) = (twin.id, twin.version.clone());
         new.body_mut().date = new.body.date.or(twin.body.date);

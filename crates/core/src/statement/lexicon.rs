@@ -80,7 +80,7 @@ pub(super) static VERBS: WordTable<1024> = WordTable::new(
      write build implement develop make;
      work employ;
      send go route forward point report belong marry license print bind typeset encode encrypt hash sign format
-       indent authenticate return drive study measure narrate tell track log manufacture pay bill assign
+       cached indent authenticate return drive study measure narrate tell track log manufacture pay bill assign
        distribute deliver paint serialize compress sort render commute;
      own lead manage maintain head chair edit publish design translate illustrate supervise fund direct coordinate
        oversee represent;
