@@ -28,7 +28,8 @@ pub struct Forget {
 impl Forget {
     pub fn run(self, context: &Context) -> Outcome {
         let memory = context.memory()?;
-        if !self.yes && !self.is_confirmed(context, &memory)? {
+        // An agent is refused whatever it answers, so it is not sent off to add `--yes`.
+        if !self.yes && context.actor.is_person() && !self.is_confirmed(context, &memory)? {
             return context
                 .out
                 .page(|page| page.text(0, Tone::Plain, "Nothing was erased."))

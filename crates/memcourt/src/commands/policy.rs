@@ -102,6 +102,10 @@ fn apply(context: &Context, policy: &Policy, why: Option<&str>) -> Outcome {
         context.out.show(refusal, |page| {
             page.text(0, Tone::Bad, "Refused");
             render::event::stages(page, refusal);
+            if let Some(marker) = context.agent_marker {
+                page.gap();
+                page.text(0, Tone::Plain, format_args!("This is an agent's shell ({marker} is set)."));
+            }
         })?;
         return Ok(Exit::No);
     }

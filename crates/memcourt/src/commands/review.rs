@@ -1,7 +1,7 @@
 use clap::Args;
 use console::{Key, Term};
-use memcourt_core::{Action, CardView, Link, LinkType, State};
-use memcourt_memory::{Error, Memory, Proposed, Result};
+use memcourt_core::{Action, CardView, Link, LinkType, State, Verdict};
+use memcourt_memory::{Error, Memory, Proposed, Result, Ruling};
 
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
@@ -32,6 +32,12 @@ struct Choice {
     key: char,
     label: String,
     action: Result<Action>,
+}
+
+enum Reply<'a> {
+    Chosen(&'a Choice),
+    Skip,
+    Quit,
 }
 
 impl Review {
@@ -75,48 +81,87 @@ fn settle(context: &Context, memory: &Memory, item: &Item, place: &str) -> Outco
     context.out.page(|page| {
         page.text(0, Tone::Faint, format_args!("── {place} ──"));
         item.render(page);
-        let keys = choices.iter().map(|choice| (choice.key, choice.label.as_str())).chain([
-            ('w', "give a reason first"),
-            ('s', "skip"),
-            ('q', "quit"),
-        ]);
-        page.line(
-            0,
-            keys.flat_map(|(key, label)| {
-                [Tone::Code.of(format_args!("[{key}] ")), Tone::Plain.of(format_args!("{label}  "))]
-            }),
-        );
     })?;
-    let (terminal, mut reason) = (Term::stdout(), None);
+    let mut reason = None;
+    // A choice that fails leaves the item in view, since another may settle it.
+    loop {
+        let choice = match read_choice(context, &choices, &mut reason)? {
+            Reply::Chosen(choice) => choice,
+            Reply::Skip => return Ok(Some(false)),
+            Reply::Quit => return Ok(None),
+        };
+        let ruling = choice.action.clone().and_then(|action| {
+            let mut proposal = memory.propose(action, reason.as_deref().or(Some("Settled in review.")))?;
+            proposal.saw = item.cards().iter().map(|card| (card.id, card.event)).collect();
+            memory.submit(&context.actor, proposal)
+        });
+        context.out.page(|page| match &ruling {
+            Ok(ruling) => report(page, choice, ruling),
+            Err(error) => page.text(0, Tone::Bad, error),
+        })?;
+        if ruling.is_ok_and(|ruling| ruling.is_accepted()) {
+            return Ok(Some(true));
+        }
+    }
+}
+
+/// Offers the keys, and waits for one that means something.
+fn read_choice<'a>(
+    context: &Context,
+    choices: &'a [Choice],
+    reason: &mut Option<String>,
+) -> Outcome<Reply<'a>> {
+    let terminal = Term::stdout();
     let unreadable =
         |error| Error::failed(format!("cannot read the keyboard: {error}; use `memcourt review --list`"));
-    let choice = loop {
-        match terminal.read_key().map_err(unreadable)? {
-            Key::Char('q') | Key::Escape | Key::CtrlC => return Ok(None),
-            Key::Char('s' | ' ') => return Ok(Some(false)),
-            Key::Char('w') => {
-                context.out.raw(b"Reason: ")?;
-                reason = Some(terminal.read_line().map_err(unreadable)?)
-                    .filter(|reason| !reason.trim().is_empty());
+    let offer = || {
+        let keys = choices.iter().map(|choice| (choice.key, choice.label.as_str()));
+        let keys =
+            keys.chain([('w', "say why first"), ('s', "skip"), ('q', "quit")]).flat_map(|(key, label)| {
+                [Tone::Code.of(format_args!("[{key}] ")), Tone::Plain.of(format_args!("{label}  "))]
+            });
+        context.out.page(|page| page.line(0, keys))
+    };
+    offer()?;
+    loop {
+        let key = match terminal.read_key().map_err(unreadable)? {
+            Key::Char(key) => key.to_ascii_lowercase(),
+            Key::Escape | Key::CtrlC => 'q',
+            _ => continue,
+        };
+        match key {
+            'q' => return Ok(Reply::Quit),
+            's' | ' ' => return Ok(Reply::Skip),
+            'w' => {
+                context.out.raw(b"Why: ")?;
+                *reason =
+                    Some(terminal.read_line().map_err(unreadable)?).filter(|why| !why.trim().is_empty());
+                offer()?;
             }
-            Key::Char(key) if let Some(choice) = choices.iter().find(|choice| choice.key == key) => {
-                break choice;
+            _ if let Some(choice) = choices.iter().find(|choice| choice.key == key) => {
+                return Ok(Reply::Chosen(choice));
             }
             _ => {}
         }
-    };
-    let reason = reason.unwrap_or_else(|| "Settled in review.".into());
-    let ruling = choice.action.clone().and_then(|action| {
-        let mut proposal = memory.propose(action, Some(&reason))?;
-        proposal.saw = item.cards().iter().map(|card| (card.id, card.event)).collect();
-        memory.submit(&context.actor, proposal)
+    }
+}
+
+/// One line for a choice that went as asked, with the state in which it left each card.
+fn report(page: &mut Page, choice: &Choice, ruling: &Ruling) {
+    let record = &ruling.record;
+    if let Some(problem) = &record.validation.error {
+        return page.text(0, Tone::Bad, problem);
+    }
+    if record.verdict() != Some(Verdict::Commit) {
+        return render::event::ruling(page, ruling);
+    }
+    let moved = record.changes.iter().filter(|change| {
+        change.after.motion.is_none()
+            && change.before.as_ref().is_none_or(|card| card.state != change.after.state)
     });
-    context.out.page(|page| match &ruling {
-        Ok(ruling) if ruling.is_accepted() => page.text(0, Tone::Good, format_args!("✓ {}", choice.label)),
-        Ok(ruling) => render::event::ruling(page, ruling),
-        Err(error) => page.text(0, Tone::Bad, error),
-    })?;
-    Ok(Some(ruling.is_ok_and(|ruling| ruling.is_accepted())))
+    let effects: String =
+        moved.map(|change| format!(" · {} is {}", change.after.id, change.after.state)).collect();
+    page.line(0, [Tone::Good.of(format_args!("✓ {}", choice.label)), Tone::Faint.of(effects)]);
 }
 
 impl Item {
@@ -157,11 +202,14 @@ impl Item {
 
     fn choices(&self, memory: &Memory) -> Vec<Choice> {
         let choice = |key, label: &str, action| Choice { key, label: label.to_owned(), action };
-        let decide = |card| {
-            vec![
-                choice('a', "adopt", Ok(Action::Adopt { card })),
-                choice('r', "reject", Ok(Action::Reject { card })),
-            ]
+        let decide = |shown: &CardView| {
+            let card = shown.id;
+            // Beside a request to reject a card, a bare "reject" could mean either.
+            let (yes, no) = match &shown.motion {
+                Some(motion) => (format!("allow it to {}", motion.act), "refuse the request"),
+                None => ("adopt".to_owned(), "reject"),
+            };
+            vec![choice('a', &yes, Ok(Action::Adopt { card })), choice('r', no, Ok(Action::Reject { card }))]
         };
         match self {
             Self::Conflict(sides) => ('1'..='9')
@@ -175,8 +223,8 @@ impl Item {
                     choice(key, &format!("side {key} holds"), Ok(Action::Link { card: winner.id, links }))
                 })
                 .collect(),
-            Self::Proposal(proposed) => decide(proposed.card.id),
-            Self::Unconfirmed(card) => decide(card.id),
+            Self::Proposal(proposed) => decide(&proposed.card),
+            Self::Unconfirmed(card) => decide(card),
             Self::Stale(card) => {
                 vec![
                     choice('a', "affirm", memory.affirmation(card.id.as_str())),
