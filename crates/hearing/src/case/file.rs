@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use super::{Case, Record, Script};
 use crate::MOST_CALLS;
-use crate::reply::{Reply, Request, Setting, redact_value, redacted};
+use crate::reply::{Reply, Request, Setting, redact_value, redacted, unknown};
 
 pub const MOST_CASE_BYTES: usize = 1 << 20;
 /// Records and fields, each. Their names go into a schema, whose size providers limit.
@@ -147,9 +147,13 @@ impl File {
         if let Some(extra) = self.replay.get(MOST_CALLS) {
             return Err(at(extra, format!("a hearing has at most {MOST_CALLS} turns; shorten the replay")));
         }
+        let ids: Vec<&String> = self.record.iter().map(|record| &record.get_ref().id).collect();
         let replies = self.replay.iter().map(|written| {
             let Scripted { rationale, inspect, propose, finalize } = written.get_ref();
             let action = match (inspect.clone(), propose.clone(), finalize.as_deref()) {
+                (Some(record), None, None) if !ids.contains(&&record) => {
+                    return Err(at(written, unknown("record", &record, &ids)));
+                }
                 (Some(record), None, None) => Request::Inspect { record },
                 (None, Some(fields), None) => Request::Propose {
                     changes: fields.into_iter().map(|(field, value)| Setting { field, value }).collect(),

@@ -10,7 +10,6 @@ use std::{env, fmt, thread};
 use memcourt_core::{text, words};
 use memcourt_memory::{Error, Result};
 use serde::Serialize;
-use serde::de::IgnoredAny;
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::Uri;
@@ -30,7 +29,7 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 /// A provider that asks for a longer wait is not waited for.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 /// Small local models repeat themselves until they are stopped.
-const LOCAL_TEXT_CHARS: usize = 400;
+const LOCAL_TEXT_CHARS: usize = 600;
 /// A shorter key is a placeholder for a local server, and may well occur in ordinary words.
 const SHORTEST_REAL_KEY: usize = 7;
 
@@ -72,8 +71,9 @@ pub struct Model {
     origin: String,
     is_local: bool,
     timeout: Duration,
-    /// The server has shown itself to be llama.cpp, which ignores `text.format`.
-    is_llama_cpp: Arc<AtomicBool>,
+    /// Whether the schema is also sent as `response_format`. llama.cpp obeys only that, and the hosted
+    /// API, even behind a proxy, refuses it.
+    repeats_schema: Arc<AtomicBool>,
 }
 
 pub(crate) struct Prompt {
@@ -83,7 +83,9 @@ pub(crate) struct Prompt {
     pub schema: Schema,
 }
 
+/// llama.cpp refuses an assistant's message without its `type`.
 #[derive(Serialize)]
+#[serde(tag = "type", rename = "message")]
 pub(crate) struct Message {
     role: &'static str,
     content: String,
@@ -170,7 +172,7 @@ impl Model {
             is_local: host == "localhost" || host.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback()),
             url,
             timeout: DEFAULT_TIMEOUT,
-            is_llama_cpp: Arc::default(),
+            repeats_schema: Arc::new((!DEFAULT_BASE_URL.starts_with(&format!("{scheme}://{host}/"))).into()),
         })
     }
 
@@ -190,10 +192,11 @@ impl Model {
 
     /// The reply's text, which nothing has validated yet.
     pub(crate) fn ask(&self, prompt: &Prompt) -> Result<String, ModelError> {
-        let was_constrained = self.is_llama_cpp.load(Ordering::Relaxed);
         let mut reply = self.ask_patiently(prompt);
-        let is_prose = reply.as_ref().is_ok_and(|reply| serde_json::from_str::<IgnoredAny>(reply).is_err());
-        if is_prose && !was_constrained && self.is_llama_cpp.load(Ordering::Relaxed) {
+        let is_objected_to = |error: &ModelError| {
+            error.trouble == Trouble::Provider && error.message.contains("response_format")
+        };
+        if reply.as_ref().is_err_and(is_objected_to) && self.repeats_schema.swap(false, Ordering::Relaxed) {
             reply = self.ask_patiently(prompt);
         }
         reply.map(|reply| self.without_key(&reply)).map_err(|ModelError { trouble, message }| {
@@ -223,9 +226,8 @@ impl Model {
 
     fn call(&self, agent: &Agent, prompt: &Prompt) -> Result<String, response::Setback> {
         let format = |schema| Format { name: prompt.name, strict: true, schema };
-        // The hosted API refuses this key, so it goes only to a server that needs it.
         let response_format = self
-            .is_llama_cpp
+            .repeats_schema
             .load(Ordering::Relaxed)
             .then(|| ChatFormat { json_schema: format(prompt.schema.with_short_texts(LOCAL_TEXT_CHARS)) });
         let body = Body {
@@ -244,9 +246,6 @@ impl Model {
             .content_type("application/json")
             .send(serde_json::to_vec(&body).unwrap_or_default())
             .map_err(lost)?;
-        if answer.headers().get("server").is_some_and(|server| server.as_bytes().starts_with(b"llama.cpp")) {
-            self.is_llama_cpp.store(true, Ordering::Relaxed);
-        }
         let content =
             answer.body_mut().with_config().limit(MOST_RESPONSE_BYTES).read_to_vec().map_err(lost)?;
         response::read(answer.status().as_u16(), answer.headers(), &content)

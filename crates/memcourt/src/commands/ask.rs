@@ -8,6 +8,7 @@ use memcourt_memory::{Embedder, Error, Home, ImportOptions, Memory, Question, Re
 
 use super::arguments::{self, date};
 use super::batch;
+use super::hearing::polish::Polished;
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
 use crate::page::{Page, Tone};
@@ -46,6 +47,9 @@ pub struct Ask {
     /// Read a question a line from standard input, and write a JSON packet a line
     #[arg(long)]
     batch: bool,
+    /// Have a model reword the answer; it is sent the question and the selected cards
+    #[arg(long, conflicts_with = "batch")]
+    polish: bool,
 }
 
 impl Ask {
@@ -63,10 +67,13 @@ impl Ask {
         if self.batch {
             return batch::each_line(context, ask);
         }
-        let packet = ask(&arguments::question(self.question.clone(), &self.more)?)?;
-        context.out.show(&packet, |page| {
-            render::packet::packet(page, &packet);
-            suggest(page, &packet, &memory);
+        let question = arguments::question(self.question.clone(), &self.more)?;
+        let answer = Polished::new(ask(&question)?, &question, self.polish)?;
+        let packet = &answer.packet;
+        context.out.show(&answer, |page| {
+            answer.lead(page);
+            render::packet::packet(page, packet);
+            suggest(page, packet, &memory);
         })?;
         Ok(if packet.status == Status::Answered { Exit::Done } else { Exit::No })
     }

@@ -2,6 +2,7 @@
 
 pub mod card;
 pub mod event;
+pub mod extraction;
 pub mod hearing;
 pub mod import;
 pub mod packet;

@@ -1,6 +1,8 @@
 //! Commands that put a model to work.
 
+mod extract;
 mod hear;
+pub mod polish;
 
 use std::io::Write;
 
@@ -13,12 +15,14 @@ use crate::page::{Page, Tone};
 #[derive(Subcommand)]
 pub enum Command {
     Hear(hear::Hear),
+    Extract(extract::Extract),
 }
 
 impl Command {
     pub fn run(self, context: &Context) -> Outcome {
         match self {
             Self::Hear(command) => command.run(context),
+            Self::Extract(command) => command.run(context),
         }
     }
 }

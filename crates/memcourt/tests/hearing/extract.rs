@@ -1,0 +1,84 @@
+use serde_json::{Value, json};
+
+use crate::provider::{Answer, Provider, credential};
+use crate::support::Project;
+
+const NOTES: &str = "# Monday\n\nShould we print in colour?\nWe decided to price the paperback\nat $18 because printing costs rose.\n";
+
+fn cards(cards: &[(&str, &str)]) -> Answer {
+    let card = |(quote, text): &(&str, &str)| json!({ "quote": quote, "text": text, "kind": "decision", "topic": "price", "why": "" });
+    Answer::says(json!({ "cards": cards.iter().map(card).collect::<Vec<_>>() }))
+}
+
+fn assert_anchored_proposal(project: &Project, extraction: &Value) {
+    let [card] = extraction["proposed"].as_array().unwrap().as_slice() else { panic!("{extraction}") };
+    assert_eq!((&card["state"], &card["authority"]), (&json!("proposed"), &json!("agent")));
+    assert_eq!(
+        (&card["evidence"][0]["path"], &card["evidence"][0]["lines"]),
+        (&json!("notes.md"), &json!([4, 5]))
+    );
+    assert_eq!(project.json(&["list"])["cards"], json!([]));
+    assert_eq!(project.json(&["review"])["proposed"][0]["id"], card["id"]);
+}
+
+#[test]
+fn plain_decisions_are_found_however_the_file_was_saved() {
+    let wide = format!("\u{feff}{NOTES}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in
+        [NOTES.into(), NOTES.replace('\n', "\r\n").into_bytes(), NOTES.replace('\n', "\r").into_bytes(), wide]
+    {
+        let project = Project::new();
+        project.write("notes.md", bytes);
+        let extraction = project.json(&["extract", "notes.md"]);
+        assert_anchored_proposal(&project, &extraction);
+        assert_eq!(extraction["proposed"][0]["text"], "We decided to price the paperback at $18.");
+    }
+}
+
+#[test]
+fn what_was_rejected_is_not_proposed_again() {
+    let project = Project::new();
+    project.write("notes.md", NOTES);
+    let first = project.json(&["extract", "notes.md"]);
+    project.json(&["reject", first["proposed"][0]["id"].as_str().unwrap(), "--why", "Misheard"]);
+    let again = project.json(&["extract", "notes.md"]);
+    assert_eq!((&again["proposed"], &again["known"]), (&json!([]), &json!(1)));
+}
+
+#[test]
+fn a_models_card_is_kept_only_if_its_quote_is_in_the_file() {
+    let project = Project::new();
+    project.write("notes.md", format!("{NOTES}\nThe token is {}\n", credential()));
+    let provider = Provider::giving([cards(&[
+        ("We decided to price the paperback at $18", "The paperback costs $18."),
+        ("We decided to print in colour.", "Books are printed in colour."),
+        ("price the paperback at $1", "The paperback costs $1."),
+        ("We", "Everything is free."),
+    ])]);
+    let run = provider.run(&project, &["extract", "notes.md", "--json"]).exits(0);
+    assert!(run.stderr.contains("all of notes.md, in 1 request"));
+    assert_anchored_proposal(&project, &run.json());
+    assert_eq!(run.json()["dropped"].as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn a_failure_in_any_part_proposes_nothing() {
+    let project = Project::new();
+    project.write("notes.md", format!("{NOTES}{}", "Small talk about the weather.\n".repeat(700)));
+    let provider =
+        Provider::giving([cards(&[("price the paperback", "It has a price.")]), Answer::says("Sorry")]);
+    assert!(provider.run(&project, &["extract", "notes.md"]).exits(1).stderr.contains("--no-model"));
+    provider.run(&project, &["extract", "notes.md", "--no-model", "--dry-run"]).exits(0);
+    assert_eq!((provider.requests().len(), &project.json(&["status"])["cards"]), (2, &json!(0)));
+}
+
+#[test]
+fn a_file_outside_the_workspace_is_named_but_not_cited() {
+    let project = Project::new();
+    project.write("../chat.txt", NOTES);
+    let extraction = project.json(&["extract", "../chat.txt"]);
+    assert_eq!(extraction["proposed"][0]["source"], "chat.txt:4-5");
+    assert_eq!(extraction["warnings"].as_array().unwrap().len(), 1);
+    project.write("photo.png", b"\x89PNG\0\0\0\x01\x02");
+    project.run(&["extract", "photo.png"]).exits(2);
+}
