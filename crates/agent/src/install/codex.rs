@@ -153,6 +153,9 @@ impl Config {
         let prefix = format!("{PLUGIN_ID}:");
         for key in self.keys(&["hooks", "state"]).iter().filter(|key| key.starts_with(&prefix)) {
             self.table_mut(&["hooks", "state"]).and_then(|state| state.remove(key));
+            // Codex wrote this heading for the first entry; it now shows only if it has any.
+            let state = self.table_mut(&["hooks"]).and_then(|hooks| hooks.get_mut("state")?.as_table_mut());
+            state.filter(|state| state.is_empty()).into_iter().for_each(|state| state.set_implicit(true));
         }
     }
 

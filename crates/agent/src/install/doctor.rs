@@ -45,7 +45,7 @@ struct Notes {
     findings: Vec<Finding>,
 }
 
-/// Checks the memory of `folder`, and each host as it would run there. It changes nothing.
+/// Checks the memory of `folder`, and each host as it would run there.
 pub fn diagnose(home: &Home, folder: &Path, program: &Program) -> Result<Diagnosis> {
     let mut notes = Notes { about: "Memory", findings: Vec::new() };
     let workspace = Workspace::require(home, folder);
@@ -154,9 +154,11 @@ impl Notes {
             let message =
                 format!("Never delivered in this project: {events}. Run one prompt here, then check again.");
             self.add(Level::Problem, "never_delivered", message);
-        } else {
-            let total: usize = ours().map(|count| count.delivered).sum();
-            self.add(Level::Fine, "delivered", format!("{total} hook events have arrived in this project."));
+        } else if let Some(last) = ours().map(|count| count.last).max() {
+            let (total, last) =
+                (ours().map(|count| count.delivered).sum::<usize>(), last.strftime("%F %R UTC"));
+            let message = format!("{total} hook events have arrived in this project, the last at {last}.");
+            self.add(Level::Fine, "delivered", message);
         }
         if let Some(events) = listed(ours().filter(|count| count.duplicates > 0).map(|count| &count.event)) {
             self.add(

@@ -138,3 +138,21 @@ impl<B: Backend> ServerHandler for Server<B> {
         Ok(self.run(tool, request, &context).await.unwrap_or_else(|error| reply::of(reply::failure(&error))))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_remote_caller_is_an_agent_that_cannot_confirm() {
+        let mut admin = Actor::person(Door::Http);
+        admin.member = Some("admin".into());
+        let offered = |read_only| {
+            let grant = Grant::new(&admin, read_only);
+            assert_eq!((grant.actor.is_person(), &grant.actor.member), (false, &admin.member));
+            Vec::from_iter(TOOLS.iter().filter(|tool| grant.refusal(tool).is_none()).map(|tool| tool.name))
+        };
+        assert_eq!(offered(true), ["ask", "search", "show", "capsule"]);
+        assert_eq!(offered(false)[4..], ["remember", "revise", "handoff"]);
+    }
+}

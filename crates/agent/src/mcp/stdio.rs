@@ -6,9 +6,12 @@ use std::time::Duration;
 
 use memcourt_core::{Actor, Door, GroupId};
 use memcourt_memory::{Embedder, Error, ErrorKind, Home, Memory, Result, Workspace};
-use rmcp::ServiceExt;
-use rmcp::model::Extensions;
+use rmcp::model::{ClientJsonRpcMessage, Extensions, ServerJsonRpcMessage};
 use rmcp::service::ServerInitializeError;
+use rmcp::transport::Transport;
+use rmcp::transport::async_rw::AsyncRwTransport;
+use rmcp::{RoleServer, ServiceExt};
+use tokio::io::AsyncReadExt;
 
 use super::{Backend, BackgroundEmbedder, Grant, Server};
 
@@ -22,7 +25,10 @@ pub fn serve_stdio(home: Home, folder: PathBuf) -> Result<()> {
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| failed(&error))?;
     let server = Server::new(Local { home, folder, open: Mutex::default() });
     let served = runtime.block_on(async {
-        match server.serve(rmcp::transport::io::stdio_pipes()).await {
+        let (input, output) = rmcp::transport::io::stdio_pipes();
+        // A script's last line may lack its line end.
+        let transport = AsyncRwTransport::new(input.chain(&b"\n"[..]), output);
+        match server.serve(OneAtATime(transport)).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failed(&error)),
@@ -31,6 +37,30 @@ pub fn serve_stdio(home: Home, folder: PathBuf) -> Result<()> {
     // A read of standard input may still be blocking one of the runtime's threads.
     runtime.shutdown_background();
     served
+}
+
+/// Lets each call run before the next is read. `rmcp` would read a whole burst first, and then give
+/// up on the replies that were not ready five seconds after the input closed.
+struct OneAtATime<T>(T);
+
+impl<T: Transport<RoleServer>> Transport<RoleServer> for OneAtATime<T> {
+    type Error = T::Error;
+
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
+        self.0.send(message)
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        tokio::task::yield_now().await;
+        self.0.receive().await
+    }
+
+    async fn close(&mut self) -> Result<(), T::Error> {
+        self.0.close().await
+    }
 }
 
 struct Local {

@@ -1,9 +1,12 @@
 //! The server's life: before there is a memory, under a burst of calls, and when its host goes.
 
+use std::path::Path;
+use std::time::Duration;
+
 use serde_json::json;
 
 use crate::client::{Client, HANDSHAKES, Handshake};
-use crate::support::Project;
+use crate::support::{Project, Run};
 
 #[test]
 fn twenty_unawaited_calls_all_land_though_the_input_closes() {
@@ -74,4 +77,53 @@ fn a_server_started_elsewhere_is_told_its_project() {
     assert_eq!(client.call("search", json!({ "query": "tabs" }))["cards"], json!([]));
     let id = project.remember(&["Tabs are four wide"]);
     assert_eq!(client.call("search", json!({ "query": "tabs" }))["cards"][0]["id"], id);
+}
+
+#[test]
+fn cards_are_embedded_in_the_background() {
+    let models = Path::new(env!("CARGO_TARGET_TMPDIR")).join("models");
+    memcourt_embed::download(&models, |_| {}).unwrap();
+    let project = Project::new();
+    let with_model = |arguments: &[&str]| {
+        let mut command = project.command(arguments);
+        command.env("MEMCOURT_MODELS", &models);
+        command
+    };
+    let waiting = || Run::of(&mut with_model(&["status", "--json"]), "").json()["not_embedded"].take();
+    project.remember(&["Lunch is served at noon"]);
+    assert_eq!(waiting(), 1);
+
+    let mut client = Client::start(with_model(&["mcp"]), Handshake::Discover, json!({}));
+    for (tool, arguments) in
+        [("capsule", json!({})), ("remember", json!({ "text": "Orders are kept in PostgreSQL" }))]
+    {
+        client.call(tool, arguments);
+        let pause = |_: &u32| std::thread::sleep(Duration::from_millis(50));
+        assert!((0..1_200).inspect(pause).any(|_| waiting() == 0), "still waiting after {tool}");
+    }
+    let found = client.call("search", json!({ "query": "which database?" }));
+    assert_eq!(found["cards"][0]["text"], "Orders are kept in PostgreSQL");
+    client.close();
+}
+
+#[test]
+fn calls_that_wait_for_a_lock_are_answered_though_the_input_has_closed() {
+    let project = Project::new();
+    let other = rusqlite::Connection::open(project.database()).unwrap();
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let hello = json!({ "protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": { "name": "a", "version": "1" } });
+    let calls = (1..=20)
+        .map(|n| ("tools/call", json!({ "name": "handoff", "arguments": { "text": format!("Step {n}") } })));
+    let lines: Vec<String> = ([("initialize", hello)].into_iter().chain(calls).enumerate())
+        .map(|(id, (method, params))| {
+            json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).to_string()
+        })
+        .collect();
+    // Longer than rmcp waits for replies once the input has closed.
+    std::thread::spawn(move || {
+        std::thread::sleep(Duration::from_secs(6));
+        drop(other);
+    });
+    let replies = Run::of(&mut project.command(&["mcp"]), &lines.join("\n")).exits(0).stdout;
+    assert_eq!(replies.matches(r#""outcome":"Recorded.""#).count(), 20);
 }
