@@ -66,16 +66,20 @@ class Codex(Host):
     word = "codex"
     pattern = "@openai/codex-*/vendor/*/bin/codex"
     plugin_verb = "add"
+    # The one bundled model that calls tools directly.
+    model_setting = 'model = "gpt-5.5"'
 
     def configure(self) -> None:
         self.machine.environment["SCRIPTED_KEY"] = "dummy"
         provider = f'name = "scripted", base_url = "{self.machine.model.url}/v1", env_key = "SCRIPTED_KEY"'
         lines = [
-            'model = "gpt-5.5"',
+            self.model_setting,
             'model_provider = "scripted"',
             f'model_providers.scripted = {{ {provider}, wire_api = "responses" }}',
             "check_for_update_on_startup = false",
             "analytics.enabled = false",
+            f'[projects."{self.machine.project}"]',
+            'trust_level = "trusted"',
         ]
         (self.machine.home / ".codex").mkdir()
         (self.machine.home / ".codex/config.toml").write_text("\n".join(lines) + "\n")
@@ -121,6 +125,26 @@ class Codex(Host):
 
     def tool(self, name: str, arguments: Json) -> ToolCall:
         return ToolCall(name, arguments, "mcp__memcourt")
+
+
+class CodexInCodeMode(Codex):
+    """With its default model, Codex calls tools from JavaScript that the model writes."""
+
+    model_setting = ""
+
+    def write(self, name: str, line: str) -> ToolCall:
+        return self.as_code(super().write(name, line))
+
+    def shell(self, command: str) -> ToolCall:
+        return self.as_code(super().shell(command))
+
+    def tool(self, name: str, arguments: Json) -> ToolCall:
+        return self.as_code(super().tool(name, arguments))
+
+    @staticmethod
+    def as_code(call: ToolCall) -> ToolCall:
+        name = "__".join(filter(None, [call.namespace, call.name]))
+        return ToolCall("exec", f"text(await tools.{name}({json.dumps(call.arguments)}))")
 
 
 class Claude(Host):

@@ -7,7 +7,7 @@ import unittest
 from collections import Counter
 from pathlib import Path
 
-from hosts import Claude, Codex, Host
+from hosts import Claude, Codex, CodexInCodeMode, Host
 from machine import Machine
 from model import ScriptedModel
 
@@ -30,17 +30,21 @@ class Continuity(unittest.TestCase):
 
     def test_codex(self) -> None:
         codex = Codex(self.machine)
+        config = self.machine.home / ".codex/config.toml"
+        settings = config.read_text()
         self.machine.memcourt("install", "codex")
         self.assertNotIn("memcourt-recall", codex.session("Hello")[0], "hooks ran before the person trusted them")
         self.assertEqual(self.machine.problems(), ["untrusted", "never_delivered"])
         codex.review_hooks()
         self.three_sessions(codex, codex)
         self.forgetful_session(codex)
+        self.unattended_form(codex)
 
         skill = next(self.machine.home.glob(".codex/plugins/cache/*/memcourt/*/skills/*/SKILL.md"))
         skill.write_text(skill.read_text() + "\nAn edit.\n")
         self.assertEqual(self.machine.problems(), ["untrusted"])
         self.uninstall(codex)
+        self.assertEqual(config.read_text(), settings)
 
     def test_claude_code(self) -> None:
         claude = Claude(self.machine)
@@ -48,10 +52,11 @@ class Continuity(unittest.TestCase):
         self.assertEqual(self.machine.problems(), ["never_delivered"])
         self.three_sessions(claude, claude)
         self.forgetful_session(claude)
+        self.unattended_form(claude)
         self.uninstall(claude)
 
     def test_from_codex_to_claude_code_with_the_repositorys_marketplace(self) -> None:
-        codex, claude = Codex(self.machine), Claude(self.machine)
+        codex, claude = CodexInCodeMode(self.machine), Claude(self.machine)
         self.machine.put_on_path(self.machine.program)
         codex.install_from_marketplace()
         claude.install_from_marketplace()
@@ -101,6 +106,11 @@ class Continuity(unittest.TestCase):
         self.assertRegex(host.session("Hello")[0], r"unclosed work.*farewell\.txt")
         self.expect(host, tool_calls=0)
         self.assert_each_event_arrived_once()
+
+    def unattended_form(self, host: Host) -> None:
+        card = self.machine.memcourt("remember", "Greet in French", "--state", "proposed")["card"]["id"]
+        self.assertIn("The user did not decide.", host.session("Hello", host.tool("confirm", {"id": card}))[-1])
+        self.assertEqual(self.machine.memcourt("show", card)["state"], "proposed")
 
     def uninstall(self, host: Host) -> None:
         self.machine.memcourt("uninstall", host.word)
