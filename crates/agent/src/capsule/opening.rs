@@ -8,10 +8,10 @@ use memcourt_core::view::Surroundings;
 use memcourt_core::{CardId, CardView, Cards, Kind, Lookup, State};
 use memcourt_memory::{Error, Memory, Result, World};
 
-use super::{Item, LEAST_ITEM_BYTES, Selection};
+use super::{Item, Selection};
 use crate::SessionDebt;
 
-pub(super) const LATEST_HANDOFFS: usize = 3;
+const LATEST_HANDOFFS: usize = 3;
 const LATEST_DEBTS: usize = 3;
 /// How many cards are checked for drift, and for how long. `memcourt check` does them all.
 const MOST_CHECKED: usize = 500;
@@ -35,35 +35,36 @@ pub(crate) fn opening(
         let scoped: HashSet<CardId> = current(Lookup::HasScope)?.into_iter().collect();
         principles.retain(|id| !scoped.contains(id));
     }
-    selection.add(&principles, budget / LEAST_ITEM_BYTES, |id| {
-        Item::in_force(&world, &world.require(*id)?, budget)
-    })?;
+    selection
+        .add(&principles, NO_LIMIT, budget, |id| Item::in_force(&world, &world.require(*id)?, budget))?;
 
     let handoffs = world.newest(&Lookup::Kind(Kind::Handoff))?;
-    selection.add(&handoffs, LATEST_HANDOFFS, |id| {
+    selection.add(&handoffs, LATEST_HANDOFFS, budget, |id| {
         Ok(Some(Item::card(&CardView::live(&world.require(*id)?, &world)?, Vec::new(), budget)))
     })?;
-    selection.add(&debts.unwrap_or_default(), LATEST_DEBTS, |debt| Ok(Some(Item::debt(debt, budget))))?;
+    selection
+        .add(&debts.unwrap_or_default(), LATEST_DEBTS, budget, |debt| Ok(Some(Item::debt(debt, budget))))?;
 
     let mut counted: HashSet<CardId> = principles.into_iter().chain(handoffs).collect();
     let mut cited = [current(Lookup::HasEvidence)?, current(Lookup::IsDerived)?].concat();
     cited.retain(|id| counted.insert(*id));
     let drifted = selection.find_drift(&world, &cited)?;
-    selection
-        .add(&drifted, budget / LEAST_ITEM_BYTES, |card| Ok(Some(Item::card(card, Vec::new(), budget))))?;
+    selection.add(&drifted, NO_LIMIT, budget, |card| Ok(Some(Item::card(card, Vec::new(), budget))))?;
     Ok(selection)
 }
 
 impl Selection {
-    /// Adds a section of up to `most` items. The sources that are not reached count as left out.
+    /// Adds a section of up to `most` items, and no more than could fit. The other sources count as left out.
     pub(super) fn add<T>(
         &mut self,
         sources: &[T],
         most: usize,
+        budget: usize,
         item: impl Fn(&T) -> Result<Option<Item>>,
     ) -> Result<()> {
         let (mut items, mut sources) = (Vec::new(), sources.iter());
         while items.len() < most
+            && items.iter().map(|item: &Item| item.line.len()).sum::<usize>() < budget
             && let Some(source) = sources.next()
         {
             items.extend(item(source)?);

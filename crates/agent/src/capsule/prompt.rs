@@ -10,8 +10,8 @@ use memcourt_core::{Card, CardId, CardView, Cards, Kind, Lookup, State, Tier, li
 use memcourt_memory::{Memory, Question, Result, World};
 
 use super::line::conflict_mark;
-use super::opening::LATEST_HANDOFFS;
-use super::relevance::{Sentence, Subject, mentions, task_ids};
+
+use super::relevance::{Sentence, Subject, mentions, proposes, task_ids};
 use super::{Item, Selection};
 use crate::sessions::key;
 
@@ -20,8 +20,10 @@ const PASSAGE_BYTES: usize = 300;
 const MOST_PASSAGES: usize = 64;
 const MATCHES_PER_PASSAGE: usize = 5;
 const MATCHES_PER_TASK: usize = 10;
+const HANDOFFS_READ: usize = 30;
 const MOST_TASKS: usize = 4;
 const MOST_QUESTIONS: usize = 2;
+const MOST_PROPOSALS: usize = 3;
 const MOST_RESOLVED: usize = 4;
 /// Of each sort of card in a packet.
 const PER_PACKET: usize = 3;
@@ -89,11 +91,15 @@ fn matches(world: &World, words: &str, limit: usize) -> Result<Vec<Card>> {
 /// The cards that name a task, current ones first.
 fn about_task(world: &World, task: &str) -> Result<Vec<CardId>> {
     let mut cards = matches(world, task, MATCHES_PER_TASK)?;
-    // A handoff's next steps are not in the search index.
-    cards.extend(world.load(&Lookup::Kind(Kind::Handoff), &[State::Current], LATEST_HANDOFFS)?);
     cards.retain(|card| mentions(&card.body, task));
+    if cards.is_empty() {
+        // A handoff's next steps are not in the search index.
+        for id in world.newest(&Lookup::Kind(Kind::Handoff))?.into_iter().take(HANDOFFS_READ) {
+            cards.extend(Some(world.require(id)?).filter(|card| mentions(&card.body, task)));
+        }
+    }
     cards.sort_by_key(|card| (card.state != State::Current, std::cmp::Reverse(card.version.seq)));
-    cards.dedup_by_key(|card| card.id);
+
     Ok(cards.iter().map(|card| card.id).collect())
 }
 
@@ -107,7 +113,10 @@ fn touched_on(world: &World, sentences: &[&str]) -> Result<Vec<CardId>> {
         filled > 0
     });
     let mut found: Vec<(Card, f32)> = Vec::new();
-    for passage in passages {
+    // Among its neighbours' matches, the one that a proposal has could be crowded out.
+    let proposals =
+        sentences.chunks(1).filter(|one| sentences.len() > 1 && one.iter().any(|words| proposes(words)));
+    for passage in passages.chain(proposals.take(MOST_PROPOSALS)) {
         let read: Vec<Sentence> = passage.iter().map(|words| Sentence::new(words)).collect();
         for card in matches(world, &passage.join("\n"), MATCHES_PER_PASSAGE)? {
             let subject = Subject::of(&card);

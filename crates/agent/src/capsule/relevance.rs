@@ -14,6 +14,8 @@ const SHARE_OF_CARD: f32 = 0.5;
 const SHARE_OF_SENTENCE: f32 = 0.6;
 const SHARE_OF_QUESTION: f32 = 0.4;
 const QUESTION_WORDS: [&str; 8] = ["what", "which", "who", "when", "where", "why", "how", "whose"];
+const PROPOSING: &str =
+    "adopt could instead let maybe migrate move propose replace should suggest switch try use";
 /// What is written like a task's ID, and is not one.
 const STANDARDS: &str = "ADR AES AGPL BSD COVID CRC CVE CWE ECMA ES FIPS GPL GPT HTTP IEC IEEE IPV ISO LGPL MD MPL PEP RFC RSA \
     SHA SHA2 SHA3 TLS UCS USB UTC GMT UTF WCAG X86";
@@ -103,6 +105,12 @@ fn weight(terms: &[QueryTerm], counts: impl Fn(&str) -> bool) -> f32 {
 
 fn total(terms: &[QueryTerm]) -> f32 {
     weight(terms, |_| true).max(f32::EPSILON)
+}
+
+/// Whether a sentence reads as putting a course of action forward.
+pub(super) fn proposes(sentence: &str) -> bool {
+    let is_cue = |word: &str| PROPOSING.split(' ').any(|cue| cue.eq_ignore_ascii_case(word));
+    sentence.split(|c: char| !c.is_alphabetic()).any(is_cue)
 }
 
 /// The distinct IDs such as `PAY-142`, in order.

@@ -21,6 +21,8 @@ use payload::Payload;
 const STORE_PATIENCE: Duration = Duration::from_millis(150);
 const SESSIONS_PATIENCE: Duration = Duration::from_millis(500);
 
+const _: () = assert!(STORE_PATIENCE.as_millis() + SESSIONS_PATIENCE.as_millis() < 1_000);
+
 /// What a hook has to say.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Reply {

@@ -34,6 +34,9 @@ impl Sessions {
             for folder in folders {
                 for glob in globs.query_map([folder], |row| row.get::<_, String>(0))? {
                     let glob = glob?;
+                    if likely(&glob, files).next().is_none() {
+                        continue;
+                    }
                     let waiting: Vec<(i64, String)> = cards
                         .query_map((folder, &glob, listener), |row| row.try_into())?
                         .collect::<Sql<_>>()?;
@@ -132,17 +135,22 @@ fn lineage(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(folder, _)| folder))
 }
 
-/// Whether the glob matches one of the files, or a folder that holds one.
+/// The files, and the folders above them, that end as the glob does. `**/` may stand for nothing.
+fn likely<'a>(glob: &'a str, files: &'a [String]) -> impl Iterator<Item = &'a str> {
+    let ending = glob.rsplit(WILDCARDS).next().unwrap_or_default().trim_start_matches('/');
+    files.iter().flat_map(|file| lineage(file)).filter(move |path| path.ends_with(ending))
+}
+
+/// Whether the glob matches one of the files, or a folder that holds one. Compiling it is the costly part.
 fn covers(glob: &str, files: &[String]) -> bool {
-    let mut paths = files.iter().flat_map(|file| lineage(file));
-    let Some((_, ending)) = glob.rsplit_once(WILDCARDS) else { return paths.any(|path| path == glob) };
-    // Compiling costs far more than this look at the ending. `**/` may stand for nothing.
-    let mut likely = paths.filter(|path| path.ends_with(ending.trim_start_matches('/'))).peekable();
-    likely.peek().is_some()
-        && GlobBuilder::new(glob).literal_separator(true).build().is_ok_and(|glob| {
-            let matcher = glob.compile_matcher();
-            likely.any(|path| matcher.is_match(path))
-        })
+    let stem = glob.strip_suffix("/**").unwrap_or(glob);
+    if !stem.contains(WILDCARDS) {
+        return likely(glob, files).any(|path| path == stem);
+    }
+    GlobBuilder::new(glob).literal_separator(true).build().is_ok_and(|compiled| {
+        let matcher = compiled.compile_matcher();
+        likely(glob, files).any(|path| matcher.is_match(path))
+    })
 }
 
 #[cfg(test)]
@@ -159,6 +167,7 @@ mod tests {
             ("**/Cargo.toml", "Cargo.toml", true),
             ("src/db", "src/db/pool.rs", true),
             ("./src/db/", "src/db/pool.rs", true),
+            ("src/db/**", "src/db/a/pool.rs", true),
             ("src/db", "src/dbx/pool.rs", false),
             ("README.md", "docs/README.md", false),
             ("crates/*/tests", "crates/a/tests/x/y.rs", true),
