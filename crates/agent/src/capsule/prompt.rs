@@ -11,7 +11,7 @@ use memcourt_memory::{Memory, Question, Result, World};
 
 use super::line::conflict_mark;
 
-use super::relevance::{Sentence, Subject, mentions, proposes, task_ids};
+use super::relevance::{Sentence, Subject, mentions, proposes, take_task_ids};
 use super::{Item, Selection};
 use crate::sessions::key;
 
@@ -30,11 +30,13 @@ const PER_PACKET: usize = 3;
 
 pub(crate) fn for_prompt(memory: &Memory, prompt: &str, budget: usize) -> Result<Selection> {
     let mut selection = Selection::of("this prompt");
-    let sentences: Vec<&str> = ends(prompt).into_iter().flat_map(text::sentences).collect();
+    let prompt = ends(prompt).join("\n\n");
+    let (tasks, words) = take_task_ids(&prompt);
+    let sentences: Vec<&str> = text::sentences(&words).collect();
 
     let world = memory.world()?;
     let (mut leads, mut unknown) = (Vec::new(), Vec::new());
-    for task in task_ids(&sentences).into_iter().take(MOST_TASKS) {
+    for task in tasks.into_iter().take(MOST_TASKS) {
         let cards = about_task(&world, task)?;
         if cards.is_empty() {
             unknown.push(Item::notice(

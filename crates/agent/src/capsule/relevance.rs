@@ -113,22 +113,31 @@ pub(super) fn proposes(sentence: &str) -> bool {
     sentence.split(|c: char| !c.is_alphabetic()).any(is_cue)
 }
 
-/// The distinct IDs such as `PAY-142`, in order.
-pub(super) fn task_ids<'a>(sentences: &[&'a str]) -> Vec<&'a str> {
-    let is_task = |word: &&str| {
-        word.split_once('-').is_some_and(|(project, number)| {
-            (2..=10).contains(&project.len())
-                && project.starts_with(|c: char| c.is_ascii_uppercase())
-                && !project.contains(|c: char| c.is_ascii_lowercase())
-                && (1..=7).contains(&number.len())
-                && number.bytes().all(|byte| byte.is_ascii_digit())
-                && !STANDARDS.split(' ').any(|standard| standard == project)
-        })
-    };
-    let words =
-        sentences.iter().flat_map(|words| words.split(|c: char| !c.is_ascii_alphanumeric() && c != '-'));
-    let mut seen = HashSet::new();
-    words.filter(is_task).filter(|task| seen.insert(*task)).collect()
+/// The distinct IDs such as `PAY-142`, in order, and the words without them: an ID's parts would match other tasks.
+pub(super) fn take_task_ids(words: &str) -> (Vec<&str>, String) {
+    let ends_word = |c: char| !c.is_ascii_alphanumeric() && c != '-';
+    let (mut tasks, mut seen, mut rest) = (Vec::new(), HashSet::new(), String::new());
+    for piece in words.split_inclusive(ends_word) {
+        let (word, end) = piece.split_at(piece.trim_end_matches(ends_word).len());
+        if is_task_id(word) {
+            tasks.extend(seen.insert(word).then_some(word));
+            rest.push_str(end);
+        } else {
+            rest.push_str(piece);
+        }
+    }
+    (tasks, rest)
+}
+
+fn is_task_id(word: &str) -> bool {
+    word.split_once('-').is_some_and(|(project, number)| {
+        (2..=10).contains(&project.len())
+            && project.starts_with(|c: char| c.is_ascii_uppercase())
+            && !project.contains(|c: char| c.is_ascii_lowercase())
+            && (1..=7).contains(&number.len())
+            && number.bytes().all(|byte| byte.is_ascii_digit())
+            && !STANDARDS.split(' ').any(|standard| standard == project)
+    })
 }
 
 pub(super) fn mentions(body: &Body, task: &str) -> bool {
@@ -153,9 +162,9 @@ mod tests {
 
     #[test]
     fn a_task_id_is_told_from_a_standard_and_from_a_longer_id() {
-        let sentences =
-            ["Do (PAY-142) and DEMO-1, then PAY-142 again.", "Keep UTF-8, SHA-256, x-1 and A-1; 请看OPS-7。"];
-        assert_eq!(task_ids(&sentences), ["PAY-142", "DEMO-1", "OPS-7"]);
+        let (tasks, rest) = take_task_ids("Do (PAY-142), DEMO-1, PAY-142. Keep UTF-8, x-1, A-1; 请看OPS-7。");
+        assert_eq!(tasks, ["PAY-142", "DEMO-1", "OPS-7"]);
+        assert_eq!(rest, "Do (), , . Keep UTF-8, x-1, A-1; 请看。");
         assert!(mentions(&Body::new("Finished demo-1."), "DEMO-1"));
         assert!(!mentions(&Body::new("Finished DEMO-12 and XDEMO-1."), "DEMO-1"));
     }
