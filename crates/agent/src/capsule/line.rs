@@ -130,7 +130,14 @@ fn marks(card: &CardView, evidence_bytes: usize) -> Vec<String> {
 
 /// The pieces of what a card says, each after its label.
 fn parts(card: &CardView) -> Vec<(&'static str, String)> {
-    let fields: Vec<String> = card.fields.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+    // A record's fields are its number and status, which the marks make needless.
+    let fields: Vec<String> = card
+        .fields
+        .iter()
+        .filter(|_| !card.abridged)
+        .map(|(name, value)| format!("{name} = {value}"))
+        .collect();
+    let losers: Vec<&str> = card.alternatives.iter().map(|option| option.name.as_str()).collect();
     let listed = |items: fn(&memcourt_core::card::Handoff) -> &Vec<String>| {
         card.handoff.as_ref().map(|handoff| items(handoff).join("; ")).unwrap_or_default()
     };
@@ -141,6 +148,7 @@ fn parts(card: &CardView) -> Vec<(&'static str, String)> {
     let mut parts = vec![
         ("", card.headline() + if card.abridged { " …" } else { "" }),
         ("Fields: ", fields.join(", ")),
+        ("Not chosen: ", losers.join("; ")),
         ("Next: ", listed(|handoff| &handoff.next)),
         ("Open questions: ", listed(|handoff| &handoff.questions)),
         why,

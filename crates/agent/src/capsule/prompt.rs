@@ -49,20 +49,18 @@ pub(crate) fn for_prompt(memory: &Memory, prompt: &str, budget: usize) -> Result
     leads.extend(touched_on(&world, &sentences)?.into_iter().take(MOST_RESOLVED));
     drop(world);
 
+    let questions = sentences.iter().rev().map(|words| Sentence::new(words)).filter(Sentence::is_question);
+    for question in questions.take(MOST_QUESTIONS) {
+        let packet = memory.ask(&Question::new(question.words))?;
+        let cards = packet.conflicts.iter().flatten().chain(&packet.selected).chain(&packet.suppressed);
+        leads.extend(cards.filter(|card| question.could_be_answered_by(card)).take(2).map(|card| card.id));
+    }
+
     selection.sections.push(unknown);
     let mut shown = HashSet::new();
     for lead in leads {
         if !shown.contains(&lead) {
-            selection.take(&memory.ask(&Question::new(lead.as_str()))?, Some(lead), &mut shown, budget);
-        }
-    }
-    let questions = sentences.iter().rev().map(|words| Sentence::new(words)).filter(Sentence::is_question);
-    for question in questions.take(MOST_QUESTIONS) {
-        let packet = memory.ask(&Question::new(question.words))?;
-        let mut cards =
-            packet.selected.iter().chain(&packet.suppressed).chain(packet.conflicts.iter().flatten());
-        if cards.any(|card| question.could_be_answered_by(card)) {
-            selection.take(&packet, packet.suppressed.first().map(|card| card.id), &mut shown, budget);
+            selection.take(&memory.ask(&Question::new(lead.as_str()))?, lead, &mut shown, budget);
         }
     }
     Ok(selection)
@@ -134,14 +132,14 @@ fn touched_on(world: &World, sentences: &[&str]) -> Result<Vec<CardId>> {
 
 impl Selection {
     /// Adds what a packet holds, as a section. Of the history, only `lead` and what was rejected or waits.
-    fn take(&mut self, packet: &Packet, lead: Option<CardId>, shown: &mut HashSet<CardId>, budget: usize) {
+    fn take(&mut self, packet: &Packet, lead: CardId, shown: &mut HashSet<CardId>, budget: usize) {
         let mut cards: Vec<(&CardView, Option<String>)> = Vec::new();
         for sides in &packet.conflicts {
             let ids: Vec<CardId> = sides.iter().map(|card| card.id).collect();
             cards.extend(sides.iter().map(|card| (card, Some(conflict_mark(card.id, &ids)))));
         }
         let set_aside = packet.suppressed.iter().filter(|card| card.kind != Kind::Handoff);
-        let (led, others): (Vec<_>, Vec<_>) = set_aside.partition(|card| Some(card.id) == lead);
+        let (led, others): (Vec<_>, Vec<_>) = set_aside.partition(|card| card.id == lead);
         let contested =
             others.into_iter().filter(|card| card.state == State::Rejected || card.state.is_pending());
         for sort in

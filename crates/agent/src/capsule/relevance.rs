@@ -10,7 +10,9 @@ use memcourt_core::{Body, Card, CardView, Kind};
 const MOST_SENTENCE_BYTES: usize = 2_000;
 /// Two words, allowing for the parts of compounds and unspaced scripts weighing a little less.
 const TWO_WORDS: f32 = 1.6;
+const ONE_WORD: f32 = 0.5;
 const SHARE_OF_CARD: f32 = 0.5;
+const SHARE_OF_OPTION: f32 = 0.7;
 const SHARE_OF_SENTENCE: f32 = 0.6;
 const SHARE_OF_QUESTION: f32 = 0.4;
 const QUESTION_WORDS: [&str; 8] = ["what", "which", "who", "when", "where", "why", "how", "whose"];
@@ -34,6 +36,10 @@ pub(super) struct Subject {
     terms: HashSet<String>,
     topic: Vec<QueryTerm>,
     is_ruled_out: bool,
+    /// A record has so many words that some are shared by chance.
+    is_record: bool,
+    /// The options that a record turned down.
+    alternatives: Vec<Vec<QueryTerm>>,
 }
 
 impl Subject {
@@ -46,6 +52,8 @@ impl Subject {
             terms: terms(&format!("{topic}\n{}", body.headline())).into_iter().collect(),
             topic: query_terms(topic),
             is_ruled_out: card.state.is_closed() && card.kind != Kind::Handoff,
+            is_record: body.is_record(),
+            alternatives: body.alternatives.iter().map(|option| query_terms(&option.name)).collect(),
             gist,
         }
     }
@@ -75,26 +83,35 @@ impl<'a> Sentence<'a> {
             || QUESTION_WORDS.iter().any(|word| word.eq_ignore_ascii_case(first))
     }
 
+    /// A record's passage has many words, so it must hold more of the question than its title need.
     pub fn could_be_answered_by(&self, card: &CardView) -> bool {
-        let known = terms(&format!("{}\n{}", card.topic.as_deref().unwrap_or_default(), card.headline()));
-        weight(&self.asked, |term| known.iter().any(|known| known == term))
-            >= SHARE_OF_QUESTION * total(&self.asked)
+        let share_in = |words: &str| {
+            let known = terms(&format!("{}\n{words}", card.topic.as_deref().unwrap_or_default()));
+            weight(&self.asked, |term| known.iter().any(|known| known == term)) / total(&self.asked)
+        };
+        let least = if card.abridged { SHARE_OF_SENTENCE } else { SHARE_OF_QUESTION };
+        share_in(&card.headline()) >= least
+            || card.title.as_deref().is_some_and(|title| share_in(title) >= SHARE_OF_QUESTION)
     }
 
     /// From 0 to 1, if it is about the subject at all.
     pub fn closeness(&self, subject: &Subject) -> Option<f32> {
         let has = |term: &str| self.asked.iter().any(|asked| asked.term == term);
         let shared = weight(&self.asked, |term| subject.terms.contains(term));
-        let (of_sentence, of_card) =
-            (shared / total(&self.asked), weight(&subject.weights, has) / total(&subject.weights));
-        let is_much_alike =
-            shared >= TWO_WORDS && (of_card >= SHARE_OF_CARD || of_sentence >= SHARE_OF_SENTENCE);
+        let in_gist = weight(&subject.weights, has);
+        let (of_sentence, of_card) = (shared / total(&self.asked), in_gist / total(&subject.weights));
+        let least = if subject.is_record { TWO_WORDS + 1.0 } else { TWO_WORDS };
+        let is_much_alike = (in_gist >= TWO_WORDS && of_card >= SHARE_OF_CARD)
+            || (shared >= least && of_sentence >= SHARE_OF_SENTENCE);
+        let is_said =
+            |option: &Vec<QueryTerm>| weight(option, has) >= (SHARE_OF_OPTION * total(option)).max(ONE_WORD);
+        let urges_loser = subject.alternatives.iter().any(is_said) && proposes(self.words);
         let names_topic = !subject.topic.is_empty() && subject.topic.iter().all(|part| has(&part.term));
         let revives = || {
             subject.names().any(|name| contains_word(self.words, name))
                 || advocates(self.words, &subject.gist)
         };
-        (is_much_alike || names_topic || (shared > 0.0 && subject.is_ruled_out && revives()))
+        (is_much_alike || names_topic || urges_loser || (shared > 0.0 && subject.is_ruled_out && revives()))
             .then_some(of_card.max(of_sentence))
     }
 }

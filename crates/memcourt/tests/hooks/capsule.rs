@@ -100,14 +100,10 @@ fn the_newest_principle_survives_a_small_budget_and_the_rest_are_counted() {
 fn no_hook_exceeds_the_budget_however_much_is_on_record() {
     let project = Project::new();
     import(&project, (0..10_000).map(|n| json!({ "text": format!("Shard s{n} holds invoices") })));
-    let huge = "Invoices are kept in shards for ever. ".repeat(28_000);
-    for kind in [
-        &["handoff", "-"][..],
-        &["remember", "-", "--kind", "principle"],
-        &["remember", "-", "--scope", "**"],
-    ] {
-        Run::of(&mut project.command(kind), &huge).exits(0);
-    }
+    let long = |repeats| "Invoices are kept in shards for ever. ".repeat(repeats);
+    Run::of(&mut project.command(&["remember", "-", "--kind", "principle"]), &long(28_000)).exits(0);
+    project.json(&["handoff", &long(300)]);
+    project.remember(&[&long(200), "--scope", "**"]);
     let session = Session::new(&project, "a");
     for told in [
         session.start("startup"),

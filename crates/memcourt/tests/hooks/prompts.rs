@@ -119,3 +119,23 @@ fn unspaced_scripts_are_searched_and_recalled() {
         assert_has(&Session::started(&project, "a").prompt(question), &[text]);
     }
 }
+
+#[test]
+fn a_record_comes_for_an_option_that_it_turned_down_and_not_for_a_stray_word() {
+    let project = shop();
+    let context = "Jobs pile up at night, and an error can mean that one is lost. ".repeat(15);
+    let options = "## Considered Options\n\n* RabbitMQ\n* Kafka\n\n## Decision Outcome\n\nChosen option: \"RabbitMQ\", \
+        because an error must not lose a job.";
+    project.write(
+        "adr/0001-queue.md",
+        format!("# Job queue\n\nStatus: accepted\n\n## Context\n\n{context}\n\n{options}\n"),
+    );
+    project.json(&["import", "adr"]);
+    let session = Session::started(&project, "a");
+    assert_eq!(session.prompt("What does this error mean?"), "");
+    assert_has(&Session::started(&project, "b").prompt("Which queue handles errors?"), &["RabbitMQ"]);
+    assert_has(
+        &session.prompt("Let's put this on Kafka."),
+        &["RabbitMQ", "Not chosen: Kafka", "0001-queue.md unchanged"],
+    );
+}
