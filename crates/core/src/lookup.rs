@@ -27,8 +27,12 @@ impl Tier {
     pub const ALL: [Self; 2] = [Self::Confirmed, Self::Unconfirmed];
 
     pub fn of(card: &Card) -> Self {
-        // A person's ruling against an agent's idea is the person's word.
-        let word = if card.state.is_closed() { card.standing } else { card.authority };
+        // A person's ruling against an agent's idea is the person's word, also while they reconsider it.
+        let word = if card.state.is_closed() || card.state == State::Reconsidering {
+            card.standing
+        } else {
+            card.authority
+        };
         if word == Authority::Agent { Self::Unconfirmed } else { Self::Confirmed }
     }
 }
@@ -54,6 +58,8 @@ pub enum Lookup {
     HasScope,
     HasEvidence,
     IsDerived,
+    /// A decision that is long enough to be a record.
+    IsRecord,
     ClaimsConflict,
     Unconfirmed,
 }
@@ -81,6 +87,7 @@ impl Lookup {
         let flags = [
             (Self::Unconfirmed, card.authority == Authority::Agent),
             (Self::Kind(card.kind), matches!(card.kind, Kind::Principle | Kind::Handoff)),
+            (Self::IsRecord, card.kind == Kind::Decision && body.is_record()),
             (Self::HasScope, !body.scope.is_empty()),
             (Self::HasEvidence, !body.evidence.is_empty()),
             (Self::IsDerived, card.linked(LinkType::DerivedFrom).next().is_some()),
