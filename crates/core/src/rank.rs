@@ -16,6 +16,11 @@ const SATURATION: f32 = 4.0;
 /// BM25's b.
 const LENGTH_EFFECT: f32 = 0.5;
 
+/// In a memory of a few cards no word looks rare, so rarity is judged as if it held this many more.
+const UNSEEN_CARDS: f32 = 10.0;
+/// What a synonym of a word counts for, beside the word itself.
+pub const SYNONYM_WORTH: f32 = 0.8;
+
 /// How often each term occurs in each zone of one card.
 #[derive(Debug, Default, PartialEq)]
 pub struct TermCounts {
@@ -78,23 +83,33 @@ pub struct Corpus {
 impl Corpus {
     /// How much it says about a card that it holds a term which `holders` cards hold.
     pub fn rarity(&self, holders: i64) -> f32 {
-        (1.0 + ((self.cards - holders).max(0) as f32 + 0.5) / (holders as f32 + 0.5)).ln()
+        let others = (self.cards - holders).max(0) as f32 + UNSEEN_CARDS;
+        (1.0 + others / (holders as f32 + 0.5)).ln()
     }
 
-    /// How fully a card with these counts and zone lengths is about a term, from 0 towards 1.
-    pub fn strength(&self, counts: [u8; ZONES], lengths: [f32; ZONES]) -> f32 {
-        let weighted: f32 = (0..ZONES)
-            .map(|zone| {
-                let relative = lengths[zone] * self.cards as f32 / self.lengths[zone].max(1) as f32;
-                ZONE_WEIGHTS[zone] * f32::from(counts[zone])
-                    / (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * relative)
-            })
-            .sum();
-        weighted / (weighted + SATURATION)
+    /// What one occurrence of a term counts for in a zone of this length.
+    pub fn worth(&self, zone: usize, length: f32) -> f32 {
+        let relative = length * self.cards as f32 / self.lengths[zone].max(1) as f32;
+        ZONE_WEIGHTS[zone] / (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * relative)
     }
 
-    /// The score below which a match is taken for chance. The best chance match grows with the memory.
-    pub fn chance_score(&self) -> f32 {
-        (0.02 * (self.cards as f32).sqrt()).clamp(0.15, 0.45)
+    /// The best chance match grows with the memory. Unrelated texts also have some similarity of
+    /// meaning, and short ones the most; but a short card has few words to match by chance.
+    pub fn chance(&self, with_meaning: bool) -> Chance {
+        let by_size = 0.02 * (self.cards as f32).sqrt();
+        let (record, statement) = if with_meaning { (0.2, 0.24) } else { (0.15, 0.15) };
+        Chance { record: by_size.clamp(record, 0.45), statement: by_size.clamp(statement, 0.3) }
     }
+}
+
+/// The scores below which a match with a long record, or a short statement, is taken for chance.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Chance {
+    pub record: f32,
+    pub statement: f32,
+}
+
+/// How fully a card is about a term whose occurrences are worth this much, from 0 towards 1.
+pub fn saturated(worth: f32) -> f32 {
+    worth / (worth + SATURATION)
 }

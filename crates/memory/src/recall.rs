@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use memcourt_core::Tier;
 use memcourt_core::period::Period;
+use memcourt_core::rank::Chance;
 use memcourt_core::resolve::Match;
 use memcourt_core::text::query_terms;
 use memcourt_store::{Doc, Hit, Placement, Snapshot};
@@ -14,8 +15,6 @@ use crate::{Result, World};
 const POOL: usize = 30;
 /// The part of a fit that comes from meaning, where a card has a vector.
 const MEANING_WEIGHT: f32 = 0.5;
-/// Unrelated texts have some similarity, so with a model chance starts higher.
-const LEAST_CHANCE_WITH_MEANING: f32 = 0.2;
 /// In a conversation the answer is often next to the turn that has the question's words.
 const NEIGHBOUR_REACH: Doc = 2;
 const NEIGHBOUR_WEIGHT: f32 = 0.5;
@@ -41,7 +40,7 @@ pub(crate) fn recall(world: &World, question: &str, tiers: &[Tier], limit: usize
             hit.score += MEANING_WEIGHT * (similar[at].1.max(0.0) - hit.score);
         }
     }
-    let chance = corpus.chance_score().max(if similar.is_empty() { 0.0 } else { LEAST_CHANCE_WITH_MEANING });
+    let chance = corpus.chance(!similar.is_empty());
     let mut matches = in_context(snapshot, &hits, tiers, Period::named_in(question), chance)?;
     matches.truncate(limit);
     Ok(matches)
@@ -61,7 +60,7 @@ fn in_context(
     hits: &[Hit],
     tiers: &[Tier],
     period: Option<Period>,
-    chance: f32,
+    chance: Chance,
 ) -> Result<Vec<Match>> {
     struct Found {
         hit: Hit,

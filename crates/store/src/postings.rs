@@ -9,7 +9,7 @@
 use std::collections::HashMap;
 
 use memcourt_core::Tier;
-use memcourt_core::rank::{TermCounts, ZONES};
+use memcourt_core::rank::{Corpus, TermCounts, ZONES, saturated};
 use rusqlite::{Connection, OptionalExtension};
 
 use crate::{Doc, Result};
@@ -35,12 +35,23 @@ pub fn encode_length(length: u32) -> u8 {
     ((length as f32 + 1.0).log2() * LENGTH_STEPS).round() as u8
 }
 
-/// The length that each stored byte stands for.
-pub fn decoded_lengths() -> [f32; 256] {
-    std::array::from_fn(|code| (code as f32 / LENGTH_STEPS).exp2() - 1.0)
+/// What one occurrence counts for, in each zone at each stored length. Worked out once for a search.
+pub struct Scale([[f32; 256]; ZONES]);
+
+impl Scale {
+    pub fn new(corpus: &Corpus) -> Self {
+        let lengths: [f32; 256] = std::array::from_fn(|code| (code as f32 / LENGTH_STEPS).exp2() - 1.0);
+        Self(std::array::from_fn(|zone| lengths.map(|length| corpus.worth(zone, length))))
+    }
+
+    pub fn strength(&self, posting: Posting) -> f32 {
+        let worth =
+            |zone: usize| f32::from(posting.counts[zone]) * self.0[zone][usize::from(posting.lengths[zone])];
+        saturated((0..ZONES).map(worth).sum())
+    }
 }
 
-pub fn decode(block: &[u8]) -> impl Iterator<Item = Posting> + '_ {
+pub fn decode(block: &[u8]) -> impl DoubleEndedIterator<Item = Posting> + '_ {
     block.as_chunks::<POSTING_BYTES>().0.iter().map(|&[a, b, c, d, e, f, g, h, i, j]| Posting {
         doc: Doc::from_le_bytes([a, b, c, d]),
         counts: [e, f, g],

@@ -4,7 +4,8 @@
 //! are then looked up for the best candidates only. That prunes by frequency, in any language.
 
 use jiff::civil::Date;
-use memcourt_core::rank::Corpus;
+use memcourt_core::rank::{Corpus, SYNONYM_WORTH};
+use memcourt_core::statement::synonyms;
 use memcourt_core::text::QueryTerm;
 use memcourt_core::{CardId, Tier};
 use rusqlite::OptionalExtension;
@@ -20,9 +21,9 @@ pub type Doc = u32;
 const MOST_TERMS: usize = 24;
 /// Of a longer text, only this many distinct terms are even looked up.
 const MOST_TERMS_WEIGHED: usize = 200;
-const POSTINGS_BUDGET: i64 = 12_000;
+const POSTINGS_BUDGET: i64 = 8_000;
 /// How many candidates the commoner terms are looked up for, at least.
-const RESCORED: usize = 48;
+const RESCORED: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Hit {
@@ -44,8 +45,10 @@ pub struct Placement {
     pub date: Option<Date>,
 }
 
+/// One word of the question.
 struct Weighed<'a> {
-    term: &'a str,
+    /// The terms under which cards hold it, in each tier: its own and its synonyms', each with its worth.
+    forms: Vec<(Tier, &'a str, f32)>,
     holders: i64,
     /// Its share of the score, and of the question's words.
     share: f32,
@@ -65,40 +68,38 @@ impl Snapshot<'_> {
         if corpus.cards == 0 {
             return Ok(Vec::new());
         }
-        let terms = self.weigh(query, tiers, &corpus)?;
-        let lengths = postings::decoded_lengths();
-        let hit = |term: &Weighed, posting: Posting| {
-            let strength =
-                corpus.strength(posting.counts, posting.lengths.map(|code| lengths[usize::from(code)]));
-            Hit { doc: posting.doc, score: term.share * strength, coverage: term.word_share }
-        };
+        let (words, scale) = (self.weigh(query, tiers, &corpus)?, postings::Scale::new(&corpus));
+        let mut hits: Vec<Hit> =
+            also.iter().map(|doc| Hit { doc: *doc, score: 0.0, coverage: 0.0 }).collect();
+        hits.sort_unstable_by_key(|hit| hit.doc);
 
-        let (mut parts, mut budget, mut commoner) = (Vec::new(), POSTINGS_BUDGET, Vec::new());
-        for term in terms.iter().filter(|term| term.holders > 0) {
-            if term.holders > budget && !parts.is_empty() {
-                commoner.push(term);
+        let (mut budget, mut commoner) = (POSTINGS_BUDGET, Vec::new());
+        for word in &words {
+            if word.holders > budget && budget < POSTINGS_BUDGET {
+                commoner.push(word);
                 continue;
             }
-            for tier in tiers {
-                self.each_posting(*tier, term.term, POSTINGS_BUDGET as usize, |posting| {
-                    parts.push(hit(term, posting))
+            budget -= word.holders;
+            let mut parts = Vec::new();
+            for (tier, term, worth) in &word.forms {
+                self.each_posting(*tier, term, |posting| {
+                    parts.push(word.part(posting.doc, worth * scale.strength(posting)))
                 })?;
             }
-            budget -= term.holders;
+            hits = with_parts(hits, parts);
         }
-        parts.extend(also.iter().map(|doc| Hit { doc: *doc, score: 0.0, coverage: 0.0 }));
-        parts.sort_by_key(|part| part.doc);
-        let sum = |parts: &[Hit]| parts.iter().copied().reduce(Hit::plus);
-        let mut hits: Vec<Hit> = parts.chunk_by(|a, b| a.doc == b.doc).filter_map(sum).collect();
-
         if !commoner.is_empty() {
             keep_best(&mut hits, limit.max(RESCORED), also);
             hits.sort_unstable_by_key(|hit| hit.doc);
-            for (term, tier) in
-                commoner.into_iter().flat_map(|term| tiers.iter().map(move |tier| (term, *tier)))
-            {
-                self.probe(tier, term.term, &mut hits, |posting| hit(term, posting))?;
+        }
+        for word in commoner {
+            let mut parts = Vec::new();
+            for (tier, term, worth) in &word.forms {
+                self.probe(*tier, term, &hits, |posting| {
+                    parts.push(word.part(posting.doc, worth * scale.strength(posting)))
+                })?;
             }
+            hits = with_parts(hits, parts);
         }
         keep_best(&mut hits, limit, also);
         Ok(hits)
@@ -134,79 +135,107 @@ impl Snapshot<'_> {
             .id)
     }
 
-    /// The terms that count, rarest first, with their shares.
+    /// The words that some card holds, rarest first, with their shares.
     fn weigh<'q>(&self, query: &'q [QueryTerm], tiers: &[Tier], corpus: &Corpus) -> Result<Vec<Weighed<'q>>> {
         let mut statement =
             self.db().prepare_cached("SELECT holders FROM postings WHERE (tier, term, upto) = (?, ?, ?)")?;
-        let mut terms = Vec::new();
-        for asked in query.iter().filter(|asked| asked.weight > 0.0).take(MOST_TERMS_WEIGHED) {
-            let mut holders = 0;
-            for tier in tiers {
-                holders += statement
-                    .query_row((*tier as i64, &asked.term, OPEN), |row| row.get(0))
-                    .optional()?
-                    .unwrap_or(0);
+        let mut words = Vec::new();
+        for asked in query.iter().take(MOST_TERMS_WEIGHED) {
+            let is_asked_too =
+                |term: &str| query.iter().take(MOST_TERMS_WEIGHED).any(|other| other.term == term);
+            let others = synonyms(&asked.term)
+                .iter()
+                .filter(|term| !is_asked_too(term))
+                .map(|term| (*term, SYNONYM_WORTH));
+            let (mut forms, mut holders) = (Vec::new(), 0);
+            for (term, worth) in [(asked.term.as_str(), 1.0)].into_iter().chain(others) {
+                for tier in tiers {
+                    if let Some(count) = statement
+                        .query_row((*tier as i64, term, OPEN), |row| row.get::<_, i64>(0))
+                        .optional()?
+                    {
+                        forms.push((*tier, term, worth));
+                        holders = count.saturating_add(holders);
+                    }
+                }
             }
-            terms.push(Weighed {
-                term: &asked.term,
+            words.push(Weighed {
+                forms,
                 holders,
                 share: asked.weight * corpus.rarity(holders),
                 word_share: asked.weight,
             });
         }
-        let (total, words): (f32, f32) =
-            terms.iter().fold((0.0, 0.0), |sums, term| (sums.0 + term.share, sums.1 + term.word_share));
-        terms
+        let total: f32 = words.iter().map(|word| word.share).sum();
+        let count: f32 = words.iter().map(|word| word.word_share).sum();
+        words
             .iter_mut()
-            .for_each(|term| (term.share, term.word_share) = (term.share / total, term.word_share / words));
-        terms.retain(|term| term.holders > 0);
-        terms.sort_by_key(|term| term.holders);
-        terms.truncate(MOST_TERMS);
-        Ok(terms)
+            .for_each(|word| (word.share, word.word_share) = (word.share / total, word.word_share / count));
+        words.retain(|word| word.holders > 0);
+        words.sort_by_key(|word| word.holders);
+        words.truncate(MOST_TERMS);
+        Ok(words)
     }
 
-    /// Visits a term's postings: the newest blocks, until about `most` have been seen.
-    fn each_posting(
-        &self,
-        tier: Tier,
-        term: &str,
-        most: usize,
-        mut visit: impl FnMut(Posting),
-    ) -> Result<()> {
+    /// Visits a term's postings from the newest back, as far as the budget reaches.
+    fn each_posting(&self, tier: Tier, term: &str, mut visit: impl FnMut(Posting)) -> Result<()> {
         let mut statement = self
             .db()
             .prepare_cached("SELECT block FROM postings WHERE tier = ? AND term = ? ORDER BY upto DESC")?;
         let (mut rows, mut seen) = (statement.query((tier as i64, term))?, 0);
-        while seen < most
+        while seen < POSTINGS_BUDGET
             && let Some(row) = rows.next()?
         {
-            let block = row.get_ref(0)?.as_blob().map_err(Error::damaged)?;
-            seen += postings::decode(block).map(&mut visit).count();
+            for posting in postings::decode(row.get_ref(0)?.as_blob().map_err(Error::damaged)?).rev() {
+                visit(posting);
+                seen += 1;
+            }
         }
         Ok(())
     }
 
-    /// Adds a term's part to each of `hits`, which are in `doc` order.
-    fn probe(&self, tier: Tier, term: &str, hits: &mut [Hit], part: impl Fn(Posting) -> Hit) -> Result<()> {
-        let mut block: Option<Block> = None;
-        for hit in hits {
-            if block.as_ref().is_none_or(|block| block.upto < hit.doc) {
-                block = postings::block_for(self.db(), tier, term, hit.doc)?;
-            }
-            let Some(Block { postings, .. }) = &block else { break };
-            if let Ok(at) = postings.binary_search_by_key(&hit.doc, |posting| posting.doc) {
-                *hit = hit.plus(part(postings[at]));
-            }
+    /// Visits the postings that a term has for `hits`, which are in `doc` order.
+    fn probe(&self, tier: Tier, term: &str, hits: &[Hit], mut visit: impl FnMut(Posting)) -> Result<()> {
+        let mut rest = hits;
+        while let Some(next) = rest.first()
+            && let Some(Block { upto, postings, .. }) = postings::block_for(self.db(), tier, term, next.doc)?
+        {
+            let (here, later) = rest.split_at(rest.partition_point(|hit| hit.doc <= upto));
+            let found = here
+                .iter()
+                .filter_map(|hit| postings.binary_search_by_key(&hit.doc, |posting| posting.doc).ok());
+            found.for_each(|at| visit(postings[at]));
+            rest = later;
         }
         Ok(())
     }
 }
 
-impl Hit {
-    fn plus(self, other: Self) -> Self {
-        Self { doc: self.doc, score: self.score + other.score, coverage: self.coverage + other.coverage }
+impl Weighed<'_> {
+    fn part(&self, doc: Doc, strength: f32) -> Hit {
+        Hit { doc, score: self.share * strength, coverage: self.word_share }
     }
+}
 
+/// Adds one word's parts to `hits`, which are and stay in `doc` order. A card counts its best form of the word.
+fn with_parts(mut hits: Vec<Hit>, mut parts: Vec<Hit>) -> Vec<Hit> {
+    // Both come in sorted runs, which a stable sort merges in one pass.
+    parts.sort_by_key(|part| part.doc);
+    hits.extend(
+        parts.chunk_by(|a, b| a.doc == b.doc).filter_map(|forms| forms.iter().copied().min_by(Hit::by_score)),
+    );
+    hits.sort_by_key(|hit| hit.doc);
+    hits.dedup_by(|part, sum| {
+        let is_same = part.doc == sum.doc;
+        if is_same {
+            (sum.score, sum.coverage) = (sum.score + part.score, sum.coverage + part.coverage);
+        }
+        is_same
+    });
+    hits
+}
+
+impl Hit {
     /// Best first, and among equals the newest.
     pub fn by_score(a: &Self, b: &Self) -> std::cmp::Ordering {
         b.score.total_cmp(&a.score).then(b.doc.cmp(&a.doc))

@@ -19,6 +19,7 @@ mod validate;
 use docket::Docket;
 pub use packet::{Coverage, Packet, Stage, StageName, Status, Step};
 
+use crate::rank::Chance;
 use crate::view::Surroundings;
 use crate::{CardId, Read, Tier};
 
@@ -42,8 +43,8 @@ pub struct Match {
     pub fit: f32,
     /// The share of the question's words that the card holds.
     pub coverage: f32,
-    /// The fit that a long record could reach by chance in a memory of this size.
-    pub chance: f32,
+    /// The fit that it could have reached by chance.
+    pub chance: Chance,
 }
 
 /// A memory that can be searched.

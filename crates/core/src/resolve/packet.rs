@@ -29,7 +29,7 @@ pub struct Packet {
     /// What was set aside, best match first, each with its `reason`.
     pub suppressed: Vec<CardView>,
     pub conflicts: Vec<Vec<CardView>>,
-    /// Current cards that come near the question without answering it, each with its `reason`.
+    /// Cards that come near the question without answering it, each with its `reason`.
     pub related: Vec<CardView>,
     pub coverage: Coverage,
     #[serde(skip_serializing_if = "Option::is_none")]

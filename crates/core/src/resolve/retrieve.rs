@@ -10,8 +10,6 @@ const MATCHES: usize = 12;
 const CANDIDATE_SHARE: f32 = 0.8;
 /// A match this close to the best is worth showing.
 const SHOWN_SHARE: f32 = 0.6;
-/// A short card has few words to match by chance, however large the memory.
-const STATEMENT_CHANCE: f32 = 0.3;
 /// How many of the best matches are shown even when none convinces.
 const NEAREST: usize = 2;
 
@@ -23,7 +21,8 @@ pub(super) fn retrieve(docket: &mut Docket, question: &str, library: &dyn Librar
         let matches = library.retrieve(question, tier, MATCHES)?;
         docket.scores.extend(matches.iter().map(|found| (found.card, found.score)));
         let best = matches.first().map_or(0.0, |found| found.score);
-        let is_convinced = matches.iter().any(|found| found.fit >= found.chance.min(STATEMENT_CHANCE));
+        let is_convinced =
+            matches.iter().any(|found| found.fit >= found.chance.record.min(found.chance.statement));
         for (place, found) in matches.iter().enumerate() {
             if found.score < best * SHOWN_SHARE || (!is_convinced && place >= NEAREST) {
                 docket.drop(StageName::Retrieve, found.card, format!("score {:.2} is too low", found.score));
@@ -46,9 +45,7 @@ fn place_match(docket: &mut Docket, question: &str, card: Card, found: &Match, c
     let id = card.id;
     let shortfall = if let Some(word) = is_about_something_else(question, &card) {
         Some(format!("says nothing about “{word}”"))
-    } else if found.fit
-        < if card.body.is_record() { found.chance } else { found.chance.min(STATEMENT_CHANCE) }
-    {
+    } else if found.fit < if card.body.is_record() { found.chance.record } else { found.chance.statement } {
         Some("matches too little of the question".to_owned())
     } else if found.score < best * CANDIDATE_SHARE && card.state == State::Current {
         Some("another card fits the question better".to_owned())
@@ -56,7 +53,12 @@ fn place_match(docket: &mut Docket, question: &str, card: Card, found: &Match, c
         None
     };
     if let Some(reason) = shortfall {
-        let fate = if card.state == State::Current { Fate::Related(reason) } else { Fate::Dropped };
+        let fate = match card.state {
+            State::Current => Fate::Related(reason),
+            // What replaced it is the nearer card to show.
+            State::Superseded | State::Forgotten => Fate::Dropped,
+            state => Fate::Related(format!("{state}, and {reason}")),
+        };
         docket.admit(card, Role::Related, claim);
         docket.set_aside(StageName::Retrieve, id, fate);
     } else {
@@ -72,8 +74,8 @@ fn is_about_something_else(question: &str, card: &Card) -> Option<String> {
         return None;
     }
     let fields = body.fields.iter().map(|(name, value)| format!("{name} {value}"));
-    let parts: Vec<String> =
-        body.topic.iter().chain(&body.title).chain([&body.text]).cloned().chain(fields).collect();
+    let names = body.topic.iter().chain(&body.title).cloned();
+    let parts: Vec<String> = names.chain(fields).chain([body.text.replace('\n', " ")]).collect();
     near_miss(question, &parts.join("\n"))
 }
 

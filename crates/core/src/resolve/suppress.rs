@@ -2,7 +2,7 @@
 
 use super::docket::Fate;
 use super::{Docket, Library, StageName};
-use crate::{Card, CardId, CardView, LinkType, Read, State, text};
+use crate::{Card, CardId, CardView, LinkType, Read, State, Tier, text};
 
 const REASON_BYTES: usize = 300;
 
@@ -30,10 +30,9 @@ pub(super) fn suppress(docket: &mut Docket, library: &dyn Library) -> Read<()> {
 
 fn reason_for(card: &Card, view: &CardView, docket: &Docket, library: &dyn Library) -> Read<String> {
     let mut why = view.state_reason.clone();
-    let standing = docket
-        .in_play()
-        .map(|entry| &entry.card)
-        .filter(|other| other.state == State::Current && stands_instead(other, card));
+    let standing = docket.in_play().map(|entry| &entry.card).filter(|other| {
+        other.state == State::Current && Tier::of(other) <= Tier::of(card) && stands_instead(other, card)
+    });
     let instead = view
         .superseded_by
         .first()

@@ -42,13 +42,10 @@ pub fn near_miss(question: &str, card: &str) -> Option<String> {
         return None;
     }
     let pair = Pair::new(question, card);
-    if !pair.asked().any(|at| !pair.missing.contains(&at)) {
+    if pair.shared() == 0 {
         return None;
     }
-    let at = (pair.other_instance())
-        .or_else(|| pair.other_subject())
-        .or_else(|| pair.other_attribute())
-        .or_else(|| pair.other_kind_of_answer())?;
+    let at = (pair.other_instance()).or_else(|| pair.other_subject()).or_else(|| pair.other_side())?;
     let start = if pair.question.tokens[at].class == Class::Label { at.saturating_sub(1) } else { at };
     Some(written(question, &pair.question.tokens[start..=at]).to_owned())
 }
@@ -103,6 +100,11 @@ impl Pair {
         (0..self.question.tokens.len()).filter(|&at| self.question.tokens[at].is_content())
     }
 
+    /// How many of the question's content words the card has.
+    fn shared(&self) -> usize {
+        self.asked().count() - self.missing.len()
+    }
+
     fn missing(&self) -> impl Iterator<Item = (usize, &Token)> {
         self.missing.iter().map(|&at| (at, &self.question.tokens[at]))
     }
@@ -154,7 +156,12 @@ impl Pair {
         let verb = self.reading.verb.map_or(0, |verb| verb.at);
         let has_topic = subject.iter().any(|&at| at < verb);
         let mut topic = subject.iter().filter(|&&at| at < verb || !has_topic).peekable();
-        let is_unnamed = topic.peek().is_some() && topic.all(|at| self.unasked.contains(at));
+        // A question that offers a value, or asks for reasons, names the idea and may leave its subject out.
+        let names_the_idea = self.question.is_about_deciding || (self.question.proposes && self.shared() > 1);
+        let is_unnamed = !names_the_idea
+            && self.shared() < 3
+            && topic.peek().is_some()
+            && topic.all(|at| self.unasked.contains(at));
         let is_replaced_by = |at: usize| {
             let shares =
                 |a: Option<&Token>, b: Option<&Token>| a.zip(b).is_some_and(|(a, b)| a.idea() == b.idea());
@@ -177,6 +184,11 @@ impl Pair {
     }
 
     /// The subject is the card's, but the question is about another side of it.
+    fn other_side(&self) -> Option<usize> {
+        let other = || self.other_attribute().or_else(|| self.other_kind_of_answer());
+        (!self.question.is_about_deciding).then(other).flatten()
+    }
+
     fn other_attribute(&self) -> Option<usize> {
         let value = || self.reading.playing(Part::Value);
         let is_amount = value().any(|t| t.amount().is_some());

@@ -51,13 +51,22 @@ static PADDING: WordTable<512> = WordTable::new(
      technology tech tool software system service solution product stack platform library framework engine
      provider vendor company firm brand type method mechanism team project people user customer someone folks
      app data item entry record subscription level period window point moment before back down on off part
-     charge single whole entire specific particular available involved supposed responsible",
+     idea decision reason rationale routine charge single whole entire specific particular available involved supposed responsible",
+);
+
+/// Words for the making and unmaking of a decision.
+static DECIDING: WordTable<256> = WordTable::new(
+    "decide choose pick settle agree propose suggest ask request insist want say
+     approve authorize authorise sign adopt accept reject refuse veto drop abandon scrap cancel retire reverse
+     consider think",
 );
 
 pub(super) struct Question {
     pub tokens: Vec<Token>,
     /// It proposes a value, or asks why one was chosen.
     pub proposes: bool,
+    /// It asks why, by whom or when something was decided, which every card records.
+    pub is_about_deciding: bool,
     /// With the place of the word that asks for it.
     pub wants: Option<(Answer, usize)>,
     /// The noun in "which database" or "how many seats".
@@ -106,7 +115,15 @@ impl Question {
             _ => category.map_or_else(named, |at| Some((answer_of(&tokens[at])?, at))),
         };
         let proposes = asking.map_or(is_inverted, |at| word(at) == "why");
-        Self { tokens, proposes, wants, category }
+        let speaks_of_deciding = tokens.iter().any(|t| {
+            t.is_past() && look_up(&DECIDING, &t.word).is_some() || t.is(&["idea", "decision", "rule"])
+        });
+        let is_about_deciding = match asking.map(word) {
+            Some("why") => true,
+            Some("who" | "whose" | "when") => speaks_of_deciding,
+            _ => tokens.iter().any(|t| t.is(&["reason", "rationale"])),
+        };
+        Self { tokens, proposes, is_about_deciding, wants, category }
     }
 
     pub(super) fn is_padding(&self, at: usize) -> bool {
@@ -116,7 +133,7 @@ impl Question {
             is_framing(&token.word)
                 || look_up(&PADDING, &token.word).is_some()
                 || token.is(&["has", "had"])
-                || is_superlative(token)
+                || is_comparing(token)
         };
         (at > 0 && self.tokens[at - 1].word == "how") || (!token.name && !in_compound && is_listed())
     }
@@ -163,11 +180,12 @@ impl Question {
     }
 }
 
-/// "The oldest version" and "the largest file" ask for a limit.
-fn is_superlative(token: &Token) -> bool {
+/// "The oldest version" asks for a limit, and "the bigger budget" for the one that is on record.
+fn is_comparing(token: &Token) -> bool {
     token.is(&[
         "oldest", "newest", "largest", "biggest", "smallest", "longest", "shortest", "highest", "lowest",
-        "earliest", "most", "least",
+        "earliest", "most", "least", "older", "newer", "larger", "bigger", "smaller", "longer", "shorter",
+        "higher", "lower", "upper", "earlier", "later", "old",
     ])
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use jiff::civil::{Date, date};
 
 use crate::card::Version;
+use crate::rank::Chance;
 use crate::resolve::{Library, Match};
 use crate::view::{EvidenceView, Surroundings};
 use crate::{Authority, Body, Card, CardId, Cards, Kind, LinkType, Lookup, Nonce, Read, State, Tier};
@@ -103,7 +104,13 @@ impl Library for Shelf {
             self.scores.iter().filter(|(id, _)| self.require(*id).is_ok_and(|card| Tier::of(&card) == tier));
         Ok(in_tier
             .take(limit)
-            .map(|&(card, score)| Match { card, score, fit: score, coverage: score, chance: 0.2 })
+            .map(|&(card, score)| Match {
+                card,
+                score,
+                fit: score,
+                coverage: score,
+                chance: Chance { record: 0.2, statement: 0.2 },
+            })
             .collect())
     }
 }
