@@ -1,7 +1,8 @@
 use clap::Args;
 use console::{Key, Term};
 use memcourt_core::{Action, CardView, Link, LinkType, State, Verdict};
-use memcourt_memory::{Error, Memory, Proposed, Result, Ruling};
+use memcourt_memory::{Error, Memory, Proposed, Result, Reversal, Ruling};
+use serde::Serialize;
 
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
@@ -34,6 +35,13 @@ struct Choice {
     action: Result<Action>,
 }
 
+#[derive(Serialize)]
+struct Listed<'a> {
+    #[serde(flatten)]
+    queue: &'a memcourt_memory::Review,
+    reversals: &'a [Reversal],
+}
+
 enum Reply<'a> {
     Chosen(&'a Choice),
     Skip,
@@ -46,10 +54,12 @@ impl Review {
         let review = memory.review(self.all)?;
         let count = review.waiting();
         if self.list || count == 0 || !context.can_prompt() {
-            return context
-                .out
-                .show(&review, |page| render::review::queue(page, &review))
-                .map(|()| Exit::Done);
+            let reversals = memory.world()?.reversals()?;
+            context.out.show(&Listed { queue: &review, reversals: &reversals }, |page| {
+                render::review::queue(page, &review);
+                render::review::reversals(page, &reversals, self.all);
+            })?;
+            return Ok(Exit::Done);
         }
         let items = (review.conflicts.into_iter().map(Item::Conflict))
             .chain(review.proposed.into_iter().map(Box::new).map(Item::Proposal))
@@ -64,11 +74,12 @@ impl Review {
             }
         }
         let left = memory.review(self.all)?;
-        let waiting = left.waiting();
+        let (waiting, reversals) = (left.waiting(), memory.world()?.reversals()?);
         context.out.raw(b"\n")?;
         context.out.page(|page| {
             page.text(0, Tone::Strong, format_args!("{} settled, {waiting} left.", counted(settled, "item")));
             render::review::footer(page, &left);
+            render::review::reversals(page, &reversals, self.all);
         })?;
         Ok(Exit::Done)
     }

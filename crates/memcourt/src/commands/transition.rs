@@ -64,7 +64,7 @@ impl Adopt {
                     0,
                     Tone::Warning,
                     format_args!(
-                        "{} could not be adopted; `memcourt log` says why.",
+                        "{} could not be adopted; `memcourt review` shows rivals, and `memcourt log` refusals.",
                         counted(refused, "card")
                     ),
                 );

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use memcourt_core::CardView;
-use memcourt_memory::{Proposed, Review};
+use memcourt_memory::{Proposed, Reversal, Review};
 
 use super::{card, clipped, counted, packet};
 use crate::page::{Page, Tone};
+
+const REVERSALS_SHOWN: usize = 3;
 
 pub fn queue(page: &mut Page, review: &Review) {
     if review.proposed.is_empty() && review.conflicts.is_empty() && review.stale.is_empty() {
@@ -51,6 +53,29 @@ pub fn footer(page: &mut Page, review: &Review) {
             format_args!(
                 "{} by agents that nothing contests; `memcourt review --all` lists them.",
                 counted(review.hidden, "more card")
+            ),
+        );
+    }
+}
+
+/// Suggestions only, so they do not count as waiting.
+pub fn reversals(page: &mut Page, reversals: &[Reversal], all: bool) {
+    let shown = if all { reversals.len() } else { REVERSALS_SHOWN };
+    for Reversal { later, earlier, sentence, .. } in reversals.iter().take(shown) {
+        page.heading("Perhaps reversed");
+        card::row(page, 2, earlier);
+        page.text(2, Tone::Plain, format_args!("A later record says: “{sentence}”"));
+        card::row(page, 2, later);
+        page.advice(2, &format!("If so: memcourt link {} supersedes {} --why \"…\"", later.id, earlier.id));
+    }
+    if reversals.len() > shown {
+        page.gap();
+        page.text(
+            0,
+            Tone::Faint,
+            format_args!(
+                "{}; `memcourt review --all` lists them.",
+                counted(reversals.len() - shown, "more such suggestion")
             ),
         );
     }

@@ -122,3 +122,21 @@ fn one_bad_file_or_row_does_not_stop_the_rest() {
     assert_eq!(counts(&project.json(&["import", "rows.jsonl"])), [0, 0, 3]);
     project.run(&["import", "nowhere"]).exits(2);
 }
+
+#[test]
+fn review_suggests_a_reversal_that_no_record_states() {
+    let project = with_two_records();
+    project.write(
+        "adr/0003-valkey.md",
+        record("3. Adopt Valkey", "Accepted", "We will move sessions from Redis to Valkey."),
+    );
+    project.json(&["import", "adr"]);
+    let suggested = &project.json(&["review"])["reversals"][0];
+    assert_eq!(
+        [&suggested["later"]["key"], &suggested["earlier"]["key"]],
+        ["adr/0003-valkey.md", "adr/0001-redis.md"]
+    );
+    assert_eq!(suggested["earlier"]["state"], "current");
+    project.json(&["link", "adr/0003-valkey.md", "supersedes", "adr/0001-redis.md", "--why", "It does"]);
+    assert_eq!(project.json(&["review"])["reversals"], json!([]));
+}
