@@ -9,7 +9,10 @@ use memcourt_core::{Body, Card, CardId, Digest, Lookup, Nonce, Tier};
 use rusqlite::Connection;
 
 use crate::postings::Edits;
-use crate::{Doc, Error, Result, Snapshot};
+use crate::{Doc, Error, Result, Snapshot, schema};
+
+/// A transaction that has changed this many cards is an import or a rebuild.
+const MANY_CARDS: usize = 100;
 
 /// Lookups whose keys lie together, so that all of one sort can be listed.
 #[derive(Clone, Copy)]
@@ -114,6 +117,7 @@ pub fn lookup_rows(card: &Card) -> Vec<(i64, i64, i64)> {
 pub struct Projector {
     analyzer: Analyzer,
     edits: Edits,
+    replaced: usize,
 }
 
 impl Projector {
@@ -148,6 +152,10 @@ impl Projector {
     }
 
     fn replace(&mut self, db: &Connection, before: Option<&Card>, after: &Card) -> Result<()> {
+        self.replaced += 1;
+        if self.replaced == MANY_CARDS {
+            schema::enlarge_cache(db)?;
+        }
         let (id, seq, state, tier, source, date) = card_row(after);
         let doc: Doc = match before {
             None => {

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, FileControl, OpenFlags, OptionalExtension};
 
 use crate::{Error, ErrorKind, Result};
@@ -47,7 +48,7 @@ pub fn connect(path: &Path, create: bool, patience: Duration) -> Result<Connecti
     db.busy_timeout(patience)?;
     // A reader that may not create files can open a WAL database only while these exist.
     db.file_control(rusqlite::DEFAULT_NAME, FileControl::PersistWal(&mut 1))?;
-    db.set_prepared_statement_cache_capacity(64);
+    keep_statements(&db)?;
     let found = format(&db)?;
     if found > STORE_FORMAT {
         let message = format!(
@@ -60,9 +61,21 @@ pub fn connect(path: &Path, create: bool, patience: Duration) -> Result<Connecti
     }
     // The size limit also empties the WAL on closing, which spares the next process from reading it.
     db.execute_batch(
-        "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -65536",
+        "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -4096",
     )?;
     Ok(db)
+}
+
+/// Prepares each statement once. Otherwise SQLite plans one again whenever its `LIMIT` is bound.
+pub fn keep_statements(db: &Connection) -> Result<()> {
+    db.set_prepared_statement_cache_capacity(64);
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+    Ok(())
+}
+
+/// Lets a long write keep its pages in memory, instead of spilling each to the WAL many times.
+pub fn enlarge_cache(db: &Connection) -> Result<()> {
+    Ok(db.execute_batch("PRAGMA cache_size = -65536")?)
 }
 
 /// 0 for a database that holds no store yet.

@@ -62,7 +62,7 @@ impl Store {
     /// A store that is gone when it is dropped.
     pub fn transient(founder: &Actor, stamp: Stamp, signer: &Signer) -> Result<Self> {
         let store = Self { db: Connection::open_in_memory()?, trust: Trust::Transient(Vec::new().into()) };
-        store.db.set_prepared_statement_cache_capacity(64);
+        schema::keep_statements(&store.db)?;
         store.found(founder, stamp, signer)?;
         Ok(store)
     }

@@ -6,6 +6,9 @@ use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 /// The form in which topics compare: NFKC, case-folded, without invisible characters, with single spaces.
 /// Accents are kept.
 pub fn fold(text: &str) -> String {
+    if text.bytes().all(|byte| byte.is_ascii_graphic() || matches!(byte, b' ' | b'\n')) {
+        return text.split_ascii_whitespace().collect::<Vec<_>>().join(" ").to_ascii_lowercase();
+    }
     let mut lower = String::with_capacity(text.len());
     visible(text).for_each(|c| push_lower(c, &mut lower));
     // Case folding can leave a letter and its accent uncomposed.
