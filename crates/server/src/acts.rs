@@ -1,9 +1,12 @@
 //! The acts on one existing card, as the API and the pages both name them.
 
 use memcourt_core::{Action, Link, LinkType, limits, words};
-use memcourt_memory::{Error, Memory, Result};
+use memcourt_memory::{Error, Memory, Result, Ruling};
 
 use crate::Role;
+use crate::app::App;
+use crate::caller::{Caller, Plea};
+use crate::problem::Reply;
 
 words! {
     CardAct, "act" {
@@ -17,12 +20,17 @@ words! {
 }
 
 impl CardAct {
-    /// An agent may ask for most acts: it is the guard that rules on them.
-    pub fn role(self) -> Role {
-        if self == Self::Forget { Role::Admin } else { Role::Agent }
+    /// An agent may ask for any act but `forget`: it is the guard that rules on them.
+    pub async fn submit(self, app: &App, caller: &Caller, card: String, plea: Plea) -> Reply<Ruling> {
+        caller.require(if self == Self::Forget { Role::Admin } else { Role::Agent })?;
+        let ruling = caller.submit(plea, move |memory| self.on(memory, &card)).await?;
+        if self == Self::Forget && ruling.is_accepted() {
+            app.state.drop_hearings_on_cards();
+        }
+        Ok(ruling)
     }
 
-    pub fn on(self, memory: &Memory, name: &str) -> Result<Action> {
+    fn on(self, memory: &Memory, name: &str) -> Result<Action> {
         // `why` also knows an event's ID, by which the words of a refused request are forgotten.
         let card = if self == Self::Forget { memory.why(name)?.0 } else { memory.identify(name)? };
         Ok(match self {

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use axum::extract::{DefaultBodyLimit, State};
-use axum::routing::get;
+use axum::routing::{any_service, get};
 use axum::{Json, Router, middleware};
 use memcourt_core::limits;
+use memcourt_hearing::Model;
 use serde_json::{Value, json};
 
-use crate::api;
 use crate::gate::{self, Hosts};
 use crate::memories::{Lane, Pool, Visitors};
 use crate::problem::{Problem, Reply};
 use crate::state::ServerState;
+use crate::{api, mcp, pages};
 
 /// Room for the largest card that the court takes.
 pub const BODY_BYTES: usize = limits::TEXT_BYTES + 2 * limits::DETAIL_BYTES;
@@ -22,6 +23,9 @@ pub struct App {
     pub memories: Memories,
     pub state: ServerState,
     pub hosts: Hosts,
+    pub model: Option<Model>,
+    /// Live hearings for each token in ten minutes.
+    pub hearing_limit: u32,
     /// The memory is a throwaway one, which holds the demo stories.
     pub is_demo: bool,
     /// Cookies do not tell ports apart, so each server names its own.
@@ -42,11 +46,13 @@ impl App {
         let mut router = Router::new()
             .route("/healthz", get(async || Json(json!({ "ok": true }))))
             .route("/readyz", get(ready));
-        if !self.is_public() {
+        if let Memories::Shared(pool) = &self.memories {
             let with_token = middleware::from_fn_with_state(self.clone(), gate::require_token);
-            router = router.nest(api::PREFIX, api::router().layer(with_token));
+            let mcp = any_service(mcp::service(pool.clone())).layer(with_token.clone());
+            router = router.nest(api::PREFIX, api::router().layer(with_token)).route("/mcp", mcp);
         }
         router
+            .merge(pages::router(&self))
             .layer(DefaultBodyLimit::max(if self.is_public() { PUBLIC_BODY_BYTES } else { BODY_BYTES }))
             .layer(middleware::map_response(gate::reshape))
             .layer(middleware::from_fn_with_state(self.clone(), gate::guard))

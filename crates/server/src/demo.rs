@@ -1,5 +1,6 @@
 //! The throwaway memory that `demo --web` opens.
 
+use memcourt_agent::Notes;
 use memcourt_core::{Actor, Door};
 use memcourt_memory::{Error, Home, Memory, NewCard, Result, Workspace, demo};
 use tempfile::TempDir;
@@ -20,7 +21,7 @@ pub fn workspace() -> Result<(Workspace, TempDir)> {
     Ok((workspace, scratch))
 }
 
-/// The three stories, and a conflict and an agent's proposal to review.
+/// The three stories, a conflict and an agent's proposal to review, and a handoff.
 pub fn furnish(memory: &Memory) -> Result<()> {
     for story in demo::stories()? {
         story.set_up(memory)?;
@@ -56,5 +57,10 @@ pub fn furnish(memory: &Memory) -> Result<()> {
         (card.topic, card.why, card.replace) = (Some(topic.into()), Some(why.into()), !actor.is_person());
         memory.remember(actor, card)?;
     }
-    Ok(())
+    let notes = Notes {
+        text: "Proofread chapters one to six, and queried two dates.".into(),
+        next: vec!["Proofread chapter seven onwards.".into()],
+        ..Notes::default()
+    };
+    memcourt_agent::hand_off(memory, &agent, notes, &memcourt_agent::Caller::default()).map(drop)
 }

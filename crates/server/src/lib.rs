@@ -3,15 +3,16 @@
 //! A request passes the `gate`, which makes it a `Caller`, and reaches `api` or `pages`. Both are
 //! doors: they hold no rule of their own, and write only through `Caller::write`.
 
-#![expect(dead_code, unused_imports, reason = "no route uses sign-ins, visitors or limits yet")]
-
 mod acts;
 mod api;
 mod app;
 mod caller;
 mod demo;
 mod gate;
+mod hearings;
+mod mcp;
 mod memories;
+mod pages;
 mod problem;
 mod queue;
 mod server;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use memcourt_agent::mcp::BackgroundEmbedder;
 use memcourt_memory::{Embedder, Error, ErrorKind, Memory, Result, Workspace};
 use tokio::sync::Semaphore;
 
@@ -12,6 +13,8 @@ use crate::state::lock;
 
 /// How long a write waits for another process's lock. It is within the request's own time.
 const PATIENCE: Duration = Duration::from_secs(20);
+/// Other processes write too, and tell no one.
+const LOOK_FOR_NEW_CARDS: Duration = Duration::from_secs(5);
 const MOST_VISITORS: usize = 200;
 const MOST_VISITOR_EVENTS: u64 = 150;
 const VISIT: Duration = Duration::from_secs(60 * 60);
@@ -23,6 +26,8 @@ pub enum Lane {
     Write,
     /// Reads the whole memory.
     Scan,
+    /// May wait for a model.
+    Hearing,
 }
 
 /// Open connections to one memory.
@@ -30,14 +35,21 @@ pub struct Pool {
     /// `None`: a visitor's memory, which exists only as its one connection.
     source: Option<(Workspace, Option<Embedder>)>,
     idle: Mutex<Vec<Memory>>,
-    lanes: [Arc<Semaphore>; 3],
+    lanes: [Arc<Semaphore>; 4],
+    /// With when it was last woken.
+    embedding: Option<(BackgroundEmbedder, Mutex<Instant>)>,
 }
 
 impl Pool {
     pub fn of(workspace: Workspace, embedder: Option<Embedder>) -> Result<Arc<Self>> {
         let cores = std::thread::available_parallelism().map_or(2, usize::from);
-        let lanes = [2 * cores, 1, 2].map(|width| Arc::new(Semaphore::new(width)));
-        let pool = Self { source: Some((workspace, embedder)), idle: Mutex::default(), lanes };
+        let lanes = [2 * cores, 1, 2, 8].map(|width| Arc::new(Semaphore::new(width)));
+        let embedding = embedder.clone().map(|embedder| {
+            let workspace = workspace.clone();
+            let open = move || Ok(Memory::open(&workspace)?.with_embedder(Some(embedder.clone())));
+            (BackgroundEmbedder::start(open), Mutex::new(Instant::now()))
+        });
+        let pool = Self { source: Some((workspace, embedder)), idle: Mutex::default(), lanes, embedding };
         // A memory that cannot be opened is reported now, not at the first request.
         pool.with(Lane::Read, |memory| memory.world().map(drop))?;
         Ok(Arc::new(pool))
@@ -48,12 +60,9 @@ impl Pool {
         Arc::new(Self {
             source: None,
             idle: Mutex::new(vec![memory]),
-            lanes: [only.clone(), only.clone(), only],
+            lanes: std::array::from_fn(|_| only.clone()),
+            embedding: None,
         })
-    }
-
-    pub fn workspace(&self) -> Option<&Workspace> {
-        self.source.as_ref().map(|(workspace, _)| workspace)
     }
 
     pub async fn run<T: Send + 'static>(
@@ -86,6 +95,12 @@ impl Pool {
                 false => work(&memory),
             };
         lock(&self.idle).push(memory);
+        if let Some((embedder, woken)) = &self.embedding
+            && (lane == Lane::Write || lock(woken).elapsed() > LOOK_FOR_NEW_CARDS)
+        {
+            *lock(woken) = Instant::now();
+            embedder.wake();
+        }
         outcome
     }
 }

@@ -11,6 +11,7 @@ use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
+use memcourt_hearing::Model;
 use memcourt_memory::{Embedder, Error, Result, Workspace};
 use tower::ServiceExt;
 
@@ -37,6 +38,8 @@ pub enum Source {
 pub struct Settings {
     /// Host names to answer to, beside loopback's.
     pub allowed_hosts: Vec<String>,
+    /// Live hearings for each token in ten minutes.
+    pub hearing_limit: u32,
 }
 
 pub struct Server {
@@ -65,6 +68,8 @@ impl Server {
             any_name: workspace.is_none() && settings.allowed_hosts.is_empty(),
             names: settings.allowed_hosts,
         };
+        // Strangers must not spend the host's key.
+        let model = if workspace.is_some() { Model::from_env()? } else { None };
         let (state, memories) = match workspace {
             Some(workspace) => {
                 let embedder = Embedder::installed(workspace.home());
@@ -72,7 +77,15 @@ impl Server {
             }
             None => (ServerState::transient()?, Memories::PerVisitor(Visitors::default())),
         };
-        let app = App { memories, state, hosts, is_demo, cookie: format!("memcourt-{}", address.port()) };
+        let app = App {
+            memories,
+            state,
+            hosts,
+            model,
+            hearing_limit: settings.hearing_limit,
+            is_demo,
+            cookie: format!("memcourt-{}", address.port()),
+        };
         Ok(Self { listener, address, app: Arc::new(app), links: Vec::new(), _scratch: scratch })
     }
 

@@ -12,10 +12,14 @@ use crate::render;
 
 /// Watch short stories run through the real engine, in a throwaway memory
 #[derive(Args)]
-#[command(after_help = "Examples:\n  memcourt demo\n  memcourt demo continuity")]
+#[command(
+    after_help = "Examples:\n  memcourt demo\n  memcourt demo continuity\n  memcourt demo --web --open"
+)]
 pub struct Demo {
     /// prices, revision, metaphor or continuity [default: all four]
     name: Option<String>,
+    #[command(flatten)]
+    pages: super::server::WebDemo,
 }
 
 #[derive(Serialize)]
@@ -35,6 +39,9 @@ enum Scenes {
 
 impl Demo {
     pub fn run(self, context: &Context) -> Outcome {
+        if self.pages.web {
+            return self.pages.run(context);
+        }
         let stories = demo::stories()?;
         let is_wanted = |story: &str| self.name.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(story));
         let mut played =

@@ -12,8 +12,8 @@ fn least_role(method: &str, path: &str) -> &'static str {
     match (method, path.trim_start_matches("/api/v1")) {
         (_, path) if path.starts_with("/tokens") || path.ends_with("/forget") => "admin",
         ("PUT", "/policy") | ("POST", "/rebuild") => "admin",
-        ("POST", "/policy/diff" | "/imports/{import}/adopt") => "editor",
-        ("GET", _) | ("POST", "/ask") => "reader",
+        ("POST", "/policy/diff" | "/imports/{import}/adopt" | "/debt/close") => "editor",
+        ("GET", _) | ("POST", "/ask" | "/capsule") => "reader",
         _ => "agent",
     }
 }
@@ -44,7 +44,7 @@ fn every_route_in_the_document_needs_a_token_and_its_role() {
             walked += 1;
         }
     }
-    assert!(walked >= 30, "{walked}");
+    assert!(walked >= 39, "{walked}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::running::Running;
-use crate::support::Project;
+use crate::support::{Project, Run};
 
 #[test]
 fn a_card_lives_its_whole_life_over_the_api() {
@@ -197,4 +197,26 @@ fn uploads_are_imported_and_an_export_restores() {
     admin.upload(&[("ledger.jsonl", &ledger.replace("NATS", "SQS"))]).has(400);
     assert_eq!(admin.upload(&[("ledger.jsonl", &ledger)]).ok()["restored"]["ok"], true);
     assert_eq!(admin.get("/cards").ok()["cards"][0]["id"], card["id"]);
+}
+
+#[test]
+fn a_handoff_closes_its_sessions_debt_and_reaches_the_capsule() {
+    let project = Project::new();
+    for session in ["first", "second"] {
+        let call = json!({
+            "hook_event_name": "PreToolUse", "session_id": session, "cwd": project.folder, "tool_use_id": session,
+            "tool_name": "Write", "tool_input": { "file_path": project.folder.join("a.rs"), "content": "" },
+        });
+        Run::of(&mut project.command(&["hook", "claude"]), &call.to_string()).exits(0);
+    }
+    let server = Running::serving(&project);
+    let editor = server.client(&project, "editor");
+    assert_eq!(editor.get("/debt").ok()["debt"], 2);
+    let page = server.send("GET", "/agents", &[("authorization", &editor.authorization)], "").has(200);
+    assert!(page.text.contains("1 tool call with no handoff"), "{}", page.text);
+    let notes = json!({ "text": "Split the parser.", "next": ["Port the tests"], "session": "first" });
+    assert_eq!(editor.post("/handoffs", notes).ok()["receipt"]["closed"], 1);
+    assert_eq!(editor.post("/debt/close", json!({ "session": "second" })).ok()["closed"], 1);
+    let capsule = editor.post("/capsule", json!({})).ok();
+    assert!(capsule["text"].as_str().unwrap().contains("Port the tests"), "{capsule}");
 }

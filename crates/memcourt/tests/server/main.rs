@@ -4,6 +4,9 @@
 
 mod access;
 mod api;
+mod hearings;
+mod mcp;
+mod pages;
 mod running;
 mod schema;
 #[path = "../support/mod.rs"]

@@ -13,7 +13,6 @@ pub struct Running {
     pub child: Child,
     pub url: String,
     /// What the server printed as it started.
-    #[allow(dead_code, reason = "only some tests read it")]
     pub announced: Value,
 }
 

@@ -121,8 +121,8 @@ pub struct PolicyFile {
     #[schema(
         example = "[[rule]]\nname = \"cap\"\nwhen = \"has(after.discount) && after.discount > 30\"\nthen = \"reject\"\n"
     )]
-    toml: String,
-    why: Option<String>,
+    pub toml: String,
+    pub why: Option<String>,
 }
 
 impl PolicyFile {

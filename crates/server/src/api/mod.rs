@@ -1,5 +1,7 @@
 //! The JSON API. Each route is declared together with its part of the OpenAPI document.
 
+pub mod agents;
+mod hearings;
 pub mod ledger;
 mod reading;
 mod records;
@@ -62,6 +64,8 @@ fn routes() -> Routes {
         .merge(reading::routes())
         .merge(writing::routes())
         .merge(ledger::routes())
+        .merge(agents::routes())
+        .merge(hearings::routes())
         .merge(tokens::routes())
 }
 

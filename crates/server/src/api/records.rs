@@ -18,6 +18,12 @@ pub struct Ruled(Ruling);
 pub struct Ruling {
     #[serde(flatten)]
     record: Event,
+    #[serde(flatten)]
+    outcome: Outcome,
+}
+
+#[derive(ToSchema)]
+struct Outcome {
     /// The card that it was about. For a request that waits, the proposal.
     card: Option<Card>,
     /// The cards that the guard upheld against the request.
@@ -195,4 +201,60 @@ struct PolicyRuling {
     rule: Option<String>,
     review: bool,
     after: BTreeMap<String, Value>,
+}
+
+#[derive(ToSchema)]
+pub struct Receipt {
+    #[serde(flatten)]
+    record: Event,
+    #[serde(flatten)]
+    outcome: Outcome,
+    receipt: Closing,
+}
+
+#[derive(ToSchema)]
+struct Closing {
+    event: String,
+    session: Option<String>,
+    /// How many write-capable tool calls the handoff covers.
+    closed: u64,
+}
+
+#[derive(ToSchema)]
+pub struct Closed {
+    closed: u64,
+}
+
+#[derive(ToSchema)]
+pub struct Capsule {
+    text: String,
+    coverage: CapsuleCoverage,
+}
+
+#[derive(ToSchema)]
+struct CapsuleCoverage {
+    /// `empty`, `complete`, `partial` or `unavailable`.
+    state: String,
+    omitted: u64,
+    /// Cards whose evidence was not looked at.
+    unchecked: u64,
+    cause: Option<String>,
+}
+
+#[derive(ToSchema)]
+pub struct Debt {
+    /// Write-capable tool calls that no handoff covers.
+    debt: u64,
+    sessions: Vec<SessionDebt>,
+}
+
+#[derive(ToSchema)]
+struct SessionDebt {
+    session: String,
+    host: Option<String>,
+    calls: u64,
+    files: Vec<String>,
+    last: String,
+    /// There may be open work that is not listed.
+    lost: Option<bool>,
 }

@@ -1,20 +1,22 @@
 //! Writes. Each gives the court's ruling.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use axum::Json;
-use axum::extract::{FromRequestParts, Path};
+use axum::extract::{FromRequestParts, Path, State};
 use axum::http::request::Parts;
 use axum::response::IntoResponse;
 use memcourt_core::{Action, CardId, EventId, LinkType};
 use memcourt_memory::{Amendment, NewCard, Ruling};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::{Routes, schema};
 use crate::acts::{self, CardAct};
+use crate::app::App;
 use crate::caller::{AsAdmin, AsAgent, AtLeast, Caller, Plea};
 use crate::problem::{Problem, Reply};
 
@@ -88,15 +90,19 @@ impl Reason {
 }
 
 /// Whatever the guard rules is an answer. A request that fails validation is an error, with its record.
-pub fn deliver(ruling: Ruling) -> Reply {
+pub fn deliver(ruling: &Ruling, body: &impl Serialize) -> Reply {
     if ruling.record.validation.ok {
-        return Ok(Json(ruling).into_response());
+        return Ok(Json(body).into_response());
     }
     let problem =
         Problem::invalid(ruling.record.validation.error.as_deref().unwrap_or("the request is not valid"));
-    let mut body = json!(ruling);
+    let mut body = json!(body);
     body["error"] = problem.detail();
     Ok((problem.status, Json(body)).into_response())
+}
+
+fn ruled(ruling: Ruling) -> Reply {
+    deliver(&ruling, &ruling)
 }
 
 /// Remember something
@@ -108,7 +114,7 @@ async fn remember(
     Json(new): Json<NewCard>,
 ) -> Reply {
     let plea = Plea { key, ..Plea::default() };
-    deliver(caller.submit(plea, |memory| Ok(Action::Remember { draft: memory.draft(new)? })).await?)
+    ruled(caller.submit(plea, |memory| Ok(Action::Remember { draft: memory.draft(new)? })).await?)
 }
 
 /// Correct a card, keeping its ID and state
@@ -124,7 +130,7 @@ async fn amend(
     let ruling = caller.submit(reason.plea(key), move |memory| {
         Ok(Action::Amend { card: memory.identify(&card)?, patch: memory.patch(amendment)? })
     });
-    deliver(ruling.await?)
+    ruled(ruling.await?)
 }
 
 macro_rules! card_acts {
@@ -132,8 +138,8 @@ macro_rules! card_acts {
         #[doc = $doc]
         #[utoipa::path(post, path = $path, tag = "writing", security(("token" = [$role])),
             params(schema::CardName, Idempotency), request_body = Reason, responses(schema::Ruled))]
-        async fn $name(caller: $caller, card: Path<String>, key: Idempotency, reason: Json<Reason>) -> Reply {
-            deliver(caller.0.submit(reason.0.plea(key), move |memory| CardAct::$act.on(memory, &card)).await?)
+        async fn $name(caller: $caller, app: State<Arc<App>>, card: Path<String>, key: Idempotency, reason: Json<Reason>) -> Reply {
+            ruled(CardAct::$act.submit(&app, &caller.0, card.0, reason.0.plea(key)).await?)
         }
     )+};
 }
@@ -193,7 +199,7 @@ async fn change_links(
     remove: bool,
 ) -> Reply {
     let (reason, Links { kind, to }) = Reason::beside(body)?;
-    deliver(
+    ruled(
         caller
             .submit(reason.plea(key), move |memory| acts::linking(memory, &card, kind, &to, remove))
             .await?,

@@ -4,6 +4,7 @@
 //! and therefore stay in the process.
 
 mod credentials;
+mod hearings;
 mod limits;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -32,6 +33,7 @@ const SCHEMA: &str = "
 
 pub struct ServerState {
     db: Mutex<Connection>,
+    hearings: Mutex<hearings::Hearings>,
 }
 
 impl ServerState {
@@ -53,7 +55,7 @@ impl ServerState {
 
     fn over(db: Connection) -> Result<Self> {
         db.execute_batch(SCHEMA)?;
-        Ok(Self { db: Mutex::new(db) })
+        Ok(Self { db: Mutex::new(db), hearings: Mutex::default() })
     }
 
     fn db(&self) -> MutexGuard<'_, Connection> {

@@ -4,6 +4,7 @@ mod serve;
 mod token;
 
 use clap::Subcommand;
+pub use serve::WebDemo;
 
 use crate::context::Context;
 use crate::failure::Outcome;

@@ -1,7 +1,7 @@
 use std::net::{Ipv4Addr, TcpListener};
 use std::process::{Command, Stdio};
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use memcourt_memory::{Error, Result};
 use memcourt_server::{Role, Server, Settings, Source};
 use serde_json::json;
@@ -11,6 +11,7 @@ use crate::failure::{Exit, Outcome, complain};
 use crate::page::Tone;
 
 const PORT: u16 = 7450;
+const HEARING_LIMIT: u32 = 5;
 
 /// Serve this folder's memory as web pages, a JSON API and MCP
 #[derive(Args)]
@@ -18,6 +19,9 @@ const PORT: u16 = 7450;
 pub struct Serve {
     #[command(flatten)]
     listening: Listening,
+    /// Live hearings that each token may open in ten minutes
+    #[arg(long, value_name = "N", default_value_t = HEARING_LIMIT)]
+    hearing_limit: u32,
 }
 
 #[derive(Args)]
@@ -33,21 +37,45 @@ struct Listening {
     allow_host: Vec<String>,
 }
 
+#[derive(Args)]
+#[command(group = ArgGroup::new("for_web").args(["public", "listen", "open", "allow_host"]).multiple(true).requires("web"))]
+pub struct WebDemo {
+    /// Serve the stories and hearings as web pages
+    #[arg(long, conflicts_with = "name")]
+    pub web: bool,
+    /// For hosting: no sign-in, and a short-lived memory for each visitor
+    #[arg(long)]
+    public: bool,
+    #[command(flatten)]
+    listening: Listening,
+}
+
+impl WebDemo {
+    pub fn run(self, context: &Context) -> Outcome {
+        self.listening.serve(
+            context,
+            if self.public { Source::PublicDemo } else { Source::Demo },
+            HEARING_LIMIT,
+        )
+    }
+}
+
 impl Serve {
     pub fn run(self, context: &Context) -> Outcome {
-        self.listening.serve(context, Source::Workspace(context.workspace()?))
+        self.listening.serve(context, Source::Workspace(context.workspace()?), self.hearing_limit)
     }
 }
 
 impl Listening {
-    fn serve(self, context: &Context, source: Source) -> Outcome {
+    fn serve(self, context: &Context, source: Source, hearing_limit: u32) -> Outcome {
         let (is_real, is_public) =
             (matches!(source, Source::Workspace(_)), matches!(source, Source::PublicDemo));
         // Whoever started the server can read the link, so it grants no more than they have.
         let role = if is_real && !context.actor.is_person() { Role::Agent } else { Role::Admin };
         let listener = self.bind()?;
         let is_exposed = listener.local_addr().is_ok_and(|address| !address.ip().is_loopback());
-        let mut server = Server::new(listener, source, Settings { allowed_hosts: self.allow_host })?;
+        let mut server =
+            Server::new(listener, source, Settings { allowed_hosts: self.allow_host, hearing_limit })?;
         let (url, link) = (server.url(), server.sign_in_link(role, false)?);
         // Other users can see a program's arguments, so the browser's link works only once.
         let for_browser = self.open.then(|| server.sign_in_link(role, true)).transpose()?;

@@ -1,0 +1,57 @@
+// The pages work without this. It adds single-key shortcuts, and shows a hearing turn by turn.
+
+const TURN_PAUSE_MS = 450;
+const TYPING = "textarea, select, input:not([type=radio], [type=checkbox])";
+
+/** A control with `data-key` answers to that key, unless the person is typing. */
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (event.target instanceof HTMLElement && event.target.matches(TYPING)) {
+    if (event.key === "Escape") event.target.blur();
+    return;
+  }
+  const control = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
+  if (!(control instanceof HTMLElement)) return;
+  event.preventDefault();
+  if (control instanceof HTMLInputElement && control.type !== "radio") {
+    control.focus();
+    control.select();
+    return;
+  }
+  control.click();
+  const reason = control.closest("form")?.elements.namedItem("reason");
+  if (reason instanceof HTMLInputElement) reason.focus();
+});
+
+document.addEventListener("submit", (event) => {
+  if (event.target instanceof HTMLFormElement && event.submitter?.hasAttribute("data-run")) {
+    event.preventDefault();
+    // Reloading shows how far the hearing really got.
+    runHearing(event.target).catch(() => location.reload());
+  }
+});
+
+/** @param {HTMLFormElement} form The form that takes one turn. */
+async function runHearing(form) {
+  const body = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value)]));
+  while (document.querySelector("[data-run]")) {
+    for (const button of document.querySelectorAll(".controls button")) button.toggleAttribute("disabled", true);
+    await new Promise((resolve) => setTimeout(resolve, TURN_PAUSE_MS));
+    const reply = await fetch(form.action, { method: "POST", body });
+    const main = new DOMParser().parseFromString(await reply.text(), "text/html").querySelector("main");
+    if (!main) throw new Error("the server did not send a page");
+    document.querySelector("main")?.replaceWith(main);
+    main.querySelector("#latest")?.scrollIntoView({ block: "start" });
+  }
+}
+
+for (const button of document.querySelectorAll("[data-back]")) {
+  button.toggleAttribute("hidden", history.length < 2);
+  button.addEventListener("click", () => history.back());
+}
+
+// A drawing that is wider than the screen opens on the card itself.
+for (const graph of document.querySelectorAll(".graph")) {
+  const [frame, own] = [graph.getBoundingClientRect(), graph.querySelector("[aria-current]")?.getBoundingClientRect()];
+  if (own) graph.scrollLeft = own.left - frame.left - (frame.width - own.width) / 2;
+}

@@ -1,0 +1,102 @@
+//! What agents leave behind, and what they are given.
+
+use axum::Json;
+use memcourt_agent::{Capsule, Notes};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::writing::deliver;
+use super::{Routes, schema};
+use crate::caller::{AsAgent, AsEditor, AtLeast, Caller};
+use crate::problem::Reply;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(handoff))
+        .routes(routes!(capsule))
+        .routes(routes!(debt))
+        .routes(routes!(close_debt))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewHandoff {
+    /// What was done.
+    text: String,
+    #[serde(default)]
+    next: Vec<String>,
+    #[serde(default)]
+    questions: Vec<String>,
+    #[serde(default)]
+    evidence: Vec<String>,
+    topic: Option<String>,
+    /// The work is still in progress.
+    #[serde(default)]
+    checkpoint: bool,
+    /// Closes this session's debt, and supersedes its earlier handoff.
+    session: Option<String>,
+}
+
+/// Leave notes for the next session
+#[utoipa::path(post, path = "/handoffs", tag = "agents", security(("token" = ["agent"])),
+    responses((status = OK, description = "The ruling, and the debt that it closed", body = schema::Receipt)))]
+async fn handoff(AtLeast(caller): AsAgent, Json(new): Json<NewHandoff>) -> Reply {
+    let NewHandoff { text, next, questions, evidence, topic, checkpoint, session } = new;
+    let notes = Notes { text, next, questions, evidence, topic, checkpoint };
+    let sender = memcourt_agent::Caller { session, call_id: None };
+    let receipt =
+        caller.write(move |memory, actor| memcourt_agent::hand_off(memory, actor, notes, &sender)).await?;
+    deliver(&receipt.ruling, &receipt)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Occasion {
+    /// Also what this first prompt would add.
+    prompt: Option<String>,
+}
+
+/// Exactly what a new agent session is given; nothing is changed
+#[utoipa::path(post, path = "/capsule", tag = "agents", security(("token" = ["reader"])),
+    responses((status = OK, description = "The capsule", body = schema::Capsule)))]
+async fn capsule(caller: Caller, Json(occasion): Json<Occasion>) -> Reply<Json<Capsule>> {
+    caller.read(move |memory| memcourt_agent::capsule(memory, occasion.prompt.as_deref())).await.map(Json)
+}
+
+/// The agent sessions whose changes no handoff covers
+#[utoipa::path(get, path = "/debt", tag = "agents", security(("token" = ["reader"])),
+    responses((status = OK, description = "The sessions, latest first", body = schema::Debt)))]
+async fn debt(caller: Caller) -> Reply<Json<Value>> {
+    let debts =
+        caller.read(|memory| memory.workspace().map_or(Ok(Vec::new()), memcourt_agent::open_debt)).await?;
+    Ok(Json(json!({ "debt": debts.iter().map(|debt| debt.calls).sum::<usize>(), "sessions": debts })))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Waiver {
+    /// The session's ID, or the start of it.
+    #[schema(min_length = 1)]
+    pub session: String,
+}
+
+impl Waiver {
+    /// Gives the number of tool calls that were closed.
+    pub async fn apply(self, caller: &Caller) -> Reply<usize> {
+        let close = caller.write(move |memory, actor| {
+            memory
+                .workspace()
+                .map_or(Ok(0), |workspace| memcourt_agent::close_debt(workspace, actor, Some(&self.session)))
+        });
+        close.await
+    }
+}
+
+/// Close a session's debt without a handoff
+#[utoipa::path(post, path = "/debt/close", tag = "agents", security(("token" = ["editor"])),
+    responses((status = OK, description = "How many tool calls were closed", body = schema::Closed)))]
+async fn close_debt(AtLeast(caller): AsEditor, Json(waiver): Json<Waiver>) -> Reply<Json<Value>> {
+    Ok(Json(json!({ "closed": waiver.apply(&caller).await? })))
+}

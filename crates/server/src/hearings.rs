@@ -1,0 +1,91 @@
+//! Opening and advancing hearings, for the API and the pages alike. The model's key stays here.
+
+use std::sync::Arc;
+
+use axum::http::header;
+use axum::response::IntoResponse;
+use memcourt_hearing::{Case, Hearing, Mode};
+use memcourt_memory::{Error, Memory, Result};
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use crate::Role;
+use crate::app::App;
+use crate::caller::Caller;
+use crate::memories::Lane;
+use crate::problem::{Reply, blocking};
+use crate::state::Limit;
+
+const WINDOW_SECONDS: i64 = 10 * 60;
+
+/// What to hear. Give one of `case`, `card` and `topic`.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Opening {
+    /// A bundled case.
+    #[schema(example = "lifeboat")]
+    pub case: Option<String>,
+    /// A card, such as one that waits in review.
+    pub card: Option<String>,
+    pub topic: Option<String>,
+    /// Run the case's recorded actions, and call no model.
+    #[serde(default)]
+    pub replay: bool,
+}
+
+impl Opening {
+    fn case(&self, memory: &Memory) -> Result<Case> {
+        match (&self.case, &self.card, &self.topic) {
+            (Some(name), None, None) => Case::bundled(name),
+            (None, Some(card), None) => Case::of_card(memory, card),
+            (None, None, Some(topic)) => Case::of_topic(memory, topic),
+            _ => Err(Error::invalid("give exactly one of `case`, `card` and `topic`")),
+        }
+    }
+
+    /// Gives the hearing and its ID. No turn is taken yet.
+    pub async fn open(self, app: &Arc<App>, caller: &Caller) -> Reply<(String, Hearing)> {
+        let replay = self.replay;
+        let case = caller.read(move |memory| self.case(memory)).await?;
+        let (app, caller) = (app.clone(), caller.clone());
+        blocking(move || {
+            let mut hearing =
+                if replay { Hearing::replay(case) } else { Hearing::open(case, app.model.as_ref()) }?;
+            hearing.member = caller.member;
+            if hearing.mode == Mode::Live {
+                let limit = Limit { what: "live hearings", most: app.hearing_limit, seconds: WINDOW_SECONDS };
+                app.state.spend(limit, &caller.id)?;
+            }
+            Reply::Ok((app.state.keep_hearing(&caller.id, hearing.clone())?, hearing))
+        })
+        .await
+    }
+}
+
+/// Takes one turn, or with `to_the_end` all that are left. Each turn is kept as it is taken.
+pub async fn advance(app: &Arc<App>, caller: &Caller, id: &str, to_the_end: bool) -> Reply<Hearing> {
+    caller.require(Role::Agent)?;
+    loop {
+        let (app, owner, id) = (app.clone(), caller.id.clone(), id.to_owned());
+        let turn = caller.memory.run(Lane::Hearing, move |memory| {
+            Ok(app.state.advance_hearing(&owner, &id, |hearing| {
+                hearing.step(app.model.as_ref(), Some(memory)).map(drop)
+            }))
+        });
+        let hearing = turn.await??;
+        if !to_the_end || !hearing.is_open() {
+            return Ok(hearing);
+        }
+    }
+}
+
+/// The hearing as it stands, signed, as a download.
+pub async fn audit(app: &App, caller: &Caller, id: &str) -> Reply {
+    let hearing = app.state.hearing(&caller.id, id)?;
+    let audit = caller.read(move |memory| hearing.audit(memory.signer()?)).await?;
+    let headers = [
+        (header::CONTENT_TYPE, "application/json"),
+        (header::CONTENT_DISPOSITION, "attachment; filename=\"audit.json\""),
+    ];
+    Ok((headers, audit.to_json()).into_response())
+}

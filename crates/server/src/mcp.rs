@@ -1,0 +1,45 @@
+//! MCP over streamable HTTP. It keeps no sessions, so every request is judged by its own token.
+
+use std::sync::Arc;
+
+use axum::http::request::Parts;
+use memcourt_agent::mcp::{Backend, Grant, Server};
+use memcourt_memory::{Error, ErrorKind, Memory, Result};
+use rmcp::model::Extensions;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+
+use crate::Role;
+use crate::app::BODY_BYTES;
+use crate::caller::Caller;
+use crate::memories::{Lane, Pool};
+
+pub struct Shared(Arc<Pool>);
+
+pub fn service(pool: Arc<Pool>) -> StreamableHttpService<Server<Shared>, NeverSessionManager> {
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .with_max_request_body_bytes(BODY_BYTES)
+        // The gate has checked Host and Origin already.
+        .disable_allowed_hosts();
+    StreamableHttpService::new(move || Ok(Server::new(Shared(pool.clone()))), Arc::default(), config)
+}
+
+impl Backend for Shared {
+    fn grant(&self, extensions: &Extensions) -> Result<Grant> {
+        let caller = extensions.get::<Parts>().and_then(|request| request.extensions.get::<Caller>());
+        let caller = caller.ok_or_else(|| Error::new(ErrorKind::Refused, "this needs a token"))?;
+        Ok(Grant::new(&caller.actor(), caller.role < Role::Agent))
+    }
+
+    async fn with_memory<T: Send + 'static>(
+        &self,
+        writes: bool,
+        work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let outcome =
+            self.0.run(if writes { Lane::Write } else { Lane::Read }, |memory| Ok(work(memory))).await;
+        outcome.map_err(|problem| Error::failed(problem.message))?
+    }
+}

@@ -1,0 +1,48 @@
+//! The forms that act on one card.
+
+use std::sync::Arc;
+
+use axum::extract::{Path, State};
+use memcourt_core::LinkType;
+
+use super::form::Posted;
+use super::frame::show_ruling;
+use crate::acts::{self, CardAct};
+use crate::app::App;
+use crate::caller::{AsAgent, AtLeast};
+use crate::problem::{Problem, Reply};
+
+/// In place of an act: this side of a conflict holds, and supersedes the others that were shown.
+pub const HOLDS: &str = "holds";
+
+/// `choice` is `ACT:CARD`.
+pub async fn act(AtLeast(caller): AsAgent, State(app): State<Arc<App>>, form: Posted) -> Reply {
+    let unchosen = || Problem::invalid("no act was chosen; go back and choose one");
+    let (act, card) = form.values.get("choice").split_once(':').ok_or_else(unchosen)?;
+    let (card, plea) = (card.to_owned(), form.plea()?);
+    let ruling = if act == HOLDS {
+        let others: Vec<String> =
+            plea.saw.iter().map(|(id, _)| id.to_string()).filter(|id| *id != card).collect();
+        caller
+            .submit(plea, move |memory| acts::linking(memory, &card, LinkType::Supersedes, &others, false))
+            .await?
+    } else {
+        let act: CardAct = act.parse().map_err(|_| unchosen())?;
+        if act == CardAct::Forget && !form.values.has("sure") {
+            return Err(Problem::invalid(
+                "forgetting cannot be undone; go back and tick the box to go ahead",
+            ));
+        }
+        act.submit(&app, &caller, card, plea).await?
+    };
+    Ok(show_ruling(form.values.get("back"), &ruling.record))
+}
+
+pub async fn link(AtLeast(caller): AsAgent, Path(card): Path<String>, form: Posted) -> Reply {
+    let kind = form.values.parsed("type")?.ok_or_else(|| Problem::invalid("choose how the cards relate"))?;
+    let (others, remove) = (form.values.lines("to"), form.values.has("remove"));
+    let ruling = caller
+        .submit(form.plea()?, move |memory| acts::linking(memory, &card, kind, &others, remove))
+        .await?;
+    Ok(show_ruling(form.values.get("back"), &ruling.record))
+}

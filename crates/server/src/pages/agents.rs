@@ -1,0 +1,47 @@
+//! What agents have left behind, and what the next one will be told.
+
+use askama::Template;
+use axum::response::{IntoResponse, Redirect};
+use memcourt_agent::{Capsule, SessionDebt};
+use memcourt_core::{CardView, Cards, Kind, Lookup, State};
+use memcourt_memory::{Memory, Result};
+
+use super::form::Posted;
+use super::frame::{Frame, render};
+use super::words::{self, Recorded, Shown};
+use crate::api::agents::Waiver;
+use crate::caller::{AsEditor, AtLeast};
+use crate::problem::Reply;
+
+const SHOWN: usize = 15;
+
+#[derive(Template)]
+#[template(path = "agents.html")]
+struct Agents {
+    frame: Frame,
+    handoffs: Vec<CardView>,
+    /// A damaged record of sessions must not read as "no debt", or hide the rest of the page.
+    debts: Result<Vec<SessionDebt>>,
+    drifted: Vec<CardView>,
+    capsule: Capsule,
+}
+
+pub async fn page(frame: Frame) -> Reply {
+    let prompt = frame.query.text("prompt");
+    let read = frame.caller.scan(move |memory| {
+        let debts = memory.workspace().map_or(Ok(Vec::new()), memcourt_agent::open_debt);
+        Ok((handoffs(memory)?, debts, memory.drifted()?, memcourt_agent::capsule(memory, prompt.as_deref())?))
+    });
+    let (handoffs, debts, drifted, capsule) = read.await?;
+    render(&Agents { frame, handoffs, debts, drifted, capsule })
+}
+
+fn handoffs(memory: &Memory) -> Result<Vec<CardView>> {
+    let world = memory.world()?;
+    world.briefs(&world.find(&Lookup::Kind(Kind::Handoff), &[State::Current], SHOWN)?)
+}
+
+pub async fn close_debt(AtLeast(caller): AsEditor, form: Posted) -> Reply {
+    Waiver { session: form.values.get("session").to_owned() }.apply(&caller).await?;
+    Ok(Redirect::to("/agents").into_response())
+}

@@ -1,0 +1,111 @@
+//! One card: what it says, its evidence, its relations, its history, and what can be done with it.
+
+use askama::Template;
+use axum::extract::Path;
+use memcourt_core::history::EventView;
+use memcourt_core::view::EvidenceView;
+use memcourt_core::{CardView, Cards, LinkType, State, rivalry, secrets};
+use memcourt_memory::{Memory, Result, evidence};
+
+use super::frame::{Frame, render};
+use super::graph::Graph;
+use super::words::{self, Recorded, Shown};
+use crate::problem::Reply;
+
+const EVENTS_SHOWN: usize = 20;
+const CITED_LINES: usize = 40;
+const EXCERPTS_SHOWN: usize = 20;
+
+#[derive(Template)]
+#[template(path = "card.html")]
+struct CardPage {
+    frame: Frame,
+    about: About,
+    events: Vec<EventView>,
+    earlier: Option<String>,
+}
+
+struct About {
+    card: CardView,
+    /// The current cards that adopting it would displace, or that it is at odds with.
+    against: Vec<CardView>,
+    graph: Option<Graph>,
+    /// Each citation, with its lines as they now are, numbered.
+    evidence: Vec<(EvidenceView, Vec<(u32, String)>)>,
+}
+
+pub async fn page(frame: Frame, Path(name): Path<String>) -> Reply {
+    let (about, mut events) =
+        frame.caller.read(move |memory| Ok((about(memory, &name)?, memory.why(&name)?.1))).await?;
+    let before = frame.query.parsed("before")?.unwrap_or(u64::MAX);
+    events.retain(|event| event.seq < before);
+    events.reverse();
+    let earlier = events.get(EVENTS_SHOWN).map(|next| frame.with(&[("before", &(next.seq + 1).to_string())]));
+    events.truncate(EVENTS_SHOWN);
+    render(&CardPage { frame, about, events, earlier })
+}
+
+fn about(memory: &Memory, name: &str) -> Result<About> {
+    let (card, world) = (memory.show(name)?, memory.world()?);
+    let stored = world.require(card.id)?;
+    let mut against = match card.state {
+        State::Current => world.briefs(
+            &rivalry::rivals(&world, &stored)?.iter().take(5).map(|rival| rival.id).collect::<Vec<_>>(),
+        )?,
+        State::Forgotten => Vec::new(),
+        _ => world.proposed(card.id)?.against,
+    };
+    against.retain(|other| other.state == State::Current);
+    let evidence = card.evidence.iter().enumerate().map(|(at, cited)| {
+        // An imported record's own file is the text above it.
+        let is_shown = at < EXCERPTS_SHOWN && card.key.as_ref() != Some(&cited.path);
+        let excerpt =
+            memory.root().filter(|_| is_shown).and_then(|root| evidence::excerpt(root, cited, CITED_LINES));
+        let excerpt = secrets::redact(&excerpt.unwrap_or_default()).text.into_owned();
+        let lines = excerpt.lines().map(|line| line.chars().take(400).collect());
+        (cited.clone(), (cited.lines.map_or(1, |[from, _]| from)..).zip(lines).collect())
+    });
+    Ok(About { graph: Graph::around(&world, &stored)?, against, evidence: evidence.collect(), card })
+}
+
+impl CardPage {
+    /// The card and those that it bears on, as they are shown.
+    fn saw(&self) -> String {
+        [&self.about.card]
+            .into_iter()
+            .chain(&self.about.against)
+            .map(Shown::seen)
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
+    /// The acts beside reopening and adopting: each one's name, label and effect.
+    fn other_acts(&self) -> Vec<(&'static str, &'static str, &'static str)> {
+        let card = &self.about.card;
+        let is_current = card.state == State::Current;
+        let acts = [
+            (
+                is_current && card.stale,
+                ("affirm", "Affirm", "It still holds, against its evidence as that now is."),
+            ),
+            (
+                is_current && card.unconfirmed,
+                ("adopt", "Confirm", "It stands on your authority from now on."),
+            ),
+            (
+                is_current || card.state.is_pending(),
+                ("reject", "Reject", "It is ruled out, and kept with the reason."),
+            ),
+            (is_current, ("retire", "Retire", "It ends, with nothing in its place.")),
+            (
+                self.frame.is_admin(),
+                (
+                    "forget",
+                    "Forget",
+                    "Its words are erased from every version, for good. To keep its history, retire it.",
+                ),
+            ),
+        ];
+        acts.into_iter().filter(|(applies, _)| *applies).map(|(_, act)| act).collect()
+    }
+}

@@ -1,0 +1,112 @@
+//! What surrounds every page: who is signed in, and the ruling on what they just did.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use memcourt_core::history::EventView;
+use memcourt_memory::{Error, keys};
+
+use super::form::Values;
+use crate::Role;
+use crate::app::App;
+use crate::caller::Caller;
+use crate::problem::{Problem, Reply};
+
+const SECTIONS: [(&str, &str); 6] = [
+    ("/", "Ask"),
+    ("/cards", "Cards"),
+    ("/review", "Review"),
+    ("/hearings", "Hearing"),
+    ("/agents", "Agents"),
+    ("/ledger", "Ledger"),
+];
+
+pub struct Frame {
+    pub caller: Caller,
+    pub app: Arc<App>,
+    path: String,
+    pub query: Values,
+    /// Sent back by this page's forms, so that one which is sent twice is ruled on once.
+    pub once: String,
+    pub ruling: Option<EventView>,
+}
+
+impl FromRequestParts<Arc<App>> for Frame {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Reply<Self> {
+        let mut frame = Self::new(app, Caller::from_request_parts(parts, app).await?, parts.uri.path())?;
+        frame.query = Values::parse(parts.uri.query().unwrap_or_default().as_bytes())?;
+        if let Some(seq) = frame.query.parsed::<u32>("ruling")?.map(u64::from) {
+            let last = frame.caller.read(move |memory| memory.log(Some(seq + 1), 1)).await?.pop();
+            frame.ruling = last.filter(|event| event.seq == seq);
+        }
+        Ok(frame)
+    }
+}
+
+impl Frame {
+    pub fn new(app: &Arc<App>, caller: Caller, path: &str) -> Reply<Self> {
+        let once = keys::nonce()?.to_string();
+        Ok(Self {
+            caller,
+            app: app.clone(),
+            path: path.to_owned(),
+            query: Values::default(),
+            once,
+            ruling: None,
+        })
+    }
+
+    /// Each section's address and name, and whether this page is in it.
+    pub fn sections(&self) -> [(&'static str, &'static str, bool); 6] {
+        let top = self.path.split('/').nth(1).unwrap_or_default();
+        SECTIONS.map(|(path, name)| (path, name, path.trim_start_matches('/') == top))
+    }
+
+    pub fn can_write(&self) -> bool {
+        self.caller.role >= Role::Agent
+    }
+
+    pub fn is_admin(&self) -> bool {
+        self.caller.role == Role::Admin
+    }
+
+    /// This page's address, for a form to come back to.
+    pub fn here(&self) -> String {
+        self.with(&[])
+    }
+
+    /// This page's address with some parameters changed. An empty value removes one.
+    pub fn with(&self, changes: &[(&str, &str)]) -> String {
+        let is_kept = |name: &str| name != "ruling" && changes.iter().all(|(changed, _)| *changed != name);
+        let kept = self.query.iter().filter(|(name, _)| is_kept(name));
+        address(&self.path, &kept.chain(changes.iter().copied()).collect::<Vec<_>>())
+    }
+}
+
+pub fn address(path: &str, parameters: &[(&str, &str)]) -> String {
+    let given: Vec<_> = parameters.iter().filter(|(_, value)| !value.is_empty()).collect();
+    match serde_urlencoded::to_string(given).unwrap_or_default() {
+        query if query.is_empty() => path.to_owned(),
+        query => format!("{path}?{query}"),
+    }
+}
+
+/// Goes to one of this server's pages, which then shows the ruling. Any other place is not followed.
+pub fn show_ruling(page: &str, event: &EventView) -> Response {
+    let is_own = page.starts_with('/')
+        && !page.starts_with("//")
+        && page.bytes().all(|byte| byte.is_ascii_graphic() && !b"\\#".contains(&byte));
+    let page = if is_own { page } else { "/ledger" };
+    Redirect::to(&format!("{page}{}ruling={}", if page.contains('?') { '&' } else { '?' }, event.seq))
+        .into_response()
+}
+
+pub fn render(page: &impl Template) -> Reply {
+    let html = page.render().map_err(|error| Error::failed(format!("the page cannot be drawn: {error}")))?;
+    Ok(Html(html).into_response())
+}

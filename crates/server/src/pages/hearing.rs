@@ -1,0 +1,115 @@
+//! Choosing a hearing, and following one turn by turn.
+
+use askama::Template;
+use axum::extract::Path;
+use axum::response::{IntoResponse, Redirect};
+use memcourt_core::CardView;
+use memcourt_hearing::{Case, Event, Hearing, Mode, Move, Record, Status};
+use memcourt_memory::Result;
+
+use super::diff::{self, Row};
+use super::form::Posted;
+use super::frame::{Frame, render};
+use super::review::Matter;
+use super::words::{self, Recorded, Shown};
+use crate::caller::AsAgent;
+use crate::hearings::{self, Opening};
+use crate::problem::Reply;
+use crate::queue;
+
+const ITEMS_OFFERED: usize = 6;
+
+#[derive(Template)]
+#[template(path = "hearings.html")]
+struct Choose {
+    frame: Frame,
+    cases: Vec<Case>,
+    /// The card that was asked for, or else the first of those that wait in review.
+    cards: Vec<CardView>,
+}
+
+#[derive(Template)]
+#[template(path = "hearing.html")]
+struct Follow {
+    frame: Frame,
+    id: String,
+    hearing: Hearing,
+}
+
+pub async fn choose(frame: Frame) -> Reply {
+    let asked = frame.query.text("card");
+    let cards = frame.caller.scan(move |memory| match asked {
+        Some(card) => Ok(vec![memory.show(&card)?]),
+        None => {
+            let matters = queue::items(memory.review(false)?).take(ITEMS_OFFERED).map(Matter::of);
+            Ok(matters.filter_map(|matter| matter.first().cloned()).collect())
+        }
+    });
+    let cards = cards.await?;
+    let cases = Case::bundled_names().into_iter().map(Case::bundled).collect::<Result<_>>()?;
+    render(&Choose { frame, cases, cards })
+}
+
+pub async fn open(_: AsAgent, frame: Frame, Posted { values, .. }: Posted) -> Reply {
+    let opening = Opening {
+        case: values.text("case"),
+        card: values.text("card"),
+        topic: None,
+        replay: values.has("replay"),
+    };
+    let (id, _) = opening.open(&frame.app, &frame.caller).await?;
+    Ok(Redirect::to(&format!("/hearings/{id}")).into_response())
+}
+
+pub async fn follow(frame: Frame, Path(id): Path<String>) -> Reply {
+    render(&Follow { hearing: frame.app.state.hearing(&frame.caller.id, &id)?, frame, id })
+}
+
+pub async fn advance(frame: Frame, Path(id): Path<String>, form: Posted) -> Reply {
+    let turns = hearings::advance(&frame.app, &frame.caller, &id, form.values.has("run")).await?.events.len();
+    // The turn makes it a new address, which a browser loads where it would otherwise only scroll.
+    Ok(Redirect::to(&format!("/hearings/{id}?turn={turns}#latest")).into_response())
+}
+
+pub async fn audit(frame: Frame, Path(id): Path<String>) -> Reply {
+    hearings::audit(&frame.app, &frame.caller, &id).await
+}
+
+impl Follow {
+    fn inspected(&self, event: &Event) -> Option<&Record> {
+        self.hearing
+            .case
+            .records
+            .iter()
+            .find(|record| event.validation.ok && event.record.as_ref() == Some(&record.id))
+    }
+
+    fn was_inspected(&self, record: &Record) -> bool {
+        self.hearing.events.iter().any(|event| self.inspected(event) == Some(record))
+    }
+
+    fn changes(&self, event: &Event) -> Vec<Row> {
+        event.changes.iter().map(|change| diff::row(&change.name, &change.before, &change.after)).collect()
+    }
+
+    /// Each field, its opening value if that has changed, and its value now.
+    fn gauges(&self) -> Vec<(&str, Option<String>, String)> {
+        let (opening, state) = (&self.hearing.case.opening, &self.hearing.state);
+        let names = opening.keys().chain(state.keys().filter(|name| !opening.contains_key(*name)));
+        let gauges = names.map(|name| {
+            let [was, is] =
+                [opening, state].map(|fields| fields.get(name).map_or("unset".into(), ToString::to_string));
+            (name.as_str(), (was != is).then_some(was), is)
+        });
+        gauges.collect()
+    }
+
+    /// The ending is the model's own, so it never takes the colour of a ruling.
+    fn ending_tone(&self) -> &'static str {
+        match self.hearing.status {
+            Status::Finalized => "plain",
+            Status::Referred => "wait",
+            _ => "bad",
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Signing in and out, and admitting the public demo's visitors.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::body::Bytes;
+use axum::extract::{RawQuery, Request, State};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Redirect, Response};
+use jiff::Timestamp;
+use memcourt_memory::Memory;
+
+use super::form::{Posted, Values};
+use super::frame::{Frame, render};
+use super::words::{self, Recorded, Shown};
+use crate::app::{App, Memories};
+use crate::caller::Caller;
+use crate::gate::{self, Peer};
+use crate::memories::Visitors;
+use crate::problem::{Problem, Reply, blocking};
+use crate::state::{Limit, new_secret};
+use crate::{Role, demo};
+
+const VISITS: Limit = Limit { what: "new demo memories", most: 20, seconds: 600 };
+const REQUESTS: Limit = Limit { what: "requests", most: 240, seconds: 60 };
+const VISIT_SECONDS: i64 = 60 * 60;
+
+#[derive(Template)]
+#[template(path = "door.html")]
+struct Door<'a> {
+    problem: Option<&'a str>,
+    asks_for_token: bool,
+}
+
+#[derive(Template)]
+#[template(path = "problem.html")]
+struct ProblemPage<'a> {
+    frame: Frame,
+    problem: &'a Problem,
+}
+
+/// Lets a signed-in browser through to the pages, and shows it each problem as a page.
+pub async fn admit(State(app): State<Arc<App>>, mut request: Request, next: Next) -> Reply {
+    let secret = cookie(&app, request.headers());
+    let admitted = match &app.memories {
+        Memories::PerVisitor(visitors) => {
+            let peer = request.extensions().get::<Peer>().map(|peer| peer.network()).unwrap_or_default();
+            visitor(&app, visitors, secret, peer, request.method() == Method::GET).await.map(Some)
+        }
+        Memories::Shared(_) => {
+            member(&app, secret, request.headers()).await.map(|found| found.map(|caller| (caller, None)))
+        }
+    };
+    let (caller, new_secret) = match admitted {
+        Ok(Some(admitted)) => admitted,
+        Ok(None) => return door(StatusCode::UNAUTHORIZED, None),
+        Err(problem) => {
+            let page = Door { problem: Some(&problem.message), asks_for_token: false };
+            return redrawn(problem.clone().into_response(), &page);
+        }
+    };
+    let new_cookie = new_secret.map(|secret| set_cookie(&app, request.headers(), &secret, VISIT_SECONDS));
+    let path = request.uri().path().to_owned();
+    request.extensions_mut().insert(caller.clone());
+    let mut response = next.run(request).await;
+    if let Some(problem) = response.extensions_mut().remove::<Problem>() {
+        response =
+            redrawn(response, &ProblemPage { frame: Frame::new(&app, caller, &path)?, problem: &problem })?;
+    }
+    response.headers_mut().extend(new_cookie.into_iter().flatten());
+    Ok(response)
+}
+
+/// The same status and headers, around a page.
+fn redrawn(response: Response, page: &impl Template) -> Reply {
+    let (mut parts, page) = (response.into_parts().0, render(page)?);
+    parts.headers.remove(header::CONTENT_LENGTH);
+    parts.headers.extend(page.headers().clone());
+    Ok(Response::from_parts(parts, page.into_body()))
+}
+
+async fn member(app: &Arc<App>, secret: Option<String>, headers: &HeaderMap) -> Reply<Option<Caller>> {
+    let Some(secret) = secret else { return gate::bearer(app, headers).await };
+    let app = app.clone();
+    blocking(move || app.state.signed_in(&secret).map(|token| gate::holder(&app, token?, &secret))).await
+}
+
+/// Gives the visitor, and their secret if they are new.
+async fn visitor(
+    app: &Arc<App>,
+    visitors: &Visitors,
+    secret: Option<String>,
+    network: String,
+    may_begin: bool,
+) -> Reply<(Caller, Option<String>)> {
+    let caller = |secret: &str, memory| {
+        let csrf = gate::csrf_for(secret);
+        Caller { role: Role::Editor, id: csrf.to_string(), member: None, csrf, memory }
+    };
+    // A public server's state is in the process, so this does not block.
+    app.state.spend(REQUESTS, &network)?;
+    if let Some(known) = secret.and_then(|secret| Some(caller(&secret, visitors.find(&secret)?))) {
+        return Ok((known, None));
+    }
+    if !may_begin {
+        return Err(Problem::refused(
+            "your demo memory has expired, or cookies are off; open the demo again",
+        ));
+    }
+    app.state.spend(VISITS, &network)?;
+    let memory =
+        blocking(|| Memory::transient(None).and_then(|memory| demo::furnish(&memory).map(|()| memory)))
+            .await?;
+    let secret = new_secret("")?;
+    Ok((caller(&secret, visitors.admit(secret.clone(), memory)), Some(secret)))
+}
+
+pub async fn by_link(State(app): State<Arc<App>>, headers: HeaderMap, RawQuery(query): RawQuery) -> Reply {
+    sign_in(app, &headers, query.unwrap_or_default().as_bytes()).await
+}
+
+pub async fn by_token(State(app): State<Arc<App>>, headers: HeaderMap, body: Bytes) -> Reply {
+    sign_in(app, &headers, &body).await
+}
+
+async fn sign_in(app: Arc<App>, headers: &HeaderMap, sent: &[u8]) -> Reply {
+    if app.is_public() {
+        return Ok(Redirect::to("/").into_response());
+    }
+    let Some(code) = Values::parse(sent)?.text("code") else { return door(StatusCode::OK, None) };
+    let shared = app.clone();
+    // A whole link may have been pasted in place of a token.
+    match blocking(move || shared.state.sign_in(code.rsplit("code=").next().unwrap_or_default())).await? {
+        Some(grant) => {
+            let seconds = grant.about.expires.unwrap_or_default().as_second() - Timestamp::now().as_second();
+            Ok((set_cookie(&app, headers, &grant.token, seconds), Redirect::to("/")).into_response())
+        }
+        None => {
+            door(StatusCode::UNAUTHORIZED, Some("that link or token is unknown, used up, expired or revoked"))
+        }
+    }
+}
+
+pub async fn sign_out(State(app): State<Arc<App>>, headers: HeaderMap, _: Posted) -> Reply {
+    let (secret, ended) = (cookie(&app, &headers).unwrap_or_default(), set_cookie(&app, &headers, "", 0));
+    match &app.memories {
+        Memories::PerVisitor(visitors) => visitors.dismiss(&secret),
+        Memories::Shared(_) => blocking(move || app.state.discard(&secret).map(drop)).await?,
+    }
+    Ok((ended, Redirect::to("/sign-in")).into_response())
+}
+
+fn door(status: StatusCode, problem: Option<&str>) -> Reply {
+    Ok((status, render(&Door { problem, asks_for_token: true })?).into_response())
+}
+
+fn cookie(app: &App, headers: &HeaderMap) -> Option<String> {
+    let lines =
+        headers.get_all(header::COOKIE).into_iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+    let value = |pair: &str| Some(pair.trim().strip_prefix(&app.cookie)?.strip_prefix('=')?.to_owned());
+    lines.into_iter().find_map(|line| line.split(';').find_map(value))
+}
+
+fn set_cookie(app: &App, request: &HeaderMap, secret: &str, seconds: i64) -> HeaderMap {
+    let secure = if gate::text(request, "x-forwarded-proto") == Some("https") { "; Secure" } else { "" };
+    let cookie =
+        format!("{}={secret}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}", app.cookie);
+    HeaderValue::try_from(cookie).into_iter().map(|cookie| (header::SET_COOKIE, cookie)).collect()
+}

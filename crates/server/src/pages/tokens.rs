@@ -1,0 +1,42 @@
+//! Creating and revoking tokens.
+
+use askama::Template;
+use axum::response::{IntoResponse, Redirect};
+use jiff::{SignedDuration, Timestamp};
+
+use super::form::Posted;
+use super::frame::{Frame, render};
+use super::words::{self, Recorded, Shown};
+use crate::caller::AsAdmin;
+use crate::problem::{Reply, blocking};
+use crate::{Grant, Role, Token};
+
+#[derive(Template)]
+#[template(path = "tokens.html")]
+struct Tokens {
+    frame: Frame,
+    tokens: Vec<Token>,
+    created: Option<Grant>,
+}
+
+pub async fn page(_: AsAdmin, frame: Frame) -> Reply {
+    show(frame, None).await
+}
+
+pub async fn change(_: AsAdmin, frame: Frame, form: Posted) -> Reply {
+    let (app, actor, values) = (frame.app.clone(), frame.caller.actor(), form.values);
+    if let Some(id) = values.text("revoke") {
+        blocking(move || app.state.revoke_token(&actor, &id)).await?;
+        return Ok(Redirect::to("/tokens").into_response());
+    }
+    let (role, days) = (values.parsed("role")?.unwrap_or(Role::Reader), values.parsed::<u16>("days")?);
+    let expires = days.map(|days| Timestamp::now() + SignedDuration::from_hours(24 * i64::from(days)));
+    let created =
+        blocking(move || app.state.create_token(&actor, role, values.text("name"), expires)).await?;
+    show(frame, Some(created)).await
+}
+
+async fn show(frame: Frame, created: Option<Grant>) -> Reply {
+    let app = frame.app.clone();
+    render(&Tokens { frame, tokens: blocking(move || app.state.tokens()).await?, created })
+}

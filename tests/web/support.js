@@ -1,0 +1,117 @@
+// A real server and a real browser for each test file.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import readline from "node:readline";
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+
+/** @typedef {import("playwright-core").Page} Page */
+
+const BINARY = path.resolve(process.env.MEMCOURT_BIN ?? path.join(import.meta.dirname, "../../target/debug/memcourt"));
+
+/** A throwaway folder, in which the binary runs with an empty environment. */
+export class Project {
+  constructor() {
+    this.scratch = fs.mkdtempSync(path.join(os.tmpdir(), "memcourt-web-"));
+    this.folder = path.join(this.scratch, "project");
+    fs.mkdirSync(this.folder);
+    const env = { PATH: process.env.PATH, HOME: this.scratch, MEMCOURT_HOME: path.join(this.scratch, "data") };
+    this.options = { cwd: this.folder, env };
+    /** @type {import("node:child_process").ChildProcess[]} */
+    this.servers = [];
+  }
+
+  /** @param {string[]} args */
+  run(...args) {
+    return JSON.parse(execFileSync(BINARY, [...args, "--json"], { ...this.options, encoding: "utf8" }));
+  }
+
+  /** Writes a file in the project, and gives its path. @param {string} name @param {string} content */
+  write(name, content) {
+    const file = path.join(this.folder, name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, content);
+    return file;
+  }
+
+  /** @param {string[]} args @returns {Promise<{url: string, sign_in: string | null}>} */
+  async serve(...args) {
+    const all = [...args, "--listen", "127.0.0.1:0", "--json"];
+    const server = spawn(BINARY, all, { ...this.options, stdio: ["ignore", "pipe", "inherit"] });
+    this.servers.push(server);
+    for await (const line of readline.createInterface({ input: server.stdout })) return JSON.parse(line);
+    throw new Error("the server stopped before it listened");
+  }
+
+  async close() {
+    for (const server of this.servers) if (server.kill()) await once(server, "exit");
+    fs.rmSync(this.scratch, { recursive: true, force: true });
+  }
+}
+
+export function launch() {
+  const folders = (process.env.PATH ?? "").split(path.delimiter);
+  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    folders.map((folder) => path.join(folder, name)),
+  );
+  const executablePath = process.env.CHROMIUM ?? candidates.find((file) => fs.existsSync(file));
+  assert.ok(executablePath, "there is no Chromium on PATH; install it, or name it in CHROMIUM");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/**
+ * Opens a page, and notes all that must never happen on one: a console error, a dialog, or a request to elsewhere.
+ * @param {import("playwright-core").Browser} browser
+ * @param {{url: string, sign_in: string | null}} server
+ * @param {import("playwright-core").BrowserContextOptions} [options]
+ */
+export async function visit(browser, server, options) {
+  const page = await (await browser.newContext({ baseURL: server.url, ...options })).newPage();
+  /** @type {string[]} */
+  const faults = [];
+  page.setDefaultTimeout(60_000);
+  page.on("console", (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()));
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
+  page.on("request", (request) => {
+    if (/^http/.test(request.url()) && !request.url().startsWith(`${server.url}/`)) faults.push(request.url());
+  });
+  await page.goto(server.sign_in ?? server.url);
+  return { page, faults };
+}
+
+/** Waits for the element that holds the text. @param {Page} page @param {string} selector @param {string} text */
+export async function sees(page, selector, text) {
+  await page.locator(selector, { hasText: text }).first().waitFor();
+}
+
+/** @param {Page} page @param {string} name */
+export function press(page, name) {
+  return page.getByRole("button", { name, exact: true }).first().click();
+}
+
+/** Checks the page light and wide, then dark at a phone's width. @param {Page} page */
+export async function isAccessible(page) {
+  await page.waitForLoadState();
+  await page.evaluate(axe.source);
+  for (const [colorScheme, width] of /** @type {const} */ ([
+    ["dark", 360],
+    ["light", 1280],
+  ])) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 800 });
+    /** @type {import("axe-core").AxeResults} */
+    const { violations } = await page.evaluate("axe.run({ preload: false, resultTypes: ['violations'] })");
+    const serious = violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+    assert.deepEqual(serious, [], `${page.url()}, ${colorScheme}`);
+    const overflow = await page.evaluate(() => document.documentElement.scrollWidth - window.innerWidth);
+    assert.ok(overflow <= 0, `${page.url()} scrolls sideways at ${width}px`);
+  }
+}
