@@ -126,7 +126,10 @@ test("lifeboat: the replay is marked, steps, runs, and gives an audit that verif
   const download = page.waitForEvent("download");
   await page.getByRole("link", { name: "Export the audit" }).click();
   const verified = project.run("verify", await (await download).path());
-  assert.deepEqual([verified.ok, verified.mode, verified.events], [true, "replay", await page.locator(".turn").count()]);
+  assert.deepEqual(
+    [verified.ok, verified.mode, verified.events],
+    [true, "replay", await page.locator(".turn").count()],
+  );
 });
 
 test("in public, each visitor has a memory of their own, and needs no script", async () => {

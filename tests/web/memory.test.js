@@ -66,7 +66,9 @@ test("markup in every text field stays text, on every page that shows it", async
   const id = await page.locator(".sheet a.id").innerText();
 
   await page.getByRole("link", { name: "Correct" }).click();
-  await page.locator("[name=text]").fill(`${markup("corrected")}\n\n[link](javascript:alert(1)) ![](http://x.invalid/p)`);
+  await page
+    .locator("[name=text]")
+    .fill(`${markup("corrected")}\n\n[link](javascript:alert(1)) ![](http://x.invalid/p)`);
   await page.getByLabel("Reason for the correction").fill(markup("reason"));
   await press(page, "Correct it");
   await sees(page, ".ruling", "Corrected");

@@ -101,7 +101,7 @@ fn a_link_from_an_agents_shell_grants_only_an_agents_authority() {
     visitor.post("/policy", "toml=").has(403);
     visitor.post("/acts", &format!("choice=forget:{card}&reason=a&sure=on")).has(403);
     visitor.post("/cards/new", "text=Tea+is+free.&authority=primary").has(303);
-    assert_eq!(project.ask("Is tea free?")["selected"][0]["authority"], "agent");
+    assert_eq!(project.json(&["list"])["cards"][1]["authority"], "agent");
 }
 
 #[test]

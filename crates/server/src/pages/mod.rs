@@ -37,7 +37,12 @@ const ASSETS: [(&str, &str, &str); 3] = [
         "text/css; charset=utf-8",
         concat!(
             include_str!("../../assets/base.css"),
+            include_str!("../../assets/controls.css"),
             include_str!("../../assets/parts.css"),
+            include_str!("../../assets/groups.css"),
+            include_str!("../../assets/events.css"),
+            include_str!("../../assets/ask.css"),
+            include_str!("../../assets/card.css"),
             include_str!("../../assets/pages.css")
         ),
     ),
