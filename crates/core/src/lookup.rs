@@ -51,6 +51,8 @@ pub enum Lookup {
     Import(GroupId),
     /// The hash of the file that a record was imported from, by which a renamed file is known.
     Anchor(Digest),
+    /// What a confirmed record's source said when it was last imported.
+    Source(Digest),
     LinksTo(LinkType, CardId),
     Fingerprint(Digest),
     /// Principles and handoffs only: the other kinds are too many to be worth listing.
@@ -84,6 +86,9 @@ impl Lookup {
         all.extend(body.handoff.as_ref().and_then(|handoff| handoff.session.clone()).map(Self::Session));
         all.extend(body.import().map(Self::Import));
         all.extend(body.imported.as_ref().and(body.evidence.first()).map(|file| Self::Anchor(file.sha256)));
+        let imported =
+            body.imported.as_ref().filter(|_| body.is_record() && card.authority > Authority::Agent);
+        all.extend(imported.map(|imported| Self::Source(imported.digest)));
         let flags = [
             (Self::Unconfirmed, card.authority == Authority::Agent),
             (Self::Kind(card.kind), matches!(card.kind, Kind::Principle | Kind::Handoff)),

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::{Authority, Fields, Kind, LinkType, State};
+use crate::{Authority, CardId, Digest, Fields, Kind, LinkType, State};
 
 /// One thing that a source states.
 #[derive(Debug, Clone, PartialEq)]
@@ -29,8 +29,17 @@ pub struct Record {
     pub source: Option<String>,
     /// Links from this record, each naming the other record's key.
     pub links: Vec<(LinkType, String)>,
-    /// The file that the whole record was read from, to anchor the card to.
+    /// The file that the record was read from, to anchor the card to.
     pub file: Option<String>,
+    /// Its first and last line, when it is only a part of that file.
+    pub lines: Option<(u32, u32)>,
+    pub valid_from: Option<Date>,
+    pub valid_until: Option<Date>,
+    /// Stands for the file, when nothing else went into the record. While a card holds this
+    /// digest, the file need not be parsed again.
+    pub digest: Option<Digest>,
+    /// The card that an exported row was written from.
+    pub card: Option<CardId>,
 }
 
 impl Record {
@@ -52,6 +61,11 @@ impl Record {
             source: None,
             links: Vec::new(),
             file: None,
+            lines: None,
+            valid_from: None,
+            valid_until: None,
+            digest: None,
+            card: None,
         }
     }
 }

@@ -7,6 +7,15 @@ use jiff::civil::Date;
 use crate::pattern;
 use crate::words::{self, tables::MONTHS};
 
+const AMBIGUOUS: &str = "could be day/month or month/day";
+
+/// Which comes first in a date such as `03/04/2024`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
+}
+
 /// A date as it stands in a text.
 pub struct Written {
     pub span: Range<usize>,
@@ -16,6 +25,24 @@ pub struct Written {
 
 /// The first date in `text`.
 pub fn find(text: &str) -> Option<Written> {
+    find_in_order(text, None)
+}
+
+/// The order that a column of dates shows, if some of them settle it and none disagree.
+pub fn order_of<'a>(dates: impl Iterator<Item = &'a str>) -> Option<DateOrder> {
+    let mut shown = dates.filter_map(|date| {
+        let found = pattern!(r"^([0-9]{1,2})[-/]([0-9]{1,2})[-/][0-9]{2}").captures(date)?;
+        match (found[1].parse::<u8>().ok()?, found[2].parse::<u8>().ok()?) {
+            (13.., ..13) => Some(DateOrder::DayFirst),
+            (..13, 13..) => Some(DateOrder::MonthFirst),
+            _ => None,
+        }
+    });
+    shown.next().filter(|first| shown.all(|other| other == *first))
+}
+
+/// [`find`], with `order` to settle what the spelling leaves open.
+pub fn find_in_order(text: &str, order: Option<DateOrder>) -> Option<Written> {
     let spellings = pattern!(
         r"(?x)
         (?-u:\b)(?<y1>[12][0-9]{3}) (?:[-/.‑–]|\s?[年년]\s?) (?<m1>[0-9]{1,2}|[A-Za-z]{3,9}) (?:[-/.‑–]|\s?[月월]\s?) (?<d1>[0-9]{1,2})
@@ -40,8 +67,10 @@ pub fn find(text: &str) -> Option<Written> {
                 (month, day)
             }
             Some((month, day)) if day > 12 => (month, day),
+            Some((day, month)) if order == Some(DateOrder::DayFirst) => (month, day),
+            Some((month, day)) if order == Some(DateOrder::MonthFirst) => (month, day),
             Some(_) => {
-                let problem = format!("`{}` could be day/month or month/day", whole.as_str());
+                let problem = format!("`{}` {AMBIGUOUS}", whole.as_str());
                 return Some(Written { span: whole.range(), date: Err(problem) });
             }
             None => (month(part(&["m1", "m3", "m4", "m5"])?)?, number(&["d1", "d3", "d4", "d5"])?),
@@ -52,7 +81,12 @@ pub fn find(text: &str) -> Option<Written> {
 }
 
 pub fn warning(problem: &str) -> String {
-    format!("{problem}, so no date was taken; write it as YYYY-MM-DD")
+    let remedy = if problem.ends_with(AMBIGUOUS) {
+        "import it again with --dates day-first or --dates month-first"
+    } else {
+        "write it as YYYY-MM-DD"
+    };
+    format!("{problem}, so no date was taken; {remedy}")
 }
 
 /// A month by number, by name, or by an abbreviation that fits only one.

@@ -1,35 +1,37 @@
-//! Reads decision records, notes and rows into [`Record`]s.
+//! Reads decision records, notes and rows into [`Record`]s, and spells cards as files.
 //!
-//! A file passes through `walk` (which files, under which keys), `decode` (bytes to text), `markup`
-//! (text to blocks) and `decision` or `rows` (what it states). `references` and `succession` then
-//! work across files. A new format is a variant of `walk::Format` and a reader called from
-//! `read_source`. Nothing here writes, and bad input is reported beside whatever could be read.
+//! A file passes through `walk` (which files, under which keys), `decode` (bytes to text), `pages`
+//! (one record, or one for each part), `markup` (text to blocks) and `decision` or `rows` (what it
+//! states). `references` and `succession` then work across files. A new format is a variant of
+//! `walk::Format` and a reader called from `gather`. Nothing here writes to the disk, and bad input is
+//! reported beside whatever could be read.
 
 mod date;
 mod decision;
 mod decode;
+mod gather;
 mod markup;
+pub mod mermaid;
+mod pages;
 mod references;
 mod rows;
+pub mod spreadsheet;
 mod succession;
+pub mod vault;
 mod walk;
 mod words;
 
-use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use memcourt_core::State;
 use memcourt_core::record::Record;
-use rayon::prelude::*;
 
-use crate::decision::Page;
+pub use crate::date::DateOrder;
 pub use crate::decode::{DecodeError, Decoded, decode};
-use crate::markup::Markup;
-use crate::rows::Rows;
-pub use crate::rows::is_ledger;
-use crate::walk::{Format, Source};
+pub use crate::gather::read_changed;
+pub use crate::rows::{Mapping, is_ledger};
+use crate::walk::Format;
 
 /// The most that one record can hold, be it a file or a row.
 const MAX_RECORD_BYTES: usize = 8 << 20;
@@ -44,6 +46,17 @@ pub struct Reading {
     pub warnings: Vec<String>,
     /// How many decision records state no status, and so were read as current.
     pub without_status: usize,
+    /// Notes that an export wrote, each with the key of its file.
+    pub notes: Vec<(String, vault::Note)>,
+    /// How many files were known already, and so gave no record.
+    pub unchanged: usize,
+}
+
+/// What the user has said about the files, where they do not say it themselves.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct ReadOptions<'a> {
+    pub dates: Option<DateOrder>,
+    pub columns: &'a [Mapping],
 }
 
 /// A file, or a row of one, that gave no record.
@@ -71,60 +84,7 @@ pub fn read(
     paths: &[PathBuf],
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Result<Reading, ReadError> {
-    let root = walk::Root::new(root);
-    let mut reading = Reading::default();
-    let sources = root.sources(paths, &mut reading.skipped)?;
-    let done = Mutex::new(0);
-    let contents: Vec<_> = sources
-        .par_iter()
-        .map(|source| {
-            let content = read_source(source);
-            // Held across the call, so that the count never appears to go backwards.
-            if let Ok(mut done) = done.lock() {
-                *done += 1;
-                progress(*done, sources.len());
-            }
-            content
-        })
-        .collect();
-
-    // A row may not take the key of a file, whichever of the two is read first.
-    let mut keys: HashSet<String> = sources.iter().map(|source| source.key.clone()).collect();
-    let mut identities = Vec::new();
-    for (source, content) in sources.iter().zip(contents) {
-        match content {
-            Ok(Content::Page(page)) => {
-                reading.without_status += usize::from(page.without_status);
-                reading.warnings.extend(page.warnings.iter().map(|text| format!("{}: {text}", source.key)));
-                identities.push((reading.records.len(), page.identity));
-                reading.records.push(page.record);
-            }
-            Ok(Content::Rows(rows)) => rows.add_to(&mut reading, &source.key, &mut keys),
-            Err(reason) => reading.skipped.push(Skipped { path: source.key.clone(), reason }),
-        }
-    }
-
-    // Neighbours take part in supersession but are not imported, so a record reads the same
-    // whether it is named alone or with its folder.
-    let wanted = reading.records.len();
-    let decisions = identities.iter().filter(|(_, identity)| identity.is_decision);
-    let linked: Vec<PathBuf> = decisions.clone().flat_map(|(_, identity)| identity.linked_files()).collect();
-    let folders: HashSet<&Path> = decisions.map(|(_, identity)| identity.folder.as_path()).collect();
-    let neighbours: Vec<Content> = root
-        .neighbours(&sources, &folders, linked)
-        .par_iter()
-        .filter_map(|source| read_source(source).ok())
-        .collect();
-    for content in neighbours {
-        if let Content::Page(page) = content {
-            identities.push((reading.records.len(), page.identity));
-            reading.records.push(page.record);
-        }
-    }
-    references::link(&mut reading.records, &identities, wanted, &mut reading.warnings);
-    succession::settle(&mut reading.records, wanted, &mut reading.warnings);
-    reading.records.truncate(wanted);
-    Ok(reading)
+    read_changed(root, paths, ReadOptions::default(), &|_| false, progress)
 }
 
 /// The state that a file's own status gives it, whatever other records say about it.
@@ -132,7 +92,8 @@ pub fn read(
 /// `None` when the file states no status, or is not a record.
 pub fn stated_state(path: &Path, bytes: &[u8]) -> Option<State> {
     let Format::Page(markup) = Format::of(path)? else { return None };
-    let page = read_page(path, markup, bytes).ok()?;
+    let text = decode_record(bytes).ok()?.text;
+    let page = decision::read(path, markup, text, decision::Hints::default()).ok()?;
     let state = page.record.state;
     if state == State::Current && page.identity.names_a_successor() {
         return Some(State::Superseded);
@@ -140,37 +101,17 @@ pub fn stated_state(path: &Path, bytes: &[u8]) -> Option<State> {
     page.record.fields.contains_key("status").then_some(state)
 }
 
-enum Content {
-    Page(Box<Page>),
-    Rows(Rows),
-}
-
-/// The error is the reason why the file is skipped.
-fn read_source(source: &Source) -> Result<Content, String> {
-    match source.format {
-        Format::Rows => rows::read(&source.path, source.named).map(Content::Rows),
-        Format::Page(markup) => {
-            let mut page = read_page(&source.path, markup, &read_bounded(&source.path)?)?;
-            page.record.key = Some(source.key.clone());
-            page.record.file = Some(source.key.clone());
-            Ok(Content::Page(Box::new(page)))
-        }
-    }
-}
-
-fn read_page(path: &Path, markup: Markup, bytes: &[u8]) -> Result<Page, String> {
+fn decode_record(bytes: &[u8]) -> Result<Decoded, String> {
     if bytes.len() > MAX_RECORD_BYTES {
         return Err("it is larger than the 8 MiB limit for one record; split it".into());
     }
-    let decoded = decode(bytes).map_err(|error| error.to_string())?;
-    let mut page = decision::read(path, markup, decoded.text)?;
-    page.warnings.extend(decoded.guessed.map(decode::guess_warning));
-    Ok(page)
+    decode(bytes).map_err(|error| error.to_string())
 }
 
 /// Reads just far enough to tell that a file is over the limit.
 fn read_bounded(path: &Path) -> Result<Vec<u8>, String> {
-    let mut bytes = Vec::new();
+    // Room for an ordinary note saves several small reads.
+    let mut bytes = Vec::with_capacity(8 << 10);
     std::fs::File::open(path)
         .and_then(|file| file.take(MAX_RECORD_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(unreadable)?;

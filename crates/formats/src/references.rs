@@ -3,29 +3,47 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use memcourt_core::State;
 use memcourt_core::record::Record;
+use memcourt_core::{CardId, State};
 
 use crate::decision::Identity;
 use crate::decision::name::{self, FileName, Id};
 use crate::decision::relation::Reference;
+use crate::vault;
 use crate::words::statuses::SUPERSEDED_BY;
 use crate::words::tables::ANY_SERIES;
 use crate::words::{normal, words};
 
 /// `identities` pairs an index in `records` with that page's identity. Only the first `wanted`
 /// records are being imported, and only they are warned about.
+///
+/// Says whether a claim could be about one of the `unread` files.
 pub fn link(
     records: &mut [Record],
     identities: &[(usize, Identity)],
     wanted: usize,
+    unread: &[&Path],
     warnings: &mut Vec<String>,
-) {
+) -> bool {
+    if identities.iter().all(|(_, identity)| identity.claims.is_empty()) {
+        return false;
+    }
     let directory = Directory::new(records, identities);
+    let stem = |path: &Path| normal(&path.file_stem().unwrap_or_default().to_string_lossy());
+    let unread: HashSet<String> = unread.iter().map(|path| stem(path)).collect();
+    let mut could_mean_unread = false;
     for (own, identity) in identities {
         let mut unresolved = Vec::new();
         let mut found_successor = false;
         for claim in &identity.claims {
+            let Reference { text, target, .. } = &claim.reference;
+            could_mean_unread |= unread
+                .contains(&target.as_ref().map_or_else(|| normal(text), |target| stem(Path::new(target))));
+            if let Some(card) = exported_card(&claim.reference, identity).filter(|_| !claim.relation.passive)
+            {
+                records[*own].links.push((claim.relation.link, card.to_string()));
+                continue;
+            }
             let Some(other) = directory.find(&claim.reference, identity) else {
                 unresolved.push(claim);
                 continue;
@@ -36,6 +54,7 @@ pub fn link(
                 records[newer].links.push((claim.relation.link, key));
             }
         }
+        could_mean_unread |= !unresolved.is_empty() && !unread.is_empty();
         let record = &mut records[*own];
         // It says that it is superseded; not having the successor at hand does not make it current.
         if identity.names_a_successor() && !found_successor && record.state == State::Current {
@@ -54,6 +73,16 @@ pub fn link(
             }
         }
     }
+    could_mean_unread
+}
+
+/// The card whose exported note a link leads to.
+fn exported_card(reference: &Reference, from: &Identity) -> Option<CardId> {
+    let path = reference.path_from(&from.path)?.with_extension("md");
+    vault::id_in(path.file_stem()?.to_str()?)?;
+    let text =
+        crate::decode(&crate::read_bounded(Some(&path).filter(|path| path.is_file())?).ok()?).ok()?.text;
+    vault::parse(&text).ok().map(|note| note.id)
 }
 
 #[derive(PartialEq, Eq, Hash, Clone)]

@@ -13,7 +13,11 @@ use crate::{ReadError, Skipped, unreadable};
 pub enum Format {
     /// One file is one record.
     Page(Markup),
+    /// JSON.
     Rows,
+    /// CSV and its relatives.
+    Delimited,
+    Workbook,
 }
 
 const EXTENSIONS: &[(&[&str], Format)] = &[
@@ -22,6 +26,8 @@ const EXTENSIONS: &[(&[&str], Format)] = &[
     (&["rst", "rest"], Format::Page(Markup::ReStructuredText)),
     (&["txt", "text"], Format::Page(Markup::Plain)),
     (&["jsonl", "ndjson", "json"], Format::Rows),
+    (&["csv", "tsv", "tab"], Format::Delimited),
+    (&["xlsx", "xlsm"], Format::Workbook),
 ];
 
 const BUILD_FOLDERS: &[&str] = &["node_modules", "target"];
@@ -98,7 +104,7 @@ impl Root {
             self.walk(folder, depth, &mut Vec::new(), &mut found);
         }
         let mut seen: HashSet<PathBuf> = read.iter().map(|source| source.path.clone()).collect();
-        found.retain(|source| source.format != Format::Rows && seen.insert(source.path.clone()));
+        found.retain(|source| matches!(source.format, Format::Page(_)) && seen.insert(source.path.clone()));
         found.truncate(MAX_NEIGHBOURS);
         found
     }
@@ -148,7 +154,10 @@ impl Root {
 
 fn is_passed_over(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
-    name.starts_with('.') || (entry.file_type().is_dir() && BUILD_FOLDERS.contains(&name.as_ref()))
+    // Excel keeps a `~$` lock file beside an open workbook.
+    name.starts_with('.')
+        || name.starts_with("~$")
+        || (entry.file_type().is_dir() && BUILD_FOLDERS.contains(&name.as_ref()))
 }
 
 /// An absolute path without `.` or `..`, worked out without touching the disk.

@@ -1,5 +1,7 @@
 //! Cites files by hash, and re-checks citations against the working tree.
 
+pub(crate) mod parts;
+
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};

@@ -4,6 +4,7 @@
 pub mod demo;
 mod embedding;
 pub mod evidence;
+mod export;
 mod foresee;
 mod git;
 mod history;
@@ -25,8 +26,9 @@ mod world;
 mod write;
 
 pub use embedding::Embedder;
+pub use export::{ExportReport, replace_file};
 pub use home::Home;
-pub use import::{ImportChange, ImportOptions, ImportReport};
+pub use import::{ImportChange, ImportOptions, ImportReport, KeptCard, UndoReport};
 pub use ledger_file::{Verification, verify_ledger_file};
 pub use memcourt_store::{Error, ErrorKind, Result, files, keys};
 pub use memory::Memory;

@@ -50,6 +50,7 @@ pub fn lookup_key(lookup: &Lookup) -> i64 {
         Lookup::Fingerprint(digest) => other("fingerprint", &digest.0),
         Lookup::Kind(kind) => other("kind", kind.as_str().as_bytes()),
         Lookup::Anchor(digest) => other("anchor", &digest.0),
+        Lookup::Source(digest) => other("imported", &digest.0),
         Lookup::Unconfirmed => other("is", b"unconfirmed"),
         Lookup::IsRecord => other("is", b"record"),
         Lookup::HasScope => other("has", b"scope"),

@@ -72,8 +72,10 @@ fn is_mostly_links(outline: &Outline) -> bool {
     let blocks = || outline.lead.iter().chain(&outline.body).filter(|block| block.level().is_none());
     let listed =
         blocks().filter(|block| matches!(block.shape, Shape::Item(_) | Shape::Row)).filter(|block| {
-            inline::links(&block.text())
-                .any(|link| !link.target.contains("://") && Format::of(Path::new(link.target)).is_some())
+            inline::links(&block.text()).any(|link| {
+                !link.target.contains("://")
+                    && matches!(Format::of(Path::new(link.target)), Some(Format::Page(_) | Format::Rows))
+            })
         });
     let listed = listed.count();
     listed >= 3 && listed * 2 > blocks().count()

@@ -6,6 +6,7 @@ mod field;
 pub mod name;
 mod outline;
 mod passage;
+pub mod properties;
 mod prose;
 pub mod relation;
 pub mod status;
@@ -23,7 +24,7 @@ use self::status::Status;
 use crate::markup::{self, Markup, front_matter, inline};
 use crate::words::sections::Role;
 use crate::words::statuses::SUPERSEDED_BY;
-use crate::{date, words};
+use crate::{DateOrder, date, words};
 
 /// Files that hold the header of the `README` beside them.
 const SIDECARS: &[&str] = &["kep.yaml"];
@@ -57,8 +58,16 @@ impl Identity {
     }
 }
 
+/// What is known about a document before it is read.
+#[derive(Clone, Copy, Default)]
+pub struct Hints {
+    pub dates: Option<DateOrder>,
+    /// For a part of a file, whose place in the file settles its kind.
+    pub kind: Option<Kind>,
+}
+
 /// The error is the reason why the document gives no record.
-pub fn read(path: &Path, markup: Markup, text: String) -> Result<Page, String> {
+pub fn read(path: &Path, markup: Markup, text: String, hints: Hints) -> Result<Page, String> {
     if text.trim().is_empty() {
         return Err("it is empty".into());
     }
@@ -74,7 +83,8 @@ pub fn read(path: &Path, markup: Markup, text: String) -> Result<Page, String> {
         outline.fields(Role::Number).find_map(|field| name::header_id(&field.name, &field.plain()));
     let id = header_id.or(file.id.clone()).or(title.id);
     let status = status::stated(&outline, &file, id.as_ref(), title.tag.as_deref());
-    let default_kind = classify::kind(&outline, &file, id.as_ref(), status.as_ref())?;
+    let default_kind =
+        hints.kind.map_or_else(|| classify::kind(&outline, &file, id.as_ref(), status.as_ref()), Ok)?;
     let is_decision = default_kind == Kind::Decision;
     // In a guide, a sentence under `Status` tells how a project is doing.
     let status = status
@@ -87,7 +97,8 @@ pub fn read(path: &Path, markup: Markup, text: String) -> Result<Page, String> {
     record.topic =
         outline.front_matter(Role::Topic).and_then(|topic| topic.value.lines().next().map(inline::plain));
     record.title = Some(title.text);
-    record.date = own_date(&outline, &file, status.as_ref(), &mut warnings);
+    record.date = own_date(&outline, &file, status.as_ref(), hints.dates, &mut warnings);
+    record.fields = properties::fields(&outline);
     if let Some(status) = &status {
         record.state = status.state.unwrap_or(State::Proposed);
         record.fields.insert("status".into(), FieldValue::Text(status.wording.clone()));
@@ -131,20 +142,20 @@ fn own_date(
     outline: &Outline,
     file: &FileName,
     status: Option<&Status>,
+    order: Option<DateOrder>,
     warnings: &mut Vec<String>,
 ) -> Option<Date> {
-    let dated =
-        |role| outline.fields(role).find_map(|field| Some((field.line, date::find(&field.plain())?.date)));
+    let find = |text: &str| date::find_in_order(text, order);
+    let dated = |role| outline.fields(role).find_map(|field| Some((field.line, find(&field.plain())?.date)));
     // Only a date of coming into force counts: the day on which a record was superseded is its end.
     let in_status = || {
         let status = status.filter(|status| status.state.is_some_and(|state| !state.is_closed()))?;
-        Some((status.line, date::find(&status.wording)?.date))
+        Some((status.line, find(&status.wording)?.date))
     };
     let in_history = || {
         let entries = outline.section(Role::History)?.blocks;
-        let dates = entries
-            .iter()
-            .filter_map(|entry| Some((entry.line, date::find(&inline::plain(&entry.text()))?.date)));
+        let dates =
+            entries.iter().filter_map(|entry| Some((entry.line, find(&inline::plain(&entry.text()))?.date)));
         // The earliest is the record's own, and it is unknown if any entry is ambiguous.
         dates.min_by_key(|(_, date)| date.as_ref().ok().copied()).filter(|(_, date)| date.is_ok())
     };

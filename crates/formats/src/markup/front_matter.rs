@@ -74,7 +74,9 @@ pub fn entries(source: &str, is_toml: bool, first_line: usize, warnings: &mut Ve
             by_line
         }
     };
-    for entry in entries.iter_mut().filter(|entry| entry.value.contains("](") || entry.value.contains("~~")) {
+    for entry in
+        entries.iter_mut().filter(|entry| ["](", "~~", "[["].iter().any(|mark| entry.value.contains(mark)))
+    {
         entry.value = markdown::inline(&entry.value);
     }
     entries

@@ -75,6 +75,10 @@ impl Block {
         self.source.lines().next().unwrap_or_default()
     }
 
+    pub fn mentions(&self, mark: char) -> bool {
+        self.source.contains(mark)
+    }
+
     pub fn level(&self) -> Option<usize> {
         if let Shape::Heading(level) = self.shape { Some(level) } else { None }
     }

@@ -1,6 +1,10 @@
-//! Files that hold a record on each line, or in each element of a JSON array.
+//! Files that hold a record in each row: JSON lines and arrays, and tables.
 
+mod columns;
+mod memories;
 mod row;
+pub mod sheets;
+pub mod table;
 
 use std::collections::{BTreeSet, HashSet};
 use std::fmt;
@@ -8,12 +12,15 @@ use std::fs::File;
 use std::io::{BufRead, Read};
 use std::path::Path;
 
+use memcourt_core::Authority;
 use memcourt_core::record::Record;
 use rayon::prelude::*;
 use serde::de::{Deserializer, IgnoredAny, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::{MAX_RECORD_BYTES, Reading, Skipped, decode, unreadable};
+pub use self::columns::Mapping;
+use self::row::Row;
+use crate::{DateOrder, MAX_RECORD_BYTES, ReadOptions, Reading, Skipped, decode, unreadable};
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
 /// Rows are parsed on all cores, about this many bytes at a time.
@@ -52,6 +59,10 @@ pub struct Rows {
     warnings: Problems,
     unknown_names: BTreeSet<String>,
     guessed: Option<&'static str>,
+    /// What should be said about the file as a whole.
+    remarks: Vec<String>,
+    dates: Option<DateOrder>,
+    columns: Vec<Mapping>,
     /// Rows not yet parsed, and their size.
     batch: Vec<(usize, Vec<u8>)>,
     batch_bytes: usize,
@@ -84,7 +95,7 @@ impl Problems {
 }
 
 /// The error is the reason why the whole file is skipped.
-pub fn read(path: &Path, named: bool) -> Result<Rows, String> {
+pub fn read(path: &Path, named: bool, options: ReadOptions) -> Result<Rows, String> {
     let file = File::open(path).map_err(unreadable)?;
     if file.metadata().map_err(unreadable)?.len() > MAX_FILE_BYTES {
         return Err("it is larger than the 1 GiB limit for a file of rows; split it".into());
@@ -93,7 +104,13 @@ pub fn read(path: &Path, named: bool) -> Result<Rows, String> {
         return Err("it is an exported ledger; import it on its own to restore it".into());
     }
     let (mut reader, guessed) = decode::stream(file)?;
-    let mut rows = Rows { guessed, unit: "row", ..Rows::default() };
+    let mut rows = Rows {
+        guessed,
+        unit: "row",
+        dates: options.dates,
+        columns: options.columns.to_vec(),
+        ..Rows::default()
+    };
     // A BOM is read on its own, so the start of the text may take more than one read.
     let mut start = Vec::new();
     (&mut reader).take(4096).read_to_end(&mut start).map_err(unreadable)?;
@@ -141,9 +158,20 @@ impl Rows {
         let names = Vec::from_iter(self.unknown_names).join("`, `");
         let unknown = (!names.is_empty())
             .then(|| format!("`{names}` was not imported; put other values under `fields`"));
-        let warnings = self.guessed.map(decode::guess_warning).into_iter().chain(unknown);
+        let warnings = self.guessed.map(decode::guess_warning).into_iter().chain(unknown).chain(self.remarks);
         let warnings = warnings.chain(self.warnings.messages(self.unit));
         reading.warnings.extend(warnings.map(|warning| format!("{file}: {warning}")));
+    }
+
+    pub fn lower_to(&mut self, authority: Authority) {
+        self.records.iter_mut().for_each(|(_, record)| record.authority = record.authority.min(authority));
+    }
+
+    /// For a table in a text file, where each row is a line.
+    pub fn anchor_to(&mut self, file: &str) {
+        for (line, record) in &mut self.records {
+            (record.file, record.lines) = (Some(file.to_owned()), Some((*line as u32, *line as u32)));
+        }
     }
 
     /// Lines end in LF, CRLF or CR. An overlong one is passed over without being held.
@@ -200,19 +228,25 @@ impl Rows {
     }
 
     fn parse_batch(&mut self) {
-        let parsed: Vec<_> = self.batch.par_iter().map(|(number, json)| (*number, row::read(json))).collect();
+        let options = ReadOptions { dates: self.dates, columns: &self.columns };
+        let parsed: Vec<_> =
+            self.batch.par_iter().map(|(number, json)| (*number, row::read(json, options))).collect();
         self.batch.clear();
         self.batch_bytes = 0;
-        for (number, row) in parsed {
-            match row {
-                Ok(row) => {
-                    self.records.push((number, row.record));
-                    row.warnings.into_iter().for_each(|warning| self.warnings.push(number, warning));
-                    let room = 20_usize.saturating_sub(self.unknown_names.len());
-                    self.unknown_names.extend(row.unknown_names.into_iter().take(room));
-                }
-                Err(problem) => self.refused.push(number, problem),
+        for (number, rows) in parsed {
+            rows.into_iter().for_each(|row| self.take(number, row));
+        }
+    }
+
+    fn take(&mut self, number: usize, row: Result<Row, String>) {
+        match row {
+            Ok(row) => {
+                self.records.push((number, row.record));
+                row.warnings.into_iter().for_each(|warning| self.warnings.push(number, warning));
+                let room = 20_usize.saturating_sub(self.unknown_names.len());
+                self.unknown_names.extend(row.unknown_names.into_iter().take(room));
             }
+            Err(problem) => self.refused.push(number, problem),
         }
     }
 }

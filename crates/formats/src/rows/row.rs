@@ -4,42 +4,10 @@ use memcourt_core::record::Record;
 use memcourt_core::{Authority, FieldValue, LinkType, State};
 use serde_json::{Map, Value};
 
-use crate::date;
+use super::columns::{self, Column};
+use super::memories;
 use crate::decision::{ceiling, status};
-
-#[derive(Clone, Copy, PartialEq)]
-enum Column {
-    Text,
-    Key,
-    Title,
-    Topic,
-    Kind,
-    State,
-    Why,
-    Date,
-    Supersedes,
-    Source,
-    Authority,
-    Fields,
-}
-
-const COLUMNS: &[(&str, Column)] = &[
-    ("text", Column::Text),
-    ("key", Column::Key),
-    ("title", Column::Title),
-    ("topic", Column::Topic),
-    ("kind", Column::Kind),
-    ("state", Column::State),
-    // Passing this over would make a rejected row current.
-    ("status", Column::State),
-    ("why", Column::Why),
-    ("rationale", Column::Why),
-    ("date", Column::Date),
-    ("supersedes", Column::Supersedes),
-    ("source", Column::Source),
-    ("authority", Column::Authority),
-    ("fields", Column::Fields),
-];
+use crate::{DateOrder, ReadOptions, date};
 
 pub struct Row {
     pub record: Record,
@@ -47,47 +15,61 @@ pub struct Row {
     pub unknown_names: Vec<String>,
 }
 
-/// The error says what is wrong with the row.
-pub fn read(json: &[u8]) -> Result<Row, String> {
+/// One JSON value is one row, or several in another tool's store. An error says what is wrong with a row.
+pub fn read(json: &[u8], options: ReadOptions) -> Vec<Result<Row, String>> {
     // Joining files leaves their byte order marks at the start of lines.
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-    let values: Map<String, Value> =
-        serde_json::from_slice(json).map_err(|error| match error.classify() {
-            serde_json::error::Category::Data => {
-                "it is not a JSON object; write {\"text\": \"…\"}".to_owned()
-            }
-            _ => format!("it is not valid JSON at column {}; write one object on each line", error.column()),
-        })?;
-    let mut row = Row { record: Record::new(""), warnings: Vec::new(), unknown_names: Vec::new() };
-    let mut seen = 0_u32;
-    for (name, value) in values {
-        let Some(&(_, column)) = COLUMNS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()))
-        else {
-            row.unknown_names.push(name);
-            continue;
-        };
-        if value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()) {
-            continue;
+    match serde_json::from_slice::<Map<String, Value>>(json) {
+        Ok(values) => {
+            memories::read(&values, options.dates).unwrap_or_else(|| vec![Row::of_object(values, options)])
         }
-        if seen & (1 << column as u32) != 0 {
-            return Err(format!("`{name}` is given twice, under two spellings; keep one"));
+        Err(error) if error.is_data() => vec![Err("it is not a JSON object; write {\"text\": \"…\"}".into())],
+        Err(error) => {
+            vec![Err(format!(
+                "it is not valid JSON at column {}; write one object on each line",
+                error.column()
+            ))]
         }
-        seen |= 1 << column as u32;
-        row.set(column, value).map_err(|problem| format!("`{name}`: {problem}"))?;
     }
-    if row.record.text.is_empty() {
-        return Err("it has no `text`; add what is to be remembered".into());
-    }
-    row.record.authority = row.record.authority.min(ceiling(row.record.kind));
-    Ok(row)
 }
 
 impl Row {
-    fn set(&mut self, column: Column, value: Value) -> Result<(), String> {
+    pub fn new(record: Record) -> Self {
+        Self { record, warnings: Vec::new(), unknown_names: Vec::new() }
+    }
+
+    fn of_object(values: Map<String, Value>, options: ReadOptions) -> Result<Self, String> {
+        let (mut row, mut seen) = (Self::new(Record::new("")), 0_u32);
+        for (name, value) in values {
+            let Some(column) = columns::in_json(&name, options.columns) else {
+                row.unknown_names.push(name);
+                continue;
+            };
+            if value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()) {
+                continue;
+            }
+            if seen & (1 << column as u32) != 0 {
+                return Err(format!("`{name}` is given twice, under two spellings; keep one"));
+            }
+            seen |= 1 << column as u32;
+            row.set(column, value, options.dates).map_err(|problem| format!("`{name}`: {problem}"))?;
+        }
+        row.finish()
+    }
+
+    pub fn finish(mut self) -> Result<Self, String> {
+        if self.record.text.is_empty() {
+            return Err("it has no `text`; add what is to be remembered".into());
+        }
+        self.record.authority = self.record.authority.min(ceiling(self.record.kind));
+        Ok(self)
+    }
+
+    pub fn set(&mut self, column: Column, value: Value, order: Option<DateOrder>) -> Result<(), String> {
         let record = &mut self.record;
         match column {
             Column::Text => record.text = text(value)?,
-            Column::Key => record.key = Some(text(value)?),
+            Column::Key | Column::Id => record.key = Some(text(value)?),
             Column::Title => record.title = Some(text(value)?),
             Column::Topic => record.topic = Some(text(value)?),
             Column::Why => record.rationale = Some(text(value)?),
@@ -102,12 +84,15 @@ impl Row {
                 self.warnings.extend(state.is_none().then(|| status::unknown_warning(&wording)));
                 record.state = state.unwrap_or(State::Proposed);
             }
-            Column::Date => {
+            Column::Date | Column::ValidFrom | Column::ValidUntil => {
                 let written = text(value)?;
-                let found = written.parse().ok().map(Ok).or_else(|| Some(date::find(&written)?.date));
+                let found =
+                    written.parse().ok().map(Ok).or_else(|| Some(date::find_in_order(&written, order)?.date));
                 match found
                     .unwrap_or_else(|| Err(format!("`{}` is not a date", crate::words::head(&written, 40))))
                 {
+                    Ok(date) if column == Column::ValidFrom => record.valid_from = Some(date),
+                    Ok(date) if column == Column::ValidUntil => record.valid_until = Some(date),
                     Ok(date) => record.date = Some(date),
                     Err(problem) => self.warnings.push(date::warning(&problem)),
                 }
@@ -117,6 +102,8 @@ impl Row {
                     record.links.push((LinkType::Supersedes, text(key)?));
                 }
             }
+            // These need the other rows, so the table sees to them.
+            Column::SupersededBy | Column::Card | Column::Ignore => {}
             Column::Fields => {
                 let Value::Object(fields) = value else {
                     return Err("it must be an object of names and values".into());

@@ -66,6 +66,20 @@ pub fn normal(text: &str) -> String {
     join(&words(text))
 }
 
+/// The first words of `text`, as a part of a file name or a key.
+pub fn slug(text: &str) -> String {
+    const BYTES: usize = 60;
+    let folded = fold(head(text, 4 * BYTES));
+    let mut slug = String::new();
+    for word in folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+        if !slug.is_empty() && slug.len() + word.len() >= BYTES {
+            break;
+        }
+        slug.extend([if slug.is_empty() { "" } else { "-" }, head(word, BYTES)]);
+    }
+    slug
+}
+
 fn join(words: &[Word]) -> String {
     words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
 }

@@ -1,22 +1,26 @@
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
+use memcourt_core::GroupId;
+use memcourt_formats::{DateOrder, Mapping, ReadOptions};
 use memcourt_memory::ImportOptions;
 
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
 use crate::render;
 
-/// Bring in decision records, rows or an exported ledger; importing again applies only what changed
+/// Bring in records, notes, spreadsheets, other memories or a ledger; importing again applies only what changed
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   memcourt import docs/adr
   memcourt import decisions.jsonl --dry-run
+  memcourt import log.xlsx --map text=Outcome --dates day-first
+  memcourt import --undo 3fa9c1d2e4
   memcourt import ledger.jsonl")]
 pub struct Import {
     /// Files or folders; each one's format is found from its content
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(required_unless_present = "undo", value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Report what would happen, and store nothing
     #[arg(long)]
@@ -24,10 +28,38 @@ pub struct Import {
     /// Also bring back records whose cards were forgotten
     #[arg(long)]
     include_forgotten: bool,
+    /// Say which column holds a part of the card, such as text=Outcome
+    #[arg(long, value_name = "PART=COLUMN")]
+    map: Vec<Mapping>,
+    /// How to read a date such as 03/04/2024
+    #[arg(long, value_name = "ORDER")]
+    dates: Option<Dates>,
+    /// The reason for the changes that it makes to cards
+    #[arg(long, value_name = "REASON")]
+    why: Option<String>,
+    /// Take an earlier import back: retire what it added, and restore what it changed
+    #[arg(long, value_name = "IMPORT", conflicts_with_all = ["paths", "map", "dates", "include_forgotten"])]
+    undo: Option<GroupId>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Dates {
+    DayFirst,
+    MonthFirst,
 }
 
 impl Import {
     pub fn run(self, context: &Context) -> Outcome {
+        let why = self.why.as_deref().filter(|why| !why.trim().is_empty());
+        if let Some(import) = self.undo {
+            let report = context.memory()?.undo_import(&context.actor, import, why, self.dry_run)?;
+            context.out.show(&report, |page| render::import::undone(page, &report))?;
+            return Ok(Exit::Done);
+        }
+        let dates = self.dates.map(|dates| match dates {
+            Dates::DayFirst => DateOrder::DayFirst,
+            Dates::MonthFirst => DateOrder::MonthFirst,
+        });
         let memory = context.memory_with_model()?;
         let bar = context.out.progress("{msg:8} {bar:32} {pos}/{len}");
         let progress = |phase: &str, done: usize, all: usize| {
@@ -40,6 +72,8 @@ impl Import {
         let options = ImportOptions {
             dry_run: self.dry_run,
             include_forgotten: self.include_forgotten,
+            read: ReadOptions { dates, columns: &self.map },
+            why,
             progress: &progress,
         };
         let mut report = memory.import(&context.actor, &self.paths, options)?;

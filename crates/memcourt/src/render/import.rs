@@ -1,6 +1,6 @@
-//! What an import took in, and what it did not.
+//! What an import or an export did, and what it left.
 
-use memcourt_memory::{ImportReport, Verification};
+use memcourt_memory::{ExportReport, ImportReport, UndoReport, Verification};
 
 use super::counted;
 use crate::page::{Page, Tone};
@@ -55,7 +55,9 @@ pub fn report(page: &mut Page, report: &ImportReport) {
             ))],
         );
     }
-    report.import.iter().for_each(|import| page.labelled(2, "Import", [Tone::Code.of(import)]));
+    report.import.iter().for_each(|import| {
+        page.labelled(2, "To undo", [Tone::Code.of(format_args!("memcourt import --undo {import}"))]);
+    });
     let changes = report.changes.iter().map(|change| {
         let what = if change.changed.is_empty() { "details".into() } else { change.changed.join(", ") };
         format!("{} ({}): {what}", change.key.as_deref().unwrap_or("card"), change.card)
@@ -67,6 +69,29 @@ pub fn report(page: &mut Page, report: &ImportReport) {
         report.skipped.iter().map(|skipped| format!("{}: {}", skipped.path, skipped.reason)),
     );
     list(page, "Warnings", report.warnings.iter().cloned());
+}
+
+pub fn undone(page: &mut Page, report: &UndoReport) {
+    let verb = if report.dry_run { "Dry run, nothing stored: " } else { "Undone: " };
+    let counts =
+        format!("{} retired, {} restored, {} kept.", report.retired, report.restored, report.kept.len());
+    page.line(0, [Tone::Good.of(verb), Tone::Plain.of(counts)]);
+    list(page, "Kept", report.kept.iter().map(|kept| format!("{}: {}", kept.card, kept.reason)));
+}
+
+pub fn exported(page: &mut Page, report: &ExportReport, folder: &str) {
+    let (written, unchanged) = (counted(report.written, "note"), report.unchanged);
+    let counts =
+        format!("to {folder}: {written} written, {unchanged} unchanged, {} kept.", report.kept.len());
+    page.line(0, [Tone::Good.of("Exported "), Tone::Plain.of(counts)]);
+    if report.removed > 0 {
+        let removed = format!(
+            "{} of forgotten cards; Git's history may still hold them",
+            counted(report.removed, "note")
+        );
+        page.labelled(2, "Removed", [Tone::Plain.of(removed)]);
+    }
+    list(page, "Kept as they are", report.kept.iter().map(|kept| format!("{}: {}", kept.path, kept.reason)));
 }
 
 /// Whose ledger it is.

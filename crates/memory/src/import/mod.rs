@@ -1,16 +1,19 @@
 //! Stores what importers read, through the guard, in one transaction.
 
+pub(crate) mod lineage;
+mod notes;
 mod order;
 mod reconcile;
+mod undo;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use memcourt_core::record::Record;
 use memcourt_core::{Actor, CardId, GroupId, State};
-use memcourt_formats::{Reading, Skipped};
+use memcourt_formats::{ReadOptions, Reading, Skipped};
 use serde::Serialize;
 
+pub use self::undo::{KeptCard, UndoReport};
 use crate::write::Sitting;
 use crate::{Error, Memory, Result, Verification, keys, verify_ledger_file};
 
@@ -23,13 +26,22 @@ pub struct ImportOptions<'a> {
     pub dry_run: bool,
     /// Also take records whose cards were forgotten. Only a person may.
     pub include_forgotten: bool,
+    pub read: ReadOptions<'a>,
+    /// The reason for each change to a card, where its file gives none.
+    pub why: Option<&'a str>,
     /// Told the phase ("reading" or "storing"), how much of it is done, and how much there is.
     pub progress: &'a (dyn Fn(&str, usize, usize) + Sync),
 }
 
 impl Default for ImportOptions<'_> {
     fn default() -> Self {
-        Self { dry_run: false, include_forgotten: false, progress: &|_, _, _| {} }
+        Self {
+            dry_run: false,
+            include_forgotten: false,
+            read: ReadOptions::default(),
+            why: None,
+            progress: &|_, _, _| {},
+        }
     }
 }
 
@@ -83,8 +95,12 @@ impl Memory {
             return Ok(ImportReport { restored: Some(restored), ..report });
         }
         let root = self.root().ok_or_else(|| Error::invalid("this memory has no folder to import from"))?;
-        let reading =
-            memcourt_formats::read(root, paths, &|done, all| (options.progress)("reading", done, all));
+        let snapshot = self.store.read()?;
+        // A look-up that fails only means that the file is read, and the next one reports it.
+        let known = |digest| reconcile::is_on_record(digest, &snapshot).unwrap_or(false);
+        let progress = |done, all| (options.progress)("reading", done, all);
+        let reading = memcourt_formats::read_changed(root, paths, options.read, &known, &progress);
+        drop(snapshot);
         self.import_reading(actor, reading.map_err(|error| Error::invalid(error.to_string()))?, options)
     }
 
@@ -98,8 +114,9 @@ impl Memory {
         if options.include_forgotten {
             crate::workspace::require_person(actor, "bring back what was forgotten")?;
         }
-        let Reading { records, skipped, warnings, without_status, .. } = reading;
+        let Reading { records, skipped, warnings, without_status, notes, unchanged } = reading;
         let report = ImportReport {
+            unchanged,
             skipped,
             warnings,
             without_status,
@@ -109,19 +126,18 @@ impl Memory {
         let batch = GroupId(keys::random()?);
         let mut sitting = Sitting::begin(self)?;
         let first_seq = sitting.writer.snapshot().head().seq;
-        let mut import = reconcile::Import::new(
-            self,
-            actor,
-            batch,
+        let mut import = reconcile::Import::new(self, actor, batch, &records, &sitting, options, report)?;
+        // Notes go first, so that a record which also has a note gets the ID that it has elsewhere.
+        let (first, all) = (notes.len(), notes.len() + records.len());
+        import.take_notes(notes, &mut sitting, &|done| (options.progress)("storing", done, all))?;
+        let ordered = order::targets_first(
             &records,
-            &sitting,
-            options.include_forgotten,
-            report,
-        )?;
-        let ordered: Vec<&Record> = order::targets_first(&records);
+            |record| record.key.as_deref(),
+            |record| record.links.iter().map(|(_, key)| key.as_str()),
+        );
         for (done, record) in ordered.into_iter().enumerate() {
             import.take(record, &mut sitting)?;
-            (options.progress)("storing", done + 1, records.len());
+            (options.progress)("storing", first + done + 1, all);
         }
         let mut report = import.report;
         if options.dry_run || sitting.writer.snapshot().head().seq == first_seq {

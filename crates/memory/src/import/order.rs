@@ -1,30 +1,31 @@
-//! Orders records so that each link's target is stored before the record that names it.
+//! Orders what is imported so that each link's target is stored before whatever names it.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
-use memcourt_core::record::Record;
-
-/// Otherwise the order is kept. Records that name each other come out in some order.
-pub fn targets_first(records: &[Record]) -> Vec<&Record> {
-    let by_key: HashMap<&str, usize> =
-        records.iter().enumerate().filter_map(|(at, record)| Some((record.key.as_deref()?, at))).collect();
-    let (mut ordered, mut reached) = (Vec::with_capacity(records.len()), vec![false; records.len()]);
-    for start in 0..records.len() {
+/// Otherwise the order is kept. Items that name each other come out in some order.
+pub fn targets_first<'a, T, K: Eq + Hash, Targets: Iterator<Item = K>>(
+    items: &'a [T],
+    key: impl Fn(&'a T) -> Option<K>,
+    targets: impl Fn(&'a T) -> Targets,
+) -> Vec<&'a T> {
+    let by_key: HashMap<K, usize> =
+        items.iter().enumerate().filter_map(|(at, item)| Some((key(item)?, at))).collect();
+    let (mut ordered, mut reached) = (Vec::with_capacity(items.len()), vec![false; items.len()]);
+    for start in 0..items.len() {
         if std::mem::replace(&mut reached[start], true) {
             continue;
         }
         // An explicit stack, because a chain of supersessions can be as long as the file.
-        let mut stack = vec![(start, records[start].links.iter())];
+        let mut stack = vec![(start, targets(&items[start]))];
         while let Some((at, links)) = stack.last_mut() {
-            match links
-                .find_map(|(_, key)| by_key.get(key.as_str()).copied().filter(|target| !reached[*target]))
-            {
+            match links.find_map(|key| by_key.get(&key).copied().filter(|target| !reached[*target])) {
                 Some(target) => {
                     reached[target] = true;
-                    stack.push((target, records[target].links.iter()));
+                    stack.push((target, targets(&items[target])));
                 }
                 None => {
-                    ordered.push(&records[*at]);
+                    ordered.push(&items[*at]);
                     stack.pop();
                 }
             }

@@ -8,20 +8,23 @@ use memcourt_core::ledger::Entry;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::record::Record;
 use memcourt_core::{
-    Action, Actor, Body, Card, Cards, Digest, Draft, GroupId, Link, LinkType, Lookup, State, Verdict,
-    history, rivalry, secrets, text,
+    Action, Actor, Body, Card, Cards, Digest, Draft, Evidence, GroupId, Link, LinkType, Lookup, State,
+    Verdict, history, rivalry, secrets, text,
 };
 use memcourt_formats::Skipped;
 use memcourt_store::Snapshot;
 
-use super::{ImportChange, ImportReport};
+use super::{ImportChange, ImportOptions, ImportReport, undo};
 use crate::write::Sitting;
 use crate::{Error, Memory, Result, Workspace, evidence};
 
 pub struct Import<'a> {
-    memory: &'a Memory,
-    actor: &'a Actor,
-    batch: GroupId,
+    pub memory: &'a Memory,
+    pub actor: &'a Actor,
+    pub batch: GroupId,
+    pub why: Option<&'a str>,
+    /// For each file that is imported in parts, the evidence for each part's lines.
+    parts: HashMap<&'a str, HashMap<(u32, u32), Evidence>>,
     by_key: HashMap<&'a str, &'a Record>,
     git: Option<GitPosition>,
     /// Whether there are forgotten cards to keep from coming back.
@@ -36,21 +39,36 @@ impl<'a> Import<'a> {
         batch: GroupId,
         records: &'a [Record],
         sitting: &Sitting,
-        include_forgotten: bool,
+        options: ImportOptions<'a>,
         report: ImportReport,
     ) -> Result<Self> {
         let by_key = records.iter().filter_map(|record| Some((record.key.as_deref()?, record))).collect();
         let guards_forgotten =
-            !include_forgotten && sitting.writer.snapshot().count(&[State::Forgotten])? > 0;
+            !options.include_forgotten && sitting.writer.snapshot().count(&[State::Forgotten])? > 0;
         let git = memory.workspace().and_then(Workspace::git_position);
-        Ok(Self { memory, actor, batch, by_key, git, guards_forgotten, report })
+        let mut ranges: HashMap<&str, Vec<_>> = HashMap::new();
+        for (file, lines) in records.iter().filter_map(|record| record.file.as_deref().zip(record.lines)) {
+            ranges.entry(file).or_default().push(lines);
+        }
+        let cite = |(file, ranges): (&'a str, Vec<_>)| {
+            Some((file, evidence::parts::cite_parts(memory.root()?, file, &ranges)))
+        };
+        let parts = ranges.into_iter().filter_map(cite).collect();
+        Ok(Self { memory, actor, batch, why: options.why, parts, by_key, git, guards_forgotten, report })
     }
 
     pub fn take(&mut self, record: &Record, sitting: &mut Sitting) -> Result<()> {
         let snapshot = sitting.writer.snapshot();
+        if let Some(card) = record.card.map(|id| snapshot.card(id)).transpose()?.flatten() {
+            self.take_exported_row(record, &card);
+            return Ok(());
+        }
         let mut draft = self.draft(record, snapshot)?;
-        let digest =
-            Digest::of(&[&serde_json::to_vec(&draft).map_err(|error| Error::failed(error.to_string()))?]);
+        let digest = record.digest.map_or_else(|| digest_of(&mut draft), Ok)?;
+        if record.file.is_some() && is_on_record(digest, snapshot)? {
+            self.report.unchanged += 1;
+            return Ok(());
+        }
         let existing = self.existing(&draft, snapshot)?;
         let authority = record.authority.min(self.actor.authority());
         match &existing {
@@ -84,19 +102,46 @@ impl<'a> Import<'a> {
         let mut proposal = self
             .memory
             .propose(Action::Import { card: existing.as_ref().map(|card| card.id), draft }, None)?;
-        proposal.reason = existing.is_some().then(|| "Its source changed.".to_owned());
+        proposal.reason = existing.is_some().then(|| self.why.unwrap_or("Its source changed.").to_owned());
         proposal.batch = Some(self.batch);
         let (entry, _) = sitting.rule(self.actor, proposal)?;
-        self.count(record, existing.as_ref(), entry);
+        self.count(name_of(record), record.state, existing.as_ref(), entry);
         Ok(())
+    }
+
+    /// A row does not say which version it was exported from, so it could undo a later change.
+    fn take_exported_row(&mut self, record: &Record, card: &Card) {
+        let words = |words: Option<&str>| words.map(text::fold).filter(|words| !words.is_empty());
+        let body = &card.body;
+        let pairs = [
+            (Some(&record.text), Some(&body.text)),
+            (record.title.as_ref(), body.title.as_ref()),
+            (record.topic.as_ref(), body.topic.as_ref()),
+            (record.rationale.as_ref(), body.rationale.as_ref()),
+        ];
+        let is_same =
+            pairs.into_iter().all(|(a, b)| words(a.map(|a| a.trim())) == words(b.map(|b| b.trim())));
+        if is_same && (record.state == card.state || record.state.is_pending() && card.state.is_pending()) {
+            self.report.unchanged += 1;
+        } else {
+            self.skip(
+                record,
+                format!(
+                    "it differs from card {}; to correct cards in files, export them as Markdown",
+                    card.id
+                ),
+            );
+        }
     }
 
     /// The record as its source states it, with its links found and its file hashed.
     fn draft(&mut self, record: &Record, snapshot: &Snapshot) -> Result<Draft> {
         let mut links = Vec::new();
         for (kind, key) in &record.links {
-            match snapshot.find(&Lookup::Key(stored_form(key)), State::ALL, 1)?.first() {
-                Some(to) => links.push(Link { to: *to, kind: *kind }),
+            let by_id = key.parse().ok().map(|id| snapshot.card(id)).transpose()?.flatten();
+            let by_key = snapshot.find(&Lookup::Key(stored_form(key)), State::ALL, 1)?.pop();
+            match by_key.or(by_id.map(|card| card.id)) {
+                Some(to) => links.push(Link { to, kind: *kind }),
                 None => self.warn(
                     record,
                     &format!("it {kind} `{key}`, which is not in the memory; the link is left out"),
@@ -104,11 +149,11 @@ impl<'a> Import<'a> {
             }
         }
         // A file outside the workspace is imported, but cannot be evidence.
-        let anchor = self
-            .memory
-            .root()
-            .zip(record.file.as_ref())
-            .and_then(|(root, file)| evidence::cite(root, file).ok());
+        let anchor =
+            self.memory.root().zip(record.file.as_deref()).and_then(|(root, file)| match record.lines {
+                Some(lines) => self.parts.get(file)?.get(&lines).cloned(),
+                None => evidence::cite(root, file).ok(),
+            });
         let body = Body {
             key: record.key.clone(),
             topic: record.topic.clone(),
@@ -120,6 +165,8 @@ impl<'a> Import<'a> {
             evidence: anchor.into_iter().collect(),
             source: record.source.clone(),
             date: record.date,
+            valid_from: record.valid_from,
+            valid_until: record.valid_until,
             ..Body::new(record.text.clone())
         };
         Ok(Draft {
@@ -141,17 +188,20 @@ impl<'a> Import<'a> {
                 State::ALL,
                 rivalry::RIVALS_COMPARED,
             )?;
-            let is_same = |card: &Card| {
-                let (theirs, same_day) =
-                    (&card.body, card.body.imported.is_none() || card.body.date == body.date);
+            let is_alike = |card: &&Card| {
+                let theirs = &card.body;
                 theirs.key.is_none()
                     && theirs.motion.is_none()
                     && card.kind == draft.kind
-                    && same_day
                     && theirs.source == body.source
                     && (body.topic.is_none() || theirs.topic_key() == body.topic_key())
             };
-            return Ok(alike.into_iter().find(is_same));
+            let alike = || alike.iter().filter(is_alike);
+            let same_day = alike().find(|card| card.body.imported.is_none() || card.body.date == body.date);
+            // An earlier import may have been unable to read the row's date.
+            let undated =
+                || alike().find(|card| card.body.date.is_none() && card.body.import() != Some(self.batch));
+            return Ok(same_day.or_else(undated).cloned());
         };
         if let Some(card) = snapshot.load(&Lookup::Key(stored_form(key)), State::ALL, 1)?.pop() {
             return Ok(Some(card));
@@ -199,7 +249,7 @@ impl<'a> Import<'a> {
         let (body, old) = (&mut draft.body, &card.body);
         body.topic = body.topic.take().or_else(|| old.topic.clone());
         (body.scope, body.valid_from, body.valid_until) =
-            (old.scope.clone(), old.valid_from, old.valid_until);
+            (old.scope.clone(), body.valid_from.or(old.valid_from), body.valid_until.or(old.valid_until));
         Ok(())
     }
 
@@ -224,23 +274,28 @@ impl<'a> Import<'a> {
         }))
     }
 
-    fn count(&mut self, record: &Record, before: Option<&Card>, entry: Entry) {
+    /// `stated` is the state that the source gave.
+    pub fn count(&mut self, name: String, stated: State, before: Option<&Card>, entry: Entry) {
         let verdict = entry.guard.as_ref().map(|guard| guard.verdict);
         let message = entry.note.invalid.or(entry.note.ruling).unwrap_or_default();
         if !matches!(verdict, Some(Verdict::Commit | Verdict::Repair)) {
-            return self.skip(record, message);
+            return self.report.skipped.push(Skipped { path: name, reason: message });
         }
-        let Some(after) = entry.cards.first() else { return self.report.unchanged += 1 };
+        let Some(after) = entry.cards.first() else {
+            // The same request may be waiting already.
+            let is_waiting = entry.guard.is_some_and(|guard| !guard.stands.is_empty());
+            return *(if is_waiting { &mut self.report.held } else { &mut self.report.unchanged }) += 1;
+        };
         let is_held = after.body.motion.is_some()
             || (verdict == Some(Verdict::Repair)
                 && after.state == State::Proposed
-                && record.state != State::Proposed);
+                && stated != State::Proposed);
         if is_held {
             self.report.held += 1;
         } else if verdict == Some(Verdict::Repair) {
-            self.warn(record, &message);
+            self.report.warnings.push(format!("{name}: {message}"));
         }
-        match before {
+        match before.filter(|before| !undo::is_withdrawn(before)) {
             _ if after.body.motion.is_some() => {}
             None => {
                 self.report.added += 1;
@@ -285,6 +340,24 @@ impl<'a> Import<'a> {
     fn skip(&mut self, record: &Record, reason: String) {
         self.report.skipped.push(Skipped { path: name_of(record), reason });
     }
+}
+
+/// Whether a confirmed card was last imported from a source that said exactly this.
+pub fn is_on_record(digest: Digest, snapshot: &Snapshot) -> Result<bool> {
+    for state in State::ALL {
+        if !snapshot.find(&Lookup::Source(digest), &[*state], 1)?.is_empty() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Line numbers are left out: a new entry at the top of a log changes none of the others.
+fn digest_of(draft: &mut Draft) -> Result<Digest> {
+    let lines = draft.body.evidence.first_mut().and_then(|cited| cited.lines.take());
+    let json = serde_json::to_vec(&draft).map_err(|error| Error::failed(error.to_string()))?;
+    draft.body.evidence.iter_mut().for_each(|cited| cited.lines = lines);
+    Ok(Digest::of(&[&json]))
 }
 
 fn name_of(record: &Record) -> String {

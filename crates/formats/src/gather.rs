@@ -1,0 +1,180 @@
+//! Reads each file of an import, and brings what they state together.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use memcourt_core::Digest;
+use rayon::prelude::*;
+
+use crate::decision::{Identity, Page};
+use crate::rows::{self, Rows};
+use crate::walk::{Format, Root, Source};
+use crate::{
+    Decoded, ReadError, ReadOptions, Reading, Skipped, decode, decode_record, pages, read_bounded,
+    references, succession, vault,
+};
+
+/// Change this when the same file comes to give another record, so that it is parsed again.
+const READER_VERSION: &[u8] = b"page 1\0";
+
+/// What one file holds.
+#[derive(Default)]
+pub struct Content {
+    pub pages: Vec<Page>,
+    pub rows: Vec<Rows>,
+    note: Option<Box<vault::Note>>,
+}
+
+/// A page's text, and the digest by which it is known again.
+type Loaded = Result<(Decoded, Digest), String>;
+
+/// [`crate::read`], short of the files whose [`memcourt_core::record::Record::digest`] is `known`.
+pub fn read_changed(
+    root: &Path,
+    paths: &[PathBuf],
+    options: ReadOptions,
+    known: &dyn Fn(Digest) -> bool,
+    progress: &(dyn Fn(usize, usize) + Sync),
+) -> Result<Reading, ReadError> {
+    let (base, mut reading) = (Root::new(root), Reading::default());
+    let sources = base.sources(paths, &mut reading.skipped)?;
+    let loaded: Vec<_> = sources.par_iter().map(|source| (source, load(source, options))).collect();
+    let (unread, changed): (Vec<_>, Vec<_>) =
+        loaded.into_iter().partition(|(_, loaded)| matches!(loaded, Some(Ok((_, digest))) if known(*digest)));
+    let unread: Vec<&Path> = unread.into_iter().map(|(source, _)| source.path.as_path()).collect();
+    reading.unchanged = unread.len();
+
+    let (done, all) = (Mutex::new(0), changed.len());
+    let contents = changed.into_par_iter().map(|(source, loaded)| {
+        let content = parse(source, loaded, options);
+        // Held across the call, so that the count never appears to go backwards.
+        if let Ok(mut done) = done.lock() {
+            *done += 1;
+            progress(*done, all);
+        }
+        (source, content)
+    });
+    let mut identities = collect(contents.collect(), &sources, &mut reading);
+
+    // Neighbours take part in supersession but are not imported, so a record reads the same
+    // whether it is named alone or with its folder.
+    let wanted = reading.records.len();
+    for page in neighbours(&base, &sources, &identities, options) {
+        identities.push((reading.records.len(), page.identity));
+        reading.records.push(page.record);
+    }
+    let stated: Vec<_> = reading.records.iter().map(|record| record.state).collect();
+    if references::link(&mut reading.records, &identities, wanted, &unread, &mut reading.warnings) {
+        drop((reading, identities));
+        return read_changed(root, paths, options, &|_| false, progress);
+    }
+    succession::settle(&mut reading.records, wanted, &mut reading.warnings);
+    reading.records.truncate(wanted);
+    for (record, stated) in reading.records.iter_mut().zip(stated) {
+        record.digest.take_if(|_| record.state != stated || !record.links.is_empty());
+    }
+    vault::connect(&mut reading);
+    Ok(reading)
+}
+
+/// Moves the files' contents into `reading`. Gives each page's identity, and its place in the records.
+fn collect(
+    contents: Vec<(&Source, Result<Content, String>)>,
+    sources: &[Source],
+    reading: &mut Reading,
+) -> Vec<(usize, Identity)> {
+    // A row may not take the key of a file, whichever of the two is read first.
+    let mut keys: HashSet<String> = sources.iter().map(|source| source.key.clone()).collect();
+    let mut identities = Vec::new();
+    for (Source { key, .. }, content) in contents {
+        let content = content.unwrap_or_else(|reason| {
+            reading.skipped.push(Skipped { path: key.clone(), reason });
+            Content::default()
+        });
+        for page in content.pages {
+            reading.without_status += usize::from(page.without_status);
+            let key = page.record.key.as_ref().unwrap_or(key);
+            reading.warnings.extend(page.warnings.iter().map(|text| format!("{key}: {text}")));
+            identities.push((reading.records.len(), page.identity));
+            reading.records.push(page.record);
+        }
+        content.rows.into_iter().for_each(|rows| rows.add_to(reading, key, &mut keys));
+        reading.notes.extend(content.note.map(|note| (key.clone(), *note)));
+    }
+    identities
+}
+
+fn neighbours(
+    root: &Root,
+    read: &[Source],
+    identities: &[(usize, Identity)],
+    options: ReadOptions,
+) -> Vec<Page> {
+    let decisions = identities.iter().map(|(_, identity)| identity).filter(|identity| identity.is_decision);
+    let linked: Vec<PathBuf> = decisions.clone().flat_map(Identity::linked_files).collect();
+    let folders: HashSet<&Path> = decisions.map(|identity| identity.folder.as_path()).collect();
+    if folders.is_empty() {
+        return Vec::new();
+    }
+    root.neighbours(read, &folders, linked)
+        .par_iter()
+        .filter_map(|source| parse(source, load(source, options), options).ok())
+        .flat_map_iter(|content| content.pages)
+        .collect()
+}
+
+/// `None` for a file of rows, which is streamed.
+fn load(source: &Source, options: ReadOptions) -> Option<Loaded> {
+    let page = || {
+        let bytes = read_bounded(&source.path)?;
+        let decoded = decode_record(&bytes)?;
+        // The first bytes tell the encoding, which the card's evidence depends on.
+        let start = bytes.get(..2).unwrap_or_default();
+        let is_dated = options.dates.filter(|_| pages::has_short_date(&decoded.text));
+        let order = [is_dated.map_or(0, |order| order as u8 + 1)];
+        let digest = Digest::of(&[
+            READER_VERSION,
+            source.key.as_bytes(),
+            &[0],
+            &order,
+            start,
+            decoded.text.as_bytes(),
+        ]);
+        Ok((decoded, digest))
+    };
+    matches!(source.format, Format::Page(_)).then(page)
+}
+
+/// The error is the reason why the file is skipped.
+fn parse(source: &Source, loaded: Option<Loaded>, options: ReadOptions) -> Result<Content, String> {
+    let of_rows = |rows| Content { rows, ..Content::default() };
+    let (markup, (decoded, digest)) = match (source.format, loaded) {
+        (Format::Page(markup), Some(loaded)) => (markup, loaded?),
+        (Format::Delimited, _) => return rows::sheets::delimited(source, options).map(of_rows),
+        (Format::Workbook, _) => return rows::sheets::workbook(source, options).map(of_rows),
+        _ => return rows::read(&source.path, source.named, options).map(|rows| of_rows(vec![rows])),
+    };
+    match vault::recognise(&decoded.text) {
+        Some(vault::Written::Index) => return Ok(Content::default()),
+        Some(vault::Written::Note) => {
+            return Ok(Content { note: Some(Box::new(vault::parse(&decoded.text)?)), ..Content::default() });
+        }
+        None => {}
+    }
+    let mut content = pages::read(source, markup, decoded.text, options)?;
+    let is_whole = content.pages.len() == 1 && content.rows.is_empty();
+    if let Some(page) = content.pages.first_mut() {
+        page.warnings.extend(decoded.guessed.map(decode::guess_warning));
+        page.record.digest = (is_whole && stands_alone(page)).then_some(digest);
+    }
+    Ok(content)
+}
+
+/// Whether leaving the page unread would change nothing else in an import, or in its report.
+fn stands_alone(Page { identity, warnings, without_status, .. }: &Page) -> bool {
+    let is_numbered = identity.is_decision && identity.id.is_some();
+    // A record in a folder of its own may take its header from another file.
+    let is_nested = identity.path.parent() != Some(&identity.folder);
+    identity.claims.is_empty() && warnings.is_empty() && !(*without_status || is_numbered || is_nested)
+}

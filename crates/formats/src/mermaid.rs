@@ -1,0 +1,51 @@
+//! Cards and their links as a Mermaid flowchart.
+
+use std::collections::HashSet;
+
+use memcourt_core::{Authority, Card, State, text};
+
+const LABEL_BYTES: usize = 100;
+
+pub fn flowchart(cards: &[Card]) -> String {
+    let shown: HashSet<_> = cards.iter().map(|card| card.id).collect();
+    let mut lines = vec!["flowchart BT".to_owned()];
+    for card in cards {
+        let name = text::excerpt(card.body.title.as_deref().unwrap_or(card.body.statement()), LABEL_BYTES);
+        let unconfirmed = if card.authority == Authority::Agent { ", unconfirmed" } else { "" };
+        let date = card.body.date.map(|date| format!(", {date}")).unwrap_or_default();
+        let class = match card.state {
+            State::Current => "current",
+            state if state.is_pending() => "pending",
+            _ => "closed",
+        };
+        lines.push(format!(
+            "card_{}[\"{}<br>{}{unconfirmed}{date}\"]:::{class}",
+            card.id,
+            escaped(name),
+            card.state
+        ));
+    }
+    for card in cards {
+        let links = card.links.iter().filter(|link| shown.contains(&link.to));
+        lines.extend(links.map(|link| {
+            format!("card_{} -->|{}| card_{}", card.id, link.kind.as_str().replace('_', " "), link.to)
+        }));
+    }
+    let styles = [
+        "current stroke-width:3px",
+        "pending stroke-dasharray:4 3",
+        "closed fill:#eee,stroke:#999,color:#555",
+    ];
+    lines.extend(styles.map(|style| format!("classDef {style}")));
+    lines.join("\n    ") + "\n"
+}
+
+/// Mermaid's entity codes keep a label from being read as markup or as a directive.
+fn escaped(words: &str) -> String {
+    let spelled = |c: char| match c {
+        _ if c.is_whitespace() || c.is_control() => " ".to_owned(),
+        _ if c.is_ascii_punctuation() && !".,'/-?".contains(c) => format!("#{};", u32::from(c)),
+        _ => c.to_string(),
+    };
+    words.chars().map(spelled).collect()
+}

@@ -1,0 +1,160 @@
+//! What the columns of a table, and the names in a JSON row, stand for.
+
+use std::str::FromStr;
+
+use memcourt_core::LinkType;
+
+use crate::words::sections::{Role, role};
+use crate::words::statuses::RELATIONS;
+use crate::words::{normal, table, words};
+
+memcourt_core::words! {
+    /// The part of a card that a column holds.
+    Column, "part of a card" {
+        Text = "text",
+        Title = "title",
+        /// Names the row among all the rows of every import.
+        Key = "key",
+        /// Names the row within its table.
+        Id = "id",
+        Topic = "topic",
+        Kind = "kind",
+        State = "state",
+        Why = "why",
+        Date = "date",
+        ValidFrom = "valid_from",
+        ValidUntil = "valid_until",
+        Supersedes = "supersedes",
+        SupersededBy = "superseded_by",
+        Source = "source",
+        Authority = "authority",
+        Fields = "fields",
+        /// The card that an exported row was written from.
+        Card = "card",
+        Ignore = "ignore",
+    }
+}
+
+/// A column that the user has named, as in `text=What we agreed`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Mapping {
+    pub(super) column: Column,
+    pub(super) heading: String,
+}
+
+impl FromStr for Mapping {
+    type Err = String;
+
+    fn from_str(given: &str) -> Result<Self, String> {
+        let (left, right) = given.split_once('=').ok_or("write it as PART=COLUMN, such as text=Outcome")?;
+        let (column, heading) = match (own_name(left), own_name(right)) {
+            (Some(column), _) => (column, right),
+            (None, Some(column)) => (column, left),
+            (None, None) => (left.parse::<Column>().map_err(|error| error.to_string())?, right),
+        };
+        Ok(Self { column, heading: heading.trim().to_owned() })
+    }
+}
+
+impl Mapping {
+    pub(super) fn names(&self, heading: &str) -> bool {
+        let own = normal(&self.heading);
+        self.heading == heading.trim() || (!own.is_empty() && own == normal(heading))
+    }
+}
+
+table!(USUAL: Column = [
+    (Column::Text, "what was decided, decided what, decision text, decision description, decision details, statement,
+        agreement, entscheidungstext"),
+    (Column::Title, "name, subject, decision title, decision name, short title, headline, betreff, sujet, asunto, 件名"),
+    (Column::Id, "no, nr, ref, reference, decision id, decision no, decision number, decision ref, 番号"),
+    (Column::Why, "decision reason, reason for decision, because, grund, motivo, motif"),
+    (Column::Date, "when, date made, made on, date approved, approved on, approval date, meeting date"),
+    (Column::ValidFrom, "valid from, effective from, effective date"),
+    (Column::ValidUntil, "valid until, expires, expiry date"),
+    (Column::Source, "meeting, forum, quelle"),
+]);
+
+table!(LOOSE: Column = [
+    (Column::Text, "description, details, content, resolution, beschreibung, descripción, descrição, 内容"),
+    (Column::Kind, "type"),
+]);
+
+fn own_name(name: &str) -> Option<Column> {
+    let name = name.trim();
+    // Passing `status` over would make a rejected row current.
+    let others = [("status", Column::State), ("rationale", Column::Why)];
+    let own = Column::ALL.iter().map(|column| (column.as_str(), *column)).chain(others);
+    own.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, column)| column)
+}
+
+/// JSON is written by programs, so only the documented names count.
+pub fn in_json(name: &str, mapped: &[Mapping]) -> Option<Column> {
+    let is_free = |column: &Column| {
+        !matches!(column, Column::Id | Column::SupersededBy | Column::Card | Column::Ignore)
+            && mapped.iter().all(|mapping| mapping.column != *column)
+    };
+    mapped
+        .iter()
+        .find(|mapping| mapping.names(name))
+        .map(|mapping| mapping.column)
+        .or(own_name(name).filter(is_free))
+}
+
+/// What a heading could stand for. Of two headings for one part, the lower rank is taken.
+fn candidate(heading: &str, mapped: &[Mapping]) -> Option<(Column, u8)> {
+    if let Some(mapping) = mapped.iter().find(|mapping| mapping.names(heading)) {
+        return Some((mapping.column, 0));
+    }
+    if heading.len() > 80 || heading.starts_with(crate::spreadsheet::FIELD_PREFIX) {
+        return None;
+    }
+    let name = words(heading);
+    let by_role = || match role(heading)? {
+        Role::Decision if heading.contains('#') => Some((Column::Id, 2)),
+        Role::Decision => Some((Column::Text, 2)),
+        Role::Summary | Role::Proposal => Some((Column::Text, 4)),
+        Role::Title => Some((Column::Title, 2)),
+        Role::Number => Some((Column::Id, 2)),
+        Role::Status => Some((Column::State, 2)),
+        Role::Date => Some((Column::Date, 2)),
+        Role::OtherDate => Some((Column::Date, 4)),
+        Role::Rationale | Role::Motivation => Some((Column::Why, 2)),
+        _ => None,
+    };
+    let by_relation = || {
+        let relation = RELATIONS.exact(&name).filter(|relation| relation.link == LinkType::Supersedes)?;
+        Some((if relation.passive { Column::SupersededBy } else { Column::Supersedes }, 2))
+    };
+    let own = own_name(heading).filter(|column| !matches!(column, Column::Fields | Column::Ignore));
+    own.map(|column| (column, 1))
+        .or(matches!(heading, "#" | "№").then_some((Column::Id, 3)))
+        .or_else(|| USUAL.exact(&name).map(|column| (column, 3)))
+        .or_else(by_role)
+        .or_else(by_relation)
+        .or_else(|| LOOSE.exact(&name).map(|column| (column, 5)))
+}
+
+/// Whether the headings are those of a decision log, and not of just any table with names in it.
+pub fn show_a_log(headings: &[String], mapped: &[Mapping]) -> bool {
+    let found: Vec<_> = headings.iter().filter_map(|heading| candidate(heading, mapped)).collect();
+    let has = |wanted, worst| found.iter().any(|(column, rank)| *column == wanted && *rank <= worst);
+    has(Column::Text, 3) || (has(Column::Title, 2) && has(Column::State, 2))
+}
+
+/// What each heading stands for. Those that stand for nothing become fields.
+pub fn in_header(headings: &[String], mapped: &[Mapping]) -> Vec<Option<Column>> {
+    let candidates: Vec<_> = headings.iter().map(|heading| candidate(heading, mapped)).collect();
+    let mut columns = vec![None; headings.len()];
+    for &column in Column::ALL {
+        let places = candidates.iter().enumerate().filter_map(|(at, candidate)| {
+            candidate.filter(|(found, _)| *found == column).map(|(_, rank)| (rank, at))
+        });
+        if column == Column::Ignore {
+            places.for_each(|(_, at)| columns[at] = Some(column));
+        } else if let Some((_, at)) = places.min() {
+            columns[at] = Some(column);
+        }
+    }
+    columns
+}

@@ -1,0 +1,159 @@
+//! CSV, TSV and Excel files, as grids of cells.
+
+use std::io::BufReader;
+
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+
+use super::Rows;
+use super::table::{self, Line, MAX_TITLE_ROWS};
+use crate::walk::Source;
+use crate::{ReadOptions, decode, unreadable};
+
+/// A table is held whole, since its header and its dates are told from all of it.
+const MAX_BYTES: usize = 128 << 20;
+const MAX_COLUMNS: usize = 1_000;
+const TOO_LARGE: &str = "it is larger than the 128 MiB limit for a table; split it";
+const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
+
+pub fn delimited(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, String> {
+    check_size(source)?;
+    let bytes = std::fs::read(&source.path).map_err(unreadable)?;
+    if bytes.starts_with(b"PK\x03\x04") {
+        return workbook(source, options);
+    }
+    let decoded = decode(&bytes).map_err(|error| error.to_string())?;
+    drop(bytes);
+    let text = decoded.text.as_str();
+    let fit = |separator: &u8| {
+        let start: Vec<Line> = lines(text, *separator).take(MAX_TITLE_ROWS).collect();
+        let width = |(_, cells): &Line| cells.len();
+        match table::header(&start, options) {
+            Some((at, known)) => (known, width(&start[at])),
+            None => (0, start.iter().map(width).sum()),
+        }
+    };
+    // Of equals the last is taken, and that should be the comma.
+    let separator = SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b',');
+    let lines: Vec<Line> = lines(text, separator).collect();
+    if let Some(line) = unclosed_quote(text, separator) {
+        return Err(format!("line {line}: a quotation mark is never closed; close it, or double it"));
+    }
+    let rows = table::read(&source.key, source.named, &lines, "line", options)?;
+    Ok(vec![Rows { guessed: decoded.guessed, ..rows }])
+}
+
+/// The rows that are not empty.
+fn lines(text: &str, separator: u8) -> impl Iterator<Item = Line> {
+    let reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator)
+        .from_reader(text.as_bytes());
+    reader.into_records().map_while(Result::ok).filter_map(|record| {
+        // The reader places a record before the blank lines that it passed over.
+        let start = record.position()?;
+        let blank =
+            text.as_bytes().get(start.byte() as usize..)?.iter().take_while(|byte| **byte == b'\n').count();
+        let cells: Vec<String> = record.iter().take(MAX_COLUMNS).map(tidy).collect();
+        cells.iter().any(|cell| !cell.is_empty()).then_some((start.line() as usize + blank, cells))
+    })
+}
+
+/// A space after the separator keeps the reader from seeing a cell's quotation marks.
+fn tidy(cell: &str) -> String {
+    let quoted = cell.strip_prefix(" \"").and_then(|cell| cell.trim_end().strip_suffix('"'));
+    quoted.unwrap_or(cell).trim().to_owned()
+}
+
+/// The line of a quotation mark that would swallow the rest of the file, which the reader allows.
+fn unclosed_quote(text: &str, separator: u8) -> Option<usize> {
+    let (mut opened, mut may_open, mut line) = (None, true, 1);
+    for byte in text.bytes() {
+        // A doubled mark closes the cell and opens it again.
+        let closes = byte == b'"' && opened.is_some();
+        if closes || (byte == b'"' && may_open) {
+            opened = (!closes).then_some(line);
+        }
+        may_open = closes || byte == separator || byte == b'\n';
+        line += usize::from(byte == b'\n');
+    }
+    opened
+}
+
+/// Every visible sheet that has a header.
+pub fn workbook(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, String> {
+    check_size(source)?;
+    let damaged = |error: XlsxError| {
+        format!("it cannot be read as a workbook ({error}); save it again as .xlsx or CSV")
+    };
+    let mut book: Xlsx<BufReader<_>> = calamine::open_workbook(&source.path).map_err(damaged)?;
+    let sheets = book.sheets_metadata().to_vec();
+    let (mut tables, mut passed_over, mut room) = (Vec::<Rows>::new(), Vec::new(), MAX_BYTES);
+    for sheet in sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet) {
+        if sheet.visible != SheetVisible::Visible {
+            passed_over.push(format!("sheet `{}`: it is hidden", sheet.name));
+            continue;
+        }
+        // Cell by cell, because one stray cell far away would make a full grid enormous.
+        let mut reader = book.worksheet_cells_reader(&sheet.name).map_err(damaged)?;
+        let mut lines: Vec<Line> = Vec::new();
+        while let Some(cell) = reader.next_cell().map_err(damaged)? {
+            let (row, column) = cell.get_position();
+            let (number, column, text) = (row as usize + 1, column as usize, shown(cell.get_value()));
+            if text.is_empty() || column >= MAX_COLUMNS {
+                continue;
+            }
+            if lines.last().is_none_or(|(last, _)| *last != number) {
+                lines.push((number, Vec::new()));
+            }
+            let Some((_, cells)) = lines.last_mut() else { continue };
+            let added = (column + 1).saturating_sub(cells.len());
+            room = room.checked_sub(text.len() + added * size_of::<String>()).ok_or(TOO_LARGE)?;
+            cells.resize(cells.len() + added, String::new());
+            cells[column] = text;
+        }
+        // A cell beyond the last heading is no sign of a stray separator here.
+        let width = lines.iter().map(|(_, cells)| cells.len()).max().unwrap_or_default();
+        lines.iter_mut().take(MAX_TITLE_ROWS).for_each(|(_, cells)| cells.resize(width, String::new()));
+        let name =
+            if tables.is_empty() { source.key.clone() } else { format!("{}#{}", source.key, sheet.name) };
+        match table::read(&name, source.named, &lines, "row", options) {
+            Ok(rows) => tables.push(rows),
+            Err(_) if lines.is_empty() => {}
+            Err(reason) => passed_over.push(format!("sheet `{}`: {reason}", sheet.name)),
+        }
+    }
+    match tables.first_mut() {
+        Some(first) => {
+            first.remarks = passed_over.iter().map(|reason| format!("not imported: {reason}")).collect()
+        }
+        None => return Err(passed_over.into_iter().next().unwrap_or_else(|| "it has no rows".into())),
+    }
+    Ok(tables)
+}
+
+fn shown(value: &DataRef) -> String {
+    match value {
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => plain(text),
+        DataRef::SharedString(text) => plain(text),
+        DataRef::Int(number) => number.to_string(),
+        DataRef::Float(number) => number.to_string(),
+        DataRef::Bool(value) => value.to_string(),
+        DataRef::DateTime(time) if time.is_datetime() && (1.0..3e6).contains(&time.as_f64()) => {
+            let (year, month, day, ..) = time.to_ymd_hms_milli();
+            format!("{year:04}-{month:02}-{day:02}")
+        }
+        DataRef::DateTime(time) => time.as_f64().to_string(),
+        DataRef::Error(error) => error.to_string(),
+        DataRef::Empty => String::new(),
+    }
+}
+
+fn plain(text: &str) -> String {
+    text.trim().replace("\r\n", "\n")
+}
+
+fn check_size(source: &Source) -> Result<(), String> {
+    let size = source.path.metadata().map_err(unreadable)?.len();
+    if size > MAX_BYTES as u64 { Err(TOO_LARGE.into()) } else { Ok(()) }
+}

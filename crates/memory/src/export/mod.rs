@@ -1,0 +1,49 @@
+//! Cards as files for people: Markdown notes, CSV and Mermaid.
+
+mod folder;
+mod notes;
+
+use std::io::Write;
+use std::path::Path;
+
+use memcourt_core::lookup::NO_LIMIT;
+use memcourt_core::{Card, Cards, State};
+use memcourt_formats::{mermaid, spreadsheet};
+
+pub use self::folder::{ExportReport, replace_file};
+use crate::{Error, Memory, Result, World};
+
+impl Memory {
+    /// Every card, or those on one topic, as CSV. Says how many there are.
+    pub fn export_csv(&self, topic: Option<&str>, out: &mut dyn Write) -> Result<usize> {
+        let cards = self.world()?.exported(topic)?;
+        spreadsheet::write(&cards, out).map_err(Error::io("write", Path::new("the CSV")))?;
+        Ok(cards.len())
+    }
+
+    /// A topic's cards and their links, as a Mermaid flowchart. Says how many there are.
+    pub fn export_mermaid(&self, topic: &str, out: &mut dyn Write) -> Result<usize> {
+        let world = self.world()?;
+        let mut cards = world.exported(Some(topic))?;
+        let mut seen: std::collections::HashSet<_> = cards.iter().map(|card| card.id).collect();
+        // What they replace or rest on is part of the story, whatever its topic.
+        let linked: Vec<_> = cards.iter().flat_map(|card| &card.links).map(|link| link.to).collect();
+        for id in linked.into_iter().filter(|id| seen.insert(*id)) {
+            cards.extend(world.card(id)?.filter(|card| card.state != State::Forgotten));
+        }
+        out.write_all(mermaid::flowchart(&cards).as_bytes())
+            .map_err(Error::io("write", Path::new("the chart")))?;
+        Ok(cards.len())
+    }
+}
+
+impl World<'_> {
+    /// Cards in every state, oldest first. A request about another card means nothing outside this memory.
+    fn exported(&self, topic: Option<&str>) -> Result<Vec<Card>> {
+        let among = topic.map(|topic| self.known_topic(topic)).transpose()?;
+        let ids = self.snapshot.ids(among.as_ref(), State::ALL, None, NO_LIMIT)?;
+        let mut cards = ids.into_iter().map(|id| self.require(id)).collect::<Result<Vec<_>, _>>()?;
+        cards.retain(|card| card.body.motion.is_none());
+        Ok(cards)
+    }
+}
