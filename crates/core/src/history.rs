@@ -46,6 +46,9 @@ pub struct EventView {
     /// The import that it was part of.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub batch: Option<GroupId>,
+    /// The name of the branch that it was made on, or that it opens or closes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
     /// Why the proposer asked.
     pub reason: Option<String>,
     pub requested: Values,
@@ -101,6 +104,7 @@ impl EventView {
             (None, Some((_, after))) if matches!(envelope.act, Act::Remember | Act::Import) => {
                 card_values(after)
             }
+            _ if envelope.act == Act::Retention => present(json!({ "rules": envelope.retention })),
             _ => Values::new(),
         };
         let applied = subject
@@ -125,8 +129,10 @@ impl EventView {
             recorded: envelope.recorded,
             effective: envelope.effective,
             signer: envelope.signer,
-            subject: envelope.subject(),
+            // The events that open and close a branch are about no card.
+            subject: envelope.subject().filter(|_| !envelope.act.bounds_a_branch()),
             batch: envelope.proposal.as_ref().and_then(|proposal| proposal.batch),
+            branch: None,
             reason: note.reason.or(rationale),
             requested,
             validation: ValidationView { ok: envelope.validation.ok, error: note.invalid },
@@ -143,7 +149,7 @@ impl EventView {
 }
 
 impl ChangeView {
-    fn new(before: Option<&Card>, after: &Card) -> Self {
+    pub fn new(before: Option<&Card>, after: &Card) -> Self {
         let diff = before.map(|before| differences(before, after)).unwrap_or_default();
         Self { before: before.map(CardView::stored), after: CardView::stored(after), diff }
     }

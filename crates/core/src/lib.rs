@@ -17,6 +17,7 @@ pub mod proposal;
 pub mod rank;
 pub mod record;
 pub mod resolve;
+pub mod retention;
 pub mod reversal;
 pub mod rivalry;
 pub mod secrets;

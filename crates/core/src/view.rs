@@ -101,6 +101,9 @@ pub struct CardView {
     pub authority: Authority,
     /// An agent wrote it, and no person has adopted it.
     pub unconfirmed: bool,
+    /// It is in the person's own ledger, which is not shared.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub private: bool,
     pub priority: i64,
     pub links: Vec<Link>,
     pub superseded_by: Vec<CardId>,
@@ -143,6 +146,10 @@ pub trait Surroundings: Cards {
 
     /// The reason that was given when the card entered its state.
     fn state_reason(&self, card: &Card) -> Read<Option<String>>;
+
+    fn is_private(&self, _card: CardId) -> Read<bool> {
+        Ok(false)
+    }
 }
 
 impl CardView {
@@ -183,6 +190,7 @@ impl CardView {
             state_reason: None,
             authority: card.authority,
             unconfirmed: card.authority == Authority::Agent,
+            private: false,
             priority: card.priority,
             links: card.links.clone(),
             superseded_by: Vec::new(),
@@ -209,6 +217,7 @@ impl CardView {
     fn rechecked(mut self, card: &Card, world: &dyn Surroundings) -> Read<Self> {
         self.superseded_by = rivalry::successors(world, card)?;
         self.state_reason = world.state_reason(card)?;
+        self.private = world.is_private(card.id)?;
         self.evidence = world.evidence(card);
         self.cautions =
             self.evidence.iter().filter_map(drift_caution).chain(stale_source(card, world)?).collect();

@@ -10,6 +10,8 @@ pub mod files;
 pub mod keys;
 mod postings;
 mod projection;
+mod rehearsal;
+mod retention;
 mod schema;
 mod search;
 mod snapshot;
@@ -20,6 +22,7 @@ mod writer;
 
 pub use erasure::Erasure;
 pub use error::{Error, ErrorKind, Result};
+pub use rehearsal::Rehearsal;
 pub use search::{Doc, Hit, Placement};
 pub use snapshot::Snapshot;
 pub use store::{Location, Store};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use memcourt_core::ledger::{Act, Event};
 use memcourt_core::rank::TermCounts;
 use memcourt_core::text::Analyzer;
-use memcourt_core::{Body, Card, CardId, Digest, Lookup, Nonce, Tier};
+use memcourt_core::{Body, Card, CardId, Digest, GroupId, Lookup, Nonce, Tier};
 use rusqlite::Connection;
 
 use crate::postings::Edits;
@@ -67,6 +67,10 @@ pub enum Mention {
     /// Only for events that left their subject unchanged: the others are in its chain of versions.
     Subject(CardId),
     Policy,
+    Retention,
+    /// Of any branch.
+    Opening,
+    Branch(GroupId),
 }
 
 impl Mention {
@@ -74,7 +78,10 @@ impl Mention {
         match self {
             Self::Proposal(id) => Group::Other.key("proposal", &id.0),
             Self::Subject(card) => Group::Other.key("about", card.as_str().as_bytes()),
+            Self::Branch(id) => Group::Other.key("branch", &id.0),
             Self::Policy => 0,
+            Self::Retention => 1,
+            Self::Opening => 2,
         }
     }
 
@@ -83,8 +90,13 @@ impl Mention {
         let proposal = envelope.proposal.as_ref().map(|origin| Self::Proposal(origin.id));
         let unchanged =
             envelope.subject().filter(|subject| envelope.change_of(*subject).is_none()).map(Self::Subject);
-        let policy = (envelope.act == Act::Policy && envelope.policy.is_some()).then_some(Self::Policy);
-        [proposal, unchanged, policy].into_iter().flatten()
+        let setting = match envelope.act {
+            Act::Policy => envelope.policy.map(|_| Self::Policy),
+            Act::Retention => Some(Self::Retention),
+            Act::Branch => Some(Self::Opening),
+            _ => None,
+        };
+        [proposal, unchanged, setting, envelope.branch().map(Self::Branch)].into_iter().flatten()
     }
 }
 

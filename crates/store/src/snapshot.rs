@@ -282,7 +282,7 @@ impl<'a> Snapshot<'a> {
         )?))
     }
 
-    fn mentions(&self, mention: Mention) -> Result<Vec<u64>> {
+    pub(crate) fn mentions(&self, mention: Mention) -> Result<Vec<u64>> {
         let mut statement =
             self.db().prepare_cached("SELECT seq FROM mentions WHERE key = ? ORDER BY seq")?;
         Ok(statement.query_map([mention.key()], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)

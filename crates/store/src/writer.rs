@@ -21,7 +21,7 @@ impl<'a> Writer<'a> {
         Self { snapshot, signer, projector: Projector::default(), has_erased: false }
     }
 
-    /// The store with what has been appended so far. Search alone sees that only after the commit.
+    /// The store with what has been appended so far. Search alone sees that only after [`Writer::index`].
     pub fn snapshot(&self) -> &Snapshot<'a> {
         &self.snapshot
     }
@@ -35,6 +35,11 @@ impl<'a> Writer<'a> {
         }
         entry.next_signer.map(|key| self.trust(key)).transpose()?;
         self.seal(entry, stamp)
+    }
+
+    /// Lets search see what has been appended so far.
+    pub fn index(&mut self) -> Result<()> {
+        self.projector.flush(self.snapshot.db())
     }
 
     /// Makes the events durable. After an erasure, returns only once the words are gone from the files.

@@ -100,6 +100,9 @@ impl Chain {
         if envelope.next_signer.is_some() != (envelope.act == Act::Rotate) {
             return Err("is not a well-formed key rotation");
         }
+        if envelope.branch().is_some() && !envelope.changes.is_empty() {
+            return Err("is on a branch, and yet changes the main line");
+        }
         let Some(head) = self.head else { return Ok(()) };
         if envelope.ledger != head.ledger {
             return Err("belongs to another ledger");

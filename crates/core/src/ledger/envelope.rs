@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::card::Version;
+use crate::retention::RetentionRule;
 use crate::{
     Actor, Authority, Body, Card, CardId, Digest, EventId, GroupId, Kind, Link, Nonce, PublicKey, State,
     Verdict, words,
@@ -35,10 +36,25 @@ words! {
         Unlink = "unlink",
         Affirm = "affirm",
         Policy = "policy",
+        /// Sets the retention rules.
+        Retention = "retention",
+        /// Opens a what-if line.
+        Branch = "branch",
+        /// Closes a branch whose requests have just been ruled on the main line.
+        Merge = "merge",
+        /// Closes a branch without merging it.
+        Drop = "drop",
         /// The outgoing key names the next one.
         Rotate = "rotate",
         /// A key that the outgoing one did not name carries the ledger on.
         Takeover = "takeover",
+    }
+}
+
+impl Act {
+    /// Whether it opens or closes a branch.
+    pub fn bounds_a_branch(self) -> bool {
+        matches!(self, Self::Branch | Self::Merge | Self::Drop)
     }
 }
 
@@ -72,6 +88,9 @@ pub struct Envelope {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proposal: Option<Origin>,
     pub recorded: Timestamp,
+    /// In a `retention` event: every rule that is in force from here on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub retention: Vec<RetentionRule>,
     pub seq: u64,
     pub signer: PublicKey,
     pub validation: Validation,
@@ -81,6 +100,7 @@ pub struct Envelope {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Origin {
+    /// The import that it is part of, or the branch that it was merged from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub batch: Option<GroupId>,
     /// The what-if line that it was made on. Such an event changes no card of the main line.
@@ -171,6 +191,11 @@ impl Envelope {
 
     pub fn change_of(&self, card: CardId) -> Option<&Change> {
         self.changes.iter().find(|change| change.card == card)
+    }
+
+    /// The branch that it was made on, or that it opens or closes.
+    pub fn branch(&self) -> Option<GroupId> {
+        self.proposal.as_ref()?.branch
     }
 
     pub fn subject(&self) -> Option<CardId> {

@@ -8,6 +8,7 @@ use super::{
     canonical,
 };
 use crate::policy::Definition;
+use crate::retention::RetentionRule;
 use crate::{Action, Actor, Card, CardId, Digest, EventId, Nonce, PublicKey, Signature, State};
 
 /// An event as it is stored and exported.
@@ -56,6 +57,9 @@ pub struct Note {
     /// Why the guard ruled as it did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ruling: Option<String>,
+    /// The name of the branch that the event opens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
 }
 
 /// The last event of a ledger.
@@ -83,6 +87,7 @@ pub struct Entry {
     pub effective: Option<Timestamp>,
     pub erases: Vec<BlobRef>,
     pub policy: Option<Definition>,
+    pub retention: Vec<RetentionRule>,
     pub next_signer: Option<PublicKey>,
 }
 
@@ -111,6 +116,7 @@ impl Entry {
             effective: None,
             erases: Vec::new(),
             policy: None,
+            retention: Vec::new(),
             next_signer: None,
         }
     }
@@ -155,6 +161,7 @@ impl Entry {
             prev: head.map(|head| head.hash),
             proposal: self.proposal.clone(),
             recorded: stamp.now,
+            retention: self.retention.clone(),
             seq,
             signer: signer.public(),
             validation: Validation { ok: self.note.invalid.is_none() },
