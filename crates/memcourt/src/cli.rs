@@ -9,6 +9,8 @@ use crate::commands::{
 };
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
+use crate::reach::Reach::{Personal, Shared};
+use crate::reach::{AnyLedger, AnyLine};
 
 /// A memory that knows what was decided: what is current, on whose authority and why
 #[derive(Parser)]
@@ -36,29 +38,29 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     Init(workspace::Init),
-    Ask(ask::Ask),
-    Remember(Box<remember::Remember>),
-    Import(import::Import),
-    Review(review::Review),
-    Search(search::Search),
-    List(list::List),
-    Show(show::Show),
-    Why(why::Why),
-    Amend(Box<amend::Amend>),
-    Adopt(transition::Adopt),
+    Ask(AnyLine<ask::Ask>),
+    Remember(Box<AnyLine<remember::Remember>>),
+    Import(AnyLedger<import::Import>),
+    Review(AnyLine<review::Review>),
+    Search(AnyLine<search::Search>),
+    List(AnyLine<list::List>),
+    Show(AnyLine<show::Show>),
+    Why(AnyLine<why::Why>),
+    Amend(Box<AnyLine<amend::Amend>>),
+    Adopt(AnyLine<transition::Adopt>),
     /// Rule a card out, keeping it on record with the reason
     #[command(after_help = "Example:\n  memcourt reject k3x9 --why \"It failed the load test\"")]
-    Reject(transition::Reasoned),
+    Reject(AnyLine<transition::Reasoned>),
     /// Reconsider a rejected, superseded or retired card; the current one stays until you adopt it
     #[command(after_help = "Example:\n  memcourt reopen k3x9 --why \"The licence has changed\"")]
-    Reopen(transition::Reasoned),
+    Reopen(AnyLine<transition::Reasoned>),
     /// End a current card, with nothing in its place
     #[command(after_help = "Example:\n  memcourt retire k3x9 --why \"We closed that service\"")]
-    Retire(transition::Reasoned),
-    Link(link::Link),
-    Forget(forget::Forget),
-    Check(check::Check),
-    Affirm(check::Affirm),
+    Retire(AnyLine<transition::Reasoned>),
+    Link(AnyLine<link::Link>),
+    Forget(AnyLedger<forget::Forget>),
+    Check(AnyLine<check::Check>),
+    Affirm(AnyLine<check::Affirm>),
     Status(status::Status),
     #[command(flatten)]
     Agent(agent::Command),
@@ -76,10 +78,10 @@ pub enum Command {
     Policy(policy::Command),
     #[command(subcommand)]
     Model(model::Command),
-    Log(log::Log),
-    Verify(verify::Verify),
-    Rebuild(rebuild::Rebuild),
-    Export(export::Export),
+    Log(AnyLedger<log::Log>),
+    Verify(AnyLedger<verify::Verify>),
+    Rebuild(AnyLedger<rebuild::Rebuild>),
+    Export(AnyLedger<export::Export>),
     Workspaces(workspace::Workspaces),
     Attach(workspace::Attach),
     Demo(demo::Demo),
@@ -95,25 +97,28 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> Outcome {
         use memcourt_core::Action;
+        let transition = |command: AnyLine<transition::Reasoned>, action| {
+            command.run(context, Personal, |target, context| target.run(context, action))
+        };
         match self {
             Self::Init(command) => command.run(context),
-            Self::Ask(command) => command.run(context),
-            Self::Remember(command) => command.run(context),
-            Self::Import(command) => command.run(context),
-            Self::Review(command) => command.run(context),
-            Self::Search(command) => command.run(context),
-            Self::List(command) => command.run(context),
-            Self::Show(command) => command.run(context),
-            Self::Why(command) => command.run(context),
-            Self::Amend(command) => command.run(context),
-            Self::Adopt(command) => command.run(context),
-            Self::Reject(command) => command.run(context, |card| Action::Reject { card }),
-            Self::Reopen(command) => command.run(context, |card| Action::Reopen { card }),
-            Self::Retire(command) => command.run(context, |card| Action::Retire { card }),
-            Self::Link(command) => command.run(context),
-            Self::Forget(command) => command.run(context),
-            Self::Check(command) => command.run(context),
-            Self::Affirm(command) => command.run(context),
+            Self::Ask(command) => command.run(context, Personal, ask::Ask::run),
+            Self::Remember(command) => command.run(context, Personal, remember::Remember::run),
+            Self::Import(command) => command.run(context, Shared, import::Import::run),
+            Self::Review(command) => command.run(context, Shared, review::Review::run),
+            Self::Search(command) => command.run(context, Personal, search::Search::run),
+            Self::List(command) => command.run(context, Personal, list::List::run),
+            Self::Show(command) => command.run(context, Personal, show::Show::run),
+            Self::Why(command) => command.run(context, Personal, why::Why::run),
+            Self::Amend(command) => command.run(context, Personal, amend::Amend::run),
+            Self::Adopt(command) => command.run(context, Personal, transition::Adopt::run),
+            Self::Reject(command) => transition(command, |card| Action::Reject { card }),
+            Self::Reopen(command) => transition(command, |card| Action::Reopen { card }),
+            Self::Retire(command) => transition(command, |card| Action::Retire { card }),
+            Self::Link(command) => command.run(context, Personal, link::Link::run),
+            Self::Forget(command) => command.run(context, Personal, forget::Forget::run),
+            Self::Check(command) => command.run(context, Shared, check::Check::run),
+            Self::Affirm(command) => command.run(context, Personal, check::Affirm::run),
             Self::Status(command) => command.run(context),
             Self::Agent(command) => command.run(context),
             Self::Hosts(command) => command.run(context),
@@ -122,11 +127,11 @@ impl Command {
             Self::Team(command) => command.run(context),
             Self::Keeping(command) => command.run(context),
             Self::Policy(command) => command.run(context),
-            Self::Model(command) => command.run(context),
-            Self::Log(command) => command.run(context),
-            Self::Verify(command) => command.run(context),
-            Self::Rebuild(command) => command.run(context),
-            Self::Export(command) => command.run(context),
+            Self::Model(command) => command.run(&context.reaching(Personal)),
+            Self::Log(command) => command.run(context, Shared, log::Log::run),
+            Self::Verify(command) => command.run(context, Shared, verify::Verify::run),
+            Self::Rebuild(command) => command.run(context, Shared, rebuild::Rebuild::run),
+            Self::Export(command) => command.run(context, Shared, export::Export::run),
             Self::Workspaces(command) => command.run(context),
             Self::Attach(command) => command.run(context),
             Self::Demo(command) => command.run(context),

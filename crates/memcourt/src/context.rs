@@ -8,6 +8,7 @@ use memcourt_core::{Actor, Door};
 use memcourt_memory::{Embedder, Error, Home, Memory, Result, Workspace};
 
 use crate::output::Output;
+use crate::reach::Reach;
 
 /// Variables that agents' hosts set in the shells that they run. They are hints, not authentication.
 const AGENT_MARKERS: [&str; 11] = [
@@ -24,11 +25,13 @@ const AGENT_MARKERS: [&str; 11] = [
     "GEMINI_CLI",
 ];
 
+#[derive(Clone)]
 pub struct Context {
     pub out: Output,
     pub actor: Actor,
     /// The variable that showed this to be an agent's shell.
     pub agent_marker: Option<&'static str>,
+    pub reach: Reach,
 }
 
 impl Context {
@@ -36,7 +39,11 @@ impl Context {
         let agent_marker =
             AGENT_MARKERS.into_iter().find(|name| env::var_os(name).is_some_and(|value| !value.is_empty()));
         let actor = if agent_marker.is_some() { Actor::agent(Door::Cli) } else { Actor::person(Door::Cli) };
-        Self { out: Output { json }, actor, agent_marker }
+        Self { out: Output { json }, actor, agent_marker, reach: Reach::Shared }
+    }
+
+    pub fn reaching(&self, reach: Reach) -> Self {
+        Self { reach, ..self.clone() }
     }
 
     pub fn folder(&self) -> Result<PathBuf> {
@@ -50,13 +57,20 @@ impl Context {
 
     /// This folder's memory, which will load no model.
     pub fn memory(&self) -> Result<Memory> {
-        Memory::open(&self.workspace()?)
+        let workspace = self.workspace()?;
+        match &self.reach {
+            Reach::Shared => Memory::open(&workspace),
+            Reach::Personal => Memory::open(&workspace)?.with_private(&self.actor),
+            Reach::Private => Memory::open_private(&workspace, &self.actor),
+            Reach::Branch(name) => Memory::open(&workspace)?.on_branch(name),
+        }
     }
 
     /// This folder's memory, with the embedding model if one is installed.
     pub fn memory_with_model(&self) -> Result<Memory> {
-        let workspace = self.workspace()?;
-        Ok(Memory::open(&workspace)?.with_embedder(Embedder::installed(workspace.home())))
+        let memory = self.memory()?;
+        let embedder = memory.workspace().and_then(|workspace| Embedder::installed(workspace.home()));
+        Ok(memory.with_embedder(embedder))
     }
 
     /// Whether there is a person at a terminal to put a question to.

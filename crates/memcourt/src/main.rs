@@ -6,6 +6,7 @@ mod context;
 mod failure;
 mod output;
 mod page;
+mod reach;
 mod render;
 
 use std::process::ExitCode;

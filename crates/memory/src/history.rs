@@ -5,15 +5,21 @@ use memcourt_core::ledger::Event;
 use memcourt_core::{Card, CardId};
 use memcourt_store::Snapshot;
 
-use crate::{Memory, Result};
+use crate::{Memory, Result, branch};
 
 impl Memory {
     /// Every event that changed a card or asked to, oldest first.
     pub fn why(&self, card: &str) -> Result<(CardId, Vec<EventView>)> {
         let world = self.world()?;
-        let (id, snapshot) = (world.identify_subject(card)?, &world.snapshot);
-        let events = snapshot.history(id)?.into_iter().map(|seq| view(snapshot, &*snapshot.event(seq)?));
-        Ok((id, events.collect::<Result<_>>()?))
+        let id = world.identify_subject(card)?;
+        let (world, mut events) = (world.holding(id)?, Vec::new());
+        for seq in world.snapshot.history(id)? {
+            let event = world.snapshot.event(seq)?;
+            if !world.overlay.has_replayed(&event) {
+                events.push(world.view(&event)?);
+            }
+        }
+        Ok((id, events))
     }
 
     /// The last `limit` events before event number `before`, oldest first.
@@ -25,7 +31,10 @@ impl Memory {
 }
 
 pub(crate) fn view(snapshot: &Snapshot, event: &Event) -> Result<EventView> {
-    Ok(EventView::new(event.id(), &event.envelope, snapshot.note(event)?, &changes(snapshot, event)?))
+    let mut view =
+        EventView::new(event.id(), &event.envelope, snapshot.note(event)?, &changes(snapshot, event)?);
+    view.branch = branch::name_for(snapshot, event)?;
+    Ok(view)
 }
 
 /// Each card that the event changed, before and after.

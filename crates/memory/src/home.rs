@@ -56,6 +56,13 @@ impl Home {
             trust: self.folder.join("trust").join(id.to_string()),
         }
     }
+
+    pub(crate) fn private_location(&self, id: GroupId) -> Location {
+        Location {
+            database: self.workspace(id).join("private.db"),
+            trust: self.location(id).trust.join("private"),
+        }
+    }
 }
 
 /// A variable that is set but empty counts as not set.

@@ -1,6 +1,7 @@
 //! One workspace's memory. Every door writes through [`Memory::submit`] and reads through
 //! [`Memory::ask`]; the rules themselves are in `memcourt-core`.
 
+mod branch;
 pub mod demo;
 mod embedding;
 pub mod evidence;
@@ -14,10 +15,12 @@ mod ledger_file;
 mod memory;
 mod names;
 mod policy;
+mod private;
 mod read;
 mod recall;
 mod refer;
 mod request;
+mod retention;
 mod reversals;
 mod review;
 mod watch;
@@ -25,6 +28,7 @@ mod workspace;
 mod world;
 mod write;
 
+pub use branch::{Branch, BranchReport, BranchState};
 pub use embedding::Embedder;
 pub use export::{ExportReport, replace_file};
 pub use home::Home;
@@ -36,6 +40,7 @@ pub use policy::{PolicyChange, PolicyDiff, PolicyRuling, PolicyVersion};
 pub use read::{Listing, Question, Tally};
 pub use refer::REFERRAL_RULE;
 pub use request::{Amendment, NewCard};
+pub use retention::{Due, RetentionPreview, Sweep};
 pub use reversals::Reversal;
 pub use review::{Proposed, Review};
 pub use workspace::{Known, Workspace};

@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 use memcourt_core::ledger::{Signer, Stamp};
-use memcourt_core::{Actor, Door};
-use memcourt_store::Store;
+use memcourt_core::{Actor, Door, GroupId};
+use memcourt_store::{Location, Store};
 
 use crate::{Embedder, Result, Workspace, World, keys};
 
@@ -23,6 +23,12 @@ pub struct Memory {
     /// The folder that evidence lies in. Without one, no file can be cited.
     pub(crate) root: Option<PathBuf>,
     pub(crate) embedder: Option<Embedder>,
+    /// The what-if line that is read and written in place of the main line.
+    pub(crate) branch: Option<GroupId>,
+    /// The person's private cards, where a door asked for them.
+    pub(crate) private: Option<Box<Memory>>,
+    /// This is itself the private ledger.
+    pub(crate) is_private: bool,
     signer: OnceCell<Signer>,
     clock: Box<dyn Fn() -> Timestamp + Send>,
 }
@@ -36,6 +42,11 @@ impl Memory {
     pub fn open_with_patience(workspace: &Workspace, patience: Duration) -> Result<Self> {
         let store = Store::open(&workspace.home.location(workspace.id), patience)?;
         Ok(Self { workspace: Some(workspace.clone()), ..Self::over(store, Some(workspace.root())) })
+    }
+
+    pub(crate) fn private_at(workspace: &Workspace, location: &Location) -> Result<Self> {
+        let private = Self::over(Store::open(location, PATIENCE)?, Some(workspace.root()));
+        Ok(Self { workspace: Some(workspace.clone()), is_private: true, ..private })
     }
 
     /// An empty memory under a key of its own, which leaves nothing on disk.
@@ -52,6 +63,9 @@ impl Memory {
             workspace: None,
             root,
             embedder: None,
+            branch: None,
+            private: None,
+            is_private: false,
             signer: OnceCell::new(),
             clock: Box::new(Timestamp::now),
         }
@@ -59,14 +73,18 @@ impl Memory {
 
     /// Founds the workspace's ledger if it has none. Says whether it did.
     pub(crate) fn found(workspace: &Workspace, founder: &Actor) -> Result<bool> {
+        Self::found_at(workspace, &workspace.home.location(workspace.id), founder)
+    }
+
+    pub(crate) fn found_at(workspace: &Workspace, location: &Location, founder: &Actor) -> Result<bool> {
         let signer = keys::load(&workspace.home.signing_key())?;
-        let location = workspace.home.location(workspace.id);
-        Ok(Store::open_or_create(&location, PATIENCE, founder, stamp_at(Timestamp::now())?, &signer)?.1)
+        Ok(Store::open_or_create(location, PATIENCE, founder, stamp_at(Timestamp::now())?, &signer)?.1)
     }
 
     /// Searches by meaning as well as by words. Without this no model is ever loaded.
     pub fn with_embedder(self, embedder: Option<Embedder>) -> Self {
-        Self { embedder, ..self }
+        let private = self.private.map(|private| Box::new(private.with_embedder(embedder.clone())));
+        Self { embedder, private, ..self }
     }
 
     pub fn with_clock(self, clock: impl Fn() -> Timestamp + Send + 'static) -> Self {

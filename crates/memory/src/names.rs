@@ -20,11 +20,10 @@ impl Memory {
 impl World<'_> {
     pub fn identify(&self, name: &str) -> Result<CardId> {
         let (name, id) = (name.trim(), name.trim().to_ascii_lowercase());
-        let alike = if id.len() >= SHORTEST_PREFIX {
-            self.snapshot.ids_starting_with(&id, SUGGESTIONS + 1)?
-        } else {
-            Vec::new()
-        };
+        let mut alike = Vec::new();
+        for ledger in self.ledgers().filter(|_| id.len() >= SHORTEST_PREFIX) {
+            alike.extend(ledger.snapshot.ids_starting_with(&id, SUGGESTIONS + 1)?);
+        }
         let keyed =
             || self.find(&Lookup::Key(name.trim_start_matches("./").replace('\\', "/")), State::ALL, 1);
         let problem = match alike.as_slice() {
@@ -46,13 +45,19 @@ impl World<'_> {
             Err(error) if error.kind() == ErrorKind::NotFound => error,
             found => return found,
         };
-        if let Ok(event) = name.trim().parse::<EventId>() {
-            return self.snapshot.event_named(event)?.and_then(|event| event.envelope.subject()).ok_or(error);
+        for Self { snapshot, .. } in self.ledgers() {
+            if let Ok(event) = name.trim().parse::<EventId>()
+                && let Some(event) = snapshot.event_named(event)?
+            {
+                return event.envelope.subject().ok_or(error);
+            }
+            if let Ok(id) = name.trim().parse()
+                && !snapshot.history(id)?.is_empty()
+            {
+                return Ok(id);
+            }
         }
-        match name.trim().parse() {
-            Ok(id) if !self.snapshot.history(id)?.is_empty() => Ok(id),
-            _ => Err(error),
-        }
+        Err(error)
     }
 
     /// The lookup for a topic that some card is on.

@@ -8,7 +8,7 @@ use memcourt_core::resolve::{DEFAULT_BUDGET, Packet, Query, resolve};
 use memcourt_core::{CardId, CardView, Cards, Kind, Lookup, Nonce, State, Tier, limits};
 use serde::Serialize;
 
-use crate::{Error, Memory, Result, World, recall};
+use crate::{Error, Memory, Result, World};
 
 /// A question, and how it is to be answered.
 #[derive(Debug, Clone, PartialEq)]
@@ -29,7 +29,7 @@ impl Question {
     }
 }
 
-/// Which cards to list. They come oldest first.
+/// Which cards to list. They come oldest first, the shared before the private.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Listing {
@@ -83,7 +83,7 @@ impl Memory {
     /// Ranked matches in any state. Unlike [`Memory::ask`], it decides nothing.
     pub fn search(&self, query: &str, limit: usize) -> Result<Vec<CardView>> {
         let (world, _) = self.world_for(query, None)?;
-        let matches = recall::recall(&world, query, &Tier::ALL, limit)?;
+        let matches = world.matches(query, &Tier::ALL, limit)?;
         world.briefs(&matches.iter().map(|found| found.card).collect::<Vec<_>>())
     }
 
@@ -100,9 +100,14 @@ impl Memory {
             )));
         }
         let (meaning, not_embedded) = self.meaning_of(question)?;
+        let (private_meaning, private_not_embedded) =
+            self.private().map(|private| private.meaning_of(question)).transpose()?.unwrap_or_default();
         let mut world = World::new(self, as_of)?;
         world.meaning = meaning;
-        Ok((world, not_embedded))
+        if let Some(private) = &mut world.private {
+            private.meaning = private_meaning;
+        }
+        Ok((world, not_embedded.into_iter().chain(private_not_embedded).reduce(|a, b| a + b)))
     }
 
     /// One card, by its ID, the start of its ID, or its key.
@@ -119,8 +124,17 @@ impl Memory {
             .filter(|kind| matches!(kind, Kind::Principle | Kind::Handoff))
             .map(Lookup::Kind));
         let limit = if listing.kind.is_some() { NO_LIMIT } else { listing.limit };
+        let (mut ids, mut after) = (Vec::new(), listing.after);
+        for ledger in world.ledgers() {
+            // A page that starts after a private card has left the shared ones behind.
+            if after.map_or(Ok(true), |after| ledger.snapshot.card(after).map(|card| card.is_some()))?
+                || ledger.private.is_none()
+            {
+                ids.extend(ledger.snapshot.ids(among.as_ref(), &listing.states, after.take(), limit)?);
+            }
+        }
         let mut listed = Vec::new();
-        for id in world.snapshot.ids(among.as_ref(), &listing.states, listing.after, limit)? {
+        for id in ids {
             let card = world.require(id)?;
             if listed.len() == listing.limit {
                 break;

@@ -8,9 +8,10 @@ use jiff::tz::Offset;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::resolve::{Library, Match};
 use memcourt_core::view::{EvidenceStatus, EvidenceView, Surroundings};
-use memcourt_core::{Card, CardId, CardView, Cards, LinkType, Lookup, Read, State, Tier};
+use memcourt_core::{Card, CardId, CardView, Cards, GroupId, LinkType, Lookup, Read, State, Tier};
 use memcourt_store::Snapshot;
 
+use crate::branch::Overlay;
 use crate::embedding::Meaning;
 use crate::{Memory, Result, evidence, recall};
 
@@ -21,6 +22,10 @@ pub struct World<'a> {
     pub(crate) memory: &'a Memory,
     pub(crate) snapshot: Snapshot<'a>,
     pub(crate) meaning: Option<Meaning<'a>>,
+    /// Empty on the main line.
+    pub(crate) overlay: Overlay,
+    /// The person's private cards, which are read as if they were among these.
+    pub(crate) private: Option<Box<World<'a>>>,
     as_of: Option<Date>,
     today: Date,
     branch: OnceCell<Option<String>>,
@@ -30,13 +35,23 @@ pub struct World<'a> {
 impl<'a> World<'a> {
     /// With `as_of`, every card is seen as it stood at the end of that day.
     pub(crate) fn new(memory: &'a Memory, as_of: Option<Date>) -> Result<Self> {
-        let (snapshot, today) = (memory.store.read()?, as_of.unwrap_or_else(|| memory.today()));
+        Self::on(memory, memory.branch, as_of)
+    }
+
+    pub(crate) fn on(memory: &'a Memory, branch: Option<GroupId>, as_of: Option<Date>) -> Result<Self> {
+        let (snapshot, overlay) = match branch {
+            Some(branch) => memory.rehearse(branch)?,
+            None => (memory.store.read()?, Overlay::default()),
+        };
+        let private = memory.private().filter(|_| branch.is_none());
         Ok(Self {
             memory,
             snapshot,
             meaning: None,
+            overlay,
+            private: private.map(|private| Self::new(private, as_of)).transpose()?.map(Box::new),
             as_of,
-            today,
+            today: as_of.unwrap_or_else(|| memory.today()),
             branch: OnceCell::new(),
             checked: RefCell::default(),
         })
@@ -45,6 +60,45 @@ impl<'a> World<'a> {
     /// The cards in brief, re-checked.
     pub fn briefs(&self, ids: &[CardId]) -> Result<Vec<CardView>> {
         ids.iter().map(|id| Ok(CardView::brief(&self.require(*id)?, self)?)).collect()
+    }
+
+    /// This world, and then that of the private cards if there is one.
+    pub(crate) fn ledgers(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(self.private.as_deref())
+    }
+
+    /// The world whose ledger has the card, or the refused requests that bear its ID.
+    pub(crate) fn holding(&self, id: CardId) -> Result<&Self> {
+        match self.private.as_deref() {
+            Some(private) if !private.snapshot.history(id)?.is_empty() => Ok(private),
+            _ => Ok(self),
+        }
+    }
+
+    /// The best matches in any state, best first.
+    pub(crate) fn matches(&self, question: &str, tiers: &[Tier], limit: usize) -> Result<Vec<Match>> {
+        let mut matches = recall::recall(self, question, tiers, limit)?;
+        if let Some(private) = &self.private {
+            matches.extend(recall::recall(private, question, tiers, limit)?);
+            matches.sort_by(|a, b| b.score.total_cmp(&a.score));
+            matches.truncate(limit);
+        }
+        Ok(matches)
+    }
+
+    fn find_here(&self, lookup: &Lookup, states: &[State], limit: usize) -> Read<Vec<CardId>> {
+        let Some(day) = self.as_of else { return self.snapshot.find(lookup, states, limit) };
+        let mut found = Vec::new();
+        for id in self.snapshot.find(lookup, State::ALL, NO_LIMIT)? {
+            let then = self
+                .card_on(id, day)?
+                .filter(|card| states.contains(&card.state) && Lookup::all_for(card).contains(lookup));
+            found.extend(then.map(|card| card.id));
+            if found.len() >= limit {
+                break;
+            }
+        }
+        Ok(found)
     }
 
     fn version_on(&self, id: CardId, day: Date) -> Read<Option<Card>> {
@@ -77,21 +131,21 @@ impl<'a> World<'a> {
 
 impl Cards for World<'_> {
     fn card(&self, id: CardId) -> Read<Option<Card>> {
-        self.as_of.map_or_else(|| self.snapshot.card(id), |day| self.card_on(id, day))
+        let Some(mut card) =
+            self.as_of.map_or_else(|| self.snapshot.card(id), |day| self.card_on(id, day))?
+        else {
+            return self.private.as_ref().map_or(Ok(None), |private| private.card(id));
+        };
+        card.version.event = self.overlay.recorded_id(card.version.event);
+        Ok(Some(card))
     }
 
     fn find(&self, lookup: &Lookup, states: &[State], limit: usize) -> Read<Vec<CardId>> {
-        let Some(day) = self.as_of else { return self.snapshot.find(lookup, states, limit) };
-        let mut found = Vec::new();
-        for id in self.snapshot.find(lookup, State::ALL, NO_LIMIT)? {
-            let then = self
-                .card_on(id, day)?
-                .filter(|card| states.contains(&card.state) && Lookup::all_for(card).contains(lookup));
-            found.extend(then.map(|card| card.id));
-            if found.len() >= limit {
-                break;
-            }
-        }
+        let Some(private) = &self.private else { return self.find_here(lookup, states, limit) };
+        // The private cards go first: they are a person's, and no agent's card may crowd them out.
+        let mut found = private.find(lookup, states, limit)?;
+        found.extend(self.find_here(lookup, states, limit)?);
+        found.truncate(limit);
         Ok(found)
     }
 
@@ -129,27 +183,31 @@ impl Surroundings for World<'_> {
     }
 
     fn state_reason(&self, card: &Card) -> Read<Option<String>> {
-        let mut version = card.version.clone();
+        let (snapshot, mut version) = (&self.holding(card.id)?.snapshot, card.version.clone());
         for _ in 0..VERSIONS_SEARCHED {
             let Some(previous) = version.previous else { break };
-            let earlier = self.snapshot.version(card.id, previous)?;
+            let earlier = snapshot.version(card.id, previous)?;
             if earlier.state != card.state {
-                return Ok(self.snapshot.note(&*self.snapshot.event(version.seq)?)?.reason);
+                return Ok(snapshot.note(&*snapshot.event(version.seq)?)?.reason);
             }
             version = earlier.version;
         }
         Ok(None)
+    }
+
+    fn is_private(&self, card: CardId) -> Read<bool> {
+        Ok(self.holding(card)?.memory.is_private)
     }
 }
 
 impl Library for World<'_> {
     fn retrieve(&self, question: &str, tier: Tier, limit: usize) -> Read<Vec<Match>> {
         if self.as_of.is_none() {
-            return Ok(recall::recall(self, question, &[tier], limit)?);
+            return Ok(self.matches(question, &[tier], limit)?);
         }
         // Cards from after the asked date must not use up the places, or set the score to beat.
         let mut matches = Vec::new();
-        for found in recall::recall(self, question, &[tier], limit * 20)? {
+        for found in self.matches(question, &[tier], limit * 20)? {
             if matches.len() < limit && self.card(found.card)?.is_some() {
                 matches.push(found);
             }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use jiff::civil::Date;
 use memcourt_core::court::{Court, judge};
 use memcourt_core::history::EventView;
 use memcourt_core::ledger::{Act, Entry, Event};
@@ -10,10 +11,10 @@ use memcourt_core::view::Surroundings;
 use memcourt_core::{
     Action, Actor, Card, CardId, CardView, Cards, LinkType, Lookup, Proposal, State, Verdict, rivalry,
 };
-use memcourt_store::Writer;
+use memcourt_store::{Snapshot, Writer};
 use serde::Serialize;
 
-use crate::{Memory, Result, World, history, keys};
+use crate::{Error, Memory, Result, World, keys};
 
 /// What became of a write.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -50,35 +51,77 @@ pub(crate) struct Sitting<'a> {
 
 impl<'a> Sitting<'a> {
     pub fn begin(memory: &'a Memory) -> Result<Self> {
+        if memory.branch.is_some() {
+            return Err(Error::invalid("this cannot be done on a branch; do it on the main line"));
+        }
         let writer = memory.store.write(memory.signer()?)?;
         Ok(Self { memory, policy: writer.snapshot().policy()?, writer, also_in: Vec::new() })
     }
 
     /// The one write path. Gives the entry that was ruled, and the event that records it.
     pub fn rule(&mut self, actor: &Actor, proposal: Proposal) -> Result<(Entry, Event)> {
-        let snapshot = self.writer.snapshot();
-        let court = Court {
-            actor,
-            policy: &self.policy,
-            cards: snapshot,
-            ledger: snapshot.head().ledger,
-            today: self.memory.today(),
-        };
-        let mut entry = judge(proposal, &court)?;
+        let mut entry = self.judge(actor, proposal)?;
         if entry.act == Act::Forget && !entry.cards.is_empty() {
-            let ids: Vec<CardId> = entry.cards.iter().map(|card| card.id).collect();
-            let mut erasure = snapshot.erasure_of(&ids)?;
-            // The source still says what the card said before it was amended.
-            for card in &mut entry.cards {
-                let mut all = erasure.fingerprints.remove(&card.id).unwrap_or_default();
-                all.extend(&card.fingerprints);
-                card.fingerprints = all.into_iter().collect();
-            }
-            (entry.erases, self.also_in) = (erasure.blobs, erasure.also_in);
+            self.plan_erasure(std::slice::from_mut(&mut entry))?;
         }
         let event = self.writer.append(&entry, self.memory.stamp()?)?;
         Ok((entry, event))
     }
+
+    /// [`Sitting::rule`] for many proposals to forget, with one search for all their words. Gives the
+    /// cards that were forgotten.
+    pub fn forget_all(&mut self, actor: &Actor, proposals: &[Proposal]) -> Result<BTreeSet<CardId>> {
+        let (mut entries, mut forgotten) = (Vec::new(), BTreeSet::new());
+        for proposal in proposals {
+            // A request that waits goes with the card that it is about, and must not go twice.
+            if proposal.action.target().is_some_and(|card| !forgotten.contains(&card)) {
+                let mut entry = self.judge(actor, proposal.clone())?;
+                entry.cards.retain(|card| forgotten.insert(card.id));
+                entries.push(entry);
+            }
+        }
+        let (mut granted, refused): (Vec<_>, Vec<_>) =
+            entries.into_iter().partition(|entry| !entry.cards.is_empty());
+        self.plan_erasure(&mut granted)?;
+        if let Some(last) = granted.last_mut() {
+            last.erases.extend(self.writer.snapshot().notes_dismissed_for_any(&forgotten)?);
+            last.erases.sort_unstable();
+            last.erases.dedup();
+        }
+        for entry in granted.iter().chain(&refused) {
+            self.writer.append(entry, self.memory.stamp()?)?;
+        }
+        Ok(forgotten)
+    }
+
+    fn judge(&self, actor: &Actor, proposal: Proposal) -> Result<Entry> {
+        Ok(judge(proposal, &court(actor, &self.policy, self.writer.snapshot(), self.memory.today()))?)
+    }
+
+    /// The last entry destroys the words of all, since each needs its own to leave the index.
+    fn plan_erasure(&mut self, entries: &mut [Entry]) -> Result<()> {
+        let ids: Vec<CardId> = entries.iter().flat_map(|entry| &entry.cards).map(|card| card.id).collect();
+        let mut erasure = self.writer.snapshot().erasure_of(&ids)?;
+        // The source still says what the card said before it was amended.
+        for card in entries.iter_mut().flat_map(|entry| &mut entry.cards) {
+            let mut all = erasure.fingerprints.remove(&card.id).unwrap_or_default();
+            all.extend(&card.fingerprints);
+            card.fingerprints = all.into_iter().collect();
+        }
+        if let Some(last) = entries.last_mut() {
+            (last.erases, self.also_in) = (erasure.blobs, erasure.also_in);
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn court<'a>(
+    actor: &'a Actor,
+    policy: &'a Policy,
+    snapshot: &'a Snapshot,
+    today: Date,
+) -> Court<'a> {
+    Court { actor, policy, cards: snapshot, ledger: snapshot.head().ledger, today }
 }
 
 impl Memory {
@@ -89,6 +132,12 @@ impl Memory {
 
     /// Validates, guards and applies. A refusal is a ruling too, not an error.
     pub fn submit(&self, actor: &Actor, proposal: Proposal) -> Result<Ruling> {
+        if let Some(branch) = self.branch {
+            return self.submit_on(branch, actor, proposal);
+        }
+        if let Some(private) = self.private_for(actor, &proposal)? {
+            return private.submit(actor, proposal);
+        }
         let mut sitting = Sitting::begin(self)?;
         let event = match sitting.writer.snapshot().ruling_on(proposal.id)? {
             Some(first) => Event::clone(&first),
@@ -122,8 +171,8 @@ impl Memory {
 }
 
 impl World<'_> {
-    fn ruling(&self, event: &Event) -> Result<Ruling> {
-        let record = history::view(&self.snapshot, event)?;
+    pub(crate) fn ruling(&self, event: &Event) -> Result<Ruling> {
+        let record = self.view(event)?;
         let card = record.subject.map(|id| self.card(id)).transpose()?.flatten();
         let upheld = event
             .envelope

@@ -12,6 +12,7 @@ use super::hearing::polish::Polished;
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
 use crate::page::{Page, Tone};
+use crate::reach::Reach;
 use crate::render;
 
 /// With `--from`, more records than this are searched by their words only: embedding them takes seconds.
@@ -33,7 +34,7 @@ pub struct Ask {
     #[arg(hide = true)]
     more: Vec<String>,
     /// Ask these files or folders directly, with no stored memory
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["branch", "private"])]
     from: Vec<PathBuf>,
     /// Answer as the record stood at the end of this day
     #[arg(long, value_name = "DATE", value_parser = date)]
@@ -48,12 +49,15 @@ pub struct Ask {
     #[arg(long)]
     batch: bool,
     /// Have a model reword the answer; it is sent the question and the selected cards
-    #[arg(long, conflicts_with = "batch")]
+    #[arg(long, conflicts_with_all = ["batch", "private"])]
     polish: bool,
 }
 
 impl Ask {
     pub fn run(self, context: &Context) -> Outcome {
+        // No model is sent a private card, or an answer that one has shaped.
+        let is_sent_out = self.polish && context.reach == Reach::Personal;
+        let context = &if is_sent_out { context.reaching(Reach::Shared) } else { context.clone() };
         let memory = if self.from.is_empty() {
             context.memory_with_model()?
         } else {

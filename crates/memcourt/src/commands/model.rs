@@ -57,17 +57,19 @@ fn index(context: &Context) -> Outcome<()> {
     let memory = context.memory_with_model()?;
     let bar = context.out.progress("embedding {bar:32} {pos}/{len}, {eta} left");
     let mut embedded = 0;
-    // A card may be added or changed while the others are embedded.
-    while let Some(waiting @ 1..) = memory.unembedded()? {
-        bar.set_length((embedded + waiting) as u64);
-        let done = memory.embed(|done| {
-            bar.set_position((embedded + done) as u64);
-            true
-        })?;
-        if done == 0 {
-            break;
+    for memory in [&memory].into_iter().chain(memory.private()) {
+        // A card may be added or changed while the others are embedded.
+        while let Some(waiting @ 1..) = memory.unembedded()? {
+            bar.set_length((embedded + waiting) as u64);
+            let done = memory.embed(|done| {
+                bar.set_position((embedded + done) as u64);
+                true
+            })?;
+            if done == 0 {
+                break;
+            }
+            embedded += done;
         }
-        embedded += done;
     }
     drop(bar);
     let model = memory.embedder().map(|embedder| embedder.name());

@@ -30,11 +30,18 @@ pub fn provenance(card: &CardView) -> String {
     let kind = (card.kind != Kind::Decision).then(|| card.kind.to_string());
     let priority = (card.priority != 0).then(|| format!("priority {}", card.priority));
     let place = card.key.clone().or_else(|| card.topic.clone()).or_else(|| card.source.clone());
-    [place, kind, Some(authority), priority, card.date.map(|date| date.to_string())]
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join(" · ")
+    [
+        card.private.then(|| "private".into()),
+        place,
+        kind,
+        Some(authority),
+        priority,
+        card.date.map(|date| date.to_string()),
+    ]
+    .into_iter()
+    .flatten()
+    .collect::<Vec<_>>()
+    .join(" · ")
 }
 
 /// A card among others: its ID, what it says, and under that why it is here or where it is from.

@@ -73,11 +73,11 @@ fn outcome(ruling: &Ruling) -> Span {
 /// One event of a history.
 pub fn event(page: &mut Page, event: &EventView) {
     page.gap();
-    let who = event
-        .actor
-        .member
-        .clone()
-        .unwrap_or_else(|| if event.actor.is_person() { "a person" } else { "an agent" }.into());
+    let who = who(event);
+    let branch = event.branch.as_ref().map(|name| match event.subject {
+        Some(_) => format!(" on branch {name}"),
+        None => format!(" {name}"),
+    });
     let when = event.recorded.strftime("%Y-%m-%d %H:%M UTC");
     let about = event.subject.map(|subject| format!(" {subject}")).unwrap_or_default();
     page.line(
@@ -85,6 +85,7 @@ pub fn event(page: &mut Page, event: &EventView) {
         [
             Tone::Strong.of(event.act),
             Tone::Code.of(about),
+            Tone::Warning.of(branch.unwrap_or_default()),
             Tone::Faint.of(format_args!(
                 " · by {who} ({}) · {when} · event {}",
                 event.actor.door(),
@@ -94,6 +95,9 @@ pub fn event(page: &mut Page, event: &EventView) {
     );
     match event.verdict() {
         Some(Verdict::Commit) | None if event.validation.ok => {
+            if event.changes.is_empty() && !event.requested.is_empty() {
+                page.labelled(2, "Requested", [Tone::Plain.of(values(&event.requested))]);
+            }
             let created = event.changes.iter().filter(|change| change.before.is_none());
             created.for_each(|change| {
                 page.labelled(
@@ -116,6 +120,10 @@ pub fn event(page: &mut Page, event: &EventView) {
         }
         _ => stages(page, event),
     }
+}
+
+pub fn who(event: &EventView) -> &str {
+    event.actor.member.as_deref().unwrap_or(if event.actor.is_person() { "a person" } else { "an agent" })
 }
 
 pub fn verdict(verdict: Verdict) -> Span {
@@ -185,7 +193,7 @@ fn effect(page: &mut Page, change: &ChangeView, is_subject: bool) {
     }
 }
 
-fn changed(Difference { name, before, after, .. }: &Difference) -> [Span; 4] {
+pub fn changed(Difference { name, before, after, .. }: &Difference) -> [Span; 4] {
     let (before, after) = match (before.as_str(), after.as_str()) {
         // In a long text, go to the first line that differs.
         (Some(before), Some(after)) if before.len().max(after.len()) > VALUE_BYTES => {

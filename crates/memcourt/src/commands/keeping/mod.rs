@@ -1,15 +1,30 @@
 //! Commands for what-if branches and retention.
 
+mod branch;
+mod compare;
+mod retention;
+
 use clap::Subcommand;
 
 use crate::context::Context;
 use crate::failure::Outcome;
+use crate::reach::{AnyLedger, Reach};
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Branch(branch::Branch),
+    Diff(compare::Diff),
+    Merge(compare::Merge),
+    Retention(AnyLedger<retention::Retention>),
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> Outcome {
-        match self {}
+    pub fn run(self, context: &Context) -> Outcome {
+        match self {
+            Self::Branch(command) => command.run(context),
+            Self::Diff(command) => command.run(context),
+            Self::Merge(command) => command.run(context),
+            Self::Retention(command) => command.run(context, Reach::Shared, retention::Retention::run),
+        }
     }
 }

@@ -1,0 +1,87 @@
+//! What a branch would do to the main line, or did.
+
+use std::collections::{BTreeSet, HashMap};
+
+use memcourt_core::history::{ChangeView, EventView};
+use memcourt_core::ledger::Event;
+use memcourt_core::{Card, CardId, CardView, Verdict};
+use serde::Serialize;
+
+use super::{Branch, BranchState, replay};
+use crate::{Memory, Result, World, history};
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct BranchReport {
+    pub branch: Branch,
+    /// Each card that differs, without the branch and with it.
+    pub changes: Vec<ChangeView>,
+    /// Each request, with its writer, its reason and the guard's ruling against the main line.
+    pub requests: Vec<EventView>,
+    /// The requests that the guard holds for a person, each with its `reason`.
+    pub held: Vec<CardView>,
+    /// Requests that were taken on the branch, and that the main line no longer allows.
+    pub refused: Vec<EventView>,
+    pub conflicts: Vec<Vec<CardView>>,
+}
+
+impl BranchReport {
+    /// Whether nothing is left for a person to settle.
+    pub fn is_clean(&self) -> bool {
+        self.held.is_empty() && self.refused.is_empty() && self.conflicts.is_empty()
+    }
+}
+
+impl Memory {
+    /// What merging a branch would do now. For one that was merged, what it did.
+    pub fn diff(&self, name: &str) -> Result<BranchReport> {
+        let branch = Branch::named(&self.store.read()?, name)?;
+        let world = World::on(self, Some(branch.id).filter(|_| branch.state != BranchState::Merged), None)?;
+        let mut report = BranchReport {
+            branch,
+            changes: Vec::new(),
+            requests: Vec::new(),
+            held: Vec::new(),
+            refused: Vec::new(),
+            conflicts: Vec::new(),
+        };
+        let (mut net, mut places) = (Vec::<(Option<Card>, Card)>::new(), HashMap::new());
+        for step in replay::steps(&world.snapshot, report.branch.id)? {
+            let event = replay::outcome(&world.snapshot, &step)?;
+            report.requests.push(world.view(&event)?);
+            if event.hash != step.hash {
+                world.note_trouble(&event, &mut report)?;
+            }
+            for (before, mut after) in history::changes(&world.snapshot, &event)? {
+                after.version.event = world.overlay.recorded_id(after.version.event);
+                match *places.entry(after.id).or_insert(net.len()) {
+                    place if place == net.len() => net.push((before, after)),
+                    place => net[place].1 = after,
+                }
+            }
+        }
+        let mut seen = BTreeSet::<CardId>::new();
+        report.held.retain(|card| seen.insert(card.id));
+        report.conflicts.retain(|sides| sides.iter().filter(|side| seen.insert(side.id)).count() > 0);
+        report.changes = net.iter().map(|(before, after)| ChangeView::new(before.as_ref(), after)).collect();
+        report.changes.retain(|change| change.before.is_none() || !change.diff.is_empty());
+        Ok(report)
+    }
+}
+
+impl World<'_> {
+    fn note_trouble(&self, event: &Event, report: &mut BranchReport) -> Result<()> {
+        let ruling = self.ruling(event)?;
+        if !ruling.is_accepted() {
+            report.refused.push(self.view(event)?);
+        }
+        let waiting = ruling.card.filter(|card| card.state.is_pending());
+        let repair = ruling.record.guard.filter(|guard| guard.verdict == Verdict::Repair);
+        if let Some((mut card, guard)) = waiting.zip(repair) {
+            card.reason = Some(guard.reason);
+            report.held.push(card);
+        }
+        report.conflicts.extend(ruling.conflicts);
+        Ok(())
+    }
+}

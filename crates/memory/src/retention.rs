@@ -1,0 +1,140 @@
+//! Sets the retention rules, shows what is due under them, and carries that out.
+
+use std::collections::BTreeSet;
+
+use memcourt_core::ledger::{Act, Entry};
+use memcourt_core::lookup::NO_LIMIT;
+use memcourt_core::retention::{RetentionRule, age_in_days};
+use memcourt_core::{Actor, Card, CardId, CardView, Cards, Kind, Lookup, Proposal, State};
+use memcourt_store::Snapshot;
+use serde::Serialize;
+
+use crate::branch::fit_to_keep;
+use crate::workspace::require_person;
+use crate::write::Sitting;
+use crate::{Error, Memory, Result};
+
+/// One event lists all that is erased together, and must stay of a readable size.
+const ERASED_TOGETHER: usize = 500;
+
+/// The rules in force, and what they call for today.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RetentionPreview {
+    pub rules: Vec<RetentionRule>,
+    pub due: Vec<Due>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Due {
+    /// `retire` or `forget`.
+    pub act: Act,
+    /// The days since the card last changed.
+    pub age: u32,
+    pub card: CardView,
+}
+
+/// What carrying the rules out did.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Sweep {
+    pub retired: usize,
+    pub forgotten: usize,
+    /// Cards that the guard kept as they were.
+    pub refused: usize,
+}
+
+impl Memory {
+    /// Changes nothing.
+    pub fn retention(&self) -> Result<RetentionPreview> {
+        let snapshot = self.store.read()?;
+        let (rules, mut due) = (rules_in(&snapshot)?, Vec::new());
+        for rule in &rules {
+            // Only these kinds can be looked up; the others are found by reading every card.
+            let among =
+                matches!(rule.kind, Kind::Principle | Kind::Handoff).then_some(Lookup::Kind(rule.kind));
+            for id in snapshot.ids(among.as_ref(), State::ALL, None, NO_LIMIT)? {
+                let card = snapshot.require(id)?;
+                if let Some((action, _)) = rule.due(&card, self.today()) {
+                    let age = age_in_days(&card, self.today());
+                    due.push(Due { act: action.act(), age, card: self.stored_view(&card) });
+                }
+            }
+        }
+        Ok(RetentionPreview { rules, due })
+    }
+
+    /// Records the rule for one kind; one with no age keeps it for ever. No card changes
+    /// until [`Memory::apply_retention`].
+    pub fn set_retention(&self, actor: &Actor, rule: RetentionRule, why: Option<&str>) -> Result<()> {
+        require_person(actor, "set retention rules")?;
+        if let Some((retire, forget)) = rule.retire_after.zip(rule.forget_after).filter(|(a, b)| a >= b) {
+            return Err(Error::invalid(format!(
+                "a card would be forgotten after {forget} days, before it is retired after {retire}; lengthen the one or leave out the other"
+            )));
+        }
+        let mut sitting = Sitting::begin(self)?;
+        let in_force = rules_in(sitting.writer.snapshot())?;
+        let mut rules = in_force.clone();
+        rules.retain(|other| other.kind != rule.kind);
+        rules.extend(rule.retire_after.or(rule.forget_after).map(|_| rule));
+        rules.sort_by_key(|rule| rule.kind);
+        if rules == in_force {
+            return Ok(());
+        }
+        let mut entry = Entry::new(Act::Retention, actor.clone());
+        (entry.retention, entry.note.reason) = (rules, why.map(fit_to_keep).transpose()?);
+        sitting.writer.append(&entry, self.stamp()?)?;
+        sitting.writer.commit()
+    }
+
+    /// Retires and forgets what a preview showed and is still due, in one transaction with one purge.
+    pub fn apply_retention(&self, actor: &Actor, preview: &RetentionPreview) -> Result<Sweep> {
+        require_person(actor, "apply retention rules")?;
+        let mut sitting = Sitting::begin(self)?;
+        let (rules, mut sweep) = (rules_in(sitting.writer.snapshot())?, Sweep::default());
+        let mut forgetting = Vec::new();
+        for shown in &preview.due {
+            let card = sitting.writer.snapshot().require(shown.card.id)?;
+            let due = rules.iter().find_map(|rule| rule.due(&card, self.today()));
+            let Some((action, days)) = due.filter(|(action, _)| action.act() == shown.act) else { continue };
+            let proposal =
+                self.propose(action, Some(&format!("Retention rule: unchanged for {days} days.")))?;
+            if shown.act == Act::Forget {
+                forgetting.push(proposal);
+                continue;
+            }
+            let (entry, _) = sitting.rule(actor, proposal)?;
+            match entry.cards.iter().any(|after| after.id == card.id && after.state == State::Retired) {
+                true => sweep.retired += 1,
+                false => sweep.refused += 1,
+            }
+        }
+        let mut forgotten = BTreeSet::new();
+        for proposals in forgetting.chunks(ERASED_TOGETHER) {
+            let left = proposals.iter().filter(|proposal| !is_among(&forgotten, proposal));
+            forgotten.append(&mut sitting.forget_all(actor, &left.cloned().collect::<Vec<_>>())?);
+        }
+        sweep.forgotten = forgetting.iter().filter(|proposal| is_among(&forgotten, proposal)).count();
+        sweep.refused += forgetting.len() - sweep.forgotten;
+        sitting.writer.commit()?;
+        Ok(sweep)
+    }
+
+    fn stored_view(&self, card: &Card) -> CardView {
+        let mut view = CardView::stored(card);
+        card.body.statement().clone_into(&mut view.text);
+        (view.abridged, view.private) = (card.body.is_record(), self.is_private);
+        view
+    }
+}
+
+fn rules_in(snapshot: &Snapshot) -> Result<Vec<RetentionRule>> {
+    let event = snapshot.retention_event()?.map(|seq| snapshot.event(seq)).transpose()?;
+    Ok(event.map(|event| event.envelope.retention.clone()).unwrap_or_default())
+}
+
+fn is_among(cards: &BTreeSet<CardId>, proposal: &Proposal) -> bool {
+    proposal.action.target().is_some_and(|card| cards.contains(&card))
+}
