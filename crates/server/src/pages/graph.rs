@@ -9,7 +9,7 @@ use memcourt_memory::{Result, World};
 use super::words::{self, Shown};
 
 pub const NODE_WIDTH: i32 = 184;
-pub const NODE_HEIGHT: i32 = 88;
+pub const NODE_HEIGHT: i32 = 104;
 const COLUMN: i32 = NODE_WIDTH + 88;
 const STACKED: i32 = NODE_HEIGHT + 14;
 const ROW_GAP: i32 = 64;
