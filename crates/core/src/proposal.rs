@@ -63,7 +63,8 @@ impl Actor {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Proposal {
     /// Chosen by the sender. A repeat gets the first ruling again.
     pub id: Nonce,

@@ -23,6 +23,7 @@ mod request;
 mod retention;
 mod reversals;
 mod review;
+pub mod team;
 mod watch;
 mod workspace;
 mod world;

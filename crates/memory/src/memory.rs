@@ -29,7 +29,7 @@ pub struct Memory {
     pub(crate) private: Option<Box<Memory>>,
     /// This is itself the private ledger.
     pub(crate) is_private: bool,
-    signer: OnceCell<Signer>,
+    pub(crate) signer: OnceCell<Signer>,
     clock: Box<dyn Fn() -> Timestamp + Send>,
 }
 
@@ -56,7 +56,7 @@ impl Memory {
         Ok(Self { signer: signer.into(), ..Self::over(store, root) })
     }
 
-    fn over(store: Store, root: Option<&Path>) -> Self {
+    pub(crate) fn over(store: Store, root: Option<&Path>) -> Self {
         let root = root.map(|root| dunce::canonicalize(root).unwrap_or_else(|_| root.to_owned()));
         Self {
             store,
@@ -129,6 +129,6 @@ impl Memory {
     }
 }
 
-fn stamp_at(now: Timestamp) -> Result<Stamp> {
+pub(crate) fn stamp_at(now: Timestamp) -> Result<Stamp> {
     Ok(Stamp { now: Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now), seed: keys::nonce()? })
 }

@@ -68,6 +68,9 @@ impl Memory {
                 "the policy holds a credential ({kind}), and a policy is never erased; take it out"
             )));
         }
+        if let Some(remote) = self.remote()? {
+            return remote.apply_policy(actor, policy, why);
+        }
         let mut writer = self.store.write(self.signer()?)?;
         let in_force = writer.snapshot().policy()?;
         let mut entry = Entry::new(Act::Policy, actor.clone());

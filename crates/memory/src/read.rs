@@ -76,6 +76,7 @@ impl Memory {
             &world,
         )?;
         packet.coverage.not_embedded = not_embedded;
+        packet.coverage.replica = self.replica()?;
         packet.coverage.complete &= not_embedded.is_none();
         Ok(packet)
     }

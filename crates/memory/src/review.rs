@@ -106,7 +106,7 @@ impl Memory {
         if why.trim().is_empty() {
             return Err(Error::invalid("`adopt` needs a reason; say why"));
         }
-        let mut sitting = Sitting::begin(self)?;
+        let mut sitting = Sitting::relayed(self)?;
         let ids = sitting.writer.snapshot().ids(Some(&Lookup::Import(import)), State::ALL, None, NO_LIMIT)?;
         if ids.is_empty() {
             return Err(Error::new(
@@ -139,7 +139,7 @@ impl Memory {
                 }) += 1;
             }
         }
-        sitting.writer.commit()?;
+        sitting.commit()?;
         Ok((adopted, refused))
     }
 }

@@ -4,13 +4,12 @@ use memcourt_core::ledger::Head;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::{CardId, Lookup, State};
 
-use crate::write::Sitting;
 use crate::{Memory, Result, World};
 
 impl Memory {
     /// Fails if a write could not begin now. Writes nothing.
     pub fn check_writable(&self) -> Result<()> {
-        Sitting::begin(self).map(drop)
+        self.store.dry_write(self.signer()?).map(drop)
     }
 }
 

@@ -14,6 +14,7 @@ use memcourt_core::{
 use memcourt_store::{Snapshot, Writer};
 use serde::Serialize;
 
+use crate::team::Relay;
 use crate::{Error, Memory, Result, World, keys};
 
 /// What became of a write.
@@ -46,21 +47,42 @@ pub(crate) struct Sitting<'a> {
     pub writer: Writer<'a>,
     policy: Policy,
     /// Cards that hold the same words as one that was forgotten.
-    also_in: Vec<CardId>,
+    pub also_in: Vec<CardId>,
+    /// On a laptop with a remote, where the writer is a dry one.
+    relay: Option<Relay<'a>>,
 }
 
 impl<'a> Sitting<'a> {
+    /// A replica of a team's memory refuses this.
     pub fn begin(memory: &'a Memory) -> Result<Self> {
+        Self::with(memory, None)
+    }
+
+    /// For writes that are all proposals, which a replica can pass on. It ends with [`Sitting::commit`].
+    pub fn relayed(memory: &'a Memory) -> Result<Self> {
+        Self::with(memory, Relay::begin(memory)?)
+    }
+
+    fn with(memory: &'a Memory, relay: Option<Relay<'a>>) -> Result<Self> {
         if memory.branch.is_some() {
             return Err(Error::invalid("this cannot be done on a branch; do it on the main line"));
         }
-        let writer = memory.store.write(memory.signer()?)?;
-        Ok(Self { memory, policy: writer.snapshot().policy()?, writer, also_in: Vec::new() })
+        let signer = memory.signer()?;
+        let writer =
+            if relay.is_some() { memory.store.dry_write(signer)? } else { memory.store.write(signer)? };
+        Ok(Self { memory, policy: writer.snapshot().policy()?, writer, also_in: Vec::new(), relay })
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let Some(relay) = self.relay else { return self.writer.commit() };
+        drop(self.writer);
+        relay.send()
     }
 
     /// The one write path. Gives the entry that was ruled, and the event that records it.
     pub fn rule(&mut self, actor: &Actor, proposal: Proposal) -> Result<(Entry, Event)> {
-        let mut entry = self.judge(actor, proposal)?;
+        let capped = self.relay.as_mut().map(|relay| relay.keep(actor, &proposal));
+        let mut entry = self.judge(capped.as_ref().unwrap_or(actor), proposal)?;
         if entry.act == Act::Forget && !entry.cards.is_empty() {
             self.plan_erasure(std::slice::from_mut(&mut entry))?;
         }
@@ -94,7 +116,7 @@ impl<'a> Sitting<'a> {
         Ok(forgotten)
     }
 
-    fn judge(&self, actor: &Actor, proposal: Proposal) -> Result<Entry> {
+    pub fn judge(&self, actor: &Actor, proposal: Proposal) -> Result<Entry> {
         Ok(judge(proposal, &court(actor, &self.policy, self.writer.snapshot(), self.memory.today()))?)
     }
 
@@ -138,15 +160,22 @@ impl Memory {
         if let Some(private) = self.private_for(actor, &proposal)? {
             return private.submit(actor, proposal);
         }
+        if let Some(remote) = self.remote()? {
+            return remote.submit(actor, proposal);
+        }
         let mut sitting = Sitting::begin(self)?;
         let event = match sitting.writer.snapshot().ruling_on(proposal.id)? {
             Some(first) => Event::clone(&first),
             None => sitting.rule(actor, proposal)?.1,
         };
         sitting.writer.commit()?;
-        let mut ruling = self.world()?.ruling(&event)?;
-        if !sitting.also_in.is_empty() {
-            let ids: Vec<&str> = sitting.also_in.iter().map(CardId::as_str).collect();
+        self.report(&event, &sitting.also_in)
+    }
+
+    pub(crate) fn report(&self, event: &Event, also_in: &[CardId]) -> Result<Ruling> {
+        let mut ruling = self.store.without_catching_up(|| self.world())?.ruling(event)?;
+        if !also_in.is_empty() {
+            let ids: Vec<&str> = also_in.iter().map(CardId::as_str).collect();
             ruling.notices.push(format!(
                 "The same words are also in {}, which you may want to forget too.",
                 ids.join(", ")

@@ -24,6 +24,10 @@ words! {
         TooNew = "too_new",
         Busy = "busy",
         ReadOnly = "read_only",
+        /// The team's server or its database cannot be reached.
+        Unreachable = "unreachable",
+        /// The write is safe in the outbox, and nothing has ruled on it yet.
+        Pending = "pending",
         Failed = "failed",
     }
 }

@@ -149,8 +149,9 @@ impl<'a> Snapshot<'a> {
 
     /// Every stored event from `first` on, in order and unchecked.
     pub(crate) fn each_event(&self, first: u64, mut visit: impl FnMut(Event) -> Result<()>) -> Result<()> {
-        let mut statement =
-            self.db().prepare("SELECT seq, envelope, signature FROM events WHERE seq >= ? ORDER BY seq")?;
+        let mut statement = self
+            .db()
+            .prepare_cached("SELECT seq, envelope, signature FROM events WHERE seq >= ? ORDER BY seq")?;
         let mut rows = statement.query([first])?;
         while let Some(row) = rows.next()? {
             let seq = row.get(0)?;
@@ -405,7 +406,7 @@ fn remember<K: std::hash::Hash + Eq, V>(cache: &RefCell<HashMap<K, V>>, key: K, 
     cache.insert(key, value);
 }
 
-fn unchecked_event(db: &Connection, seq: u64) -> Result<Event> {
+pub(crate) fn unchecked_event(db: &Connection, seq: u64) -> Result<Event> {
     let mut statement = db.prepare_cached("SELECT envelope, signature FROM events WHERE seq = ?")?;
     let row = statement.query_row([seq], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
     let (signed, signature) = row.ok_or_else(|| Error::damaged(format!("event {seq} is missing")))?;

@@ -1,6 +1,8 @@
 //! Opens a store, and begins its transactions.
 
+use std::cell::Cell;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use memcourt_core::ledger::{Act, Chain, Entry, Event, Signer, Stamp, Summary};
@@ -10,7 +12,7 @@ use rusqlite::Connection;
 use crate::projection::Projector;
 use crate::snapshot::Transaction;
 use crate::trust::Trust;
-use crate::{Error, ErrorKind, Result, Snapshot, Writer, audit, files, schema, writer};
+use crate::{Error, ErrorKind, Result, Snapshot, Upstream, Writer, audit, files, schema, writer};
 
 /// Where a store's files are.
 #[derive(Debug, Clone)]
@@ -23,6 +25,8 @@ pub struct Location {
 pub struct Store {
     pub(crate) db: Connection,
     pub(crate) trust: Trust,
+    pub(crate) upstream: Option<Arc<dyn Upstream>>,
+    pub(crate) skips_catching_up: Cell<bool>,
 }
 
 impl Store {
@@ -39,7 +43,7 @@ impl Store {
         if schema::format(&db)? == 0 {
             return Err(Error::damaged("the database is empty"));
         }
-        Ok(Self { db, trust: Trust::Folder(location.trust.clone()) })
+        Ok(Self::over(db, Trust::Folder(location.trust.clone())))
     }
 
     /// Opens the store, founding its ledger if there is none. Says whether it did.
@@ -51,20 +55,24 @@ impl Store {
         signer: &Signer,
     ) -> Result<(Self, bool)> {
         location.database.parent().map(files::create_private_folder).transpose()?;
-        let store = Self {
-            db: schema::connect(&location.database, true, patience)?,
-            trust: Trust::Folder(location.trust.clone()),
-        };
+        let store = Self::over(
+            schema::connect(&location.database, true, patience)?,
+            Trust::Folder(location.trust.clone()),
+        );
         let founded = store.found(founder, stamp, signer)?;
         Ok((store, founded))
     }
 
     /// A store that is gone when it is dropped.
     pub fn transient(founder: &Actor, stamp: Stamp, signer: &Signer) -> Result<Self> {
-        let store = Self { db: Connection::open_in_memory()?, trust: Trust::Transient(Vec::new().into()) };
+        let store = Self::over(Connection::open_in_memory()?, Trust::Transient(Vec::new().into()));
         schema::keep_statements(&store.db)?;
         store.found(founder, stamp, signer)?;
         Ok(store)
+    }
+
+    fn over(db: Connection, trust: Trust) -> Self {
+        Self { db, trust, upstream: None, skips_catching_up: Cell::new(false) }
     }
 
     fn found(&self, founder: &Actor, stamp: Stamp, signer: &Signer) -> Result<bool> {
@@ -85,6 +93,10 @@ impl Store {
     /// A consistent view, which later writes do not disturb.
     pub fn read(&self) -> Result<Snapshot<'_>> {
         self.refresh_projection()?;
+        self.caught_up(self.begin_read()?)
+    }
+
+    pub(crate) fn begin_read(&self) -> Result<Snapshot<'_>> {
         // The head is read first: it moves after a commit, so the database is never behind it.
         let floor = self.trust.head()?;
         Snapshot::begin(self, Transaction::read(&self.db)?, floor)
@@ -93,7 +105,18 @@ impl Store {
     /// The right to append, which one process has at a time.
     pub fn write<'a>(&'a self, signer: &'a Signer) -> Result<Writer<'a>> {
         self.refresh_projection()?;
-        Ok(Writer::new(self.begin_write()?, signer))
+        if let Some(upstream) = &self.upstream {
+            return self.write_through(&**upstream);
+        }
+        let snapshot = self.begin_write()?;
+        self.refuse_if_replica()?;
+        Ok(Writer::new(snapshot, signer))
+    }
+
+    /// A writer whose events can be read back, and never committed. A replica allows it too.
+    pub fn dry_write<'a>(&'a self, signer: &'a Signer) -> Result<Writer<'a>> {
+        self.refresh_projection()?;
+        Ok(Writer { is_dry: true, ..Writer::new(self.begin_write()?, signer) })
     }
 
     pub(crate) fn begin_write(&self) -> Result<Snapshot<'_>> {
@@ -112,6 +135,7 @@ impl Store {
 
     /// Checks every event, and that all which is derived follows from them.
     pub fn verify(&self) -> Result<Summary> {
+        self.upstream.as_ref().map(|upstream| upstream.verify()).transpose()?;
         audit::verify(&self.read()?)
     }
 
@@ -129,6 +153,11 @@ impl Store {
         events: &mut dyn Iterator<Item = Result<Event>>,
         signer: &Signer,
     ) -> Result<Summary> {
+        if self.upstream.is_some() || self.is_replica()? {
+            return Err(Error::invalid(
+                "a team's ledger cannot be replaced. Import the file into an empty folder, and there run `memcourt team create NAME --from-here`",
+            ));
+        }
         let old = self.begin_write()?;
         if old.count(State::ALL)? > 0 {
             return Err(Error::invalid(
@@ -169,7 +198,7 @@ impl Store {
         Ok(summary)
     }
 
-    fn refresh_projection(&self) -> Result<()> {
+    pub(crate) fn refresh_projection(&self) -> Result<()> {
         if schema::meta(&self.db, "projection")? != Some(schema::PROJECTION_FORMAT) {
             self.rebuild()?;
         }

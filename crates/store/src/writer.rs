@@ -6,19 +6,29 @@ use rusqlite::Connection;
 
 use crate::projection::Projector;
 use crate::schema::BLOBS_PER_EVENT;
-use crate::{Result, Snapshot, erasure};
+use crate::{Error, Result, Snapshot, Turn, erasure, upstream};
 
 /// Nothing that was appended is kept unless [`Writer::commit`] succeeds.
 pub struct Writer<'a> {
-    snapshot: Snapshot<'a>,
-    signer: &'a Signer,
-    projector: Projector,
-    has_erased: bool,
+    pub(crate) snapshot: Snapshot<'a>,
+    pub(crate) signer: &'a Signer,
+    pub(crate) projector: Projector,
+    pub(crate) has_erased: bool,
+    pub(crate) is_dry: bool,
+    /// The right to append to the ledger upstream. It is last, so that it outlives the transaction.
+    pub(crate) turn: Option<Box<dyn Turn + 'a>>,
 }
 
 impl<'a> Writer<'a> {
     pub(crate) fn new(snapshot: Snapshot<'a>, signer: &'a Signer) -> Self {
-        Self { snapshot, signer, projector: Projector::default(), has_erased: false }
+        Self {
+            snapshot,
+            signer,
+            projector: Projector::default(),
+            has_erased: false,
+            is_dry: false,
+            turn: None,
+        }
     }
 
     /// The store with what has been appended so far. Search alone sees that only after [`Writer::index`].
@@ -44,13 +54,32 @@ impl<'a> Writer<'a> {
 
     /// Makes the events durable. After an erasure, returns only once the words are gone from the files.
     pub fn commit(mut self) -> Result<()> {
+        if self.is_dry {
+            return Err(Error::failed(
+                "a dry run cannot be committed, so nothing was written; please report this",
+            ));
+        }
+        let Some(mut turn) = self.turn.take() else { return self.commit_here() };
+        upstream::publish(&self.snapshot, &mut *turn)?;
+        // If the cache misses it, the next catch-up brings it.
+        self.commit_here().map_err(|error| {
+            Error::new(
+                error.kind(),
+                format!("the team's database has the write, but in this server's cache {error}"),
+            )
+        })
+    }
+
+    pub(crate) fn commit_here(mut self) -> Result<()> {
         self.projector.flush(self.snapshot.db())?;
         let (store, head) = (self.snapshot.store, self.snapshot.head);
         let must_purge = erasure::is_purge_due(&store.db)?;
         self.snapshot.commit()?;
         // The events are safe. A head that lags is still a true lower bound, so failing to
         // advance it must not make a write that happened look as if it had not.
-        store.trust.record_head(head, self.signer).ok();
+        if store.upstream.is_none() {
+            store.trust.record_head(head, self.signer).ok();
+        }
         match must_purge.then(|| erasure::purge(&store.db)) {
             Some(Err(error)) if self.has_erased => Err(error),
             // An earlier `forget` was interrupted and said so. The next write tries again.

@@ -10,6 +10,7 @@ mod opposition;
 mod plan;
 mod protect;
 mod redact;
+mod screen;
 mod twin;
 mod validate;
 
@@ -20,6 +21,7 @@ pub use echo::RECALL_FRAME;
 pub use erasure::{fingerprint, fingerprints};
 use plan::Plan;
 use protect::Finding;
+pub use screen::screen;
 
 use crate::ledger::{Act, Entry, GuardEntry, Origin};
 use crate::policy::{ActorFacts, CardFacts, Outcome, Policy, Situation};

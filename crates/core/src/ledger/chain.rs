@@ -44,6 +44,8 @@ pub struct Summary {
 #[derive(Default)]
 pub struct Chain {
     head: Option<Head>,
+    /// The last event that the caller holds already, and will itself erase from.
+    held: u64,
     signers: Vec<PublicKey>,
     takeovers: Vec<Takeover>,
     /// Blobs that were absent, and that no event so far has erased.
@@ -53,6 +55,11 @@ pub struct Chain {
 }
 
 impl Chain {
+    /// Checks the events that follow a head which is already trusted.
+    pub fn after(head: Head) -> Self {
+        Self { head: Some(head), held: head.seq, ..Self::default() }
+    }
+
     pub fn push(&mut self, event: &Event) -> Result<(), ChainError> {
         let seq = self.head.map_or(1, |head| head.seq + 1);
         if let Err(problem) = self.check_place(event, seq).and_then(|()| self.check_blobs(event)) {
@@ -126,7 +133,8 @@ impl Chain {
         if present.next().is_some() {
             return Err("has content that differs from what was signed");
         }
-        if !envelope.erases.iter().all(|blob| blob.seq < envelope.seq && self.absent.remove(blob)) {
+        let mut erased = envelope.erases.iter().filter(|blob| blob.seq == 0 || blob.seq > self.held);
+        if !erased.all(|blob| blob.seq < envelope.seq && self.absent.remove(blob)) {
             return Err("erased content that is still there");
         }
         Ok(())

@@ -96,7 +96,7 @@ pub(super) fn build(docket: &mut Docket, finding: &Finding, budget: usize) -> Pa
             .filter(|group| !group.is_empty())
             .collect(),
         related: take(&related),
-        coverage: Coverage { complete: omitted == 0, omitted, not_embedded: None },
+        coverage: Coverage { complete: omitted == 0, omitted, ..Coverage::default() },
         stages: None,
     }
 }

@@ -17,7 +17,7 @@ mod tests;
 mod validate;
 
 use docket::Docket;
-pub use packet::{Coverage, Packet, Stage, StageName, Status, Step};
+pub use packet::{Coverage, Packet, Replica, Stage, StageName, Status, Step};
 
 use crate::rank::Chance;
 use crate::view::Surroundings;

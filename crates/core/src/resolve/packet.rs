@@ -46,6 +46,40 @@ pub struct Coverage {
     /// Cards that could be searched by their words only, because they are not embedded yet.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub not_embedded: Option<usize>,
+    /// Present when the answer comes from a copy of a team's memory.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replica: Option<Replica>,
+}
+
+/// How far a copy of a team's memory may be behind it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Replica {
+    /// When it last caught up.
+    pub synced: jiff::Timestamp,
+    pub age_seconds: u64,
+    /// Writes made here that the server has not ruled on. No answer reflects them.
+    pub pending: usize,
+    /// Why the last attempt to catch up failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+}
+
+impl Replica {
+    /// Its age and what is pending, in a sentence or two.
+    pub fn described(&self) -> String {
+        let age = match self.age_seconds {
+            ..60 => "less than a minute".to_owned(),
+            seconds @ ..7_200 => format!("{} min", seconds / 60),
+            seconds @ ..172_800 => format!("{} hours", seconds / 3_600),
+            seconds => format!("{} days", seconds / 86_400),
+        };
+        let pending = match self.pending {
+            0 => String::new(),
+            1 => " 1 write made here is pending, and not in force.".into(),
+            count => format!(" {count} writes made here are pending, and not in force."),
+        };
+        format!("This copy of the team's memory was synced {age} ago.{pending}")
+    }
 }
 
 words! {

@@ -124,7 +124,7 @@ impl Memory {
             ..ImportReport::default()
         };
         let batch = GroupId(keys::random()?);
-        let mut sitting = Sitting::begin(self)?;
+        let mut sitting = Sitting::relayed(self)?;
         let first_seq = sitting.writer.snapshot().head().seq;
         let mut import = reconcile::Import::new(self, actor, batch, &records, &sitting, options, report)?;
         // Notes go first, so that a record which also has a note gets the ID that it has elsewhere.
@@ -143,7 +143,7 @@ impl Memory {
         if options.dry_run || sitting.writer.snapshot().head().seq == first_seq {
             return Ok(report);
         }
-        sitting.writer.commit()?;
+        sitting.commit()?;
         report.import = Some(batch);
         let world = self.world()?;
         if world.snapshot.count(&[State::Current])? <= CHECKED_FOR_CONFLICTS {

@@ -59,7 +59,7 @@ impl Memory {
     ) -> Result<UndoReport> {
         require_person(actor, "undo an import")?;
         let reason = format!("{REASON}{import}{}", why.map_or(".".to_owned(), |why| format!(": {why}")));
-        let mut sitting = Sitting::begin(self)?;
+        let mut sitting = Sitting::relayed(self)?;
         let mut spans = Vec::from_iter(changed_by(import, sitting.writer.snapshot())?);
         // A card comes back only after its successor has gone: first the added, then the newest change.
         spans.sort_by_key(|(_, span)| (span.before.is_some(), std::cmp::Reverse(span.last)));
@@ -78,7 +78,7 @@ impl Memory {
             }
         }
         if !dry_run {
-            sitting.writer.commit()?;
+            sitting.commit()?;
         }
         Ok(report)
     }

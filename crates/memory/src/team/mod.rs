@@ -1,0 +1,21 @@
+//! A memory that is shared: the server that rules, and the laptop that keeps a replica of it.
+//!
+//! A laptop reads its own copy, and sends what it would write as a `Parcel`. The ruling comes back
+//! as a signed event like any other.
+
+mod client;
+mod outbox;
+mod relay;
+mod remote;
+mod serving;
+mod sync;
+#[cfg(test)]
+mod tests;
+mod wire;
+
+pub use outbox::Waiting;
+pub(crate) use relay::Relay;
+pub use remote::Remote;
+pub use serving::Projection;
+pub use sync::{Synced, keep_fresh};
+pub use wire::{Claim, ClaimAnswer, ClaimRequest, Parcel, Receipt, WirePage};

@@ -1,0 +1,107 @@
+//! Writes that wait for the server, one durable file each.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use memcourt_core::ledger::Act;
+use memcourt_core::{CardId, Nonce, text};
+use serde::Serialize;
+
+use super::Parcel;
+use super::remote::{decode, encode};
+use crate::{Error, Result, files};
+
+/// Each write names those that wait before it, so their number has a bound.
+const MOST_WAITING: usize = 1_000;
+
+/// A write that nothing has ruled on yet.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Waiting {
+    pub proposal: Nonce,
+    pub act: Act,
+    /// The card that it is about, or would make.
+    pub card: CardId,
+    /// The start of its text, or of its reason.
+    pub label: String,
+}
+
+pub struct Outbox(PathBuf);
+
+pub struct Letter {
+    pub id: Nonce,
+    place: u64,
+    path: PathBuf,
+}
+
+impl Outbox {
+    pub fn of(data_folder: &Path) -> Self {
+        Self(data_folder.join("outbox"))
+    }
+
+    /// In the order in which they were written.
+    pub fn letters(&self) -> Result<Vec<Letter>> {
+        let entries = match fs::read_dir(&self.0) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
+            other => other.map_err(Error::io("read", &self.0))?,
+        };
+        let mut letters = Vec::new();
+        for entry in entries {
+            let path = entry.map_err(Error::io("read", &self.0))?.path();
+            let named = path.file_stem().and_then(|stem| stem.to_str()?.split_once('-'));
+            if let Some((Ok(place), Ok(id))) = named.map(|(place, id)| (place.parse(), id.parse())) {
+                letters.push(Letter { id, place, path });
+            }
+        }
+        letters.sort_by_key(|letter| (letter.place, letter.id));
+        Ok(letters)
+    }
+
+    /// Returns once the parcel is on the disk. A repeat of `id` keeps the first.
+    pub fn post(&self, id: Nonce, mut parcel: Parcel) -> Result<Letter> {
+        let mut earlier = self.letters()?;
+        if let Some(at) = earlier.iter().position(|letter| letter.id == id) {
+            return Ok(earlier.swap_remove(at));
+        }
+        if earlier.len() >= MOST_WAITING {
+            return Err(Error::failed(format!(
+                "{MOST_WAITING} writes wait for the server already, and this one was not kept; run `memcourt sync` first"
+            )));
+        }
+        parcel.follows = earlier.iter().map(|letter| letter.id).collect();
+        let place = earlier.last().map_or(0, |last| last.place.saturating_add(1));
+        let path = self.0.join(format!("{place}-{id}.json"));
+        files::create_private_folder(&self.0)?;
+        files::create_exclusive(&path, &encode(&parcel)?)?;
+        #[cfg(unix)]
+        fs::File::open(&self.0).and_then(|folder| folder.sync_all()).map_err(Error::io("write", &self.0))?;
+        Ok(Letter { id, place, path })
+    }
+}
+
+impl Letter {
+    /// `None` once another process has delivered it.
+    pub fn parcel(&self) -> Result<Option<Parcel>> {
+        decode(&self.path, &format!("memcourt remote discard {}", self.id))
+    }
+
+    pub fn waiting(&self) -> Result<Option<Waiting>> {
+        Ok(self.parcel()?.and_then(|parcel| parcel.proposals.into_iter().next()).map(|proposal| {
+            let words = proposal.action.draft().map(|draft| draft.body.headline()).or(proposal.reason);
+            Waiting {
+                proposal: self.id,
+                act: proposal.action.act(),
+                card: proposal.action.target().unwrap_or(CardId::of_proposal(&self.id)),
+                label: text::excerpt(&words.unwrap_or_default(), 80).to_owned(),
+            }
+        }))
+    }
+
+    pub fn remove(&self) -> Result<()> {
+        match fs::remove_file(&self.path) {
+            Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
+                Err(Error::io("remove", &self.path)(error))
+            }
+            _ => Ok(()),
+        }
+    }
+}

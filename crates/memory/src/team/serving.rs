@@ -1,0 +1,165 @@
+//! The server's side: opening a projection, ruling on parcels, and handing a ledger to another key.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use memcourt_core::history::EventView;
+use memcourt_core::ledger::{Act, Entry, Event, Head, Verifier};
+use memcourt_core::{Actor, Door, Nonce, Proposal, PublicKey, limits};
+use memcourt_store::{Location, Snapshot, Store, Upstream};
+
+use super::{Parcel, Receipt, WirePage};
+use crate::workspace::require_person;
+use crate::write::Sitting;
+use crate::{Error, ErrorKind, Memory, Result, history};
+
+const PAGE_BYTES: usize = 2 << 20;
+
+/// A server's cache of a ledger that is kept elsewhere. Its folder may be deleted between runs.
+#[derive(Clone)]
+pub struct Projection {
+    pub folder: PathBuf,
+    pub upstream: Arc<dyn Upstream>,
+}
+
+impl Projection {
+    /// The memory has no work tree, so it shows evidence as unreadable. Laptops check it.
+    pub fn open(&self, patience: Duration) -> Result<Memory> {
+        let location = Location { database: self.folder.join("memory.db"), trust: self.folder.join("trust") };
+        let signer = self.upstream.witness();
+        crate::files::create_private_folder(&self.folder)?;
+        // SQLite does not wait for another connection that is setting up the same new file.
+        let path = self.folder.join("open.lock");
+        let lock = std::fs::File::create(&path).map_err(Error::io("write", &path))?;
+        lock.lock().map_err(Error::io("lock", &path))?;
+        let stamp = crate::memory::stamp_at(Timestamp::now())?;
+        let (store, _) =
+            Store::open_or_create(&location, patience, &Actor::person(Door::Library), stamp, signer)?;
+        let mut memory = Memory::over(store.behind(self.upstream.clone())?, None);
+        memory.signer = signer.clone().into();
+        Ok(memory)
+    }
+}
+
+impl Memory {
+    /// The events after `after`, for a replica.
+    pub fn page(&self, after: u64) -> Result<WirePage> {
+        Ok(self.store.read()?.page(after, PAGE_BYTES)?.into())
+    }
+
+    /// Rules on a laptop's proposals, each once however often it is sent. `bearer` is the token's holder.
+    pub fn receive(&self, bearer: &Actor, parcel: Parcel) -> Result<Receipt> {
+        let Parcel { actor: sender, base, follows, proposals, .. } = parcel;
+        if proposals.iter().any(|proposal| proposal.saw.len() > limits::ITEMS) {
+            return Err(Error::invalid(format!("a proposal may name at most {} versions", limits::ITEMS)));
+        }
+        let mut actor = Actor::new(sender.door(), sender.authority().min(bearer.authority()));
+        actor.member.clone_from(&bearer.member);
+        if self.remote()?.is_some() {
+            return Err(Error::invalid(
+                "this server shows a replica; use the address of the team's own server",
+            ));
+        }
+        let mut sitting = Sitting::begin(self)?;
+        let start = sitting.writer.snapshot().head();
+        if base.seq == 0 || base.seq > start.seq || sitting.writer.snapshot().event(base.seq)?.head() != base
+        {
+            return Err(Error::new(
+                ErrorKind::Refused,
+                "it was written against a history that the server does not have; make the write again",
+            ));
+        }
+        let mut receipt = Receipt::default();
+        for mut proposal in proposals {
+            let snapshot = sitting.writer.snapshot();
+            if snapshot.ruling_on(proposal.id)?.is_some() {
+                continue;
+            }
+            if base != start {
+                Knowledge { base, start, follows: &follows }.pin(&mut proposal, &actor, &sitting)?;
+            }
+            let handoff = proposal.action.draft().and_then(|draft| draft.body.handoff.clone());
+            let (entry, _) = sitting.rule(&actor, proposal)?;
+            let finished = handoff.filter(|handoff| !handoff.checkpoint && !entry.cards.is_empty());
+            receipt.handed_off.extend(finished.map(|handoff| handoff.session.unwrap_or_default()));
+        }
+        receipt.also_in = std::mem::take(&mut sitting.also_in);
+        sitting.commit().map(|()| receipt)
+    }
+
+    /// Records that `next` signs from now on.
+    pub fn rotate_key(&self, actor: &Actor, next: PublicKey) -> Result<EventView> {
+        let mut writer = self.store.write(self.signer()?)?;
+        let event = writer.append(&rotation(actor, next)?, self.stamp()?)?;
+        let view = history::view(writer.snapshot(), &event)?;
+        writer.commit().map(|()| view)
+    }
+
+    /// Gives `deliver` a way to walk the whole ledger, ending in a rotation to `next`. If it
+    /// succeeds, this memory takes no more writes of its own, and can follow the new home.
+    pub fn hand_over<T>(
+        &self,
+        actor: &Actor,
+        next: PublicKey,
+        deliver: impl FnOnce(&Snapshot) -> Result<T>,
+    ) -> Result<T> {
+        let entry = rotation(actor, next)?;
+        if self.store.is_replica()? {
+            return Err(Error::invalid(
+                "this memory belongs to a team already; `memcourt remote remove` takes it back",
+            ));
+        }
+        self.store.set_replica(true)?;
+        let delivered = self.store.dry_write(self.signer()?).and_then(|mut writer| {
+            writer.append(&entry, self.stamp()?)?;
+            deliver(writer.snapshot())
+        });
+        self.store.set_replica(delivered.is_ok())?;
+        delivered
+    }
+
+    /// The first event of a new ledger.
+    pub fn genesis(actor: &Actor, signer: &memcourt_core::ledger::Signer) -> Result<Event> {
+        Ok(Entry::new(Act::Genesis, actor.clone()).seal(
+            None,
+            crate::memory::stamp_at(Timestamp::now())?,
+            signer,
+        )?)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Knowledge<'a> {
+    base: Head,
+    /// The head before this parcel.
+    start: Head,
+    follows: &'a [Nonce],
+}
+
+impl Knowledge<'_> {
+    /// Names, as seen in an older version, each card that the proposal would change and that someone
+    /// else has changed or made since the sender last caught up. The guard then finds it outdated.
+    fn pin(self, proposal: &mut Proposal, actor: &Actor, sitting: &Sitting) -> Result<()> {
+        let (cards, base) = (sitting.writer.snapshot(), self.base.seq);
+        for card in sitting.judge(actor, proposal.clone())?.cards {
+            if !(base + 1..=self.start.seq).contains(&card.version.seq) {
+                continue;
+            }
+            let last = cards.event(card.version.seq)?;
+            if last.envelope.proposal.as_ref().is_none_or(|origin| !self.follows.contains(&origin.id)) {
+                let seen = cards.version_before(card.id, base + 1)?.map(|seen| seen.version.event);
+                proposal.saw.entry(card.id).or_insert(seen.unwrap_or(cards.event(base)?.id()));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn rotation(actor: &Actor, next: PublicKey) -> Result<Entry> {
+    require_person(actor, "hand a ledger to another key")?;
+    Verifier::new(next)
+        .ok_or_else(|| Error::invalid("that is not a usable key; make one with `memcourt key create`"))?;
+    Ok(Entry { next_signer: Some(next), ..Entry::new(Act::Rotate, actor.clone()) })
+}

@@ -1,0 +1,212 @@
+//! Sends a laptop's writes to the server, and brings its events back.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use memcourt_core::court::screen;
+use memcourt_core::history::EventView;
+use memcourt_core::ledger::Head;
+use memcourt_core::policy::Policy;
+use memcourt_core::{Actor, Door, Nonce, Proposal};
+use serde::Serialize;
+use serde_json::{Value, json};
+use ureq::http::Method;
+
+use super::client::{BRIEF, Client};
+use super::outbox::Letter;
+use super::remote::page;
+use super::{Parcel, Receipt, Remote};
+use crate::{Error, ErrorKind, Home, Memory, Result, Ruling, Workspace};
+
+const REFRESH: Duration = Duration::from_secs(10);
+
+/// What a sync did.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Synced {
+    /// How many events arrived.
+    pub received: u64,
+    /// On the writes that had been waiting.
+    pub rulings: Vec<Ruling>,
+    /// Writes that the server would not put to its guard. They stay in the outbox.
+    pub refused: Vec<Refusal>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Refusal {
+    pub proposal: Nonce,
+    pub reason: String,
+}
+
+/// One exchange with the server, in progress.
+#[derive(Default)]
+struct Exchange {
+    received: u64,
+    /// The writes that may have reached the server's guard.
+    sent: Vec<Nonce>,
+    receipts: Vec<(Nonce, Receipt)>,
+    refused: Vec<(Nonce, Error)>,
+}
+
+impl Remote<'_> {
+    /// Catches up, sends what waits in order, and fetches the rulings.
+    pub fn sync(&self) -> Result<Synced> {
+        let mut exchange = Exchange::default();
+        self.exchange(&mut exchange)?;
+        let rulings = exchange.receipts.iter().map(|(id, receipt)| self.ruling(*id, receipt));
+        let refused =
+            exchange.refused.iter().map(|(id, error)| Refusal { proposal: *id, reason: error.to_string() });
+        Ok(Synced {
+            received: exchange.received,
+            rulings: rulings.collect::<Result<_>>()?,
+            refused: refused.collect(),
+        })
+    }
+
+    /// [`Memory::submit`] on a laptop. A write that has to wait is an error of the kind `Pending`,
+    /// so that no door can show it as a ruling.
+    pub(crate) fn submit(&self, actor: &Actor, mut proposal: Proposal) -> Result<Ruling> {
+        let (id, secrets) = (proposal.id, screen(&mut proposal).map_err(Error::invalid)?);
+        let base = self.memory.store.read()?.head();
+        let letter = self.outbox().post(id, self.parcel(actor, base, vec![proposal])?)?;
+        if actor.door() == Door::Hook {
+            return Err(pending(id, "hooks do not use the network"));
+        }
+        let mut exchange = Exchange::default();
+        let failure = match self.exchange(&mut exchange) {
+            Err(error) if error.kind() == ErrorKind::Unreachable => {
+                return Err(pending(id, "the server cannot be reached"));
+            }
+            Err(error) if exchange.sent.contains(&id) => {
+                return Err(Error::new(
+                    error.kind(),
+                    format!("{error}. The write was sent; `memcourt sync` fetches its ruling"),
+                ));
+            }
+            Err(error) => Some(error),
+            Ok(()) => {
+                exchange.refused.into_iter().find(|(refused, _)| *refused == id).map(|(_, error)| error)
+            }
+        };
+        if let Some(error) = failure {
+            return letter.remove().and(Err(error));
+        }
+        let receipt =
+            exchange.receipts.into_iter().find(|(ruled, _)| *ruled == id).map(|(_, receipt)| receipt);
+        let mut ruling = self.ruling(id, &receipt.unwrap_or_default())?;
+        if !secrets.is_empty() {
+            ruling
+                .notices
+                .push(format!("Credentials were redacted before it was sent: {}.", secrets.join(", ")));
+        }
+        Ok(ruling)
+    }
+
+    /// [`Memory::apply_policy`] on a laptop.
+    pub(crate) fn apply_policy(
+        &self,
+        actor: &Actor,
+        policy: &Policy,
+        why: Option<&str>,
+    ) -> Result<Option<EventView>> {
+        crate::workspace::require_person(actor, "change the policy")?;
+        let client = self.client();
+        self.pull(&client)?;
+        if self.memory.policy()?.version() == policy.version() {
+            return Ok(None);
+        }
+        let why = why.map(|why| memcourt_core::secrets::redact(why).text);
+        client.send::<Value>(
+            Method::PUT,
+            "policy",
+            &json!({ "toml": policy.to_toml(), "why": why }),
+            BRIEF,
+        )?;
+        self.pull(&client)?;
+        let snapshot = self.memory.store.read()?;
+        let last = snapshot
+            .policy_events()?
+            .pop()
+            .map(|seq| crate::history::view(&snapshot, &*snapshot.event(seq)?));
+        last.transpose()
+    }
+
+    pub(super) fn parcel(&self, actor: &Actor, base: Head, proposals: Vec<Proposal>) -> Result<Parcel> {
+        let seat = self
+            .memory
+            .workspace()
+            .map(Workspace::id)
+            .ok_or_else(|| Error::failed("this replica has no folder"))?;
+        Ok(Parcel { actor: actor.clone(), seat, base, follows: Vec::new(), proposals })
+    }
+
+    fn exchange(&self, exchange: &mut Exchange) -> Result<()> {
+        let client = self.client();
+        // First, so that nothing is sent to a server whose history has changed.
+        exchange.received = self.pull(&client)?;
+        let mut delivered: Vec<Letter> = Vec::new();
+        for letter in self.outbox().letters()? {
+            exchange.sent.push(letter.id);
+            let sent = letter.parcel().and_then(|parcel| {
+                parcel.map(|parcel| client.send(Method::POST, "proposals", &parcel, BRIEF)).transpose()
+            });
+            match sent {
+                Ok(receipt) => {
+                    exchange.receipts.extend(receipt.map(|receipt| (letter.id, receipt)));
+                    delivered.push(letter);
+                }
+                Err(error) if matches!(error.kind(), ErrorKind::Refused | ErrorKind::Invalid) => {
+                    exchange.refused.push((letter.id, error));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        if !delivered.is_empty() {
+            exchange.received += self.pull(&client)?;
+        }
+        // Only a signed ruling in the replica, and no reply, takes a write out of the outbox.
+        for letter in delivered {
+            if self.memory.store.read()?.ruling_on(letter.id)?.is_some() {
+                letter.remove()?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn pull(&self, client: &Client) -> Result<u64> {
+        let started = self.memory.now();
+        let pulled = self.memory.store.follow(&mut |after| page(client, after), self.memory.signer()?);
+        let noted = self.note(started, pulled.as_ref().err());
+        pulled.and_then(|received| noted.map(|()| received))
+    }
+
+    fn ruling(&self, proposal: Nonce, receipt: &Receipt) -> Result<Ruling> {
+        let event = self.memory.store.read()?.ruling_on(proposal)?;
+        let event = event.ok_or_else(|| pending(proposal, "the server has not signed a ruling"))?;
+        self.memory.report(&event, &receipt.also_in)
+    }
+}
+
+fn pending(id: Nonce, cause: &str) -> Error {
+    Error::new(
+        ErrorKind::Pending,
+        format!(
+            "The write is saved as proposal {id}, but is not in force: {cause}. Do not repeat it. It is ruled on at the \
+             next sync: memcourt sync"
+        ),
+    )
+}
+
+/// Syncs the memory of `folder` in the background, whenever it has a remote, until the process ends.
+pub fn keep_fresh(home: Home, folder: PathBuf) {
+    let refresh = move || -> Result<()> {
+        let Some(workspace) = Workspace::find(&home, &folder)? else { return Ok(()) };
+        Memory::open(&workspace)?.remote()?.map_or(Ok(()), |remote| remote.sync().map(drop))
+    };
+    std::thread::spawn(move || {
+        loop {
+            // A failure shows in the coverage of every answer.
+            refresh().ok();
+            std::thread::sleep(REFRESH);
+        }
+    });
+}
