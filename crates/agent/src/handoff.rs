@@ -2,7 +2,7 @@
 
 use memcourt_core::card::Handoff;
 use memcourt_core::{Actor, EventId, State};
-use memcourt_memory::{Memory, NewCard, Result, Ruling};
+use memcourt_memory::{ErrorKind, Memory, NewCard, Result, Ruling};
 use serde::Serialize;
 
 use crate::sessions::{Mark, PATIENCE, Sessions, session_name};
@@ -59,7 +59,14 @@ pub fn hand_off(memory: &Memory, actor: &Actor, notes: Notes, caller: &Caller) -
     (new.topic, new.evidence) = (notes.topic, notes.evidence);
     let (next, questions) = (filled(notes.next), filled(notes.questions));
     let handoff = Handoff { session: session.clone(), checkpoint: notes.checkpoint, next, questions };
-    let mut ruling = memory.hand_off(actor, new, handoff)?;
+    let mut ruling = match (memory.hand_off(actor, new, handoff), &marked) {
+        // The notes are safe in the outbox, and an agent that is offline can do no more.
+        (Err(pending), Ok(Some((sessions, Some(mark))))) if pending.kind() == ErrorKind::Pending => {
+            sessions.write(|book| book.close(mark)).ok();
+            return Err(pending);
+        }
+        (ruling, _) => ruling?,
+    };
 
     let stands =
         ruling.is_accepted() && ruling.card.as_ref().is_some_and(|card| card.state == State::Current);

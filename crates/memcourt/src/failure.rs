@@ -43,6 +43,14 @@ impl From<Error> for Failure {
 impl Failure {
     pub fn report(self, out: Output) -> Exit {
         let Self::Error(error) = self else { return Exit::Done };
+        if error.kind() == ErrorKind::Pending {
+            let value = json!({ "pending": true, "guard": null, "message": error.to_string() });
+            let shown = out.show(&value, |page| {
+                page.text(0, Tone::Warning, "Pending");
+                page.advice(2, &error.to_string());
+            });
+            return shown.map_or_else(|failure| failure.report(out), |()| Exit::Done);
+        }
         complain(&error.to_string());
         if out.json {
             out.value(&error_value(&error)).ok();

@@ -6,7 +6,7 @@ use memcourt_memory::{Error, Memory, Result, Ruling};
 use crate::Role;
 use crate::app::App;
 use crate::caller::{Caller, Plea};
-use crate::problem::Reply;
+use crate::problem::{Reply, blocking};
 
 words! {
     CardAct, "act" {
@@ -25,7 +25,8 @@ impl CardAct {
         caller.require(if self == Self::Forget { Role::Admin } else { Role::Agent })?;
         let ruling = caller.submit(plea, move |memory| self.on(memory, &card)).await?;
         if self == Self::Forget && ruling.is_accepted() {
-            app.state.drop_hearings_on_cards();
+            let state = app.state.within(&caller.workspace);
+            blocking(move || state.drop_hearings_on_cards()).await?;
         }
         Ok(ruling)
     }

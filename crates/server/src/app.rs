@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::{DefaultBodyLimit, State};
-use axum::routing::{any_service, get};
+use axum::routing::{any, get};
 use axum::{Json, Router, middleware};
 use memcourt_core::limits;
 use memcourt_hearing::Model;
@@ -11,8 +11,10 @@ use serde_json::{Value, json};
 
 use crate::gate::{self, Hosts};
 use crate::memories::{Lane, Pool, Visitors};
-use crate::problem::{Problem, Reply};
+use crate::observe::{Observer, observe};
+use crate::problem::{Problem, Reply, blocking};
 use crate::state::ServerState;
+use crate::team::Team;
 use crate::{api, mcp, pages};
 
 /// Room for the largest card that the court takes.
@@ -23,6 +25,7 @@ pub struct App {
     pub memories: Memories,
     pub state: ServerState,
     pub hosts: Hosts,
+    pub observer: Observer,
     pub model: Option<Model>,
     /// Live hearings for each token in ten minutes.
     pub hearing_limit: u32,
@@ -34,6 +37,7 @@ pub struct App {
 
 pub enum Memories {
     Shared(Arc<Pool>),
+    Team(Team),
     PerVisitor(Visitors),
 }
 
@@ -46,9 +50,9 @@ impl App {
         let mut router = Router::new()
             .route("/healthz", get(async || Json(json!({ "ok": true }))))
             .route("/readyz", get(ready));
-        if let Memories::Shared(pool) = &self.memories {
+        if !self.is_public() {
             let with_token = middleware::from_fn_with_state(self.clone(), gate::require_token);
-            let mcp = any_service(mcp::service(pool.clone())).layer(with_token.clone());
+            let mcp = any(mcp::serve).layer(with_token.clone());
             router = router.nest(api::PREFIX, api::router().layer(with_token)).route("/mcp", mcp);
         }
         router
@@ -56,6 +60,7 @@ impl App {
             .layer(DefaultBodyLimit::max(if self.is_public() { PUBLIC_BODY_BYTES } else { BODY_BYTES }))
             .layer(middleware::map_response(gate::reshape))
             .layer(middleware::from_fn_with_state(self.clone(), gate::guard))
+            .layer(middleware::from_fn_with_state(self.clone(), observe))
             .with_state(self)
     }
 }
@@ -68,5 +73,11 @@ async fn ready(State(app): State<Arc<App>>) -> Reply<Json<Value>> {
             Problem::new(axum::http::StatusCode::SERVICE_UNAVAILABLE, message)
         })?;
     }
+    let checked =
+        blocking(move || if let Memories::Team(team) = &app.memories { team.check() } else { Ok(()) });
+    checked.await.map_err(|_| {
+        let message = "the database cannot be reached, or needs another key; `memcourt team list` says which";
+        Problem::new(axum::http::StatusCode::SERVICE_UNAVAILABLE, message)
+    })?;
     Ok(Json(json!({ "ok": true })))
 }

@@ -31,6 +31,8 @@ pub struct Caller {
     /// The token's ID, or a visitor's. It scopes idempotency keys, rate limits and hearings.
     pub id: String,
     pub member: Option<String>,
+    /// Whose `memory` it is, among a team's.
+    pub workspace: String,
     /// What this caller's forms must send back.
     pub csrf: Digest,
     pub memory: Arc<Pool>,

@@ -21,7 +21,8 @@ use crate::state::Token;
 const DEADLINE: Duration = Duration::from_secs(30);
 /// For requests that read the whole memory, take an upload or wait for a model.
 const LONG_DEADLINE: Duration = Duration::from_secs(600);
-const LONG_WORK: [&str; 7] = ["import", "imports", "export", "verify", "rebuild", "diff", "hearings"];
+const LONG_WORK: [&str; 8] =
+    ["proposals", "import", "imports", "export", "verify", "rebuild", "diff", "hearings"];
 
 const HEADERS: [(&str, &str); 7] = [
     (
@@ -160,19 +161,18 @@ pub async fn bearer(app: &Arc<App>, headers: &HeaderMap) -> Reply<Option<Caller>
         return Ok(None);
     };
     let (app, secret) = (app.clone(), secret.trim().to_owned());
-    blocking(move || app.state.bearer(&secret).map(|token| holder(&app, token?, &secret))).await
+    blocking(move || app.state.bearer(&secret)?.map_or(Ok(None), |token| holder(&app, token, &secret))).await
 }
 
-/// The caller who has shown `secret` for `token`.
-pub fn holder(app: &App, token: Token, secret: &str) -> Option<Caller> {
-    let Memories::Shared(pool) = &app.memories else { return None };
-    Some(Caller {
-        role: token.role,
-        id: token.id,
-        member: token.name,
-        csrf: csrf_for(secret),
-        memory: pool.clone(),
-    })
+/// The caller who has shown `secret` for `token`. It may block.
+pub fn holder(app: &App, token: Token, secret: &str) -> memcourt_memory::Result<Option<Caller>> {
+    let Token { role, id, name: member, workspace, .. } = token;
+    let memory = match &app.memories {
+        Memories::Shared(pool) => pool.clone(),
+        Memories::Team(team) => team.pool(&workspace)?,
+        Memories::PerVisitor(_) => return Ok(None),
+    };
+    Ok(Some(Caller { role, id, member, workspace, csrf: csrf_for(secret), memory }))
 }
 
 pub fn csrf_for(secret: &str) -> Digest {

@@ -56,10 +56,18 @@ impl Opening {
                 let limit = Limit { what: "live hearings", most: app.hearing_limit, seconds: WINDOW_SECONDS };
                 app.state.spend(limit, &caller.id)?;
             }
-            Reply::Ok((app.state.keep_hearing(&caller.id, hearing.clone())?, hearing))
+            Reply::Ok((
+                app.state.within(&caller.workspace).keep_hearing(&caller.id, hearing.clone())?,
+                hearing,
+            ))
         })
         .await
     }
+}
+
+pub async fn find(app: &App, caller: &Caller, id: &str) -> Reply<Hearing> {
+    let (state, owner, id) = (app.state.within(&caller.workspace), caller.id.clone(), id.to_owned());
+    blocking(move || state.hearing(&owner, &id)).await
 }
 
 /// Takes one turn, or with `to_the_end` all that are left. Each turn is kept as it is taken.
@@ -81,7 +89,7 @@ pub async fn advance(app: &Arc<App>, caller: &Caller, id: &str, to_the_end: bool
 
 /// The hearing as it stands, signed, as a download.
 pub async fn audit(app: &App, caller: &Caller, id: &str) -> Reply {
-    let hearing = app.state.hearing(&caller.id, id)?;
+    let hearing = find(app, caller, id).await?;
     let audit = caller.read(move |memory| hearing.audit(memory.signer()?)).await?;
     let headers = [
         (header::CONTENT_TYPE, "application/json"),

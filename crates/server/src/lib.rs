@@ -12,13 +12,16 @@ mod gate;
 mod hearings;
 mod mcp;
 mod memories;
+mod observe;
 mod pages;
 mod problem;
 mod queue;
 mod server;
 mod state;
+mod team;
 mod transfer;
 
 pub use caller::Role;
+pub use ipnet::IpNet;
 pub use server::{Server, Settings, Source};
 pub use state::{Grant, ServerState, Token};

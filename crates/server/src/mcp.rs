@@ -2,28 +2,36 @@
 
 use std::sync::Arc;
 
+use axum::extract::Request;
 use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
 use memcourt_agent::mcp::{Backend, Grant, Server};
 use memcourt_memory::{Error, ErrorKind, Memory, Result};
 use rmcp::model::Extensions;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use tower::ServiceExt;
 
 use crate::Role;
 use crate::app::BODY_BYTES;
 use crate::caller::Caller;
 use crate::memories::{Lane, Pool};
 
-pub struct Shared(Arc<Pool>);
+struct Shared(Arc<Pool>);
 
-pub fn service(pool: Arc<Pool>) -> StreamableHttpService<Server<Shared>, NeverSessionManager> {
+/// Each request is served from its own token's workspace.
+pub async fn serve(caller: Caller, request: Request) -> Response {
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .with_max_request_body_bytes(BODY_BYTES)
         // The gate has checked Host and Origin already.
         .disable_allowed_hosts();
-    StreamableHttpService::new(move || Ok(Server::new(Shared(pool.clone()))), Arc::default(), config)
+    let server = move || Ok(Server::new(Shared(caller.memory.clone())));
+    StreamableHttpService::new(server, Arc::<NeverSessionManager>::default(), config)
+        .oneshot(request)
+        .await
+        .into_response()
 }
 
 impl Backend for Shared {

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use memcourt_agent::mcp::BackgroundEmbedder;
+use memcourt_memory::team::Projection;
 use memcourt_memory::{Embedder, Error, ErrorKind, Memory, Result, Workspace};
 use tokio::sync::Semaphore;
 
@@ -30,10 +31,26 @@ pub enum Lane {
     Hearing,
 }
 
+#[derive(Clone)]
+enum Origin {
+    Folder(Workspace),
+    Team(Projection),
+}
+
+impl Origin {
+    fn open(&self, embedder: Option<Embedder>) -> Result<Memory> {
+        let memory = match self {
+            Self::Folder(workspace) => Memory::open_with_patience(workspace, PATIENCE),
+            Self::Team(projection) => projection.open(PATIENCE),
+        };
+        memory.map(|memory| memory.with_embedder(embedder))
+    }
+}
+
 /// Open connections to one memory.
 pub struct Pool {
     /// `None`: a visitor's memory, which exists only as its one connection.
-    source: Option<(Workspace, Option<Embedder>)>,
+    source: Option<(Origin, Option<Embedder>)>,
     idle: Mutex<Vec<Memory>>,
     lanes: [Arc<Semaphore>; 4],
     /// With when it was last woken.
@@ -42,17 +59,28 @@ pub struct Pool {
 
 impl Pool {
     pub fn of(workspace: Workspace, embedder: Option<Embedder>) -> Result<Arc<Self>> {
-        let cores = std::thread::available_parallelism().map_or(2, usize::from);
-        let lanes = [2 * cores, 1, 2, 8].map(|width| Arc::new(Semaphore::new(width)));
-        let embedding = embedder.clone().map(|embedder| {
-            let workspace = workspace.clone();
-            let open = move || Ok(Memory::open(&workspace)?.with_embedder(Some(embedder.clone())));
-            (BackgroundEmbedder::start(open), Mutex::new(Instant::now()))
-        });
-        let pool = Self { source: Some((workspace, embedder)), idle: Mutex::default(), lanes, embedding };
+        let pool = Self::from(Origin::Folder(workspace), embedder, 1);
         // A memory that cannot be opened is reported now, not at the first request.
         pool.with(Lane::Read, |memory| memory.world().map(drop))?;
-        Ok(Arc::new(pool))
+        Ok(pool)
+    }
+
+    /// Writes queue for the workspace's lock anyway, so the next can begin while the last is being reported.
+    pub fn over(projection: Projection, embedder: Option<Embedder>) -> Arc<Self> {
+        Self::from(Origin::Team(projection), embedder, 2)
+    }
+
+    fn from(origin: Origin, embedder: Option<Embedder>, writers: usize) -> Arc<Self> {
+        let cores = std::thread::available_parallelism().map_or(2, usize::from);
+        let lanes = [2 * cores, writers, 2, 8].map(|width| Arc::new(Semaphore::new(width)));
+        let embedding = embedder.clone().map(|embedder| {
+            let origin = origin.clone();
+            (
+                BackgroundEmbedder::start(move || origin.open(Some(embedder.clone()))),
+                Mutex::new(Instant::now()),
+            )
+        });
+        Arc::new(Self { source: Some((origin, embedder)), idle: Mutex::default(), lanes, embedding })
     }
 
     fn around(memory: Memory) -> Arc<Self> {
@@ -83,9 +111,7 @@ impl Pool {
         let idle = lock(&self.idle).pop();
         let memory = match (idle, &self.source) {
             (Some(memory), _) => memory,
-            (None, Some((workspace, embedder))) => {
-                Memory::open_with_patience(workspace, PATIENCE)?.with_embedder(embedder.clone())
-            }
+            (None, Some((origin, embedder))) => origin.open(embedder.clone())?,
             (None, None) => return Err(Error::failed("this demo memory was lost; choose Start again")),
         };
         let is_bounded = self.source.is_none() && lane == Lane::Write;

@@ -60,7 +60,8 @@ impl From<Error> for Problem {
             ErrorKind::Invalid => StatusCode::BAD_REQUEST,
             ErrorKind::NotFound => StatusCode::NOT_FOUND,
             ErrorKind::Refused => StatusCode::FORBIDDEN,
-            ErrorKind::Busy | ErrorKind::ReadOnly => StatusCode::SERVICE_UNAVAILABLE,
+            ErrorKind::Pending => StatusCode::ACCEPTED,
+            ErrorKind::Busy | ErrorKind::ReadOnly | ErrorKind::Unreachable => StatusCode::SERVICE_UNAVAILABLE,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
         Self { code: error.kind().as_str(), ..Self::new(status, error.to_string()) }

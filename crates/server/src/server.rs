@@ -12,14 +12,17 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use memcourt_hearing::Model;
-use memcourt_memory::{Embedder, Error, Result, Workspace};
+use memcourt_memory::{Embedder, Error, Home, Result, Workspace};
+use memcourt_team::Deployment;
 use tower::ServiceExt;
 
 use crate::Role;
 use crate::app::{App, Memories};
 use crate::gate::{Hosts, Peer};
 use crate::memories::{Pool, Visitors};
+use crate::observe::Observer;
 use crate::state::ServerState;
+use crate::team::Team;
 
 /// How long a connection may idle, or take over its headers.
 const HEADER_DEADLINE: Duration = Duration::from_secs(30);
@@ -29,6 +32,8 @@ const GRACE: Duration = Duration::from_secs(20);
 /// What a server serves.
 pub enum Source {
     Workspace(Workspace),
+    /// Every workspace in a team's database.
+    Team(Deployment),
     /// One throwaway memory with the demo stories, behind a sign-in.
     Demo,
     /// A throwaway memory for each visitor, with no sign-in, no API and no files.
@@ -38,6 +43,10 @@ pub enum Source {
 pub struct Settings {
     /// Host names to answer to, beside loopback's.
     pub allowed_hosts: Vec<String>,
+    /// Those whose `X-Forwarded-For` is believed.
+    pub trusted_proxies: Vec<ipnet::IpNet>,
+    /// Write a line of JSON for each request to standard error.
+    pub log: bool,
     /// Live hearings for each token in ten minutes.
     pub hearing_limit: u32,
 }
@@ -55,29 +64,41 @@ pub struct Server {
 impl Server {
     pub fn new(listener: TcpListener, source: Source, settings: Settings) -> Result<Self> {
         let address = listener.local_addr().map_err(cannot_serve)?;
-        let is_demo = !matches!(source, Source::Workspace(_));
+        let is_demo = !matches!(source, Source::Workspace(_) | Source::Team(_));
+        let mut deployment = None;
         let (workspace, scratch) = match source {
             Source::Workspace(workspace) => (Some(workspace), None),
             Source::Demo => {
                 crate::demo::workspace().map(|(workspace, scratch)| (Some(workspace), Some(scratch)))?
             }
             Source::PublicDemo => (None, None),
+            Source::Team(team) => {
+                deployment = Some(team);
+                (None, None)
+            }
         };
+        let is_public = is_demo && workspace.is_none();
         let hosts = Hosts {
             any_address: !address.ip().is_loopback(),
-            any_name: workspace.is_none() && settings.allowed_hosts.is_empty(),
+            any_name: is_public && settings.allowed_hosts.is_empty(),
             names: settings.allowed_hosts,
         };
         // Strangers must not spend the host's key.
-        let model = if workspace.is_some() { Model::from_env()? } else { None };
-        let (state, memories) = match workspace {
-            Some(workspace) => {
+        let model = if is_public { None } else { Model::from_env()? };
+        let (state, memories) = match (workspace, deployment) {
+            (_, Some(deployment)) => {
+                let embedder = Embedder::installed(&Home::from_env()?);
+                (ServerState::shared(&deployment), Memories::Team(Team::new(deployment, embedder)?))
+            }
+            (Some(workspace), _) => {
                 let embedder = Embedder::installed(workspace.home());
                 (ServerState::open(&workspace)?, Memories::Shared(Pool::of(workspace, embedder)?))
             }
-            None => (ServerState::transient()?, Memories::PerVisitor(Visitors::default())),
+            (None, None) => (ServerState::transient()?, Memories::PerVisitor(Visitors::default())),
         };
+        let observer = Observer::new(settings.trusted_proxies, settings.log);
         let app = App {
+            observer,
             memories,
             state,
             hosts,

@@ -28,6 +28,13 @@ pub(crate) fn opening(
     let current = |lookup| world.find(&lookup, &[State::Current], NO_LIMIT);
     let mut selection = Selection::of("the start of a session");
     selection.cause = debts.as_ref().err().cloned().or(trouble);
+    match memory.replica() {
+        Ok(Some(replica)) => {
+            selection.sections.push(vec![Item::notice("replica", &replica.described())]);
+            selection.cause = selection.cause.or(replica.problem.map(Error::failed));
+        }
+        other => selection.cause = selection.cause.or(other.err()),
+    }
 
     // A principle with a scope waits until one of its files is touched.
     let mut principles = current(Lookup::Kind(Kind::Principle))?;

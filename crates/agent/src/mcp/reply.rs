@@ -2,7 +2,7 @@
 
 use memcourt_core::history::EventView;
 use memcourt_core::{CardId, Verdict, text};
-use memcourt_memory::{Error, Ruling};
+use memcourt_memory::{Error, ErrorKind, Ruling};
 use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock};
 use serde_json::{Value, json};
 
@@ -48,6 +48,10 @@ pub(super) fn fit(value: &mut Value, spare: usize) -> String {
 }
 
 pub(super) fn failure(error: &Error) -> Value {
+    // A model that was shown an error would make the write again.
+    if error.kind() == ErrorKind::Pending {
+        return json!({ "pending": true, "guard": null, "outcome": error.to_string() });
+    }
     json!({ "error": { "code": error.kind(), "message": error.to_string() } })
 }
 

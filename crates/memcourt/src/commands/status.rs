@@ -17,7 +17,8 @@ impl Status {
         let model = memory.embedder().map(|embedder| embedder.name());
         let debt = memcourt_agent::open_debt(&workspace)
             .map(|debts| debts.iter().map(|debt| debt.calls).sum::<usize>());
-        let mut value = json!(tally);
+        let (mut value, replica) = (json!(tally), memory.replica()?);
+        value["replica"] = json!(replica);
         value["debt"] = json!(debt.as_ref().ok());
         value["workspace"] = json!({ "id": workspace.id(), "root": workspace.root().to_string_lossy() });
         value["authority"] = json!(context.actor.authority());
@@ -48,6 +49,7 @@ impl Status {
                 ("Writing as", context.actor.authority().to_string()),
             ];
             lines.into_iter().for_each(|(label, text)| page.labelled(0, label, [Tone::Plain.of(text)]));
+            replica.iter().for_each(|replica| super::team::freshness(page, replica));
         })?;
         Ok(Exit::Done)
     }

@@ -59,6 +59,10 @@ pub fn packet(page: &mut Page, packet: &Packet) {
             ),
         );
     }
+    if let Some(replica) = &packet.coverage.replica {
+        page.gap();
+        crate::commands::team::freshness(page, replica);
+    }
     packet.stages.iter().flatten().enumerate().for_each(|(at, each)| stage(page, at + 1, each));
 }
 

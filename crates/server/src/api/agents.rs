@@ -1,6 +1,9 @@
 //! What agents leave behind, and what they are given.
 
+use std::sync::Arc;
+
 use axum::Json;
+use axum::extract::State;
 use memcourt_agent::{Capsule, Notes};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -9,8 +12,9 @@ use utoipa_axum::routes;
 
 use super::writing::deliver;
 use super::{Routes, schema};
+use crate::app::App;
 use crate::caller::{AsAgent, AsEditor, AtLeast, Caller};
-use crate::problem::Reply;
+use crate::problem::{Reply, blocking};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -42,12 +46,21 @@ struct NewHandoff {
 /// Leave notes for the next session
 #[utoipa::path(post, path = "/handoffs", tag = "agents", security(("token" = ["agent"])),
     responses((status = OK, description = "The ruling, and the debt that it closed", body = schema::Receipt)))]
-async fn handoff(AtLeast(caller): AsAgent, Json(new): Json<NewHandoff>) -> Reply {
+async fn handoff(
+    AtLeast(caller): AsAgent,
+    State(app): State<Arc<App>>,
+    Json(new): Json<NewHandoff>,
+) -> Reply {
     let NewHandoff { text, next, questions, evidence, topic, checkpoint, session } = new;
     let notes = Notes { text, next, questions, evidence, topic, checkpoint };
     let sender = memcourt_agent::Caller { session, call_id: None };
     let receipt =
         caller.write(move |memory, actor| memcourt_agent::hand_off(memory, actor, notes, &sender)).await?;
+    if receipt.ruling.is_accepted() && !checkpoint {
+        let session = receipt.receipt.session.clone().unwrap_or_default();
+        blocking(move || app.state.within(&caller.workspace).release_claims(&caller.id, None, &session))
+            .await?;
+    }
     deliver(&receipt.ruling, &receipt)
 }
 

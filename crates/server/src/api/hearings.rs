@@ -58,7 +58,7 @@ async fn show_hearing(
     State(app): State<Arc<App>>,
     Path(Named { id }): Path<Named>,
 ) -> Reply<Json<Sitting>> {
-    Ok(Json(Sitting { hearing: app.state.hearing(&caller.id, &id)?, id }))
+    Ok(Json(Sitting { hearing: hearings::find(&app, &caller, &id).await?, id }))
 }
 
 /// Take one turn

@@ -6,6 +6,7 @@ pub mod ledger;
 mod reading;
 mod records;
 pub mod schema;
+mod team;
 mod tokens;
 mod writing;
 
@@ -66,6 +67,7 @@ fn routes() -> Routes {
         .merge(ledger::routes())
         .merge(agents::routes())
         .merge(hearings::routes())
+        .merge(team::routes())
         .merge(tokens::routes())
 }
 

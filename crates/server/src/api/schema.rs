@@ -301,6 +301,9 @@ pub struct Packet {
 
 #[derive(ToSchema)]
 struct Coverage {
+    /// When the server shows a replica: `synced`, `age_seconds`, `pending` and any `problem`.
+    #[schema(value_type = Option<Object>)]
+    replica: Option<()>,
     complete: bool,
     omitted: u64,
     not_embedded: Option<u64>,

@@ -27,8 +27,8 @@ struct Tokens {
 /// Every token, without its secret
 #[utoipa::path(get, path = "/tokens", tag = "server", security(("token" = ["admin"])),
     responses((status = OK, description = "The tokens, oldest first", body = Tokens)))]
-async fn list_tokens(_: AsAdmin, State(app): State<Arc<App>>) -> Reply<Json<Tokens>> {
-    Ok(Json(Tokens { tokens: blocking(move || app.state.tokens()).await? }))
+async fn list_tokens(AtLeast(caller): AsAdmin, State(app): State<Arc<App>>) -> Reply<Json<Tokens>> {
+    Ok(Json(Tokens { tokens: blocking(move || app.state.within(&caller.workspace).tokens()).await? }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -50,7 +50,11 @@ async fn create_token(
     State(app): State<Arc<App>>,
     Json(new): Json<NewToken>,
 ) -> Reply<Json<Grant>> {
-    blocking(move || app.state.create_token(&caller.actor(), new.role, new.name, new.expires)).await.map(Json)
+    blocking(move || {
+        app.state.within(&caller.workspace).create_token(&caller.actor(), new.role, new.name, new.expires)
+    })
+    .await
+    .map(Json)
 }
 
 /// Revoke a token, and end the sign-ins that it opened
@@ -62,5 +66,5 @@ async fn revoke_token(
     State(app): State<Arc<App>>,
     Path(id): Path<String>,
 ) -> Reply<Json<Token>> {
-    blocking(move || app.state.revoke_token(&caller.actor(), &id)).await.map(Json)
+    blocking(move || app.state.within(&caller.workspace).revoke_token(&caller.actor(), &id)).await.map(Json)
 }

@@ -62,7 +62,7 @@ pub async fn open(_: AsAgent, frame: Frame, Posted { values, .. }: Posted) -> Re
 }
 
 pub async fn follow(frame: Frame, Path(id): Path<String>) -> Reply {
-    render(&Follow { hearing: frame.app.state.hearing(&frame.caller.id, &id)?, frame, id })
+    render(&Follow { hearing: crate::hearings::find(&frame.app, &frame.caller, &id).await?, frame, id })
 }
 
 pub async fn advance(frame: Frame, Path(id): Path<String>, form: Posted) -> Reply {

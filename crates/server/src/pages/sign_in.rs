@@ -48,7 +48,7 @@ pub async fn admit(State(app): State<Arc<App>>, mut request: Request, next: Next
             let peer = request.extensions().get::<Peer>().map(|peer| peer.network()).unwrap_or_default();
             visitor(&app, visitors, secret, peer, request.method() == Method::GET).await.map(Some)
         }
-        Memories::Shared(_) => {
+        Memories::Shared(_) | Memories::Team(_) => {
             member(&app, secret, request.headers()).await.map(|found| found.map(|caller| (caller, None)))
         }
     };
@@ -83,7 +83,10 @@ fn redrawn(response: Response, page: &impl Template) -> Reply {
 async fn member(app: &Arc<App>, secret: Option<String>, headers: &HeaderMap) -> Reply<Option<Caller>> {
     let Some(secret) = secret else { return gate::bearer(app, headers).await };
     let app = app.clone();
-    blocking(move || app.state.signed_in(&secret).map(|token| gate::holder(&app, token?, &secret))).await
+    blocking(move || {
+        app.state.signed_in(&secret)?.map_or(Ok(None), |token| gate::holder(&app, token, &secret))
+    })
+    .await
 }
 
 /// Gives the visitor, and their secret if they are new.
@@ -96,7 +99,14 @@ async fn visitor(
 ) -> Reply<(Caller, Option<String>)> {
     let caller = |secret: &str, memory| {
         let csrf = gate::csrf_for(secret);
-        Caller { role: Role::Editor, id: csrf.to_string(), member: None, csrf, memory }
+        Caller {
+            role: Role::Editor,
+            id: csrf.to_string(),
+            member: None,
+            workspace: memcourt_team::DEFAULT_WORKSPACE.into(),
+            csrf,
+            memory,
+        }
     };
     // A public server's state is in the process, so this does not block.
     app.state.spend(REQUESTS, &network)?;
@@ -146,7 +156,9 @@ pub async fn sign_out(State(app): State<Arc<App>>, headers: HeaderMap, _: Posted
     let (secret, ended) = (cookie(&app, &headers).unwrap_or_default(), set_cookie(&app, &headers, "", 0));
     match &app.memories {
         Memories::PerVisitor(visitors) => visitors.dismiss(&secret),
-        Memories::Shared(_) => blocking(move || app.state.discard(&secret).map(drop)).await?,
+        Memories::Shared(_) | Memories::Team(_) => {
+            blocking(move || app.state.discard(&secret).map(drop)).await?
+        }
     }
     Ok((ended, Redirect::to("/sign-in")).into_response())
 }

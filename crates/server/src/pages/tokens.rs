@@ -24,19 +24,19 @@ pub async fn page(_: AsAdmin, frame: Frame) -> Reply {
 }
 
 pub async fn change(_: AsAdmin, frame: Frame, form: Posted) -> Reply {
-    let (app, actor, values) = (frame.app.clone(), frame.caller.actor(), form.values);
+    let (state, actor, values) =
+        (frame.app.state.within(&frame.caller.workspace), frame.caller.actor(), form.values);
     if let Some(id) = values.text("revoke") {
-        blocking(move || app.state.revoke_token(&actor, &id)).await?;
+        blocking(move || state.revoke_token(&actor, &id)).await?;
         return Ok(Redirect::to("/tokens").into_response());
     }
     let (role, days) = (values.parsed("role")?.unwrap_or(Role::Reader), values.parsed::<u16>("days")?);
     let expires = days.map(|days| Timestamp::now() + SignedDuration::from_hours(24 * i64::from(days)));
-    let created =
-        blocking(move || app.state.create_token(&actor, role, values.text("name"), expires)).await?;
+    let created = blocking(move || state.create_token(&actor, role, values.text("name"), expires)).await?;
     show(frame, Some(created)).await
 }
 
 async fn show(frame: Frame, created: Option<Grant>) -> Reply {
-    let app = frame.app.clone();
-    render(&Tokens { frame, tokens: blocking(move || app.state.tokens()).await?, created })
+    let state = frame.app.state.within(&frame.caller.workspace);
+    render(&Tokens { frame, tokens: blocking(move || state.tokens()).await?, created })
 }

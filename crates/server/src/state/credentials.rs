@@ -7,17 +7,17 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use jiff::{SignedDuration, Timestamp};
 use memcourt_core::{Actor, Digest, GroupId, words};
 use memcourt_memory::{Error, ErrorKind, Result, keys};
-use rusqlite::{OptionalExtension, Row};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::ServerState;
+use super::sql::{Row, Sql};
 use crate::Role;
 
 const NAME_BYTES: usize = 40;
 const LINK_LIFE: SignedDuration = SignedDuration::from_hours(24);
 const SIGN_IN_LIFE: SignedDuration = SignedDuration::from_hours(14 * 24);
-const COLUMNS: &str = "id, role, name, created, expires, revoked";
+const COLUMNS: &str = "id, role, name, created, expires, revoked, workspace";
 
 words! {
     Kind, "kind of credential" {
@@ -42,6 +42,7 @@ pub struct Token {
     pub expires: Option<Timestamp>,
     #[schema(value_type = Option<String>, format = DateTime)]
     pub revoked: Option<Timestamp>,
+    pub workspace: String,
 }
 
 /// A new token with its secret, which cannot be had again.
@@ -74,22 +75,26 @@ impl ServerState {
         if expires.is_some_and(|expires| expires <= Timestamp::now()) {
             return Err(Error::invalid("the token would have expired already; give a time in the future"));
         }
-        self.issue(Kind::Token, Token { name, ..Token::new(role, expires)? })
+        let token = self.token(role, expires)?;
+        // In a team, every event names its member.
+        let name =
+            name.or_else(|| matches!(*self.sql, Sql::Postgres(_)).then(|| format!("token-{}", token.id)));
+        self.issue(Kind::Token, Token { name, ..token })
     }
 
     /// Oldest first, with those that have expired or were revoked.
     pub fn tokens(&self) -> Result<Vec<Token>> {
-        let db = self.db();
-        let mut statement =
-            db.prepare(&format!("SELECT {COLUMNS} FROM credentials WHERE kind = ? ORDER BY created, id"))?;
-        Ok(statement.query_map([Kind::Token.as_str()], Token::from_row)?.collect::<Result<_, _>>()?)
+        let sql = format!(
+            "SELECT {COLUMNS} FROM credentials WHERE kind = $1 AND workspace = $2 ORDER BY created, id"
+        );
+        self.sql.read(&sql, &[&Kind::Token.as_str(), &self.workspace])?.iter().map(Token::from_row).collect()
     }
 
     pub fn revoke_token(&self, actor: &Actor, id: &str) -> Result<Token> {
         require_person(actor, "revoke")?;
-        self.db().execute(
-            "UPDATE credentials SET revoked = coalesce(revoked, ?) WHERE id = ?",
-            (Timestamp::now().as_second(), id),
+        self.sql.write(
+            "UPDATE credentials SET revoked = coalesce(revoked, $1) WHERE id = $2 AND workspace = $3",
+            &[&Timestamp::now().as_second(), &id, &self.workspace],
         )?;
         self.tokens()?.into_iter().find(|token| token.id == id).ok_or_else(|| {
             Error::new(
@@ -102,7 +107,7 @@ impl ServerState {
     /// The secret of a new sign-in link.
     pub(crate) fn create_link(&self, role: Role, single_use: bool) -> Result<String> {
         let kind = if single_use { Kind::SingleUseLink } else { Kind::Link };
-        Ok(self.issue(kind, Token::new(role, Some(Timestamp::now() + LINK_LIFE))?)?.token)
+        Ok(self.issue(kind, self.token(role, Some(Timestamp::now() + LINK_LIFE))?)?.token)
     }
 
     /// Trades a link's secret or a token for a sign-in.
@@ -123,8 +128,8 @@ impl ServerState {
 
     /// Ends a sign-in or a link. Says whether there was one.
     pub(crate) fn discard(&self, secret: &str) -> Result<bool> {
-        let sql = "DELETE FROM credentials WHERE hash = ? AND kind <> ?";
-        Ok(self.db().execute(sql, (hash(secret), Kind::Token.as_str()))? > 0)
+        let sql = "DELETE FROM credentials WHERE hash = $1 AND kind <> $2 RETURNING id";
+        Ok(!self.sql.write(sql, &[&hash(secret), &Kind::Token.as_str()])?.is_empty())
     }
 
     pub(crate) fn bearer(&self, secret: &str) -> Result<Option<Token>> {
@@ -136,36 +141,48 @@ impl ServerState {
     }
 
     fn find(&self, secret: &str, kinds: &[Kind]) -> Result<Option<Token>> {
-        let db = self.db();
-        let mut statement =
-            db.prepare_cached(&format!("SELECT {COLUMNS}, kind FROM credentials WHERE hash = ?"))?;
-        let found = statement
-            .query_row([hash(secret)], |row| Ok((Token::from_row(row)?, row.get::<_, String>("kind")?)))
-            .optional()?;
-        Ok(found
-            .filter(|(token, kind)| token.is_live() && kinds.iter().any(|wanted| wanted.as_str() == kind))
-            .map(|(token, _)| token))
+        let found = self
+            .sql
+            .read(&format!("SELECT {COLUMNS}, kind FROM credentials WHERE hash = $1"), &[&hash(secret)])?;
+        let Some(row) = found.first() else { return Ok(None) };
+        let (token, kind) = (Token::from_row(row)?, row.get::<String>(7)?);
+        Ok(Some(token).filter(|token| token.is_live() && kinds.iter().any(|wanted| wanted.as_str() == kind)))
     }
 
     fn issue(&self, kind: Kind, about: Token) -> Result<Grant> {
-        let (secret, db) = (new_secret(kind.prefix())?, self.db());
-        db.execute(
-            "DELETE FROM credentials WHERE kind <> ? AND expires <= ?",
-            (Kind::Token.as_str(), Timestamp::now().as_second()),
+        let secret = new_secret(kind.prefix())?;
+        self.sql.write(
+            "DELETE FROM credentials WHERE kind <> $1 AND expires <= $2",
+            &[&Kind::Token.as_str(), &Timestamp::now().as_second()],
         )?;
-        db.execute(
-            "INSERT INTO credentials VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
-            (
-                hash(&secret),
+        let (created, expires) = (about.created.as_second(), about.expires.map(Timestamp::as_second));
+        self.sql.write(
+            "INSERT INTO credentials VALUES ($1, $2, $3, $4, $5, $6, $7, NULL, $8)",
+            &[
+                &hash(&secret),
                 &about.id,
-                kind.as_str(),
-                about.role.as_str(),
+                &kind.as_str(),
+                &about.role.as_str(),
                 &about.name,
-                about.created.as_second(),
-                about.expires.map(Timestamp::as_second),
-            ),
+                &created,
+                &expires,
+                &about.workspace,
+            ],
         )?;
         Ok(Grant { token: secret, about })
+    }
+
+    fn token(&self, role: Role, expires: Option<Timestamp>) -> Result<Token> {
+        let whole_seconds = |time: Timestamp| Timestamp::from_second(time.as_second()).unwrap_or(time);
+        Ok(Token {
+            id: GroupId(keys::random()?).to_string(),
+            role,
+            name: None,
+            created: whole_seconds(Timestamp::now()),
+            expires: expires.map(whole_seconds),
+            revoked: None,
+            workspace: self.workspace.clone(),
+        })
     }
 }
 
@@ -176,32 +193,21 @@ impl Kind {
 }
 
 impl Token {
-    fn new(role: Role, expires: Option<Timestamp>) -> Result<Self> {
-        let whole_seconds = |time: Timestamp| Timestamp::from_second(time.as_second()).unwrap_or(time);
-        Ok(Self {
-            id: GroupId(keys::random()?).to_string(),
-            role,
-            name: None,
-            created: whole_seconds(Timestamp::now()),
-            expires: expires.map(whole_seconds),
-            revoked: None,
-        })
-    }
-
     pub fn is_live(&self) -> bool {
         self.revoked.is_none() && self.expires.is_none_or(|expires| Timestamp::now() < expires)
     }
 
-    fn from_row(row: &Row) -> rusqlite::Result<Self> {
+    fn from_row(row: &Row) -> Result<Self> {
         // A mangled row grants the least: the lowest role, and a time long past.
         let time = |seconds| Timestamp::from_second(seconds).unwrap_or_default();
         Ok(Self {
             id: row.get(0)?,
-            role: row.get::<_, String>(1)?.parse().unwrap_or(Role::Reader),
+            role: row.get::<String>(1)?.parse().unwrap_or(Role::Reader),
             name: row.get(2)?,
             created: time(row.get(3)?),
-            expires: row.get::<_, Option<i64>>(4)?.map(time),
-            revoked: row.get::<_, Option<i64>>(5)?.map(time),
+            expires: row.get::<Option<i64>>(4)?.map(time),
+            revoked: row.get::<Option<i64>>(5)?.map(time),
+            workspace: row.get(6)?,
         })
     }
 }
@@ -239,7 +245,8 @@ mod tests {
     #[test]
     fn an_expired_token_opens_nothing() {
         let state = ServerState::transient().unwrap();
-        let old = state.issue(Kind::Token, Token::new(Role::Admin, Some(Timestamp::now())).unwrap()).unwrap();
+        let old =
+            state.issue(Kind::Token, state.token(Role::Admin, Some(Timestamp::now())).unwrap()).unwrap();
         assert!(state.bearer(&old.token).unwrap().is_none() && state.sign_in(&old.token).unwrap().is_none());
     }
 

@@ -1,51 +1,54 @@
 //! Hearings in progress.
 
-use std::collections::HashMap;
-use std::time::{Duration, Instant};
-
 use axum::http::StatusCode;
+use jiff::Timestamp;
 use memcourt_hearing::Hearing;
+use memcourt_memory::{Error, Result};
 
-use super::{ServerState, lock, new_secret};
+use super::sql::Row;
+use super::{ServerState, new_secret};
 use crate::problem::{Problem, Reply};
 
-const LIFE: Duration = Duration::from_secs(60 * 60);
+const LIFE_SECONDS: i64 = 60 * 60;
+/// After this, a turn is taken to have been lost with its server.
+const TURN_SECONDS: i64 = 5 * 60;
 /// Past this, an owner's earliest hearing makes room.
-const MOST_EACH: usize = 20;
+const MOST_EACH: i64 = 20;
 
-pub type Hearings = HashMap<String, Kept>;
-
-pub struct Kept {
-    owner: String,
-    began: Instant,
-    hearing: Hearing,
-    /// A turn is being taken. Two at once would pay the model twice.
-    is_sitting: bool,
-}
-
-/// Ends a sitting, however the turn ended.
-struct Sitting<'a>(&'a ServerState, &'a str);
+pub const SCHEMA: &str = "
+    CREATE TABLE hearings (
+        id TEXT PRIMARY KEY,
+        workspace TEXT NOT NULL,
+        owner TEXT NOT NULL,
+        place INTEGER NOT NULL,
+        expires INTEGER NOT NULL,
+        sitting_until INTEGER NOT NULL,
+        quotes_cards INTEGER NOT NULL,
+        content TEXT NOT NULL
+    );
+    CREATE INDEX hearings_by_owner ON hearings (owner);";
 
 impl ServerState {
     /// Gives the hearing's ID, which cannot be guessed.
     pub(crate) fn keep_hearing(&self, owner: &str, hearing: Hearing) -> Reply<String> {
-        let (id, mut all) = (new_secret("")?, lock(&self.hearings));
-        let mut own: Vec<Instant> =
-            all.values().filter(|kept| kept.owner == owner).map(|kept| kept.began).collect();
-        own.sort();
-        let dropped = own.iter().rev().nth(MOST_EACH - 1);
-        all.retain(|_, kept| {
-            kept.is_live() && (kept.owner != owner || dropped.is_none_or(|last| kept.began > *last))
-        });
-        all.insert(
-            id.clone(),
-            Kept { owner: owner.to_owned(), began: Instant::now(), hearing, is_sitting: false },
-        );
+        let (id, now, content) = (new_secret("")?, Timestamp::now().as_second(), written(&hearing)?);
+        self.hearings.transaction(Some("hearings"), |run| {
+            let last = run("SELECT coalesce(max(place), 0) FROM hearings WHERE owner = $1", &[&owner])?;
+            let place = 1 + last.first().map_or(Ok(0), |row| row.get::<i64>(0))?;
+            run(
+                "DELETE FROM hearings WHERE expires <= $1 OR (owner = $2 AND place <= $3)",
+                &[&now, &owner, &(place - MOST_EACH)],
+            )?;
+            let (expires, quotes_cards) = (now + LIFE_SECONDS, i64::from(hearing.case.is_on_memory()));
+            let sql = "INSERT INTO hearings VALUES ($1, $2, $3, $4, $5, 0, $6, $7)";
+            run(sql, &[&id, &self.workspace, &owner, &place, &expires, &quotes_cards, &content])
+        })?;
         Ok(id)
     }
 
     pub(crate) fn hearing(&self, owner: &str, id: &str) -> Reply<Hearing> {
-        self.with_kept(owner, id, |kept| kept.hearing.clone())
+        let sql = "SELECT content FROM hearings WHERE id = $1 AND owner = $2 AND expires > $3";
+        read(&self.hearings.read(sql, &[&id, &owner, &Timestamp::now().as_second()])?)
     }
 
     /// Runs `turn` on the hearing, with no lock held, and keeps what comes of it.
@@ -53,46 +56,46 @@ impl ServerState {
         &self,
         owner: &str,
         id: &str,
-        turn: impl FnOnce(&mut Hearing) -> memcourt_memory::Result<()>,
+        turn: impl FnOnce(&mut Hearing) -> Result<()>,
     ) -> Reply<Hearing> {
-        let claim =
-            |kept: &mut Kept| (!std::mem::replace(&mut kept.is_sitting, true)).then(|| kept.hearing.clone());
-        let mut hearing = self.with_kept(owner, id, claim)?.ok_or_else(|| {
-            Problem::new(
-                StatusCode::CONFLICT,
-                "a turn of this hearing is being taken; wait for it, and look again",
-            )
-        })?;
-        let _sitting = Sitting(self, id);
-        turn(&mut hearing)?;
-        self.with_kept(owner, id, |kept| kept.hearing.clone_from(&hearing)).map(|()| hearing)
+        self.hearing(owner, id)?;
+        // Two turns at once would pay the model twice.
+        let now = Timestamp::now().as_second();
+        let until = now + TURN_SECONDS;
+        let sql =
+            "UPDATE hearings SET sitting_until = $1 WHERE id = $2 AND sitting_until <= $3 RETURNING content";
+        let claimed = self.hearings.write(sql, &[&until, &id, &now])?;
+        if claimed.is_empty() {
+            let message = "a turn of this hearing is being taken; wait for it, and look again";
+            return Err(Problem::new(StatusCode::CONFLICT, message));
+        }
+        let mut hearing = read(&claimed)?;
+        let taken = turn(&mut hearing).and_then(|()| written(&hearing));
+        let sql = "UPDATE hearings SET content = coalesce($1, content), sitting_until = 0
+            WHERE id = $2 AND sitting_until = $3 RETURNING content";
+        let kept = self.hearings.write(sql, &[&taken.clone().ok(), &id, &until])?;
+        taken?;
+        read(&kept)
     }
 
     /// For a `forget`: a hearing about cards holds copies of their words.
-    pub(crate) fn drop_hearings_on_cards(&self) {
-        lock(&self.hearings).retain(|_, kept| !kept.hearing.case.is_on_memory());
-    }
-
-    fn with_kept<T>(&self, owner: &str, id: &str, work: impl FnOnce(&mut Kept) -> T) -> Reply<T> {
-        let mut all = lock(&self.hearings);
-        let kept = all.get_mut(id).filter(|kept| kept.owner == owner && kept.is_live());
-        kept.map(work)
-            .ok_or_else(|| Problem::not_found("there is no such hearing; they last an hour, so open another"))
+    pub(crate) fn drop_hearings_on_cards(&self) -> Result<()> {
+        self.hearings
+            .write("DELETE FROM hearings WHERE workspace = $1 AND quotes_cards = 1", &[&self.workspace])
+            .map(drop)
     }
 }
 
-impl Kept {
-    fn is_live(&self) -> bool {
-        self.began.elapsed() < LIFE
-    }
+fn written(hearing: &Hearing) -> Result<String> {
+    serde_json::to_string(hearing).map_err(|error| Error::failed(error.to_string()))
 }
 
-impl Drop for Sitting<'_> {
-    fn drop(&mut self) {
-        if let Some(kept) = lock(&self.0.hearings).get_mut(self.1) {
-            kept.is_sitting = false;
-        }
-    }
+fn read(rows: &[Row]) -> Reply<Hearing> {
+    let row = rows
+        .first()
+        .ok_or_else(|| Problem::not_found("there is no such hearing; they last an hour, so open another"))?;
+    let unreadable = |_| Error::failed("this hearing was begun by another release; open another").into();
+    serde_json::from_str(&row.get::<String>(0)?).map_err(unreadable)
 }
 
 #[cfg(test)]
@@ -107,19 +110,17 @@ mod tests {
             (ServerState::transient().unwrap(), Hearing::replay(Case::bundled("lifeboat").unwrap()).unwrap());
         let ids: Vec<String> =
             (0..=MOST_EACH).map(|_| state.keep_hearing("a", hearing.clone()).unwrap()).collect();
-        let id = &ids[MOST_EACH];
+        let id = ids.last().unwrap();
         assert!(state.hearing("a", &ids[0]).is_err() && state.hearing("b", id).is_err());
         let within = |_: &mut Hearing| {
             assert_eq!(state.advance_hearing("a", id, |_| Ok(())).unwrap_err().status, StatusCode::CONFLICT);
-            Ok(())
+            Err(Error::failed("the turn failed"))
         };
         assert!(
-            state.advance_hearing("a", id, within).is_ok()
+            state.advance_hearing("a", id, within).is_err()
                 && state.advance_hearing("a", id, |_| Ok(())).is_ok()
         );
-        if let Some(long_ago) = Instant::now().checked_sub(LIFE) {
-            lock(&state.hearings).get_mut(id).unwrap().began = long_ago;
-            assert!(state.hearing("a", id).is_err());
-        }
+        state.hearings.write("UPDATE hearings SET expires = expires - $1", &[&LIFE_SECONDS]).unwrap();
+        assert!(state.hearing("a", id).is_err());
     }
 }

@@ -2,7 +2,6 @@
 
 use jiff::Timestamp;
 use memcourt_memory::{Error, Result};
-use rusqlite::TransactionBehavior;
 
 use super::ServerState;
 use crate::problem::{Problem, Reply};
@@ -25,20 +24,18 @@ impl ServerState {
     }
 
     fn wait_for(&self, limit: Limit, client: &str, now: i64) -> Result<Option<i64>, Error> {
-        let (key, mut db) = (format!("{} {client}", limit.what), self.db());
-        let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        transaction.execute("DELETE FROM uses WHERE expires <= ?", [now])?;
-        let (used, first_free): (u32, Option<i64>) = transaction.query_row(
-            "SELECT count(*), min(expires) FROM uses WHERE key = ?",
-            [&key],
-            |row| row.try_into(),
-        )?;
-        let wait = (used >= limit.most).then(|| first_free.map_or(limit.seconds, |free| free - now));
-        if wait.is_none() {
-            transaction.execute("INSERT INTO uses VALUES (?, ?)", (&key, now + limit.seconds))?;
-        }
-        transaction.commit()?;
-        Ok(wait)
+        let key = format!("{} {client}", limit.what);
+        // One subject for all keys, because each use also sweeps the others' expired rows.
+        self.sql.transaction(Some("uses"), |run| {
+            run("DELETE FROM uses WHERE expires <= $1", &[&now])?;
+            let used = run("SELECT expires FROM uses WHERE key = $1 ORDER BY expires", &[&key])?;
+            if used.len() < limit.most as usize {
+                return run("INSERT INTO uses VALUES ($1, $2)", &[&key, &(now + limit.seconds)])
+                    .map(|_| None);
+            }
+            let first_free = used.first().map(|row| row.get::<i64>(0)).transpose()?;
+            Ok(Some(first_free.map_or(limit.seconds, |free| free - now)))
+        })
     }
 }
 

@@ -1,21 +1,27 @@
-//! All that a server keeps beside the ledger: credentials, rate limits and hearings in progress.
+//! All that a server keeps beside the ledger: credentials, rate limits, claims and hearings in progress.
 //!
-//! The file holds no card's words, so `forget` has nothing to erase in it. Hearings can quote cards,
-//! and therefore stay in the process.
+//! A team's servers share it all in their database. A lone server's file holds no card's words, so `forget`
+//! has nothing to erase in it: hearings can quote cards, and therefore stay in the process.
 
+mod claims;
 mod credentials;
 mod hearings;
 mod limits;
+mod sql;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+pub use claims::Claimant;
 pub use credentials::{Grant, Token, new_secret};
 pub use limits::Limit;
 use memcourt_memory::{Result, Workspace, files};
+use memcourt_team::{DEFAULT_WORKSPACE, Deployment};
 use rusqlite::Connection;
+use sql::Sql;
 
 const FILE: &str = "server.db";
+/// A team's database has the same tables, from its migrations.
 const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS credentials (
         hash BLOB PRIMARY KEY,
@@ -25,15 +31,28 @@ const SCHEMA: &str = "
         name TEXT,
         created INTEGER NOT NULL,
         expires INTEGER,
-        revoked INTEGER
+        revoked INTEGER,
+        workspace TEXT NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS claims (
+        workspace TEXT,
+        key TEXT,
+        task TEXT NOT NULL,
+        holder TEXT NOT NULL,
+        member TEXT NOT NULL,
+        session TEXT NOT NULL,
+        expires INTEGER NOT NULL,
+        PRIMARY KEY (workspace, key)
     ) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS uses (key TEXT NOT NULL, expires INTEGER NOT NULL);
     CREATE INDEX IF NOT EXISTS uses_by_key ON uses (key, expires);
     CREATE INDEX IF NOT EXISTS uses_by_age ON uses (expires);";
 
 pub struct ServerState {
-    db: Mutex<Connection>,
-    hearings: Mutex<hearings::Hearings>,
+    sql: Arc<Sql>,
+    /// Whose tokens and claims are managed. A credential is found in any workspace, and names its own.
+    workspace: String,
+    hearings: Arc<Sql>,
 }
 
 impl ServerState {
@@ -49,17 +68,26 @@ impl ServerState {
         Self::over(db)
     }
 
+    /// The state that all of a team's servers share.
+    pub fn shared(deployment: &Deployment) -> Self {
+        let sql = Arc::new(Sql::Postgres(deployment.database().clone()));
+        Self { hearings: sql.clone(), sql, workspace: DEFAULT_WORKSPACE.into() }
+    }
+
+    pub fn within(&self, workspace: &str) -> Self {
+        Self { sql: self.sql.clone(), hearings: self.hearings.clone(), workspace: workspace.to_owned() }
+    }
+
     pub(crate) fn transient() -> Result<Self> {
         Self::over(Connection::open_in_memory()?)
     }
 
     fn over(db: Connection) -> Result<Self> {
         db.execute_batch(SCHEMA)?;
-        Ok(Self { db: Mutex::new(db), hearings: Mutex::default() })
-    }
-
-    fn db(&self) -> MutexGuard<'_, Connection> {
-        lock(&self.db)
+        let hearings = Connection::open_in_memory()?;
+        hearings.execute_batch(hearings::SCHEMA)?;
+        let [sql, hearings] = [db, hearings].map(|db| Arc::new(Sql::Sqlite(Mutex::new(db))));
+        Ok(Self { sql, hearings, workspace: DEFAULT_WORKSPACE.into() })
     }
 }
 

@@ -52,7 +52,7 @@ impl Handoff {
 }
 
 /// Where one host runs inside the other, both are named, and neither is taken.
-fn hosts_session() -> Option<String> {
+pub fn hosts_session() -> Option<String> {
     let mut named =
         SESSION_VARIABLES.iter().filter_map(|name| std::env::var(name).ok()).filter(|id| !id.is_empty());
     named.next().filter(|first| named.all(|other| other == *first))

@@ -7,6 +7,7 @@ pub mod handoff;
 pub mod hook;
 
 use clap::Subcommand;
+pub use handoff::hosts_session;
 
 use crate::context::Context;
 use crate::failure::Outcome;

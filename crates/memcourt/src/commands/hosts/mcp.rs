@@ -18,6 +18,7 @@ pub struct Mcp {
 impl Mcp {
     pub fn run(self, context: &Context) -> Outcome {
         let folder = self.folder.map_or_else(|| context.folder(), Ok)?;
+        memcourt_memory::team::keep_fresh(Home::from_env()?, folder.clone());
         memcourt_agent::mcp::serve_stdio(Home::from_env()?, folder)?;
         Ok(Exit::Done)
     }

@@ -12,8 +12,7 @@ use crate::failure::Outcome;
 #[derive(Subcommand)]
 pub enum Command {
     Serve(serve::Serve),
-    #[command(subcommand)]
-    Token(token::Command),
+    Token(token::Tokens),
 }
 
 impl Command {

@@ -3,9 +3,10 @@ use std::process::{Command, Stdio};
 
 use clap::{ArgGroup, Args};
 use memcourt_memory::{Error, Result};
-use memcourt_server::{Role, Server, Settings, Source};
+use memcourt_server::{IpNet, Role, Server, Settings, Source};
 use serde_json::json;
 
+use crate::commands::team::database::DatabaseOptions;
 use crate::context::Context;
 use crate::failure::{Exit, Outcome, complain};
 use crate::page::Tone;
@@ -19,6 +20,8 @@ const HEARING_LIMIT: u32 = 5;
 pub struct Serve {
     #[command(flatten)]
     listening: Listening,
+    #[command(flatten)]
+    database: DatabaseOptions,
     /// Live hearings that each token may open in ten minutes
     #[arg(long, value_name = "N", default_value_t = HEARING_LIMIT)]
     hearing_limit: u32,
@@ -35,10 +38,16 @@ struct Listening {
     /// A host name to answer to, beside loopback's
     #[arg(long, value_name = "NAME", value_parser = host_name)]
     allow_host: Vec<String>,
+    /// A proxy's address or network, whose X-Forwarded-For is believed
+    #[arg(long, value_name = "ADDRESS[/BITS]", value_parser = network)]
+    trusted_proxy: Vec<IpNet>,
+    /// Write a line of JSON for each request to standard error
+    #[arg(long)]
+    log: bool,
 }
 
 #[derive(Args)]
-#[command(group = ArgGroup::new("for_web").args(["public", "listen", "open", "allow_host"]).multiple(true).requires("web"))]
+#[command(group = ArgGroup::new("for_web").args(["public", "listen", "open", "allow_host", "trusted_proxy", "log"]).multiple(true).requires("web"))]
 pub struct WebDemo {
     /// Serve the stories and hearings as web pages
     #[arg(long, conflicts_with = "name")]
@@ -62,7 +71,14 @@ impl WebDemo {
 
 impl Serve {
     pub fn run(self, context: &Context) -> Outcome {
-        self.listening.serve(context, Source::Workspace(context.workspace()?), self.hearing_limit)
+        match self.database.open()? {
+            Some(deployment) => {
+                self.listening.serve_team(context, Source::Team(deployment), self.hearing_limit)
+            }
+            None => {
+                self.listening.serve(context, Source::Workspace(context.workspace()?), self.hearing_limit)
+            }
+        }
     }
 }
 
@@ -74,8 +90,7 @@ impl Listening {
         let role = if is_real && !context.actor.is_person() { Role::Agent } else { Role::Admin };
         let listener = self.bind()?;
         let is_exposed = listener.local_addr().is_ok_and(|address| !address.ip().is_loopback());
-        let mut server =
-            Server::new(listener, source, Settings { allowed_hosts: self.allow_host, hearing_limit })?;
+        let mut server = Server::new(listener, source, self.settings(hearing_limit))?;
         let (url, link) = (server.url(), server.sign_in_link(role, false)?);
         // Other users can see a program's arguments, so the browser's link works only once.
         let for_browser = self.open.then(|| server.sign_in_link(role, true)).transpose()?;
@@ -123,6 +138,40 @@ impl Listening {
         Ok(Exit::Done)
     }
 
+    /// No sign-in link is printed, since a service's output goes to logs.
+    fn serve_team(self, context: &Context, source: Source, hearing_limit: u32) -> Outcome {
+        let server = Server::new(self.bind()?, source, self.settings(hearing_limit))?;
+        let url = server.url();
+        server.run(|| {
+            context.out.show(&json!({ "url": url, "sign_in": null }), |page| {
+                page.line(
+                    0,
+                    [
+                        Tone::Good.of("Serving "),
+                        Tone::Plain.of(format_args!("the team's workspaces at {url}")),
+                    ],
+                );
+                page.text(
+                    0,
+                    Tone::Faint,
+                    "Members sign in and join with tokens from `memcourt token create`.",
+                );
+            })?;
+            self.open.then(|| open_browser(&url));
+            Outcome::Ok(())
+        })?;
+        Ok(Exit::Done)
+    }
+
+    fn settings(&self, hearing_limit: u32) -> Settings {
+        Settings {
+            allowed_hosts: self.allow_host.clone(),
+            trusted_proxies: self.trusted_proxy.clone(),
+            log: self.log,
+            hearing_limit,
+        }
+    }
+
     fn bind(&self) -> Result<TcpListener> {
         let bound = match &self.listen {
             Some(address) => TcpListener::bind(address.as_str()),
@@ -141,6 +190,11 @@ impl Listening {
             }
         })
     }
+}
+
+fn network(typed: &str) -> Result<IpNet, &'static str> {
+    let parsed = typed.parse().or_else(|_| typed.parse::<std::net::IpAddr>().map(IpNet::from));
+    parsed.map_err(|_| "give an address such as 10.0.0.5, or a network such as 10.0.0.0/8")
 }
 
 fn host_name(typed: &str) -> Result<String, &'static str> {

@@ -1,17 +1,30 @@
-use clap::Subcommand;
+use clap::{Args, Subcommand};
 use jiff::tz::Offset;
 use jiff::{Span, Timestamp};
 use memcourt_server::{Role, ServerState, Token};
+use memcourt_team::DEFAULT_WORKSPACE;
 use serde_json::json;
 
 use crate::commands::arguments::one_of;
+use crate::commands::team::database::DatabaseOptions;
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
 use crate::page::{Page, Tone};
 
 /// Create, list and revoke the tokens that `serve` takes
+#[derive(Args)]
+pub struct Tokens {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    database: DatabaseOptions,
+    /// Which of the database's workspaces [default: default]
+    #[arg(long, value_name = "NAME", global = true, help_heading = "A team")]
+    workspace: Option<String>,
+}
+
 #[derive(Subcommand)]
-pub enum Command {
+enum Command {
     /// Create a token; its secret is shown once
     #[command(after_help = "\
 Roles: a reader only reads; an agent writes with an agent's authority; an editor writes as a person;
@@ -38,9 +51,26 @@ Example:
     },
 }
 
-impl Command {
+impl Tokens {
     pub fn run(self, context: &Context) -> Outcome {
-        let state = ServerState::open(&context.workspace()?)?;
+        if self.workspace.is_none() && !self.database.is_given() {
+            return self.command.run(context, &ServerState::open(&context.workspace()?)?);
+        }
+        let (deployment, name) =
+            (self.database.require()?, self.workspace.as_deref().unwrap_or(DEFAULT_WORKSPACE));
+        if name == DEFAULT_WORKSPACE
+            && context.actor.is_person()
+            && matches!(self.command, Command::Create { .. })
+        {
+            deployment.create(&context.actor, name)?;
+        }
+        deployment.projection(name)?;
+        self.command.run(context, &ServerState::shared(&deployment).within(name))
+    }
+}
+
+impl Command {
+    fn run(self, context: &Context, state: &ServerState) -> Outcome {
         match self {
             Self::Create { role, name, expires } => {
                 let grant = state.create_token(&context.actor, role, name, expires)?;

@@ -1,0 +1,176 @@
+use std::io::IsTerminal;
+
+use clap::{Args, Subcommand};
+use memcourt_core::resolve::Replica;
+use memcourt_memory::team::Synced;
+use memcourt_memory::{Error, Home, Memory, Result, Workspace};
+use serde_json::json;
+
+use super::database::require_person;
+use crate::commands::arguments;
+use crate::context::Context;
+use crate::failure::{Exit, Outcome};
+use crate::page::{Page, Tone};
+use crate::render::{self, counted};
+
+/// Follow a team's server, or show which one this memory follows and what waits for it
+#[derive(Args)]
+pub struct Remote {
+    #[command(subcommand)]
+    change: Option<Change>,
+}
+
+#[derive(Subcommand)]
+enum Change {
+    /// Keep a verified replica of a server's memory here; repeat it to change the address or the token
+    #[command(after_help = "Example:\n  memcourt remote add https://memory.example.com")]
+    Add {
+        url: String,
+        /// From `token create` [default: MEMCOURT_TOKEN, or else it is read from standard input]
+        #[arg(long)]
+        token: Option<String>,
+        /// Use plain HTTP to another machine
+        #[arg(long)]
+        allow_http: bool,
+    },
+    /// Stop following, and keep the replica as a memory of its own
+    Remove,
+    /// Drop a write that waits in the outbox
+    Discard {
+        /// Its ID, as `memcourt remote` shows it
+        proposal: String,
+    },
+}
+
+/// Fetch the team's new events, and send the writes that wait
+#[derive(Args)]
+pub struct Sync {}
+
+impl Remote {
+    pub fn run(self, context: &Context) -> Outcome {
+        match self.change {
+            Some(Change::Add { url, token, allow_http }) => return add(context, &url, token, allow_http),
+            Some(Change::Remove) => {
+                context.memory()?.remove_remote(&context.actor)?;
+                context.out.show(&json!({ "remote": null }), |page| {
+                    let rest = "This memory is now your own, with the history as of its last sync. Its next write is \
+                        recorded as a takeover by your key.";
+                    page.line(0, [Tone::Good.of("Removed. "), Tone::Plain.of(rest)]);
+                })?;
+                return Ok(Exit::Done);
+            }
+            Some(Change::Discard { proposal }) => {
+                context.memory()?.require_remote()?.discard(&context.actor, proposal.trim())?;
+            }
+            None => {}
+        }
+        show(context, &context.memory()?)
+    }
+}
+
+impl Sync {
+    pub fn run(self, context: &Context) -> Outcome {
+        let synced = context.memory()?.require_remote()?.sync()?;
+        context.out.show(&synced, |page| {
+            let received = if synced.received == 0 {
+                "nothing new".into()
+            } else {
+                counted(synced.received, "new event")
+            };
+            page.line(0, [Tone::Good.of("Synced: "), Tone::Plain.of(format_args!("{received}."))]);
+            deliveries(page, &synced);
+        })?;
+        let all_taken = synced.refused.is_empty() && synced.rulings.iter().all(|ruling| ruling.is_accepted());
+        Ok(if all_taken { Exit::Done } else { Exit::No })
+    }
+}
+
+fn add(context: &Context, url: &str, token: Option<String>, allow_http: bool) -> Outcome {
+    require_person(context, "join a team's memory")?;
+    let token = token.or_else(|| std::env::var("MEMCOURT_TOKEN").ok().filter(|token| !token.is_empty()));
+    let token = token.map_or_else(read_token, Ok)?;
+    if token.trim().is_empty() {
+        return Err(Error::invalid(
+            "this needs a token from `memcourt token create`; pass it in MEMCOURT_TOKEN",
+        )
+        .into());
+    }
+    let (workspace, _) = Workspace::init(&Home::from_env()?, &context.folder()?, &context.actor, false)?;
+    let memory = Memory::open(&workspace)?;
+    let (ledger, synced) = memory.add_remote(&context.actor, url, &token, allow_http)?;
+    let remote = memory.require_remote()?;
+    let value =
+        json!({ "remote": remote.url(), "role": remote.role(), "verified": ledger, "synced": synced });
+    context.out.show(&value, |page| {
+        let what =
+            format!("{} as {}: {} verified.", remote.url(), remote.role(), counted(ledger.events, "event"));
+        page.line(0, [Tone::Good.of("Following "), Tone::Plain.of(what)]);
+        render::import::signers(page, &ledger);
+        deliveries(page, &synced);
+    })?;
+    Ok(Exit::Done)
+}
+
+fn read_token() -> Result<String> {
+    if !std::io::stdin().is_terminal() {
+        return arguments::text("-".into());
+    }
+    let terminal = console::Term::stderr();
+    let typed = terminal.write_str("Token: ").and_then(|()| terminal.read_secure_line());
+    typed.map_err(|error| {
+        Error::failed(format!("the token cannot be read: {error}; pass it in MEMCOURT_TOKEN"))
+    })
+}
+
+fn show(context: &Context, memory: &Memory) -> Outcome {
+    let Some(remote) = memory.remote()? else {
+        context.out.show(&json!({ "remote": null }), |page| {
+            page.advice(0, "This memory follows no server. To join one: memcourt remote add URL");
+        })?;
+        return Ok(Exit::Done);
+    };
+    let (replica, waiting) = (remote.replica()?, remote.waiting()?);
+    let value =
+        json!({ "remote": remote.url(), "role": remote.role(), "replica": replica, "pending": waiting });
+    context.out.show(&value, |page| {
+        page.line(
+            0,
+            [
+                Tone::Strong.of("Following "),
+                Tone::Plain.of(format_args!("{} as {}", remote.url(), remote.role())),
+            ],
+        );
+        freshness(page, &replica);
+        if !waiting.is_empty() {
+            page.heading("Pending");
+        }
+        for write in &waiting {
+            let about = format!("  {} {}  {}", write.act, write.card, write.label);
+            page.line(2, [Tone::Code.of(format_args!("{:.8}", write.proposal)), Tone::Plain.of(about)]);
+        }
+    })?;
+    Ok(Exit::Done)
+}
+
+pub fn freshness(page: &mut Page, replica: &Replica) {
+    page.text(0, if replica.pending > 0 { Tone::Warning } else { Tone::Faint }, replica.described());
+    replica
+        .problem
+        .iter()
+        .for_each(|problem| page.text(0, Tone::Bad, format_args!("The last sync failed: {problem}.")));
+}
+
+fn deliveries(page: &mut Page, synced: &Synced) {
+    for ruling in &synced.rulings {
+        page.gap();
+        render::event::ruling(page, ruling);
+    }
+    for refusal in &synced.refused {
+        page.gap();
+        page.line(0, [Tone::Bad.of("Not delivered: "), Tone::Plain.of(&refusal.reason)]);
+        page.advice(
+            0,
+            &format!("It stays in the outbox. To drop it: memcourt remote discard {:.8}", refusal.proposal),
+        );
+    }
+}
