@@ -176,7 +176,11 @@ fn guard(mut plan: Plan, proposal: &Proposal, new_id: CardId, court: &Court) -> 
         return Ok(Decision::commit(plan));
     }
 
-    let outcome = try_policy(court.policy, plan.act, court.actor, plan.before.as_ref(), &plan.after);
+    let mut outcome = try_policy(court.policy, plan.act, court.actor, plan.before.as_ref(), &plan.after);
+    // Other sentences may follow it.
+    if !outcome.reason.ends_with(['.', '!', '?', '。']) {
+        outcome.reason.push('.');
+    }
     let rule = outcome.rule.clone().unwrap_or_default();
     match outcome.verdict {
         Verdict::Commit => {}

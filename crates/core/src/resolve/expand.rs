@@ -75,15 +75,15 @@ impl Walk<'_> {
     /// The current cards that answer in `card`'s place, or dispute it.
     fn find_what_stands(&mut self, card: &Card, claim: Claim) -> Read<()> {
         let id = card.id;
+        if self.docket.entries.len() < CROWDED {
+            self.add(
+                rivalry::rivals(self.library, card)?,
+                Role::Candidate,
+                claim,
+                &format!("disagrees with {id}"),
+            );
+        }
         if card.state == State::Current {
-            if self.docket.entries.len() < CROWDED {
-                self.add(
-                    rivalry::rivals(self.library, card)?,
-                    Role::Candidate,
-                    claim,
-                    &format!("disagrees with {id}"),
-                );
-            }
             return Ok(());
         }
         let ends =

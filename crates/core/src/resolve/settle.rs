@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::docket::{Entry, Fate, Role};
 use super::{Docket, StageName, Status};
-use crate::{Card, CardId, Kind, LinkType, Tier, rivalry};
+use crate::{Authority, Card, CardId, Kind, LinkType, State, Tier, rivalry};
 
 /// How many separate cards may answer one question.
 const MOST_ANSWERS: usize = 5;
@@ -25,9 +25,9 @@ pub(super) struct Finding {
 pub(super) fn settle(docket: &mut Docket) -> Finding {
     let mut conflicts = suppress_outranked(docket);
     let was_asked_about = |entry: &Entry| entry.role == Role::Candidate && entry.fate != Fate::Dropped;
-    // Once a person's card is what was asked about, no agent's card may answer in its place.
-    let persons_only =
-        docket.entries.iter().any(|entry| was_asked_about(entry) && entry.claim.tier == Tier::Confirmed);
+    let persons_only = is_for_persons_only(
+        &docket.entries.iter().filter(|entry| was_asked_about(entry)).collect::<Vec<_>>(),
+    );
     let (mut ranked, unconfirmed): (Vec<Entry>, Vec<Entry>) =
         ranked(docket).into_iter().partition(|entry| !persons_only || is_confirmed(entry));
 
@@ -52,7 +52,7 @@ pub(super) fn settle(docket: &mut Docket) -> Finding {
             unconfirmed
                 .iter()
                 .find(tells_more)
-                .filter(|entry| entry.card.authority == crate::Authority::Agent)
+                .filter(|entry| entry.card.authority == Authority::Agent)
                 .map(|entry| entry.card.id),
         );
     }
@@ -68,6 +68,18 @@ pub(super) fn settle(docket: &mut Docket) -> Finding {
     let finding = Finding { status, selected, principles, conflicts };
     record(docket, &finding, persons_only);
     finding
+}
+
+/// Once a person's word is what was asked about, no agent's card may answer in its place. But a
+/// person who only turned down one of agents' rival cards has left the other standing.
+fn is_for_persons_only(asked_about: &[&Entry]) -> bool {
+    let reached: Vec<&Card> = asked_about
+        .iter()
+        .filter(|entry| entry.claim.tier == Tier::Confirmed)
+        .map(|entry| &entry.card)
+        .collect();
+    let leaves_a_rival = reached.iter().any(|card| card.state == State::Current);
+    reached.iter().any(|card| card.authority > Authority::Agent || !leaves_a_rival)
 }
 
 fn is_confirmed(entry: &Entry) -> bool {

@@ -169,6 +169,16 @@ fn settle_puts_no_agents_card_before_a_persons_however_well_it_matches() {
 }
 
 #[test]
+fn settle_leaves_an_agents_card_standing_when_a_person_rejects_its_rival() {
+    let mut shelf = Shelf::default();
+    let survivor = shelf.add("The timeout is 30 s", |card| card.authority = Authority::Agent);
+    let rejected = shelf.add("The timeout is 60 s", |card| {
+        (card.authority, card.standing, card.state) = (Authority::Agent, Authority::Primary, State::Rejected);
+    });
+    assert_eq!(settle::settle(&mut suppressed(shelf.finds(&[(rejected, 0.6)]))).selected, [survivor]);
+}
+
+#[test]
 fn settle_puts_a_source_before_its_summary() {
     let mut shelf = Shelf::default();
     let source = shelf.plain("source");
