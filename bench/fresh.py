@@ -70,6 +70,10 @@ def jobs(work: Project, cards: int) -> list[Job]:
         command = {"command": "cargo fmt && git status | head"}
         return {"prompt_id": "turn", "tool_use_id": f"call-{run}", "tool_name": "Bash", "tool_input": command}
 
+    def edit(run: int) -> dict[str, object]:
+        change = {"file_path": str(work.folder / f"file-{run}.rs"), "old_string": "a", "new_string": "b"}
+        return {"prompt_id": "turn", "tool_use_id": f"edit-{run}", "tool_name": "Edit", "tool_input": change}
+
     def found(run: int) -> str:
         return corpus.text(card(run))
 
@@ -79,9 +83,11 @@ def jobs(work: Project, cards: int) -> list[Job]:
         lambda run: {"prompt_id": f"turn-{run}", "prompt": corpus.question(card(run))},
     )
     prompt.expected = lambda run: corpus.marker(card(run))
+    once(work, hook("start", "SessionStart", lambda _: {"source": "startup"}), 0)
     return [
         Job("ask", lambda run: ["ask", "--json", corpus.question(card(run))], expected=found),
         remember("remember", cards + 1000),
-        hook("tool hook", "PreToolUse", tool),
+        hook("tool hook, shell", "PreToolUse", tool),
+        hook("tool hook, edit", "PreToolUse", edit),
         prompt,
     ]
