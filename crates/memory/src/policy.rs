@@ -68,6 +68,7 @@ impl Memory {
                 "the policy holds a credential ({kind}), and a policy is never erased; take it out"
             )));
         }
+        self.require_main_line()?;
         if let Some(remote) = self.remote()? {
             return remote.apply_policy(actor, policy, why);
         }

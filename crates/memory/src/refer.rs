@@ -15,6 +15,7 @@ impl Memory {
         if actor.is_person() {
             return Err(Error::invalid("a person's request does not wait for a person; submit it"));
         }
+        self.require_main_line()?;
         let mut writer = self.store.write(self.signer()?)?;
         let snapshot = writer.snapshot();
         if snapshot.ruling_on(proposal.id)?.is_none() {

@@ -15,7 +15,7 @@ use memcourt_store::{Snapshot, Writer};
 use serde::Serialize;
 
 use crate::team::Relay;
-use crate::{Error, Memory, Result, World, keys};
+use crate::{Memory, Result, World, keys};
 
 /// What became of a write.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -64,9 +64,7 @@ impl<'a> Sitting<'a> {
     }
 
     fn with(memory: &'a Memory, relay: Option<Relay<'a>>) -> Result<Self> {
-        if memory.branch.is_some() {
-            return Err(Error::invalid("this cannot be done on a branch; do it on the main line"));
-        }
+        memory.require_main_line()?;
         let signer = memory.signer()?;
         let writer =
             if relay.is_some() { memory.store.dry_write(signer)? } else { memory.store.write(signer)? };

@@ -144,6 +144,14 @@ impl Memory {
         Ok(self)
     }
 
+    /// For whatever writes without [`Memory::submit`], and so would change the main line.
+    pub(crate) fn require_main_line(&self) -> Result<()> {
+        match self.branch {
+            Some(_) => Err(Error::invalid("this cannot be done on a branch; do it on the main line")),
+            None => Ok(()),
+        }
+    }
+
     pub fn open_branch(&self, actor: &Actor, name: &str, why: Option<&str>) -> Result<Branch> {
         let name = checked_name(name)?;
         let mut sitting = Sitting::begin(self)?;
