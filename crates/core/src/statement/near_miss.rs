@@ -47,7 +47,12 @@ pub fn near_miss(question: &str, card: &str) -> Option<String> {
     }
     let at = (pair.other_instance()).or_else(|| pair.other_subject()).or_else(|| pair.other_side())?;
     let start = if pair.question.tokens[at].class == Class::Label { at.saturating_sub(1) } else { at };
-    Some(written(question, &pair.question.tokens[start..=at]).to_owned())
+    let asked = written(question, &pair.question.tokens[start..=at]);
+    // One word can be read in two ways: "free" is a price in a statement, and a plain word in a question.
+    let says_it = start == at
+        && pair.missing.contains(&at)
+        && card.split(|c: char| !c.is_alphanumeric()).any(|word| word.eq_ignore_ascii_case(asked));
+    (!says_it).then(|| asked.to_owned())
 }
 
 /// A token with the forms under which it can match.

@@ -84,6 +84,7 @@ fn words_are_found_across_forms_accents_identifiers_and_scripts() {
     let project = Project::new();
     let cases = [
         ("Retries are handled by RetryingHttpClient", "what handles http retry"),
+        ("Tea is free.", "Is tea free?"),
         ("The café opens at nine", "when does the cafe open"),
         ("我们决定使用用户身份验证服务", "用户身份"),
         ("注文データベースにはPostgreSQLを採用する", "注文のデータベースは何ですか"),
