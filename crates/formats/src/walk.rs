@@ -88,8 +88,11 @@ impl Root {
 
     /// The pages that are not being imported but lie beside a named record, or are `linked` from one.
     pub fn neighbours(&self, read: &[Source], folders: &HashSet<&Path>, linked: Vec<PathBuf>) -> Vec<Source> {
-        let mut found: Vec<Source> =
-            linked.iter().filter(|path| path.is_file()).filter_map(|path| self.source(path, false)).collect();
+        // Records within the root, which may have been uploaded, must not get files outside it read.
+        let is_within = |path: &Path| path.canonicalize().is_ok_and(|real| real.starts_with(&self.real));
+        let may_leave = !linked.is_empty() && read.iter().any(|source| !is_within(&source.path));
+        let linked = linked.iter().filter(|path| path.is_file() && (may_leave || is_within(path)));
+        let mut found: Vec<Source> = linked.filter_map(|path| self.source(path, false)).collect();
         // A record in a folder of its own has its siblings one level further out.
         let around: BTreeSet<(&Path, usize)> = read
             .iter()

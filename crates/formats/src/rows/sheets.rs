@@ -1,6 +1,6 @@
 //! CSV, TSV and Excel files, as grids of cells.
 
-use std::io::BufReader;
+use std::io::{self, BufReader, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
@@ -11,6 +11,7 @@ use crate::{ReadOptions, decode, unreadable};
 
 /// A table is held whole, since its header and its dates are told from all of it.
 const MAX_BYTES: usize = 128 << 20;
+const MAX_UNPACKED_BYTES: u64 = 512 << 20;
 const MAX_COLUMNS: usize = 1_000;
 const TOO_LARGE: &str = "it is larger than the 128 MiB limit for a table; split it";
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
@@ -80,12 +81,30 @@ fn unclosed_quote(text: &str, separator: u8) -> Option<usize> {
     opened
 }
 
+/// A workbook's strings and styles are unpacked whole, so a small file could fill the memory.
+/// They are counted as they unpack, because the sizes that an archive states can be false.
+fn check_unpacked_size(source: &Source) -> Result<(), String> {
+    let file = std::fs::File::open(&source.path).map_err(unreadable)?;
+    // What is wrong with an archive that does not open is for the workbook's reader to say.
+    let Ok(mut archive) = zip::ZipArchive::new(BufReader::new(file)) else { return Ok(()) };
+    let mut room = MAX_UNPACKED_BYTES;
+    for at in 0..archive.len() {
+        let Ok(part) = archive.by_index(at) else { continue };
+        let unpacked = io::copy(&mut part.take(room + 1), &mut io::sink()).map_err(unreadable)?;
+        room = room
+            .checked_sub(unpacked)
+            .ok_or("it unpacks to more than the 512 MiB limit for a workbook; split it")?;
+    }
+    Ok(())
+}
+
 /// Every visible sheet that has a header.
 pub fn workbook(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, String> {
     check_size(source)?;
     let damaged = |error: XlsxError| {
         format!("it cannot be read as a workbook ({error}); save it again as .xlsx or CSV")
     };
+    check_unpacked_size(source)?;
     let mut book: Xlsx<BufReader<_>> = calamine::open_workbook(&source.path).map_err(damaged)?;
     let sheets = book.sheets_metadata().to_vec();
     let (mut tables, mut passed_over, mut room) = (Vec::<Rows>::new(), Vec::new(), MAX_BYTES);
