@@ -159,9 +159,9 @@ impl Store {
             ));
         }
         let old = self.begin_write()?;
-        if old.count(State::ALL)? > 0 {
+        if old.count(State::ALL)? > 0 || !old.branch_openings()?.is_empty() {
             return Err(Error::invalid(
-                "a ledger can be restored only into a memory with no cards; run `memcourt init` in another folder, or `memcourt init --new` here",
+                "a ledger can be restored only into a memory with no cards or branches; run `memcourt init` in another folder, or `memcourt init --new` here",
             ));
         }
         self.db.execute_batch("DELETE FROM events; DELETE FROM blobs")?;

@@ -120,6 +120,15 @@ fn an_export_restores_everything_and_a_new_key_is_a_takeover() {
 }
 
 #[test]
+fn a_restore_does_not_overwrite_branches() {
+    let (original, other) = (with_a_history(), Project::new());
+    original.json(&["export", "--output", other.folder.join("ledger.jsonl").to_str().unwrap()]);
+    other.json(&["branch", "idea"]);
+    other.run(&["import", "ledger.jsonl"]).exits(2);
+    assert_eq!(other.json(&["branch"])["branches"][0]["name"], "idea");
+}
+
+#[test]
 fn an_export_survives_an_editor_but_not_a_cut() {
     let (project, empty) = (with_a_history(), Project::new());
     project.json(&["export", "--output", "ledger.jsonl"]);
