@@ -52,11 +52,14 @@ fn cite_lines(root: &Path, path: &Path, range: Option<(u32, u32)>) -> Result<Evi
         return Ok(Evidence { path, sha256: Digest::of(&[&content]), lines: None });
     };
     let all = lines_of(&content);
-    let cited = (from >= 1 && from <= to).then(|| all.get(from as usize - 1..to as usize)).flatten();
-    let cited =
-        cited.ok_or_else(|| format!("the file has lines 1-{}; give a range within them", all.len()))?;
+    cite_range(path, &all, from, to)
+        .ok_or_else(|| format!("the file has lines 1-{}; give a range within them", all.len()))
+}
+
+fn cite_range(path: String, all: &[&[u8]], from: u32, to: u32) -> Option<Evidence> {
+    let cited = all.get((from as usize).checked_sub(1)?..to as usize).filter(|_| from <= to)?;
     let checksum = cited.iter().fold(0, |sum: u32, line| sum.wrapping_mul(ROLL).wrapping_add(line_sum(line)));
-    Ok(Evidence { path, sha256: hash_lines(cited), lines: Some(Lines { from, to, checksum }) })
+    Some(Evidence { path, sha256: hash_lines(cited), lines: Some(Lines { from, to, checksum }) })
 }
 
 /// Compares a citation with the file as it is now. For a record's own file, also reads its status.

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use memcourt_core::Evidence;
-use memcourt_core::card::Lines;
 
-use super::{ROLL, cite_lines, hash_lines, line_sum, lines_of, read};
+use super::{cite_lines, cite_range, lines_of, read};
 
 /// The evidence for each range of lines that the file has.
 pub(crate) fn cite_parts(root: &Path, file: &str, ranges: &[(u32, u32)]) -> HashMap<(u32, u32), Evidence> {
@@ -15,12 +14,6 @@ pub(crate) fn cite_parts(root: &Path, file: &str, ranges: &[(u32, u32)]) -> Hash
         return HashMap::new();
     };
     let all = lines_of(&content);
-    let part = |&(from, to): &(u32, u32)| {
-        let cited = all.get((from as usize).checked_sub(1)?..to as usize)?;
-        let checksum =
-            cited.iter().fold(0, |sum: u32, line| sum.wrapping_mul(ROLL).wrapping_add(line_sum(line)));
-        let lines = Some(Lines { from, to, checksum });
-        Some(((from, to), Evidence { path: whole.path.clone(), sha256: hash_lines(cited), lines }))
-    };
+    let part = |&(from, to): &(u32, u32)| Some(((from, to), cite_range(whole.path.clone(), &all, from, to)?));
     ranges.iter().filter_map(part).collect()
 }
