@@ -9,7 +9,7 @@ use axum::extract::Multipart;
 use axum::extract::multipart::MultipartError;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
-use memcourt_core::Actor;
+use memcourt_core::{Actor, words};
 use memcourt_memory::{Error, ErrorKind, ImportOptions, ImportReport, Memory, Result};
 
 use crate::Role;
@@ -18,6 +18,17 @@ use crate::problem::{Problem, Reply};
 
 pub const UPLOAD_BYTES: usize = 256 << 20;
 const MOST_FILES: usize = 5_000;
+
+words! {
+    /// What an export holds.
+    #[derive(Default)]
+    Format, "format" {
+        #[default]
+        Ledger = "ledger",
+        Markdown = "markdown",
+        Csv = "csv",
+    }
+}
 
 /// A multipart form: its files by name, and its other fields.
 #[derive(Default)]
@@ -124,12 +135,16 @@ fn unreadable(error: MultipartError) -> Problem {
 
 /// The ledger is written to a nameless file first, so that a failure is an error and not a short
 /// download, and a slow client holds no transaction open.
-pub async fn export(caller: &Caller) -> Reply {
+pub async fn export(caller: &Caller, format: Format) -> Reply {
     let (length, mut file) = caller
-        .scan(|memory| {
+        .scan(move |memory| {
             let unwritable = |error: io::Error| Error::failed(format!("cannot write the export: {error}"));
             let mut out = BufWriter::new(tempfile::tempfile().map_err(unwritable)?);
-            memory.export_ledger(&mut out)?;
+            match format {
+                Format::Ledger => _ = memory.export_ledger(&mut out)?,
+                Format::Csv => _ = memory.export_csv(None, &mut out)?,
+                Format::Markdown => zipped(memory.markdown_files()?, &mut out).map_err(unwritable)?,
+            }
             let length = out.stream_position().map_err(unwritable)?;
             out.rewind().map_err(unwritable)?;
             Ok((length, out.into_parts().0))
@@ -142,12 +157,27 @@ pub async fn export(caller: &Caller) -> Reply {
             read => Some(read.map(|_| chunk)),
         }
     });
+    let (kind, name) = match format {
+        Format::Ledger => ("application/x-ndjson", "ledger.jsonl"),
+        Format::Csv => ("text/csv; charset=utf-8", "decisions.csv"),
+        Format::Markdown => ("application/zip", "decisions.zip"),
+    };
     let headers = [
-        (header::CONTENT_TYPE, "application/x-ndjson".to_owned()),
-        (header::CONTENT_DISPOSITION, "attachment; filename=\"ledger.jsonl\"".to_owned()),
+        (header::CONTENT_TYPE, kind.to_owned()),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),
         (header::CONTENT_LENGTH, length.to_string()),
     ];
     Ok((headers, Body::from_stream(futures_util::stream::iter(chunks))).into_response())
+}
+
+fn zipped(files: Vec<(String, String)>, out: impl Write + Seek) -> io::Result<()> {
+    let mut archive = zip::ZipWriter::new(out);
+    for (name, content) in files {
+        archive.start_file(format!("decisions/{name}"), zip::write::SimpleFileOptions::default())?;
+        archive.write_all(content.as_bytes())?;
+    }
+    archive.finish()?;
+    Ok(())
 }
 
 #[cfg(test)]

@@ -186,3 +186,23 @@ fn the_browser_is_opened_with_a_link_that_works_once() {
         [303, 401]
     );
 }
+
+#[test]
+fn a_branch_is_shown_as_text_and_merged_from_its_page() {
+    let project = Project::new();
+    project.remember(&["The book costs $18", "--topic", "price"]);
+    let id =
+        project.json(&["branch", "hardback", "--why", "<i>What if</i>"])["id"].as_str().unwrap().to_owned();
+    project.remember(&["The <b>book</b> costs $28", "--topic", "price", "--replace", "--branch", "hardback"]);
+    let server = Running::serving(&project);
+    let visitor = Visitor::arriving(&server);
+    let page = visitor.get(&format!("/branches?branch={id}")).text;
+    assert!(
+        ["hardback", "What if", "costs $28", "Superseded"].iter().all(|part| page.contains(part)),
+        "{page}"
+    );
+    assert!(!page.contains("<i>What") && !page.contains("<b>book"));
+    visitor.post("/branches", &format!("branch={id}&act=merge&reason=Agreed"));
+    assert_eq!(project.ask("price")["selected"][0]["text"], "The <b>book</b> costs $28");
+    assert!(visitor.get("/export?format=csv").text.contains("costs $28"));
+}

@@ -68,7 +68,7 @@ async fn rebuild(AtLeast(caller): AsAdmin) -> Reply<Json<Verification>> {
 #[utoipa::path(get, path = "/export", tag = "ledger", security(("token" = ["reader"])),
     responses((status = OK, description = "One event a line", body = String, content_type = "application/x-ndjson")))]
 async fn export(caller: Caller) -> Reply {
-    transfer::export(&caller).await
+    transfer::export(&caller, transfer::Format::Ledger).await
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -7,7 +7,7 @@ use memcourt_memory::ImportReport;
 use super::form::check_csrf;
 use super::frame::{Frame, render};
 use super::words::{self, Recorded, Shown};
-use crate::caller::{AsAgent, Caller};
+use crate::caller::AsAgent;
 use crate::problem::Reply;
 use crate::transfer::{self, Upload};
 
@@ -30,6 +30,6 @@ pub async fn import(_: AsAgent, frame: Frame, form: Multipart) -> Reply {
     render(&Transfer { frame, report })
 }
 
-pub async fn export(caller: Caller) -> Reply {
-    transfer::export(&caller).await
+pub async fn export(frame: Frame) -> Reply {
+    transfer::export(&frame.caller, frame.query.parsed("format")?.unwrap_or_default()).await
 }
