@@ -2,7 +2,7 @@
 
 use super::{Halt, invalid, redact};
 use crate::policy::Policy;
-use crate::{Action, Card, Draft, Fields, Patch, Proposal, State, limits, text};
+use crate::{Action, Card, Draft, FieldValue, Fields, Patch, Proposal, State, limits, text};
 
 /// Comes before all else, so that an oversized request costs nothing and is not recorded.
 pub(super) fn size(proposal: &mut Proposal) -> Result<(), String> {
@@ -28,6 +28,11 @@ pub(super) fn size(proposal: &mut Proposal) -> Result<(), String> {
     };
     if links > limits::ITEMS {
         problem.get_or_insert(format!("a request may name at most {} links; split it", limits::ITEMS));
+    }
+    // JSON has no form for these, so not even the refused request could be recorded.
+    let is_unwritable = |value: &FieldValue| matches!(value, FieldValue::Number(n) if !n.is_finite());
+    if proposal.action.requested_fields().is_some_and(|fields| fields.values().any(is_unwritable)) {
+        problem.get_or_insert("a field holds a number that is not finite; store it as text".into());
     }
     problem.map_or(Ok(()), Err)
 }
