@@ -16,6 +16,7 @@ use crate::reach::{AnyLedger, AnyLine};
 #[derive(Parser)]
 #[command(
     name = "memcourt",
+    bin_name = "memcourt",
     version,
     max_term_width = 110,
     after_help = "\
@@ -23,7 +24,7 @@ Examples:
   memcourt demo
   memcourt ask --from docs/adr \"Which database do we use?\"
   memcourt init && memcourt import docs/adr
-  memcourt remember \"The paperback costs $18\" --topic price/paperback --why \"Printing costs rose\"
+  memcourt remember 'The paperback costs $18' --topic price/paperback --why \"Printing costs rose\"
 
 Exit status: 0 done, 1 failure, 2 bad usage or input, 3 a considered no, 4 verification failed"
 )]
@@ -90,6 +91,7 @@ pub enum Command {
         after_help = "Example:\n  memcourt completions bash > ~/.local/share/bash-completion/completions/memcourt"
     )]
     Completions {
+        /// The shell to complete for
         shell: clap_complete::Shell,
     },
 }

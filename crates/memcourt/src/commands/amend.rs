@@ -12,7 +12,7 @@ use crate::failure::Outcome;
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  memcourt amend k3x9 --text \"The paperback costs $18.50\" --why \"A typo\"
+  memcourt amend k3x9 --text 'The paperback costs $18.50' --why \"A typo\"
   memcourt amend k3x9 --field discount=25 --why \"Agreed with the distributor\"")]
 pub struct Amend {
     #[command(flatten)]
@@ -26,13 +26,16 @@ pub struct Amend {
     /// A field to remove
     #[arg(long, value_name = "NAME")]
     unset: Vec<String>,
+    /// The new heading
     #[arg(long)]
     title: Option<String>,
+    /// The new topic
     #[arg(long)]
     topic: Option<String>,
     /// The reason for the card itself
-    #[arg(long)]
+    #[arg(long, value_name = "REASON", allow_hyphen_values = true)]
     rationale: Option<String>,
+    /// The new priority; higher wins
     #[arg(long, allow_negative_numbers = true)]
     priority: Option<i64>,
     /// Replaces all of its evidence
@@ -41,8 +44,10 @@ pub struct Amend {
     /// Replaces all of its scope
     #[arg(long, value_name = "GLOB")]
     scope: Option<Vec<String>>,
+    /// The first day on which it holds
     #[arg(long, value_name = "DATE", value_parser = date)]
     valid_from: Option<Date>,
+    /// The last day on which it holds
     #[arg(long, value_name = "DATE", value_parser = date)]
     valid_until: Option<Date>,
 }

@@ -18,6 +18,7 @@ Examples:
   memcourt export --format mermaid --topic database --output database.mmd
   memcourt export --format ledger --output ledger.jsonl")]
 pub struct Export {
+    /// What to write
     #[arg(long, default_value = "ledger")]
     format: Format,
     /// A folder for Markdown, and otherwise a file

@@ -35,7 +35,7 @@ pub struct Import {
     #[arg(long, value_name = "ORDER")]
     dates: Option<Dates>,
     /// The reason for the changes that it makes to cards
-    #[arg(long, value_name = "REASON")]
+    #[arg(long, value_name = "REASON", allow_hyphen_values = true)]
     why: Option<String>,
     /// Take an earlier import back: retire what it added, and restore what it changed
     #[arg(long, value_name = "IMPORT", conflicts_with_all = ["paths", "map", "dates", "include_forgotten"])]

@@ -12,10 +12,12 @@ Examples:
   memcourt link k3x9 supersedes p7mw --why \"The later price is the right one\"
   memcourt link k3x9 governed_by t2hd --why \"It follows from this principle\"")]
 pub struct Link {
+    /// The card's ID, the start of it, or its key
     id: String,
     /// supersedes, amends, governed_by, alternative_to, derived_from or conflicts_with
     #[arg(value_name = "TYPE")]
     kind: LinkType,
+    /// The cards that it links to
     #[arg(required = true, value_name = "OTHER")]
     others: Vec<String>,
     /// The reason, which is kept in its history

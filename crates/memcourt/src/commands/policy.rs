@@ -29,7 +29,7 @@ pub enum Command {
         /// A TOML file, or a bundled policy: `strict` or `default`
         file: String,
         /// The reason for the change
-        #[arg(long, value_name = "REASON")]
+        #[arg(long, value_name = "REASON", allow_hyphen_values = true)]
         why: Option<String>,
     },
     /// Rule on JSON lines from standard input, changing nothing

@@ -13,7 +13,7 @@ use crate::failure::Outcome;
 #[command(after_help = "\
 Examples:
   memcourt remember \"Orders are stored in PostgreSQL\" --topic database --why \"We need transactions\"
-  memcourt remember \"The paperback costs $18\" --topic price/paperback --replace --field price=18
+  memcourt remember 'The paperback costs $18' --topic price/paperback --replace --field price=18
   memcourt remember \"Store orders in MongoDB\" --topic database --state rejected --why \"No joins\"
   memcourt remember \"Uploads are capped at 25 MB\" --kind fact --evidence src/limits.rs:10-12")]
 pub struct Remember {
@@ -26,8 +26,10 @@ pub struct Remember {
     /// The reason for it
     #[arg(long, value_name = "REASON", allow_hyphen_values = true)]
     why: Option<String>,
+    /// What sort of thing it is
     #[arg(long, default_value = "decision", ignore_case = true, value_parser = one_of::<Kind>(Kind::WORDS))]
     kind: Kind,
+    /// Whether it is in force, waits for a person, or is ruled out
     #[arg(long, default_value = "current", ignore_case = true, value_parser = one_of::<State>(&["current", "proposed", "rejected"]))]
     state: State,
     /// A heading, for a long text

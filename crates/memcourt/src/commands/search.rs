@@ -12,6 +12,7 @@ use crate::render;
 #[derive(Args)]
 #[command(after_help = "Example:\n  memcourt search \"rate limit\" --limit 5")]
 pub struct Search {
+    /// The words to look for
     #[arg(allow_hyphen_values = true, required_unless_present = "batch", conflicts_with = "batch")]
     query: Option<String>,
     #[arg(hide = true)]

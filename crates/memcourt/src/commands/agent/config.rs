@@ -23,7 +23,12 @@ Settings:
 
 Example:
   memcourt config set closure block")]
-    Set { name: String, value: String },
+    Set {
+        /// One of the settings below
+        name: String,
+        /// Its new value
+        value: String,
+    },
 }
 
 impl Config {

@@ -25,6 +25,7 @@ pub struct Install {
 /// Take Memcourt's plugin out of Codex or Claude Code; memories stay
 #[derive(Args)]
 pub struct Uninstall {
+    /// The program to take it out of
     #[arg(value_parser = ["codex", "claude"])]
     host: String,
 }

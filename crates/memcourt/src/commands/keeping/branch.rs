@@ -12,7 +12,7 @@ use crate::render::{clipped, counted};
 #[command(after_help = "\
 Examples:
   memcourt branch hardback --why \"What if we launch in hardback?\"
-  memcourt remember \"The book costs $28\" --topic price --replace --branch hardback
+  memcourt remember 'The book costs $28' --topic price --replace --branch hardback
   memcourt ask \"What does the book cost?\" --branch hardback
   memcourt branch hardback --drop --why \"The printer needs 5,000 copies\"")]
 pub struct Branch {

@@ -59,6 +59,7 @@ enum Step {
 
 #[derive(Args)]
 struct Subject {
+    /// The kind of card
     #[arg(ignore_case = true, value_parser = one_of::<Kind>(Kind::WORDS))]
     kind: Kind,
     /// The reason, which is kept in the ledger

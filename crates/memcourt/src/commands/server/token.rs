@@ -33,6 +33,7 @@ an admin also forgets, changes the policy and manages tokens.
 Example:
   memcourt token create --role agent --name ci-bot --expires 90d")]
     Create {
+        /// What it may do
         #[arg(long, ignore_case = true, value_parser = one_of::<Role>(Role::WORDS))]
         role: Role,
         /// A short name, recorded for good in the events that the token writes

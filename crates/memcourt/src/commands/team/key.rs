@@ -15,7 +15,8 @@ use crate::render::counted;
 pub enum Command {
     /// Write a new signing key to a file that only you can read
     Create {
-        #[arg(long, value_name = "FILE")]
+        /// The file to write, which must not exist yet
+        #[arg(long, short, value_name = "FILE")]
         output: PathBuf,
     },
     /// Record in every workspace that another key signs from now on

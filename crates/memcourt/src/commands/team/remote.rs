@@ -25,6 +25,7 @@ enum Change {
     /// Keep a verified replica of a server's memory here; repeat it to change the address or the token
     #[command(after_help = "Example:\n  memcourt remote add https://memory.example.com")]
     Add {
+        /// The server's address
         url: String,
         /// From `token create` [default: MEMCOURT_TOKEN, or else it is read from standard input]
         #[arg(long)]

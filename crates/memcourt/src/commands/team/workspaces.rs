@@ -17,6 +17,7 @@ pub enum Command {
         after_help = "Example:\n  memcourt team create shop --from-here --database postgres://… --signing-key team.key"
     )]
     Create {
+        /// The workspace's name
         #[arg(default_value = DEFAULT_WORKSPACE)]
         name: String,
         /// Move this folder's memory there; the folder then follows it
