@@ -5,25 +5,10 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use memcourt_core::{Actor, Door};
-use memcourt_memory::{Embedder, Error, Home, Memory, Result, Workspace};
+use memcourt_memory::{Embedder, Error, Home, Memory, Result, Workspace, shell};
 
 use crate::output::Output;
 use crate::reach::Reach;
-
-/// Variables that agents' hosts set in the shells that they run. They are hints, not authentication.
-const AGENT_MARKERS: [&str; 11] = [
-    "AI_AGENT",
-    "CLAUDECODE",
-    "CLAUDE_CODE_SESSION_ID",
-    "CODEX_CI",
-    "CODEX_SANDBOX",
-    "CODEX_SANDBOX_NETWORK_DISABLED",
-    "CODEX_SESSION_ID",
-    "CODEX_THREAD_ID",
-    "CODEX_TOOL_CALL_ID",
-    "CURSOR_AGENT",
-    "GEMINI_CLI",
-];
 
 #[derive(Clone)]
 pub struct Context {
@@ -36,9 +21,7 @@ pub struct Context {
 
 impl Context {
     pub fn new(json: bool) -> Self {
-        let agent_marker =
-            AGENT_MARKERS.into_iter().find(|name| env::var_os(name).is_some_and(|value| !value.is_empty()));
-        let actor = if agent_marker.is_some() { Actor::agent(Door::Cli) } else { Actor::person(Door::Cli) };
+        let (actor, agent_marker) = (shell::actor(Door::Cli), shell::agent_marker());
         Self { out: Output { json }, actor, agent_marker, reach: Reach::Shared }
     }
 

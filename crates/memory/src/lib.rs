@@ -23,6 +23,7 @@ mod request;
 mod retention;
 mod reversals;
 mod review;
+pub mod shell;
 pub mod team;
 mod watch;
 mod workspace;

@@ -1,0 +1,140 @@
+//! What a memory gives back.
+
+use crate::{Card, Error, Result, Status, Verdict};
+
+/// What the guard made of a write. It is on the ledger, whatever the verdict.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+#[must_use = "the guard may have refused or changed the request"]
+pub struct Ruling {
+    /// The ID of the event that records it.
+    pub event: String,
+    /// Whether the request was applied.
+    pub verdict: Verdict,
+    /// The rule that decided it, if one did.
+    pub rule: Option<String>,
+    /// Why, in a sentence.
+    pub reason: String,
+    /// The card that it was about, as it now is. For a request that waits for a person, the proposal.
+    pub card: Option<Card>,
+    /// What the writer should know, such as a conflict that the card is now in.
+    pub notices: Vec<String>,
+}
+
+impl Ruling {
+    /// Whether the request was taken, as it was or repaired. A repaired one may only be proposed:
+    /// see the state of its [`card`](Self::card).
+    pub fn is_accepted(&self) -> bool {
+        matches!(self.verdict, Verdict::Commit | Verdict::Repair)
+    }
+
+    /// A request that fails validation never reaches the guard, and is an error.
+    pub(crate) fn of(ruling: memcourt_memory::Ruling) -> Result<Self> {
+        let record = ruling.record;
+        let invalid = || Error(memcourt_memory::Error::invalid(record.validation.error.unwrap_or_default()));
+        let guard = record.guard.ok_or_else(invalid)?;
+        Ok(Self {
+            event: record.event.to_string(),
+            verdict: Verdict::of(guard.verdict),
+            rule: guard.rule,
+            reason: guard.reason,
+            card: ruling.card.map(Card::of),
+            notices: ruling.notices,
+        })
+    }
+}
+
+/// The answer to a question, with all that bears on it.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Packet {
+    /// Whether there is an answer.
+    pub status: Status,
+    /// The answer in words, or why there is none.
+    pub answer: String,
+    /// Current cards, best first. Empty unless the status is [`Status::Answered`].
+    pub selected: Vec<Card>,
+    /// The principles that govern them.
+    pub principles: Vec<Card>,
+    /// What was set aside, best match first, each with its [`reason`](Card::reason).
+    pub suppressed: Vec<Card>,
+    /// Each group of cards that disagree.
+    pub conflicts: Vec<Vec<Card>>,
+    /// False if cards were left out for lack of room, or could not yet be searched by meaning.
+    pub complete: bool,
+}
+
+impl Packet {
+    pub(crate) fn of(packet: memcourt_core::resolve::Packet) -> Self {
+        Self {
+            status: Status::of(packet.status),
+            answer: packet.answer,
+            selected: Card::all(packet.selected),
+            principles: Card::all(packet.principles),
+            suppressed: Card::all(packet.suppressed),
+            conflicts: packet.conflicts.into_iter().map(Card::all).collect(),
+            complete: packet.coverage.complete,
+        }
+    }
+}
+
+/// What an import did.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ImportReport {
+    /// Records that became new cards.
+    pub added: usize,
+    /// Records that changed their cards.
+    pub updated: usize,
+    /// Records that were already on record as they are.
+    pub unchanged: usize,
+    /// Records that the guard turned into proposals, for a person to review.
+    pub held: usize,
+    /// Files and rows that could not be read.
+    pub skipped: Vec<Skipped>,
+    /// What was read, but may not be as its writer meant.
+    pub warnings: Vec<String>,
+}
+
+/// A file or row that an import passed over.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// The file, from the top of the workspace if it lies inside.
+    pub path: String,
+    /// Why. For a row, this begins with its line.
+    pub reason: String,
+}
+
+impl ImportReport {
+    pub(crate) fn of(report: memcourt_memory::ImportReport) -> Self {
+        let skipped = report.skipped.into_iter().map(|file| Skipped { path: file.path, reason: file.reason });
+        Self {
+            added: report.added,
+            updated: report.updated,
+            unchanged: report.unchanged,
+            held: report.held,
+            skipped: skipped.collect(),
+            warnings: report.warnings,
+        }
+    }
+}
+
+/// A memory that is all as it was signed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Verification {
+    /// How many events its ledger holds.
+    pub events: u64,
+    /// The last event's hash, in hexadecimal.
+    pub head: String,
+    /// Every public key that has signed it, in hexadecimal, the founder's first.
+    pub signers: Vec<String>,
+}
+
+impl Verification {
+    pub(crate) fn of(verified: memcourt_memory::Verification) -> Self {
+        let signers = verified.signers.iter().map(ToString::to_string).collect();
+        Self { events: verified.events, head: verified.head.to_string(), signers }
+    }
+}
