@@ -1,0 +1,75 @@
+//! The MCP tools and the HTTP API, as their own descriptions give them.
+
+use serde_json::{Value, json};
+
+use crate::running::Running;
+use crate::snapshot::{self, Surface};
+use crate::support::{Project, Run};
+
+fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+/// Adds the properties and allowed words of a JSON Schema. A named schema is listed under its own name.
+fn add_schema(surface: &mut Surface, at: &str, schema: &Value) {
+    surface.extend(items(&schema["enum"]).filter_map(Value::as_str).map(|word| format!("{at} = {word}")));
+    surface.extend(schema["$ref"].as_str().map(|to| format!("{at} is {}", to.rsplit('/').next().unwrap())));
+    for (name, property) in members(&schema["properties"]) {
+        surface.insert(format!("{at}.{name}"));
+        add_schema(surface, &format!("{at}.{name}"), property);
+    }
+    let parts = ["allOf", "anyOf", "oneOf"].into_iter().flat_map(|choice| items(&schema[choice]));
+    parts.chain(schema.get("items")).for_each(|part| add_schema(surface, at, part));
+}
+
+#[test]
+fn no_mcp_tool_or_argument_is_removed() {
+    let client = json!({ "name": "test", "version": "1" });
+    let offer = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client });
+    let session = [
+        json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": offer }),
+        json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }),
+        json!({ "jsonrpc": "2.0", "id": 2, "method": "tools/list" }),
+    ];
+    let project = Project::new();
+    let run = Run::of(&mut project.command(&["mcp"]), &session.map(|line| format!("{line}\n")).concat());
+    let listed: Value = serde_json::from_str(run.exits(0).stdout.lines().last().unwrap()).unwrap();
+    let mut surface = Surface::new();
+    for tool in items(&listed["result"]["tools"]) {
+        let name = tool["name"].as_str().unwrap();
+        surface.insert(name.to_owned());
+        add_schema(&mut surface, name, &tool["inputSchema"]);
+    }
+    snapshot::check("mcp", &surface);
+}
+
+#[test]
+fn no_route_parameter_or_property_is_removed() {
+    let project = Project::new();
+    let server = Running::serving(&project);
+    let document = server.client(&project, "reader").document;
+    let mut surface = Surface::new();
+    for (path, methods) in members(&document["paths"]) {
+        for (method, operation) in members(methods) {
+            let route = format!("{path} {}", method.to_uppercase());
+            for parameter in items(&operation["parameters"]).filter(|parameter| parameter["in"] != "path") {
+                surface.insert(format!("{route} {} {}", parameter["in"], parameter["name"]).replace('"', ""));
+            }
+            let replies = members(&operation["responses"]).filter(|(status, _)| status.starts_with('2'));
+            let replies = replies.map(|(status, reply)| (status.as_str(), reply));
+            for (part, body) in replies.chain([("body", &operation["requestBody"])]) {
+                for (_, content) in members(&body["content"]) {
+                    add_schema(&mut surface, &format!("{route} {part}"), &content["schema"]);
+                }
+            }
+            surface.insert(route);
+        }
+    }
+    members(&document["components"]["schemas"])
+        .for_each(|(name, schema)| add_schema(&mut surface, name, schema));
+    snapshot::check("openapi", &surface);
+}

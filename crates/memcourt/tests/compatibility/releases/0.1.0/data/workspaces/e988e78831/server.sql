@@ -1,0 +1,30 @@
+PRAGMA journal_mode = delete;
+PRAGMA application_id = 0;
+PRAGMA user_version = 0;
+BEGIN TRANSACTION;
+CREATE TABLE claims (
+        workspace TEXT,
+        key TEXT,
+        task TEXT NOT NULL,
+        holder TEXT NOT NULL,
+        member TEXT NOT NULL,
+        session TEXT NOT NULL,
+        expires INTEGER NOT NULL,
+        PRIMARY KEY (workspace, key)
+    ) WITHOUT ROWID;
+CREATE TABLE credentials (
+        hash BLOB PRIMARY KEY,
+        id TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        role TEXT NOT NULL,
+        name TEXT,
+        created INTEGER NOT NULL,
+        expires INTEGER,
+        revoked INTEGER,
+        workspace TEXT NOT NULL
+    ) WITHOUT ROWID;
+INSERT INTO "credentials" VALUES(X'B3DDDF9A1221204A9AF80C6FB8054AC2FC7108D2310AB3F8186BF3C68DA16549','2c8e54a58f','token','reader','dashboard',1798519099,NULL,NULL,'default');
+CREATE TABLE uses (key TEXT NOT NULL, expires INTEGER NOT NULL);
+CREATE INDEX uses_by_key ON uses (key, expires);
+CREATE INDEX uses_by_age ON uses (expires);
+COMMIT;
