@@ -63,12 +63,24 @@ pub(crate) fn stream(mut file: File) -> Result<(impl BufRead, Option<&'static st
         None => legacy_encoding(&mut file).map_err(unreadable)?,
     };
     file.rewind().map_err(unreadable)?;
+    Ok((decoding(file, evident.or(guessed)), guessed.map(Encoding::name)))
+}
+
+/// The start of the first line. Unlike [`stream`], it does not search the file for signs of a legacy encoding.
+pub(crate) fn first_line(file: File) -> Option<Vec<u8>> {
+    let (mut head, mut line) = (Vec::new(), Vec::new());
+    file.take(SAMPLE_BYTES as u64).read_to_end(&mut head).ok()?;
+    decoding(head.as_slice(), evident_encoding(&head).ok()?).read_until(b'\n', &mut line).ok()?;
+    Some(line)
+}
+
+fn decoding(bytes: impl Read, encoding: Option<&'static Encoding>) -> impl BufRead {
     let reader = DecodeReaderBytesBuilder::new()
-        .encoding(evident.or(guessed).filter(|&encoding| encoding != UTF_8))
+        .encoding(encoding.filter(|&encoding| encoding != UTF_8))
         .utf8_passthru(true)
         .strip_bom(true)
-        .build(file);
-    Ok((BufReader::with_capacity(SAMPLE_BYTES, reader), guessed.map(Encoding::name)))
+        .build(bytes);
+    BufReader::with_capacity(SAMPLE_BYTES, reader)
 }
 
 pub(crate) fn guess_warning(encoding: &str) -> String {

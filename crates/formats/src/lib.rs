@@ -25,6 +25,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use memcourt_core::State;
+use memcourt_core::limits::{RECORD_BYTES, size};
 use memcourt_core::record::Record;
 
 pub use crate::date::DateOrder;
@@ -32,9 +33,6 @@ pub use crate::decode::{DecodeError, Decoded, decode};
 pub use crate::gather::read_changed;
 pub use crate::rows::{Mapping, is_ledger};
 use crate::walk::Format;
-
-/// The most that one record can hold, be it a file or a row.
-const MAX_RECORD_BYTES: usize = 8 << 20;
 
 /// All that some files state, and what could not be taken from them.
 #[derive(Debug, Default)]
@@ -102,8 +100,8 @@ pub fn stated_state(path: &Path, bytes: &[u8]) -> Option<State> {
 }
 
 fn decode_record(bytes: &[u8]) -> Result<Decoded, String> {
-    if bytes.len() > MAX_RECORD_BYTES {
-        return Err("it is larger than the 8 MiB limit for one record; split it".into());
+    if bytes.len() > RECORD_BYTES {
+        return Err(too_large(RECORD_BYTES, "one record"));
     }
     decode(bytes).map_err(|error| error.to_string())
 }
@@ -113,9 +111,13 @@ fn read_bounded(path: &Path) -> Result<Vec<u8>, String> {
     // Room for an ordinary note saves several small reads.
     let mut bytes = Vec::with_capacity(8 << 10);
     std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_RECORD_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(RECORD_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(unreadable)?;
     Ok(bytes)
+}
+
+fn too_large(limit: impl TryInto<u64>, what: &str) -> String {
+    format!("it is larger than the {} limit for {what}; split it", size(limit))
 }
 
 fn unreadable(error: std::io::Error) -> String {

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use memcourt_core::ledger::{Signer, Verifier, canonical};
+use memcourt_core::limits::AUDIT_BYTES;
 use memcourt_core::{Action, PublicKey, Signature, Verdict, text};
 use memcourt_memory::{Error, ErrorKind, Result};
 use serde::Serialize;
@@ -17,7 +18,6 @@ use crate::{Case, Event, Hearing, Mode, Status};
 
 /// Signed with the rest, so that no other signed message can pass for an audit.
 const FORMAT: &str = "memcourt-audit/1";
-const MOST_AUDIT_BYTES: u64 = 32 << 20;
 
 /// A hearing with `format`, `signer` and `signature` added. It serialises as that object.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -107,7 +107,7 @@ pub fn read_audit(path: &Path) -> Result<Verified> {
 
 fn read(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path).and_then(|file| file.take(MOST_AUDIT_BYTES + 1).read_to_end(&mut bytes)).map_err(
+    File::open(path).and_then(|file| file.take(AUDIT_BYTES + 1).read_to_end(&mut bytes)).map_err(
         |error| Error::invalid(format!("cannot read {}: {error}; check the path", path.display())),
     )?;
     Ok(bytes)
@@ -116,8 +116,8 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 /// Checks the signature, and runs every turn again. Layout, key order and encoding do not matter.
 pub fn verify_audit(bytes: &[u8]) -> Result<Verified> {
     let checked = || {
-        if bytes.len() as u64 > MOST_AUDIT_BYTES {
-            return Err(format!("it is larger than {} MiB", MOST_AUDIT_BYTES >> 20));
+        if bytes.len() as u64 > AUDIT_BYTES {
+            return Err(format!("it is larger than {} MiB", AUDIT_BYTES >> 20));
         }
         let text = memcourt_formats::decode(bytes).map_err(|error| error.to_string())?.text;
         let (signer, hearing) = unseal(strictly(&text)?)?;

@@ -27,9 +27,9 @@ mod reply;
 mod schema;
 
 pub use audit::{Audit, Verified, is_audit, read_audit, verify_audit};
-pub use case::{Case, MOST_CASE_BYTES, Record};
+pub use case::{Case, Record};
 pub use event::{Change, Event, Guard, Move, Validation};
-pub use extract::{Dropped, Extraction, Found, MOST_NOTES_BYTES, Notes};
+pub use extract::{Dropped, Extraction, Found, Notes};
 pub use hearing::{Failure, Hearing, MOST_CALLS, MOST_PROPOSALS, Mode, Status};
 pub use model::{Model, ModelError, Trouble};
 pub use polish::{Polish, polish};

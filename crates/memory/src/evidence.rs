@@ -7,12 +7,11 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use memcourt_core::card::Lines;
+use memcourt_core::limits::CITED_FILE_BYTES;
 use memcourt_core::view::{EvidenceStatus, EvidenceView};
 use memcourt_core::{Digest, Evidence};
 
 use crate::{Error, Result};
-
-pub const MOST_FILE_BYTES: u64 = 64 << 20;
 
 /// Why a file's content cannot be had.
 enum Obstacle {
@@ -116,15 +115,15 @@ fn read(root: &Path, path: &Path) -> Result<(PathBuf, Vec<u8>), Obstacle> {
     if !file.is_file() {
         return Err(Obstacle::Unreadable("it is not an ordinary file; name the files in it".into()));
     }
-    if file.len() > MOST_FILE_BYTES {
+    if file.len() > CITED_FILE_BYTES {
         return Err(Obstacle::Unreadable(format!(
             "it is larger than {} MiB; cite a smaller file",
-            MOST_FILE_BYTES >> 20
+            CITED_FILE_BYTES >> 20
         )));
     }
     let mut content = Vec::with_capacity(file.len() as usize + 1);
     fs::File::open(&real)
-        .and_then(|file| file.take(MOST_FILE_BYTES).read_to_end(&mut content))
+        .and_then(|file| file.take(CITED_FILE_BYTES).read_to_end(&mut content))
         .map_err(obstacle)?;
     // In a binary file a carriage return is data.
     if content.contains(&b'\r') && !content.contains(&0) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::routing::{any, get};
 use axum::{Json, Router, middleware};
-use memcourt_core::limits;
+use memcourt_core::limits::{HTTP_BODY_BYTES, VISITOR_BODY_BYTES};
 use memcourt_hearing::Model;
 use serde_json::{Value, json};
 
@@ -16,10 +16,6 @@ use crate::problem::{Problem, Reply, blocking};
 use crate::state::ServerState;
 use crate::team::Team;
 use crate::{api, mcp, pages};
-
-/// Room for the largest card that the court takes.
-pub const BODY_BYTES: usize = limits::TEXT_BYTES + 2 * limits::DETAIL_BYTES;
-const PUBLIC_BODY_BYTES: usize = 16 << 10;
 
 pub struct App {
     pub memories: Memories,
@@ -57,7 +53,7 @@ impl App {
         }
         router
             .merge(pages::router(&self))
-            .layer(DefaultBodyLimit::max(if self.is_public() { PUBLIC_BODY_BYTES } else { BODY_BYTES }))
+            .layer(DefaultBodyLimit::max(if self.is_public() { VISITOR_BODY_BYTES } else { HTTP_BODY_BYTES }))
             .layer(middleware::map_response(gate::reshape))
             .layer(middleware::from_fn_with_state(self.clone(), gate::guard))
             .layer(middleware::from_fn_with_state(self.clone(), observe))

@@ -12,6 +12,7 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use memcourt_core::Digest;
+use memcourt_core::limits::{HTTP_BODY_BYTES, UPLOAD_BYTES, VISITOR_BODY_BYTES, size};
 
 use crate::app::{App, Memories};
 use crate::caller::Caller;
@@ -129,7 +130,9 @@ pub async fn reshape(response: Response) -> Response {
             Problem::new(parts.status, "this address does not take that method")
         }
         StatusCode::PAYLOAD_TOO_LARGE => {
-            Problem::new(parts.status, "the request is too large; shorten or split it")
+            let [body, upload, visitor] = [HTTP_BODY_BYTES, UPLOAD_BYTES, VISITOR_BODY_BYTES].map(size);
+            let limit = format!("the limit is {body} ({upload} for an upload, {visitor} on a public demo)");
+            Problem::new(parts.status, format!("the request is too large: {limit}; shorten or split it"))
         }
         StatusCode::UNSUPPORTED_MEDIA_TYPE => Problem::new(parts.status, String::from_utf8_lossy(&said)),
         _ if said.is_empty() => {

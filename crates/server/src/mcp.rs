@@ -6,6 +6,7 @@ use axum::extract::Request;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use memcourt_agent::mcp::{Backend, Grant, Server};
+use memcourt_core::limits::HTTP_BODY_BYTES;
 use memcourt_memory::{Error, ErrorKind, Memory, Result};
 use rmcp::model::Extensions;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
@@ -13,7 +14,6 @@ use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, Stream
 use tower::ServiceExt;
 
 use crate::Role;
-use crate::app::BODY_BYTES;
 use crate::caller::Caller;
 use crate::memories::{Lane, Pool};
 
@@ -24,7 +24,7 @@ pub async fn serve(caller: Caller, request: Request) -> Response {
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
-        .with_max_request_body_bytes(BODY_BYTES)
+        .with_max_request_body_bytes(HTTP_BODY_BYTES)
         // The gate has checked Host and Origin already.
         .disable_allowed_hosts();
     let server = move || Ok(Server::new(Shared(caller.memory.clone())));

@@ -9,15 +9,13 @@ use axum::extract::Multipart;
 use axum::extract::multipart::MultipartError;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
+use memcourt_core::limits::{UPLOAD_BYTES, UPLOAD_FILES};
 use memcourt_core::{Actor, words};
 use memcourt_memory::{Error, ErrorKind, ImportOptions, ImportReport, Memory, Result};
 
 use crate::Role;
 use crate::caller::Caller;
 use crate::problem::{Problem, Reply};
-
-pub const UPLOAD_BYTES: usize = 256 << 20;
-const MOST_FILES: usize = 5_000;
 
 words! {
     /// What an export holds.
@@ -41,9 +39,9 @@ impl Upload {
     pub async fn receive(mut form: Multipart) -> Reply<Self> {
         let mut upload = Self::default();
         while let Some(part) = form.next_field().await.map_err(unreadable)? {
-            if upload.files.len() + upload.fields.len() >= MOST_FILES {
+            if upload.files.len() + upload.fields.len() >= UPLOAD_FILES {
                 return Err(Problem::invalid(format!(
-                    "an upload holds at most {MOST_FILES} files; split it"
+                    "an upload holds at most {UPLOAD_FILES} files; split it"
                 )));
             }
             let field = part.name().unwrap_or_default().to_owned();

@@ -14,7 +14,6 @@ use crate::host::Event;
 use crate::sessions::{Book, Fate, Sessions};
 use crate::{Capsule, Host};
 use events::Delivery;
-pub use payload::MOST_PAYLOAD_BYTES;
 use payload::Payload;
 
 /// How long a hook waits for each of the two databases. Together they stay well within a second.

@@ -2,14 +2,12 @@
 
 use std::fmt;
 
+use memcourt_core::limits::HOOK_PAYLOAD_BYTES;
 use serde::de::Visitor;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::Host;
-
-/// A payload holds the whole of a file that is being written.
-pub const MOST_PAYLOAD_BYTES: usize = 64 << 20;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -37,8 +35,8 @@ impl<'a> Payload<'a> {
         let input = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);
         match input.trim_ascii_start().first() {
             None => Err("the hook's payload is missing".to_owned()),
-            _ if input.len() > MOST_PAYLOAD_BYTES => {
-                Err(format!("the hook's payload is larger than {} MiB", MOST_PAYLOAD_BYTES >> 20))
+            _ if input.len() > HOOK_PAYLOAD_BYTES => {
+                Err(format!("the hook's payload is larger than {} MiB", HOOK_PAYLOAD_BYTES >> 20))
             }
             Some(b'{') => serde_json::from_slice(input).map_err(|error| {
                 let said = error.to_string();

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod background;
+mod bounded;
 mod confirm;
 mod definitions;
 mod reply;

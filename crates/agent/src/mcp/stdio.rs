@@ -1,10 +1,11 @@
 //! Serves one folder's memory to the program that started this one.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use memcourt_core::{Actor, Door, GroupId};
+use memcourt_core::{Actor, Door, GroupId, limits};
 use memcourt_memory::{Embedder, Error, ErrorKind, Home, Memory, Result, Workspace};
 use rmcp::model::{ClientJsonRpcMessage, Extensions, ServerJsonRpcMessage};
 use rmcp::service::ServerInitializeError;
@@ -13,6 +14,7 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{RoleServer, ServiceExt};
 use tokio::io::AsyncReadExt;
 
+use super::bounded::BoundedLines;
 use super::{Backend, BackgroundEmbedder, Grant, Server};
 
 /// Less than hosts wait for a tool, so that the model hears why.
@@ -24,8 +26,10 @@ pub fn serve_stdio(home: Home, folder: PathBuf) -> Result<()> {
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| failed(&error))?;
     let server = Server::new(Local { home, folder, open: Mutex::default() });
+    let has_overrun = Arc::new(AtomicBool::new(false));
     let served = runtime.block_on(async {
         let (input, output) = rmcp::transport::io::stdio_pipes();
+        let input = BoundedLines::new(input, has_overrun.clone());
         // A script's last line may lack its line end.
         let transport = AsyncRwTransport::new(input.chain(&b"\n"[..]), output);
         match server.serve(OneAtATime(transport)).await {
@@ -36,6 +40,12 @@ pub fn serve_stdio(home: Home, folder: PathBuf) -> Result<()> {
     });
     // A read of standard input may still be blocking one of the runtime's threads.
     runtime.shutdown_background();
+    if has_overrun.load(Ordering::Relaxed) {
+        let limit = limits::size(limits::MCP_MESSAGE_BYTES);
+        return Err(Error::invalid(format!(
+            "the MCP server stopped: a message is longer than the limit of {limit}"
+        )));
+    }
     served
 }
 

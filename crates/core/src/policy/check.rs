@@ -9,12 +9,8 @@ use super::situation::{ACTIONS, DOORS};
 use super::{
     ActorFacts, CardFacts, Declaration, Definition, Effect, Example, FieldType, Policy, Rule, Situation,
 };
+use crate::limits::{POLICY_EXAMPLES, POLICY_RULES, RULE_NAME_CHARS, RULE_REASON_CHARS};
 use crate::{FieldValue, Fields};
-
-const MAX_RULES: usize = 200;
-const MAX_EXAMPLES: usize = 1000;
-const MAX_NAME_CHARS: usize = 80;
-const MAX_REASON_CHARS: usize = 500;
 
 /// The entry being checked, and what messages call it.
 struct Subject {
@@ -58,7 +54,11 @@ pub(super) fn policy(policy: &Policy) -> Result<(), Fault> {
     let mut names = BTreeSet::new();
     for (index, each) in definition.rules.iter().enumerate() {
         let subject = Subject { entry: Entry::Rule(index), label: format!("rule `{}`", abridge(&each.name)) };
-        subject.require(index < MAX_RULES, "name", format!("a policy has at most {MAX_RULES} rules"))?;
+        subject.require(
+            index < POLICY_RULES,
+            "name",
+            format!("a policy has at most {POLICY_RULES} rules"),
+        )?;
         subject.require(names.insert(&each.name), "name", "an earlier rule has this name; choose another")?;
         rule(&subject, each, definition)?;
     }
@@ -69,9 +69,9 @@ pub(super) fn policy(policy: &Policy) -> Result<(), Fault> {
         };
         let subject = Subject { entry: Entry::Example(index), label };
         subject.require(
-            index < MAX_EXAMPLES,
+            index < POLICY_EXAMPLES,
             "verdict",
-            format!("a policy has at most {MAX_EXAMPLES} examples"),
+            format!("a policy has at most {POLICY_EXAMPLES} examples"),
         )?;
         example(&subject, case, policy)?;
     }
@@ -101,8 +101,8 @@ fn declaration(subject: &Subject, name: &str, field: &Declaration) -> Result<(),
 
 fn rule(subject: &Subject, rule: &Rule, definition: &Definition) -> Result<(), Fault> {
     let texts = [
-        ("name", Some(rule.name.as_str()), MAX_NAME_CHARS),
-        ("reason", rule.reason.as_deref().map(str::trim), MAX_REASON_CHARS),
+        ("name", Some(rule.name.as_str()), RULE_NAME_CHARS),
+        ("reason", rule.reason.as_deref().map(str::trim), RULE_REASON_CHARS),
     ];
     for (key, text, limit) in texts {
         let Some(text) = text else { continue };

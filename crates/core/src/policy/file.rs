@@ -7,13 +7,15 @@ use toml::de::{DeTable, DeValue};
 
 use super::error::{Entry, Fault};
 use super::{Declaration, Definition, Example, PolicyError, Rule};
-
-const MAX_FILE_BYTES: usize = 1 << 20;
+use crate::limits::{POLICY_BYTES, size};
 
 /// Removes what an editor adds, so that a policy has the same version on every system.
 pub(super) fn normalize(source: &str) -> Result<String, PolicyError> {
-    if source.len() > MAX_FILE_BYTES {
-        return Err(PolicyError::unplaced("the file is over 1 MiB, which is the limit for a policy".into()));
+    if source.len() > POLICY_BYTES {
+        return Err(PolicyError::unplaced(format!(
+            "the file is over {}, which is the limit for a policy",
+            size(POLICY_BYTES)
+        )));
     }
     Ok(source.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }

@@ -6,6 +6,7 @@ mod row;
 pub mod sheets;
 pub mod table;
 
+use std::cell::Cell;
 use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 use std::fs::File;
@@ -13,6 +14,7 @@ use std::io::{BufRead, Read};
 use std::path::Path;
 
 use memcourt_core::Authority;
+use memcourt_core::limits::{RECORD_BYTES, ROWS_FILE_BYTES};
 use memcourt_core::record::Record;
 use rayon::prelude::*;
 use serde::de::{Deserializer, IgnoredAny, SeqAccess, Visitor};
@@ -20,23 +22,18 @@ use serde_json::value::RawValue;
 
 pub use self::columns::Mapping;
 use self::row::Row;
-use crate::{DateOrder, MAX_RECORD_BYTES, ReadOptions, Reading, Skipped, decode, unreadable};
+use crate::{DateOrder, ReadOptions, Reading, Skipped, decode, too_large, unreadable};
 
-const MAX_FILE_BYTES: u64 = 1 << 30;
 /// Rows are parsed on all cores, about this many bytes at a time.
 const BATCH_BYTES: usize = 1 << 20;
+/// An array's element is held whole before its size is known.
+const MOST_HELD: usize = 2 * RECORD_BYTES;
 /// Past this many problems of one sort in a file, the rest are only counted.
 const MAX_LISTED: usize = 100;
 
 /// Whether a file is an exported ledger, which is restored rather than imported.
 pub fn is_ledger(path: &Path) -> bool {
-    let first_line = || {
-        let (reader, _) = decode::stream(File::open(path).ok()?).ok()?;
-        let mut line = Vec::new();
-        reader.take(MAX_FILE_BYTES).read_until(b'\n', &mut line).ok()?;
-        Some(line)
-    };
-    path.is_file() && first_line().is_some_and(|line| is_event(&line))
+    path.is_file() && File::open(path).ok().and_then(decode::first_line).is_some_and(|line| is_event(&line))
 }
 
 fn is_event(line: &[u8]) -> bool {
@@ -97,8 +94,8 @@ impl Problems {
 /// The error is the reason why the whole file is skipped.
 pub fn read(path: &Path, named: bool, options: ReadOptions) -> Result<Rows, String> {
     let file = File::open(path).map_err(unreadable)?;
-    if file.metadata().map_err(unreadable)?.len() > MAX_FILE_BYTES {
-        return Err("it is larger than the 1 GiB limit for a file of rows; split it".into());
+    if file.metadata().map_err(unreadable)?.len() > ROWS_FILE_BYTES {
+        return Err(too_large(ROWS_FILE_BYTES, "a file of rows"));
     }
     if is_ledger(path) {
         return Err("it is an exported ledger; import it on its own to restore it".into());
@@ -184,7 +181,7 @@ impl Rows {
                 return Ok(());
             }
             let end = memchr::memchr2(b'\n', b'\r', buffer);
-            if line.len() <= MAX_RECORD_BYTES {
+            if line.len() <= RECORD_BYTES {
                 line.extend_from_slice(&buffer[..end.unwrap_or(buffer.len())]);
             }
             if end.is_some() && !(after_return && buffer[0] == b'\n') {
@@ -199,8 +196,10 @@ impl Rows {
 
     /// An array, or objects that each span several lines. Nothing after a syntax error can be read.
     fn read_values(&mut self, reader: impl BufRead, is_array: bool) {
-        let mut json = serde_json::Deserializer::from_reader(std::io::BufReader::new(reader));
-        let mut elements = Elements { rows: self, count: 0 };
+        let held = &Cell::new(0);
+        let mut json =
+            serde_json::Deserializer::from_reader(std::io::BufReader::new(Metered { reader, held }));
+        let mut elements = Elements { rows: self, count: 0, held };
         let result = if is_array {
             json.deserialize_seq(&mut elements).and_then(|()| json.end())
         } else {
@@ -208,16 +207,17 @@ impl Rows {
         };
         if let Err(error) = result {
             let number = elements.count + 1;
-            self.refused.push(
-                number,
-                format!("it is not valid JSON ({error}), so the rest of the file was not read"),
-            );
+            let problem = match held.get() > MOST_HELD {
+                true => format!("{}. The rest of the file was not read", too_large(RECORD_BYTES, "one row")),
+                false => format!("it is not valid JSON ({error}), so the rest of the file was not read"),
+            };
+            self.refused.push(number, problem);
         }
     }
 
     fn push(&mut self, number: usize, row: Vec<u8>) {
-        if row.len() > MAX_RECORD_BYTES {
-            self.refused.push(number, "it is larger than the 8 MiB limit for one row; split it".into());
+        if row.len() > RECORD_BYTES {
+            self.refused.push(number, too_large(RECORD_BYTES, "one row"));
         } else if !row.trim_ascii().is_empty() {
             self.batch_bytes += row.len();
             self.batch.push((number, row));
@@ -251,15 +251,32 @@ impl Rows {
     }
 }
 
+/// Ends the input once an element has grown too large to pass over.
+struct Metered<'a, R> {
+    reader: R,
+    held: &'a Cell<usize>,
+}
+
+impl<R: Read> Read for Metered<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let read = if self.held.get() > MOST_HELD { 0 } else { self.reader.read(buffer)? };
+        self.held.set(self.held.get() + read);
+        Ok(read)
+    }
+}
+
 /// Hands over an array's elements one at a time, so that the array is never held whole.
 struct Elements<'a> {
     rows: &'a mut Rows,
     count: usize,
+    /// The bytes that were read since the last element.
+    held: &'a Cell<usize>,
 }
 
 impl Elements<'_> {
     fn push(&mut self, value: &RawValue) {
         self.count += 1;
+        self.held.set(0);
         self.rows.push(self.count, value.get().into());
     }
 }

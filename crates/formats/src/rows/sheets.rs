@@ -3,17 +3,13 @@
 use std::io::{self, BufReader, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use memcourt_core::limits::{TABLE_BYTES, TABLE_COLUMNS, UNPACKED_WORKBOOK_BYTES, size};
 
 use super::Rows;
 use super::table::{self, Line, MAX_TITLE_ROWS};
 use crate::walk::Source;
-use crate::{ReadOptions, decode, unreadable};
+use crate::{ReadOptions, decode, too_large, unreadable};
 
-/// A table is held whole, since its header and its dates are told from all of it.
-const MAX_BYTES: usize = 128 << 20;
-const MAX_UNPACKED_BYTES: u64 = 512 << 20;
-const MAX_COLUMNS: usize = 1_000;
-const TOO_LARGE: &str = "it is larger than the 128 MiB limit for a table; split it";
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 
 pub fn delimited(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, String> {
@@ -55,7 +51,7 @@ fn lines(text: &str, separator: u8) -> impl Iterator<Item = Line> {
         let start = record.position()?;
         let blank =
             text.as_bytes().get(start.byte() as usize..)?.iter().take_while(|byte| **byte == b'\n').count();
-        let cells: Vec<String> = record.iter().take(MAX_COLUMNS).map(tidy).collect();
+        let cells: Vec<String> = record.iter().take(TABLE_COLUMNS).map(tidy).collect();
         cells.iter().any(|cell| !cell.is_empty()).then_some((start.line() as usize + blank, cells))
     })
 }
@@ -87,13 +83,16 @@ fn check_unpacked_size(source: &Source) -> Result<(), String> {
     let file = std::fs::File::open(&source.path).map_err(unreadable)?;
     // What is wrong with an archive that does not open is for the workbook's reader to say.
     let Ok(mut archive) = zip::ZipArchive::new(BufReader::new(file)) else { return Ok(()) };
-    let mut room = MAX_UNPACKED_BYTES;
+    let mut room = UNPACKED_WORKBOOK_BYTES;
     for at in 0..archive.len() {
         let Ok(part) = archive.by_index(at) else { continue };
         let unpacked = io::copy(&mut part.take(room + 1), &mut io::sink()).map_err(unreadable)?;
-        room = room
-            .checked_sub(unpacked)
-            .ok_or("it unpacks to more than the 512 MiB limit for a workbook; split it")?;
+        room = room.checked_sub(unpacked).ok_or_else(|| {
+            format!(
+                "it unpacks to more than the {} limit for a workbook; split it",
+                size(UNPACKED_WORKBOOK_BYTES)
+            )
+        })?;
     }
     Ok(())
 }
@@ -107,7 +106,7 @@ pub fn workbook(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Stri
     check_unpacked_size(source)?;
     let mut book: Xlsx<BufReader<_>> = calamine::open_workbook(&source.path).map_err(damaged)?;
     let sheets = book.sheets_metadata().to_vec();
-    let (mut tables, mut passed_over, mut room) = (Vec::<Rows>::new(), Vec::new(), MAX_BYTES);
+    let (mut tables, mut passed_over, mut room) = (Vec::<Rows>::new(), Vec::new(), TABLE_BYTES);
     for sheet in sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet) {
         if sheet.visible != SheetVisible::Visible {
             passed_over.push(format!("sheet `{}`: it is hidden", sheet.name));
@@ -119,7 +118,7 @@ pub fn workbook(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Stri
         while let Some(cell) = reader.next_cell().map_err(damaged)? {
             let (row, column) = cell.get_position();
             let (number, column, text) = (row as usize + 1, column as usize, shown(cell.get_value()));
-            if text.is_empty() || column >= MAX_COLUMNS {
+            if text.is_empty() || column >= TABLE_COLUMNS {
                 continue;
             }
             if lines.last().is_none_or(|(last, _)| *last != number) {
@@ -127,7 +126,9 @@ pub fn workbook(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Stri
             }
             let Some((_, cells)) = lines.last_mut() else { continue };
             let added = (column + 1).saturating_sub(cells.len());
-            room = room.checked_sub(text.len() + added * size_of::<String>()).ok_or(TOO_LARGE)?;
+            room = room
+                .checked_sub(text.len() + added * size_of::<String>())
+                .ok_or_else(|| too_large(TABLE_BYTES, "a table"))?;
             cells.resize(cells.len() + added, String::new());
             cells[column] = text;
         }
@@ -174,5 +175,5 @@ fn plain(text: &str) -> String {
 
 fn check_size(source: &Source) -> Result<(), String> {
     let size = source.path.metadata().map_err(unreadable)?.len();
-    if size > MAX_BYTES as u64 { Err(TOO_LARGE.into()) } else { Ok(()) }
+    if size > TABLE_BYTES as u64 { Err(too_large(TABLE_BYTES, "a table")) } else { Ok(()) }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use memcourt_core::limits::CASE_BYTES;
 use memcourt_core::policy::{Declaration, Definition, Policy, Rule};
 use memcourt_core::{FieldValue, Fields};
 use memcourt_memory::{Error, Result};
@@ -12,7 +13,6 @@ use super::{Case, Record, Script};
 use crate::MOST_CALLS;
 use crate::reply::{Reply, Request, Setting, redact_value, redacted, unknown};
 
-pub const MOST_CASE_BYTES: usize = 1 << 20;
 /// Records and fields, each. Their names go into a schema, whose size providers limit.
 const MOST_ITEMS: usize = 100;
 const MOST_NAME_BYTES: usize = 80;
@@ -62,7 +62,7 @@ impl Case {
 }
 
 fn read(name: &str, source: &str) -> Result<Case, Fault> {
-    if source.len() > MOST_CASE_BYTES {
+    if source.len() > CASE_BYTES {
         return Err(Fault(None, "it is over 1 MiB, which is the limit for a case; shorten it".into()));
     }
     let file: File = toml::from_str(source).map_err(|error| {

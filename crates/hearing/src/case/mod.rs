@@ -10,7 +10,6 @@ use memcourt_core::policy::{Definition, Policy};
 use memcourt_memory::{Error, ErrorKind, Result};
 use serde::{Deserialize, Serialize};
 
-pub use file::MOST_CASE_BYTES;
 pub(crate) use matter::{Party, Upholding};
 
 use crate::reply::unknown;

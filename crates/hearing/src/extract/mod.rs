@@ -13,7 +13,6 @@ use serde::Serialize;
 use crate::Model;
 use crate::reply::redacted;
 
-pub const MOST_NOTES_BYTES: usize = 2 << 20;
 /// More than a person would review at one sitting. Running again brings the next ones.
 const MOST_PROPOSED: usize = 200;
 

@@ -2,13 +2,12 @@
 
 use std::io::{BufRead, Read};
 
+use memcourt_core::limits::BATCH_LINE_BYTES;
 use memcourt_memory::{Error, ErrorKind, Result};
 use serde::Serialize;
 
 use crate::context::Context;
 use crate::failure::{Exit, Outcome, error_value};
-
-const MOST_LINE_BYTES: usize = 4 << 20;
 
 /// A bad line gets an error value in its place, so that replies stay in step with requests.
 pub fn each_line<T: Serialize>(context: &Context, mut reply: impl FnMut(&str) -> Result<T>) -> Outcome {
@@ -16,12 +15,12 @@ pub fn each_line<T: Serialize>(context: &Context, mut reply: impl FnMut(&str) ->
     let unreadable = |error| Error::failed(format!("cannot read standard input: {error}"));
     loop {
         line.clear();
-        if (&mut input).take(MOST_LINE_BYTES as u64).read_until(b'\n', &mut line).map_err(unreadable)? == 0 {
+        if (&mut input).take(BATCH_LINE_BYTES as u64).read_until(b'\n', &mut line).map_err(unreadable)? == 0 {
             return Ok(Exit::Done);
         }
-        let outcome = if line.len() == MOST_LINE_BYTES && !line.ends_with(b"\n") {
+        let outcome = if line.len() == BATCH_LINE_BYTES && !line.ends_with(b"\n") {
             input.skip_until(b'\n').map_err(unreadable)?;
-            Err(Error::invalid(format!("the line is longer than {MOST_LINE_BYTES} bytes; shorten it")))
+            Err(Error::invalid(format!("the line is longer than {BATCH_LINE_BYTES} bytes; shorten it")))
         } else {
             reply(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim())
         };

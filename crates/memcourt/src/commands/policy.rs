@@ -1,6 +1,7 @@
 use std::path::Path;
 
 use clap::Subcommand;
+use memcourt_core::limits::POLICY_BYTES;
 use memcourt_core::policy::{ActorFacts, BUNDLED, CardFacts, Definition, Policy, Rule, Situation};
 use memcourt_core::{Fields, Verdict};
 use memcourt_memory::{Error, PolicyRuling, Result};
@@ -12,9 +13,6 @@ use crate::context::Context;
 use crate::failure::{Exit, Outcome};
 use crate::page::{Page, Span, Tone};
 use crate::render::{self, clipped, counted, short_hash};
-
-/// Room for the largest policy, saved as UTF-16.
-const MOST_FILE_BYTES: usize = 4 << 20;
 
 /// See, try and change the rules that the guard applies to every write
 #[derive(Subcommand)]
@@ -70,7 +68,7 @@ fn read(name: &str) -> Result<Policy> {
                 BUNDLED.join(", ")
             )));
         }
-        _ => arguments::text_file(Path::new(name), MOST_FILE_BYTES)?,
+        _ => arguments::text_file(Path::new(name), POLICY_BYTES)?,
     };
     Policy::parse(&source).map_err(|error| Error::invalid(format!("{name}: {error}")))
 }

@@ -9,15 +9,13 @@ use jiff::tz::Offset;
 use memcourt_core::court::{Court, judge};
 use memcourt_core::history::EventView;
 use memcourt_core::ledger::{Act, Entry, Event, Stamp};
+use memcourt_core::limits::BRANCH_REQUESTS;
 use memcourt_core::{Actor, Cards, EventId, GroupId, Nonce, Proposal, Verdict};
 use memcourt_store::Snapshot;
 
 use super::{Branch, BranchState};
 use crate::write::{Sitting, court};
 use crate::{Error, Memory, Result, Ruling, World, history, keys};
-
-/// Every read of a branch replays all of it.
-const MOST_REQUESTS: usize = 1_000;
 
 /// Pairs each of a branch's events with the event that its replay made.
 #[derive(Default)]
@@ -146,9 +144,9 @@ impl Memory {
         let known = Branch::read(writer.snapshot(), branch)?;
         let step = match writer.snapshot().ruling_on(id)? {
             Some(first) => first,
-            None if known.requests >= MOST_REQUESTS => {
+            None if known.requests >= BRANCH_REQUESTS => {
                 return Err(Error::invalid(format!(
-                    "a branch holds at most {MOST_REQUESTS} requests; merge it, and open another"
+                    "a branch holds at most {BRANCH_REQUESTS} requests; merge it, and open another"
                 )));
             }
             None => known.require_open().and_then(|()| writer.append(&entry, self.stamp()?))?.into(),

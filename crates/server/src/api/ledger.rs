@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::extract::{DefaultBodyLimit, Multipart, Path, Query};
 use memcourt_core::GroupId;
+use memcourt_core::limits::UPLOAD_BYTES;
 use memcourt_core::policy::Policy;
 use memcourt_memory::{Error, ImportReport, Memory, PolicyDiff, Result, Verification};
 use serde::Deserialize;
@@ -13,7 +14,7 @@ use utoipa_axum::routes;
 use super::{Paging, Routes, schema};
 use crate::caller::{AsAdmin, AsAgent, AsEditor, AtLeast, Caller};
 use crate::problem::Reply;
-use crate::transfer::{self, UPLOAD_BYTES, Upload};
+use crate::transfer::{self, Upload};
 
 pub fn routes() -> Routes {
     Routes::new()

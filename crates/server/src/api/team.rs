@@ -7,6 +7,7 @@ use axum::extract::{DefaultBodyLimit, Query, State};
 use axum::response::IntoResponse;
 use jiff::Timestamp;
 use memcourt_core::ledger::Act;
+use memcourt_core::limits::UPLOAD_BYTES;
 use memcourt_memory::team::{ClaimAnswer, ClaimRequest, Parcel, Receipt, WirePage};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -19,7 +20,6 @@ use crate::app::App;
 use crate::caller::{AsAgent, AtLeast, Caller};
 use crate::problem::{Reply, blocking};
 use crate::state::Claimant;
-use crate::transfer::UPLOAD_BYTES;
 
 pub fn routes() -> Routes {
     Routes::new()

@@ -26,10 +26,10 @@ use axum::extract::DefaultBodyLimit;
 use axum::http::{StatusCode, header};
 use axum::routing::{get, post};
 use axum::{Router, middleware};
+use memcourt_core::limits::UPLOAD_BYTES;
 
 use crate::app::App;
 use crate::gate;
-use crate::transfer::UPLOAD_BYTES;
 
 /// Path, type and content. The sign-in page needs these, so they are open to all.
 const ASSETS: [(&str, &str, &str); 3] = [

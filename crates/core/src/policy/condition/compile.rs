@@ -8,8 +8,9 @@ use cel::common::ast::{
 use super::fact::{Domain, FACTS, Fact};
 use super::function::{FUNCTIONS, Function};
 use super::pattern::Pattern;
+use super::too_deep;
 use super::value::{TYPE_NAMES, Type, Value};
-use super::{MAX_DEPTH, too_deep};
+use crate::limits::CONDITION_DEPTH;
 use crate::policy::error::use_one_of;
 use crate::policy::{Definition, FieldType};
 use crate::text::fold;
@@ -107,7 +108,7 @@ impl<'a> Compiler<'a> {
 
     fn node(&mut self, expression: &IdedExpr) -> Compiled {
         let id = expression.id;
-        if self.depth == MAX_DEPTH {
+        if self.depth == CONDITION_DEPTH {
             return Err((id, too_deep()));
         }
         self.depth += 1;

@@ -8,10 +8,9 @@ use super::compile::{Loop, LoopKind, Node, Side};
 use super::function::Function;
 use super::value::Value;
 use crate::Fields;
+use crate::limits::EVALUATION_WORK;
 use crate::policy::Situation;
 
-/// Work is counted in bytes read, not in time, so that a ruling is the same on every machine.
-const MAX_WORK: usize = 1 << 30;
 const WORK_PER_NODE: usize = 64;
 /// Making a byte costs more than reading one, which also bounds memory.
 const WORK_PER_BYTE_MADE: usize = 4;
@@ -34,7 +33,7 @@ struct Evaluation<'a> {
 impl<'a> Evaluation<'a> {
     fn spend(&mut self, work: usize) -> Result<(), String> {
         self.work = self.work.saturating_add(work);
-        if self.work > MAX_WORK {
+        if self.work > EVALUATION_WORK {
             return Err(
                 "it takes too much work on a card this large; simplify the rule or shorten the card".into()
             );

@@ -16,11 +16,8 @@ use cel::parser::PrattParser;
 use cel::{IdedExpr, ParseErrors};
 
 use super::{Definition, Situation};
+use crate::limits::{CONDITION_CHARS, CONDITION_DEPTH};
 use compile::{Compiler, Node};
-
-const MAX_CHARS: usize = 2000;
-/// Bounds the recursion of the parser, the compiler and the evaluator.
-const MAX_DEPTH: u16 = 32;
 
 #[derive(Debug)]
 pub(super) struct Condition(Node);
@@ -53,10 +50,10 @@ impl Condition {
             offset: source.char_indices().take_while(|&(at, _)| at < byte).count(),
             message,
         };
-        if source.chars().nth(MAX_CHARS).is_some() {
+        if source.chars().nth(CONDITION_CHARS).is_some() {
             return Err(error(
                 0,
-                format!("the condition is over {MAX_CHARS} characters; split it into several rules"),
+                format!("the condition is over {CONDITION_CHARS} characters; split it into several rules"),
             ));
         }
         let expression = parse(source).map_err(|errors| {
@@ -71,12 +68,12 @@ impl Condition {
 }
 
 fn too_deep() -> String {
-    format!("the condition is nested over {MAX_DEPTH} deep; split it into several rules")
+    format!("the condition is nested over {CONDITION_DEPTH} deep; split it into several rules")
 }
 
 /// The crate's default parser takes milliseconds to start; this one does not.
 fn parse(source: &str) -> Result<IdedExpr, ParseErrors> {
-    PrattParser::new().max_recursion_depth(MAX_DEPTH).parse(source)
+    PrattParser::new().max_recursion_depth(CONDITION_DEPTH).parse(source)
 }
 
 fn first_syntax_error(source: &str, errors: &ParseErrors) -> (usize, String) {

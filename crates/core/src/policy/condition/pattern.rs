@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
 
-const MAX_COMPILED_BYTES: usize = 2 << 20;
+use crate::limits::COMPILED_PATTERN_BYTES;
 
 #[derive(Debug)]
 pub(super) struct Pattern {
@@ -44,7 +44,7 @@ impl Pattern {
             .auto_prefilter(false)
             .onepass(false)
             .dfa(false)
-            .nfa_size_limit(Some(MAX_COMPILED_BYTES));
+            .nfa_size_limit(Some(COMPILED_PATTERN_BYTES));
         let syntax = syntax::Config::new().unicode(unicode).utf8(unicode).case_insensitive(self.ignore_case);
         Regex::builder().configure(engines).syntax(syntax).build(&self.source).map_err(|error| {
             // The lines before the last draw the pattern, which the caller points at anyway.

@@ -5,7 +5,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use clap::Args;
-use memcourt_agent::hook::{MOST_PAYLOAD_BYTES, Reply, deliver};
+use memcourt_agent::hook::{Reply, deliver};
+use memcourt_core::limits::HOOK_PAYLOAD_BYTES;
 use memcourt_memory::Home;
 
 use crate::failure::Exit;
@@ -65,6 +66,6 @@ pub fn run(host: Option<&str>) -> Exit {
 
 fn answer(host: Option<memcourt_agent::Host>) -> Result<Reply, Box<dyn std::error::Error>> {
     let mut input = Vec::new();
-    std::io::stdin().take(MOST_PAYLOAD_BYTES as u64 + 1).read_to_end(&mut input)?;
+    std::io::stdin().take(HOOK_PAYLOAD_BYTES as u64 + 1).read_to_end(&mut input)?;
     Ok(deliver(&Home::from_env()?, &std::env::current_dir().unwrap_or_default(), host, &input))
 }

@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use memcourt_hearing::{MOST_NOTES_BYTES, Model, Notes};
+use memcourt_core::limits::NOTES_BYTES;
+use memcourt_hearing::{Model, Notes};
 
 use super::announce;
 use crate::commands::arguments::text_file;
@@ -34,7 +35,7 @@ pub struct Extract {
 impl Extract {
     pub fn run(self, context: &Context) -> Outcome {
         let memory = (!self.dry_run).then(|| context.memory()).transpose()?;
-        let (path, text) = (context.folder()?.join(&self.file), text_file(&self.file, MOST_NOTES_BYTES)?);
+        let (path, text) = (context.folder()?.join(&self.file), text_file(&self.file, NOTES_BYTES)?);
         let notes = Notes { path: &path, text: &text };
         let model = if self.no_model { None } else { Model::from_env()? };
         let model = model.map(|model| model.named(self.model.as_deref()));

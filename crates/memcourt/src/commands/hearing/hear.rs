@@ -2,8 +2,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use memcourt_core::ledger::Signer;
+use memcourt_core::limits::CASE_BYTES;
 use memcourt_core::policy::Policy;
-use memcourt_hearing::{Case, Hearing, MOST_CASE_BYTES, Mode, Model, Status, is_audit, read_audit};
+use memcourt_hearing::{Case, Hearing, Mode, Model, Status, is_audit, read_audit};
 use memcourt_memory::{Error, ErrorKind, Home, Memory, Result, files, keys};
 use serde_json::json;
 
@@ -150,13 +151,13 @@ fn find(context: &Context, name: &str) -> Result<Matter> {
         return Err(Error::new(ErrorKind::NotFound, problem));
     }
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-    Case::parse(&file_name, &text_file(path, MOST_CASE_BYTES)?).map(Matter::Case)
+    Case::parse(&file_name, &text_file(path, CASE_BYTES)?).map(Matter::Case)
 }
 
 fn policy(name: &str) -> Result<Policy> {
     let bundled = Policy::bundled(name).filter(|_| !Path::new(name).is_file());
     let source =
-        bundled.map_or_else(|| text_file(Path::new(name), MOST_CASE_BYTES), |source| Ok(source.into()))?;
+        bundled.map_or_else(|| text_file(Path::new(name), CASE_BYTES), |source| Ok(source.into()))?;
     Policy::parse(&source).map_err(|error| Error::invalid(format!("{name}: {error}")))
 }
 
