@@ -3,8 +3,8 @@
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    agent, amend, ask, check, demo, export, forget, hearing, hosts, import, keeping, link, list, log, model,
-    policy, rebuild, remember, review, search, server, show, status, team, transition, verify, why,
+    agent, amend, ask, backup, check, demo, export, forget, hearing, hosts, import, keeping, link, list, log,
+    model, policy, rebuild, remember, review, search, server, show, status, team, transition, verify, why,
     workspace,
 };
 use crate::context::Context;
@@ -83,6 +83,8 @@ pub enum Command {
     Verify(AnyLedger<verify::Verify>),
     Rebuild(AnyLedger<rebuild::Rebuild>),
     Export(AnyLedger<export::Export>),
+    Backup(backup::Backup),
+    Restore(backup::Restore),
     Workspaces(workspace::Workspaces),
     Attach(workspace::Attach),
     Demo(demo::Demo),
@@ -134,6 +136,8 @@ impl Command {
             Self::Verify(command) => command.run(context, Shared, verify::Verify::run),
             Self::Rebuild(command) => command.run(context, Shared, rebuild::Rebuild::run),
             Self::Export(command) => command.run(context, Shared, export::Export::run),
+            Self::Backup(command) => command.run(context),
+            Self::Restore(command) => command.run(context),
             Self::Workspaces(command) => command.run(context),
             Self::Attach(command) => command.run(context),
             Self::Demo(command) => command.run(context),

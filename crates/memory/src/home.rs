@@ -54,6 +54,7 @@ impl Home {
         Location {
             database: self.workspace(id).join("memory.db"),
             trust: self.folder.join("trust").join(id.to_string()),
+            erasures: self.folder.join("trust").join("erasures"),
         }
     }
 
@@ -61,6 +62,7 @@ impl Home {
         Location {
             database: self.workspace(id).join("private.db"),
             trust: self.location(id).trust.join("private"),
+            ..self.location(id)
         }
     }
 }

@@ -5,14 +5,12 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 
 use memcourt_core::ledger::{Chain, Event, Summary, Takeover, read_line, write_line};
+use memcourt_core::limits::{LEDGER_LINE_BYTES, size};
 use memcourt_core::{Actor, Digest, Nonce, PublicKey};
 use serde::Serialize;
 
 use crate::workspace::require_person;
 use crate::{Error, ErrorKind, Memory, Result};
-
-/// Room for the largest card and its request, with every character escaped.
-const MOST_LINE_BYTES: u64 = 128 << 20;
 
 /// A ledger that verifies.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -58,6 +56,12 @@ impl Memory {
         self.store.verify().map(Verification::from)
     }
 
+    /// Whether the ledger holds all of `copy`.
+    pub(crate) fn extends(&self, copy: &Verification) -> Result<bool> {
+        let snapshot = self.store.read()?;
+        Ok(copy.events <= snapshot.head().seq && snapshot.event(copy.events)?.hash == copy.head)
+    }
+
     /// Derives the cards and the index afresh from the ledger.
     pub fn rebuild(&self) -> Result<Verification> {
         self.store.rebuild().map(Verification::from)
@@ -69,7 +73,7 @@ impl Memory {
         let last = snapshot.head().seq;
         snapshot.each_verified_event(|event| {
             writeln!(out, "{}", write_line(event, event.envelope.seq == last))
-                .map_err(|error| Error::failed(format!("cannot write the export: {error}")))
+                .map_err(Error::io("write", Path::new("the ledger")))
         })?;
         Ok(last)
     }
@@ -91,7 +95,7 @@ pub fn verify_ledger_file(path: &Path) -> Result<Verification> {
 }
 
 /// The events of an exported ledger.
-struct Lines<'a> {
+pub(crate) struct Lines<'a> {
     path: &'a Path,
     reader: BufReader<File>,
     number: u64,
@@ -99,7 +103,7 @@ struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    fn open(path: &'a Path) -> Result<Self> {
+    pub fn open(path: &'a Path) -> Result<Self> {
         let file = File::open(path).map_err(|error| {
             Error::invalid(format!("cannot read {}: {error}; check the path", path.display()))
         })?;
@@ -113,7 +117,7 @@ impl<'a> Lines<'a> {
             bytes.clear();
             self.number += 1;
             if (&mut self.reader)
-                .take(MOST_LINE_BYTES)
+                .take(LEDGER_LINE_BYTES)
                 .read_until(b'\n', &mut bytes)
                 .map_err(|error| error.to_string())?
                 == 0
@@ -123,6 +127,9 @@ impl<'a> Lines<'a> {
                 } else {
                     Err("the file ends before the ledger's last event".into())
                 };
+            }
+            if bytes.len() as u64 == LEDGER_LINE_BYTES {
+                return Err(format!("it is longer than the {} limit for a line", size(LEDGER_LINE_BYTES)));
             }
             let line = str::from_utf8(&bytes).map_err(|_| "it is not UTF-8")?;
             let line = line.strip_suffix("\r\n").or_else(|| line.strip_suffix('\n')).unwrap_or(line);

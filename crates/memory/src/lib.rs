@@ -1,7 +1,9 @@
 //! One workspace's memory. Every door writes through [`Memory::submit`] and reads through
 //! [`Memory::ask`]; the rules themselves are in `memcourt-core`.
 
+mod backup;
 mod branch;
+mod checkup;
 pub mod demo;
 mod embedding;
 pub mod evidence;
@@ -18,6 +20,7 @@ mod policy;
 mod private;
 mod read;
 mod recall;
+mod recovery;
 mod refer;
 mod request;
 mod retention;
@@ -30,16 +33,19 @@ mod workspace;
 mod world;
 mod write;
 
+pub use backup::Backup;
 pub use branch::{Branch, BranchReport, BranchState};
+pub use checkup::Symptom;
 pub use embedding::Embedder;
 pub use export::{ExportReport, replace_file};
 pub use home::Home;
 pub use import::{ImportChange, ImportOptions, ImportReport, KeptCard, UndoReport};
 pub use ledger_file::{Verification, verify_ledger_file};
-pub use memcourt_store::{Error, ErrorKind, Result, files, keys};
+pub use memcourt_store::{Error, ErrorKind, Result, SESSIONS_FILE, files, keys};
 pub use memory::Memory;
 pub use policy::{PolicyChange, PolicyDiff, PolicyRuling, PolicyVersion};
 pub use read::{Listing, Question, Tally};
+pub use recovery::{Restoration, Restored};
 pub use refer::REFERRAL_RULE;
 pub use request::{Amendment, NewCard};
 pub use retention::{Due, RetentionPreview, Sweep};

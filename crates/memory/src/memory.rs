@@ -14,7 +14,7 @@ use memcourt_store::{Location, Store};
 use crate::{Embedder, Result, Workspace, World, keys};
 
 /// How long to wait for another process's write. A large import holds the lock for some seconds.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
 
 /// One workspace's memory. It may move between threads; give each thread its own.
 pub struct Memory {

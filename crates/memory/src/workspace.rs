@@ -85,8 +85,7 @@ impl Workspace {
         lock.lock().map_err(Error::io("lock", &lock_path))?;
         keys::create(&home.signing_key())?;
         let existing = Self::find(home, folder)?;
-        if existing.as_ref().is_some_and(|workspace| afresh || !home.location(workspace.id).database.exists())
-        {
+        if existing.as_ref().is_some_and(|workspace| afresh || Memory::open(workspace).is_err()) {
             require_person(actor, "replace a folder's memory")?;
         }
         match existing.filter(|_| !afresh) {

@@ -162,7 +162,7 @@ impl Memory {
             return remote.submit(actor, proposal);
         }
         let mut sitting = Sitting::begin(self)?;
-        let event = match sitting.writer.snapshot().ruling_on(proposal.id)? {
+        let event = match sitting.writer.earlier_ruling(proposal.id)? {
             Some(first) => Event::clone(&first),
             None => sitting.rule(actor, proposal)?.1,
         };
@@ -171,7 +171,9 @@ impl Memory {
     }
 
     pub(crate) fn report(&self, event: &Event, also_in: &[CardId]) -> Result<Ruling> {
-        let mut ruling = self.store.without_catching_up(|| self.world())?.ruling(event)?;
+        let world = self.store.without_catching_up(|| self.world())?;
+        let mut ruling = world.ruling(event)?;
+        ruling.notices.extend(crate::checkup::clock_notice(&world.snapshot, event)?);
         if !also_in.is_empty() {
             let ids: Vec<&str> = also_in.iter().map(CardId::as_str).collect();
             ruling.notices.push(format!(

@@ -5,12 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use memcourt_core::court::fingerprints;
 use memcourt_core::ledger::{BlobRef, Event};
 use memcourt_core::{CardId, Digest, text};
-use rusqlite::Connection;
 
-use crate::schema::{self, BLOBS_PER_EVENT};
-use crate::{Error, ErrorKind, Result, Snapshot};
+use crate::schema::BLOBS_PER_EVENT;
+use crate::{Error, Result, Snapshot, purge};
 
-const PURGE_DUE: &str = "purge due";
 /// A shorter text, such as "yes", turns up in other notes by chance.
 const DISTINCTIVE_BYTES: usize = 12;
 
@@ -106,30 +104,5 @@ pub(crate) fn erase(snapshot: &Snapshot, blobs: &[BlobRef]) -> Result<()> {
         snapshot.db().execute("DELETE FROM blobs WHERE id = ?", [id])?;
     }
     snapshot.evict_events();
-    // Committed with the erasure, so that a crash before the purge is made good by the next write.
-    schema::set_meta(snapshot.db(), PURGE_DUE, true)
-}
-
-pub(crate) fn is_purge_due(db: &Connection) -> Result<bool> {
-    Ok(schema::meta(db, PURGE_DUE)?.unwrap_or(false))
-}
-
-/// Rewrites the database and empties the WAL. `secure_delete` is not enough: it misses the copies
-/// that rebalancing leaves in a page's unused space.
-pub(crate) fn purge(db: &Connection) -> Result<()> {
-    let attempt = || -> Result<bool> {
-        db.execute_batch("VACUUM")?;
-        Ok(!db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))?)
-    };
-    let cause = match attempt() {
-        Ok(true) => return schema::set_meta(db, PURGE_DUE, false),
-        Ok(false) => "another process is still reading".to_owned(),
-        Err(error) => error.to_string(),
-    };
-    Err(Error::new(
-        ErrorKind::Busy,
-        format!(
-            "the card is forgotten, but its words may remain in the database's files: {cause}. Forget it again to finish"
-        ),
-    ))
+    purge::schedule(snapshot)
 }

@@ -42,9 +42,11 @@ pub struct Error {
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-const REPAIR: &str = "`memcourt rebuild` repairs all that the ledger can vouch for; otherwise restore a copy";
-const READ_ONLY: &str = "the memory cannot be written from here. In an agent's sandbox, use Memcourt's MCP tools \
-    (`remember`, `handoff`); otherwise check the folder's permissions";
+const REPAIR: &str =
+    "Use `memcourt restore BACKUP` if you have one, and otherwise `memcourt doctor --repair`";
+const NO_WRITING: &str = "In an agent's sandbox, use Memcourt's MCP tools (`remember`, `handoff`); otherwise check \
+    the folder's permissions, and that the disk is not full";
+const NO_ROOM: &str = "free some space and try again";
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
@@ -66,7 +68,17 @@ impl Error {
 
     /// For `map_err`: `doing` is a verb such as "read".
     pub fn io(doing: &str, path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |cause| Self::failed(format!("cannot {doing} {}: {cause}", path.display()))
+        use io::ErrorKind::{FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        move |cause| {
+            let problem = format!("cannot {doing} {}: {cause}", path.display());
+            match cause.kind() {
+                StorageFull | QuotaExceeded | FileTooLarge => Self::failed(format!("{problem}; {NO_ROOM}")),
+                PermissionDenied | ReadOnlyFilesystem if matches!(doing, "write" | "create" | "remove") => {
+                    Self::new(ErrorKind::ReadOnly, format!("{problem}. {NO_WRITING}"))
+                }
+                _ => Self::failed(problem),
+            }
+        }
     }
 
     pub fn kind(&self) -> ErrorKind {
@@ -84,12 +96,17 @@ impl From<rusqlite::Error> for Error {
                 ErrorKind::Busy,
                 "another process is holding the memory; try again when it has finished",
             ),
-            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
-                Self::new(ErrorKind::ReadOnly, READ_ONLY)
-            }
+            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => Self::new(
+                ErrorKind::ReadOnly,
+                format!("the memory cannot be written from here. {NO_WRITING}"),
+            ),
             Some(ErrorCode::DiskFull) => {
-                Self::failed("the disk is full, and nothing was written; free some space and try again")
+                Self::failed(format!("the disk is full, and nothing was written; {NO_ROOM}"))
             }
+            // SQLite reports a quota, and some ways of running out of space, only as this.
+            Some(ErrorCode::SystemIoFailure) => Self::failed(format!(
+                "the disk is full, over its quota or failing, and nothing was written; {NO_ROOM}"
+            )),
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::damaged(error),
             _ if matches!(
                 error,
@@ -101,7 +118,12 @@ impl From<rusqlite::Error> for Error {
             {
                 Self::damaged(error)
             }
-            _ if error.to_string().starts_with("no such ") => Self::damaged(error),
+            _ if ["no such ", "unsupported file format"]
+                .iter()
+                .any(|sign| error.to_string().starts_with(sign)) =>
+            {
+                Self::damaged(error)
+            }
             _ => Self::failed(format!("the database failed, and nothing was written: {error}")),
         }
     }
@@ -133,7 +155,9 @@ impl From<ChainError> for Error {
     fn from(error: ChainError) -> Self {
         Self::new(
             ErrorKind::Damaged,
-            format!("the ledger fails verification: {error}. Use a copy that verifies"),
+            format!(
+                "the ledger fails verification: {error}. Use a copy that verifies; if this is the folder's own memory, see `memcourt doctor`"
+            ),
         )
     }
 }

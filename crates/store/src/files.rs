@@ -38,6 +38,14 @@ pub fn replace_with<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result
     Ok(value)
 }
 
+/// Makes the names in a folder durable, where the system has a way to.
+pub fn sync_folder(path: &Path) -> Result<()> {
+    if cfg!(unix) {
+        std::fs::File::open(path).and_then(|folder| folder.sync_all()).map_err(Error::io("write", path))?;
+    }
+    Ok(())
+}
+
 /// Writes `path` durably unless it exists. Says whether it did.
 pub fn create_exclusive(path: &Path, content: &[u8]) -> Result<bool> {
     let (file, ()) = stage(path, |out| out.write_all(content).map_err(Error::io("write", path)))?;

@@ -156,7 +156,7 @@ fn check_continues(ours: Head, Page { head: theirs, events }: &Page) -> Result<(
     }
 }
 
-fn diverged(finding: impl std::fmt::Display) -> Error {
+pub(crate) fn diverged(finding: impl std::fmt::Display) -> Error {
     Error::new(
         ErrorKind::Damaged,
         format!(

@@ -5,12 +5,15 @@
 
 mod audit;
 mod erasure;
+mod erasure_log;
 mod error;
 pub mod files;
 mod follow;
 pub mod keys;
 mod postings;
 mod projection;
+mod purge;
+mod recovery;
 mod rehearsal;
 mod retention;
 mod schema;
@@ -25,6 +28,8 @@ mod writer;
 pub use erasure::Erasure;
 pub use error::{Error, ErrorKind, Result};
 pub use follow::{Feed, Page};
+pub use purge::SESSIONS_FILE;
+pub use recovery::{Losses, Recovered, Recovery, Replacement, Role};
 pub use rehearsal::Rehearsal;
 pub use search::{Doc, Hit, Placement};
 pub use snapshot::Snapshot;

@@ -39,7 +39,8 @@ impl Store {
         let snapshot = self.read()?;
         let tables: Vec<(String, String)> = (self.db)
             .prepare(
-                "SELECT name, sql FROM main.sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'",
+                "SELECT name, sql FROM main.sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'
+                 AND name NOT IN (SELECT name FROM temp.sqlite_schema)",
             )?
             .query_map([], |row| row.try_into())?
             .collect::<rusqlite::Result<_>>()?;

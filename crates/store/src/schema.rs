@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, FileControl, OpenFlags, OptionalExtension};
+use rusqlite::{Connection, FileControl, OpenFlags, OptionalExtension, ffi};
 
 use crate::{Error, ErrorKind, Result};
 
@@ -17,7 +17,7 @@ pub const PROJECTION_FORMAT: i64 = 1;
 /// A blob's row ID is its event's `seq` times this, plus its place in the envelope.
 pub const BLOBS_PER_EVENT: u64 = 1 << 16;
 
-const LEDGER: &str = "
+pub const LEDGER: &str = "
     CREATE TABLE events (seq INTEGER PRIMARY KEY, envelope TEXT NOT NULL, signature BLOB NOT NULL) STRICT;
     CREATE TABLE blobs (id INTEGER PRIMARY KEY, salt BLOB NOT NULL, content TEXT NOT NULL) STRICT;
     CREATE TABLE meta (name TEXT PRIMARY KEY, value ANY NOT NULL) STRICT, WITHOUT ROWID;";
@@ -44,18 +44,27 @@ const PROJECTION: &str = "
 pub fn connect(path: &Path, create: bool, patience: Duration) -> Result<Connection> {
     let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     flags.set(OpenFlags::SQLITE_OPEN_CREATE, create);
-    let db = Connection::open_with_flags(path, flags)?;
-    db.busy_timeout(patience)?;
-    // A reader that may not create files can open a WAL database only while these exist.
-    db.file_control(rusqlite::DEFAULT_NAME, FileControl::PersistWal(&mut 1))?;
-    keep_statements(&db)?;
-    let found = format(&db)?;
-    if found > STORE_FORMAT {
-        let message = format!(
-            "this memory has store format {found}, and this release reads up to {STORE_FORMAT}; upgrade Memcourt. Nothing was changed"
-        );
-        return Err(Error::new(ErrorKind::TooNew, message));
-    }
+    let mut db = open(path, flags, patience)?;
+    let found = match db.pragma_query_value(None, "user_version", |row| row.get(0)) {
+        // On a full disk the WAL's index cannot be made, and a reader keeps one in its own memory.
+        Err(error) if !create && error.sqlite_extended_error_code() == Some(ffi::SQLITE_IOERR_SHMSIZE) => {
+            drop(db);
+            let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+            db = open(Path::new(&format!("{}?readonly_shm=1", uri(path))), flags, patience)?;
+            format(&db)?
+        }
+        other => other.map_err(|error| match Error::from(error) {
+            error if error.kind() == ErrorKind::ReadOnly && !create => Error::new(
+                ErrorKind::ReadOnly,
+                format!(
+                    "{} cannot be read from here until `memcourt status` has run where it can be written. In an agent's sandbox, use Memcourt's MCP tools",
+                    path.display()
+                ),
+            ),
+            other => other,
+        })?,
+    };
+    refuse_newer(found)?;
     if create {
         db.pragma_update(None, "journal_mode", "WAL")?;
     }
@@ -64,6 +73,39 @@ pub fn connect(path: &Path, create: bool, patience: Duration) -> Result<Connecti
         "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -4096",
     )?;
     Ok(db)
+}
+
+fn open(path: &Path, flags: OpenFlags, patience: Duration) -> Result<Connection> {
+    let db = Connection::open_with_flags(path, flags)?;
+    db.busy_timeout(patience)?;
+    // A reader that may not create files can open a WAL database only while these exist.
+    db.file_control(rusqlite::DEFAULT_NAME, FileControl::PersistWal(&mut 1))?;
+    keep_statements(&db)?;
+    Ok(db)
+}
+
+fn uri(path: &Path) -> String {
+    let escaped: String =
+        path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+    format!("file:{escaped}")
+}
+
+pub fn refuse_newer(found: i64) -> Result<()> {
+    if found <= STORE_FORMAT {
+        return Ok(());
+    }
+    let message = format!(
+        "this memory has store format {found}, and this release reads up to {STORE_FORMAT}; upgrade Memcourt. Nothing was changed"
+    );
+    Err(Error::new(ErrorKind::TooNew, message))
+}
+
+pub fn check_file(db: &Connection) -> Result<()> {
+    let finding: String = db.query_row("PRAGMA main.integrity_check(1)", [], |row| row.get(0))?;
+    match finding.lines().last().unwrap_or_default() {
+        "ok" => Ok(()),
+        finding => Err(Error::damaged(format_args!("SQLite finds fault with the file ({finding})"))),
+    }
 }
 
 /// Prepares each statement once. Otherwise SQLite plans one again whenever its `LIMIT` is bound.
@@ -87,6 +129,35 @@ pub fn create(db: &Connection) -> Result<()> {
     db.execute_batch(LEDGER)?;
     db.pragma_update(None, "user_version", STORE_FORMAT)?;
     reset_projection(db)
+}
+
+/// [`create`], in place of whatever the database holds.
+pub fn create_afresh(db: &Connection) -> Result<()> {
+    for table in tables(db)? {
+        db.execute(&format!("DROP TABLE {}", quoted(&table)), [])?;
+    }
+    create(db)
+}
+
+pub fn tables(db: &Connection) -> rusqlite::Result<Vec<String>> {
+    let mut select =
+        db.prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'")?;
+    select.query_map([], |row| row.get(0))?.collect()
+}
+
+pub fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+pub fn is_projection_current(db: &Connection) -> Result<bool> {
+    Ok(meta(db, "projection")? == Some(PROJECTION_FORMAT))
+}
+
+/// Empty temporary tables, which hide the derived ones until the transaction is rolled back.
+pub fn shadow_projection(db: &Connection) -> Result<()> {
+    let temporary =
+        PROJECTION.replace("IF EXISTS ", "IF EXISTS temp.").replace("CREATE TABLE", "CREATE TEMP TABLE");
+    Ok(db.execute_batch(&temporary)?)
 }
 
 pub fn reset_projection(db: &Connection) -> Result<()> {

@@ -85,7 +85,8 @@ impl<'a> Snapshot<'a> {
                     crate::ErrorKind::Damaged,
                     format!(
                         "the memory fails verification: it had reached event {}, and the database lacks that event, so it is an \
-                         old copy or was cut short. Put the newer database back, or run `memcourt init --new` and import an exported ledger",
+                         old copy or was cut short. Put the newer database back, or use `memcourt restore BACKUP`; with neither, \
+                         `memcourt doctor --repair` goes on from this copy",
                         floor.seq
                     ),
                 ));
@@ -324,6 +325,11 @@ impl<'a> Snapshot<'a> {
         Ok(statement.query_row([spelled(states)], |row| row.get(0))?)
     }
 
+    /// Whether nothing would be lost with it.
+    pub(crate) fn is_blank(&self) -> Result<bool> {
+        Ok(self.count(State::ALL)? == 0 && self.branch_openings()?.is_empty())
+    }
+
     pub fn ids_starting_with(&self, prefix: &str, limit: usize) -> Result<Vec<CardId>> {
         let mut statement = self
             .db()
@@ -426,7 +432,7 @@ fn find_blob(db: &Connection, seq: u64, hash: Digest) -> Result<Option<Blob>> {
     Ok(blobs_of(db, seq)?.into_iter().find(|blob| blob.hash == hash))
 }
 
-fn content<T: DeserializeOwned>(blob: &Blob) -> Result<T> {
+pub(crate) fn content<T: DeserializeOwned>(blob: &Blob) -> Result<T> {
     serde_json::from_str(&blob.content)
         .map_err(|error| Error::damaged(format!("signed content is malformed: {error}")))
 }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use memcourt_core::Actor;
 use memcourt_core::ledger::{Act, Chain, Entry, Event, Signer, Stamp, Summary};
-use memcourt_core::{Actor, State};
 use rusqlite::Connection;
 
 use crate::projection::Projector;
@@ -20,11 +20,22 @@ pub struct Location {
     pub database: PathBuf,
     /// A folder apart from the database, for the pinned signers and the signed head.
     pub trust: PathBuf,
+    /// A folder that outlives the store, for the record of what each ledger has forgotten.
+    pub erasures: PathBuf,
+}
+
+impl Location {
+    /// The folders in which recoveries have kept earlier states of the database.
+    pub fn set_aside(&self) -> Vec<PathBuf> {
+        crate::recovery::set_aside_from(self)
+    }
 }
 
 pub struct Store {
     pub(crate) db: Connection,
     pub(crate) trust: Trust,
+    /// `None` for a transient store.
+    pub(crate) location: Option<Location>,
     pub(crate) upstream: Option<Arc<dyn Upstream>>,
     pub(crate) skips_catching_up: Cell<bool>,
 }
@@ -36,14 +47,16 @@ impl Store {
             let path = location.database.display();
             return Err(Error::new(
                 ErrorKind::Damaged,
-                format!("the database {path} is missing. Put it back, or run `memcourt init` to start empty"),
+                format!(
+                    "the database {path} is missing. Put it back, use `memcourt restore BACKUP`, or run `memcourt init` to start empty"
+                ),
             ));
         }
         let db = schema::connect(&location.database, false, patience)?;
         if schema::format(&db)? == 0 {
             return Err(Error::damaged("the database is empty"));
         }
-        Ok(Self::over(db, Trust::Folder(location.trust.clone())))
+        Ok(Self::at(db, location))
     }
 
     /// Opens the store, founding its ledger if there is none. Says whether it did.
@@ -55,10 +68,7 @@ impl Store {
         signer: &Signer,
     ) -> Result<(Self, bool)> {
         location.database.parent().map(files::create_private_folder).transpose()?;
-        let store = Self::over(
-            schema::connect(&location.database, true, patience)?,
-            Trust::Folder(location.trust.clone()),
-        );
+        let store = Self::at(schema::connect(&location.database, true, patience)?, location);
         let founded = store.found(founder, stamp, signer)?;
         Ok((store, founded))
     }
@@ -71,8 +81,12 @@ impl Store {
         Ok(store)
     }
 
+    pub(crate) fn at(db: Connection, location: &Location) -> Self {
+        Self { location: Some(location.clone()), ..Self::over(db, Trust::Folder(location.trust.clone())) }
+    }
+
     fn over(db: Connection, trust: Trust) -> Self {
-        Self { db, trust, upstream: None, skips_catching_up: Cell::new(false) }
+        Self { db, trust, location: None, upstream: None, skips_catching_up: Cell::new(false) }
     }
 
     fn found(&self, founder: &Actor, stamp: Stamp, signer: &Signer) -> Result<bool> {
@@ -92,8 +106,16 @@ impl Store {
 
     /// A consistent view, which later writes do not disturb.
     pub fn read(&self) -> Result<Snapshot<'_>> {
-        self.refresh_projection()?;
-        self.caught_up(self.begin_read()?)
+        match self.refresh_projection() {
+            Err(error) if error.kind() == ErrorKind::ReadOnly => {
+                // Until a process that can write has migrated it, each read derives its own tables.
+                self.db.pragma_update(None, "temp_store", "MEMORY")?;
+                let snapshot = self.begin_read()?;
+                schema::shadow_projection(&self.db)?;
+                Self::project(&snapshot).map(|_| snapshot)
+            }
+            refreshed => refreshed.and_then(|()| self.caught_up(self.begin_read()?)),
+        }
     }
 
     pub(crate) fn begin_read(&self) -> Result<Snapshot<'_>> {
@@ -139,11 +161,18 @@ impl Store {
         audit::verify(&self.read()?)
     }
 
+    /// Has SQLite check the file's structure, which reaches pages that no event depends on.
+    pub fn check_file(&self) -> Result<()> {
+        schema::check_file(&self.db)
+    }
+
     /// Derives the projection and the index afresh from the recorded outcomes.
     pub fn rebuild(&self) -> Result<Summary> {
         let snapshot = self.begin_write()?;
         let summary = Self::replay(&snapshot)?;
         snapshot.commit()?;
+        // As after any write, an interrupted `forget` is finished if it can be.
+        self.finish_purge().ok();
         Ok(summary)
     }
 
@@ -159,7 +188,7 @@ impl Store {
             ));
         }
         let old = self.begin_write()?;
-        if old.count(State::ALL)? > 0 || !old.branch_openings()?.is_empty() {
+        if !old.is_blank()? {
             return Err(Error::invalid(
                 "a ledger can be restored only into a memory with no cards or branches; run `memcourt init` in another folder, or `memcourt init --new` here",
             ));
@@ -192,6 +221,10 @@ impl Store {
 
     fn replay(snapshot: &Snapshot) -> Result<Summary> {
         schema::reset_projection(snapshot.db())?;
+        Self::project(snapshot)
+    }
+
+    fn project(snapshot: &Snapshot) -> Result<Summary> {
         let mut projector = Projector::default();
         let summary = audit::check_chain(snapshot, |event| projector.apply(snapshot, event))?;
         projector.flush(snapshot.db())?;
@@ -199,8 +232,13 @@ impl Store {
     }
 
     pub(crate) fn refresh_projection(&self) -> Result<()> {
-        if schema::meta(&self.db, "projection")? != Some(schema::PROJECTION_FORMAT) {
-            self.rebuild()?;
+        if !schema::is_projection_current(&self.db)? {
+            let snapshot = self.begin_write()?;
+            // Another process may have done it while this one waited.
+            if !schema::is_projection_current(&self.db)? {
+                Self::replay(&snapshot)?;
+                snapshot.commit()?;
+            }
         }
         Ok(())
     }

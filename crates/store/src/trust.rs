@@ -64,6 +64,13 @@ impl Trust {
         }
     }
 
+    /// The ledgers that have a pin.
+    pub fn ledgers(&self) -> Vec<Nonce> {
+        let Self::Folder(folder) = self else { return Vec::new() };
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        entries.filter_map(|entry| entry.file_name().to_str()?.strip_suffix(".json")?.parse().ok()).collect()
+    }
+
     pub fn pin(&self, ledger: Nonce, signers: Vec<PublicKey>) -> Result<()> {
         match self {
             Self::Transient(pinned) => *pinned.borrow_mut() = signers,

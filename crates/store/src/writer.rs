@@ -1,12 +1,14 @@
 //! Appends events, and updates what is derived from them in the same transaction.
 
-use memcourt_core::PublicKey;
+use std::rc::Rc;
+
 use memcourt_core::ledger::{Act, Entry, Event, Signer, Stamp, Verifier};
+use memcourt_core::{Nonce, PublicKey};
 use rusqlite::Connection;
 
 use crate::projection::Projector;
 use crate::schema::BLOBS_PER_EVENT;
-use crate::{Error, Result, Snapshot, Turn, erasure, upstream};
+use crate::{Error, Result, Snapshot, Turn, erasure, purge, upstream};
 
 /// Nothing that was appended is kept unless [`Writer::commit`] succeeds.
 pub struct Writer<'a> {
@@ -47,6 +49,13 @@ impl<'a> Writer<'a> {
         self.seal(entry, stamp)
     }
 
+    /// The event that has ruled on a proposal already. A repeated `forget` succeeds only as the first would.
+    pub fn earlier_ruling(&mut self, proposal: Nonce) -> Result<Option<Rc<Event>>> {
+        let event = self.snapshot.ruling_on(proposal)?;
+        self.has_erased |= event.as_ref().is_some_and(|event| event.envelope.forgets());
+        Ok(event)
+    }
+
     /// Lets search see what has been appended so far.
     pub fn index(&mut self) -> Result<()> {
         self.projector.flush(self.snapshot.db())
@@ -59,7 +68,12 @@ impl<'a> Writer<'a> {
                 "a dry run cannot be committed, so nothing was written; please report this",
             ));
         }
-        let Some(mut turn) = self.turn.take() else { return self.commit_here() };
+        let Some(mut turn) = self.turn.take() else {
+            let (store, has_erased) = (self.snapshot.store, self.has_erased);
+            return self
+                .commit_here()
+                .and_then(|()| if has_erased { store.confirm_erasure() } else { Ok(()) });
+        };
         upstream::publish(&self.snapshot, &mut *turn)?;
         // If the cache misses it, the next catch-up brings it.
         self.commit_here().map_err(|error| {
@@ -73,15 +87,14 @@ impl<'a> Writer<'a> {
     pub(crate) fn commit_here(mut self) -> Result<()> {
         self.projector.flush(self.snapshot.db())?;
         let (store, head) = (self.snapshot.store, self.snapshot.head);
-        let must_purge = erasure::is_purge_due(&store.db)?;
         self.snapshot.commit()?;
         // The events are safe. A head that lags is still a true lower bound, so failing to
         // advance it must not make a write that happened look as if it had not.
         if store.upstream.is_none() {
             store.trust.record_head(head, self.signer).ok();
         }
-        match must_purge.then(|| erasure::purge(&store.db)) {
-            Some(Err(error)) if self.has_erased => Err(error),
+        match purge::finish(store) {
+            Err(error) if self.has_erased => Err(error),
             // An earlier `forget` was interrupted and said so. The next write tries again.
             _ => Ok(()),
         }
@@ -98,7 +111,7 @@ impl<'a> Writer<'a> {
             entry.cards.iter().map(|card| card.body.clone()),
         )?;
         // Only now: the old words were needed to find their rows in the index.
-        if event.envelope.act == Act::Forget && !event.envelope.changes.is_empty() {
+        if event.envelope.forgets() || !event.envelope.erases.is_empty() {
             erasure::erase(&self.snapshot, &event.envelope.erases)?;
             self.has_erased = true;
         }

@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use jiff::Timestamp;
-use memcourt_memory::{Error, Memory, Result, Workspace};
+use memcourt_memory::{Error, ErrorKind, Memory, Result, Workspace};
 
 use super::payload::Payload;
 use super::tool::ToolUse;
@@ -243,12 +243,24 @@ impl<'a> Delivery<'a> {
         })
     }
 
-    /// With no record of sessions, a start is still answered, and debt is still kept.
+    /// With no record of sessions, a start is still answered, and debt is still kept. Where the record
+    /// can never be written, cards are given without it, and so may be given twice.
     fn without_record(&self, error: Error, debt: Option<Call>) -> Result<Reply> {
-        match (self.event, debt.map(|call| call.set_aside(self.workspace))) {
-            (_, Some(Err(_))) => Err(Error::failed(format!("{error}, so this call's debt was not recorded"))),
+        let is_read_only = error.kind() == ErrorKind::ReadOnly;
+        let is_lost = debt.is_some_and(|call| call.set_aside(self.workspace).is_err());
+        let lost = is_lost.then(|| format!("{error}, so this call's debt was not recorded"));
+        match (self.event, lost) {
+            (Event::PreToolUse, lost) if is_read_only && self.lacks.is_none() => {
+                let reply = self.tool_call(&Sessions::transient()?, false)?;
+                Ok(Reply {
+                    warning: lost.and_then(|lost| Reply::failure(&lost).warning).or(reply.warning),
+                    ..reply
+                })
+            }
+            (_, Some(lost)) => Err(Error::failed(lost)),
             _ if self.lacks.is_some() => Err(self.ambiguity()),
             (Event::SessionStart | Event::SubagentStart, _) => self.start(Err(error)),
+            (Event::UserPromptSubmit, _) if is_read_only => self.prompt(&Sessions::transient()?, false),
             _ => Err(error),
         }
     }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use memcourt_core::words;
-use memcourt_memory::{Home, Memory, Result, Workspace};
+use memcourt_core::{Actor, words};
+use memcourt_memory::{Home, Result, Symptom, Workspace};
 use serde::Serialize;
 
 use super::survey::{Hook, Survey};
@@ -46,17 +46,24 @@ struct Notes {
 }
 
 /// Checks the memory of `folder`, and each host as it would run there.
-pub fn diagnose(home: &Home, folder: &Path, program: &Program) -> Result<Diagnosis> {
+pub fn diagnose(home: &Home, folder: &Path, program: &Program, actor: &Actor) -> Result<Diagnosis> {
     let mut notes = Notes { about: "Memory", findings: Vec::new() };
     let workspace = Workspace::require(home, folder);
     let project = workspace.as_ref().map_or(folder, Workspace::root).to_owned();
-    let arrived =
-        workspace.and_then(|workspace| Memory::open(&workspace)?.tally().and(deliveries(&workspace)));
+    let symptoms = workspace.as_ref().map(|workspace| workspace.examine(actor)).unwrap_or_default();
+    let is_sound = !symptoms.iter().any(|symptom| symptom.is_problem);
+    let arrived = workspace.and_then(|workspace| deliveries(&workspace));
     match &arrived {
-        Ok(_) => notes.add(Level::Fine, "memory", format!("It opens, for {}.", project.display())),
+        Ok(_) if is_sound => {
+            notes.add(Level::Fine, "memory", format!("It verifies, for {}.", project.display()))
+        }
+        Ok(_) => {}
         Err(error) => {
             notes.add(Level::Problem, error.kind().as_str(), format!("Agents get nothing here: {error}."))
         }
+    }
+    for Symptom { is_problem, code, message } in symptoms {
+        notes.add(if is_problem { Level::Problem } else { Level::Note }, code, message);
     }
     for host in [Host::Codex, Host::Claude] {
         let setup = Setup::from_env(host)?;

@@ -108,7 +108,9 @@ pub(super) fn set_aside_in(data_folder: &Path) -> Vec<(PathBuf, Call)> {
 impl Sessions {
     pub fn debts(&self) -> Result<Vec<SessionDebt>> {
         let mut debts = self.read(|book| book.debts())?;
-        for (_, Call { host, session, mut files, at, .. }) in set_aside_in(&self.folder) {
+        for (_, Call { host, session, mut files, at, .. }) in
+            self.folder.iter().flat_map(|folder| set_aside_in(folder))
+        {
             match debts.iter_mut().find(|debt| debt.session == session) {
                 Some(debt) => {
                     files.retain(|file| !debt.files.contains(file));

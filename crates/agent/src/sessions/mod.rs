@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use memcourt_core::{Digest, secrets, text};
-use memcourt_memory::{Error, ErrorKind, Result, Workspace};
+use memcourt_memory::{Error, ErrorKind, Result, SESSIONS_FILE as FILE, Workspace};
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
 pub(crate) use debt::{Call, Mark};
@@ -25,13 +25,13 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(5);
 /// The session of work whose delivery named none.
 pub(crate) const UNKNOWN_SESSION: &str = "unknown";
 
-const FILE: &str = "sessions.db";
 const FORMAT: i64 = 1;
 const DAY: i64 = 24 * 60 * 60 * 1_000;
 const KEYS_KEPT: i64 = 7 * DAY;
 const SESSIONS_KEPT: i64 = 30 * DAY;
 
 /// A session's open debt is `made - closed`. `touched.upto` and `calls.upto` are values of `made`.
+/// A `forget` empties each table whose name begins with `scopes`.
 const TABLES: &str = "
     CREATE TABLE sessions (id TEXT PRIMARY KEY, host TEXT, at INTEGER NOT NULL, last_key BLOB,
         prompts INTEGER NOT NULL DEFAULT 0, greeted INTEGER NOT NULL DEFAULT 0,
@@ -72,7 +72,7 @@ pub(crate) fn session_name(id: &str) -> Option<String> {
 
 pub(crate) struct Sessions {
     db: Connection,
-    folder: PathBuf,
+    folder: Option<PathBuf>,
 }
 
 /// The database within one transaction.
@@ -85,7 +85,12 @@ pub(crate) struct Book<'a> {
 impl Sessions {
     pub fn open(workspace: &Workspace, patience: Duration) -> Result<Self> {
         let folder = workspace.data_folder();
-        Ok(Self { db: connect(&folder.join(FILE), patience).map_err(explain)?, folder })
+        Ok(Self { db: connect(&folder.join(FILE), patience).map_err(explain)?, folder: Some(folder) })
+    }
+
+    /// An empty record that is gone when it is dropped, for where the real one cannot be written.
+    pub fn transient() -> Result<Self> {
+        Ok(Self { db: connect(Path::new(":memory:"), Duration::ZERO).map_err(explain)?, folder: None })
     }
 
     /// `None` if no hook has run here.
@@ -109,7 +114,7 @@ impl Sessions {
 
     /// Also takes in the calls that were set aside while the database was locked.
     pub fn write<T>(&self, work: impl FnOnce(&Book) -> Sql<T>) -> Result<T> {
-        let set_aside = debt::set_aside_in(&self.folder);
+        let set_aside = self.folder.as_deref().map(debt::set_aside_in).unwrap_or_default();
         let value = self.transact(TransactionBehavior::Immediate, |book| {
             for (_, call) in &set_aside {
                 if book.is_first(call.key)? {

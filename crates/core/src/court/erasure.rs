@@ -26,20 +26,21 @@ pub fn fingerprints(ledger: &Nonce, body: &Body) -> Vec<Digest> {
 pub(super) fn plan(id: CardId, court: &Court) -> Result<Plan, Halt> {
     let before = court.cards.card(id)?;
     let mut after = before.clone().unwrap_or_else(|| card_from(&Draft::default(), id, court.actor));
-    erase(&mut after, court);
+    entomb(&mut after, &court.ledger);
     let mut plan =
         Plan { act: Act::Forget, acting: court.actor.authority(), before, after, others: Vec::new() };
     // Requests to change the card hold drafts of its words.
     for other in court.cards.load(&Lookup::LinksTo(LinkType::ConflictsWith, id), State::ALL, NO_LIMIT)? {
         if other.body.motion.is_some() {
-            plan.edit(other, |motion| erase(motion, court));
+            plan.edit(other, |motion| entomb(motion, &court.ledger));
         }
     }
     Ok(plan)
 }
 
-fn erase(card: &mut Card, court: &Court) {
-    card.fingerprints.extend(fingerprints(&court.ledger, &card.body));
+/// Makes the card a tombstone.
+pub fn entomb(card: &mut Card, ledger: &Nonce) {
+    card.fingerprints.extend(fingerprints(ledger, &card.body));
     if card.state != State::Forgotten && !was_in_force(card.state) {
         // A tombstone does not say that it was only proposed, so it would pass for a successor.
         card.links.retain(|link| link.kind != LinkType::Supersedes || card.state == State::Reconsidering);

@@ -18,7 +18,7 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 
 pub use echo::RECALL_FRAME;
-pub use erasure::{fingerprint, fingerprints};
+pub use erasure::{entomb, fingerprint, fingerprints};
 use plan::Plan;
 use protect::Finding;
 pub use screen::screen;

@@ -48,6 +48,8 @@ words! {
         Rotate = "rotate",
         /// A key that the outgoing one did not name carries the ledger on.
         Takeover = "takeover",
+        /// Records what a recovery gave up, or the cards that it saved from beyond a gap.
+        Restore = "restore",
     }
 }
 
@@ -61,6 +63,9 @@ impl Act {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Envelope {
+    /// In a `restore` event: how far the ledger had got, on a course that it no longer holds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub abandons: Option<EventRef>,
     pub act: Act,
     pub actor: Actor,
     /// The blobs that this event brings.
@@ -146,6 +151,14 @@ pub struct BlobRef {
     pub seq: u64,
 }
 
+/// An event, by its hash and its place.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EventRef {
+    pub hash: Digest,
+    pub seq: u64,
+}
+
 /// A whole card as an event leaves it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -191,6 +204,11 @@ impl Envelope {
 
     pub fn change_of(&self, card: CardId) -> Option<&Change> {
         self.changes.iter().find(|change| change.card == card)
+    }
+
+    /// Whether it is a `forget` that was granted.
+    pub fn forgets(&self) -> bool {
+        self.act == Act::Forget && !self.changes.is_empty()
     }
 
     /// The branch that it was made on, or that it opens or closes.

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Act, BlobEntry, BlobRef, ChainError, Change, Envelope, FORMAT, GuardEntry, Origin, Signer, Validation,
-    canonical,
+    Act, BlobEntry, BlobRef, ChainError, Change, Envelope, EventRef, FORMAT, GuardEntry, Origin, Signer,
+    Validation, canonical,
 };
 use crate::policy::Definition;
 use crate::retention::RetentionRule;
@@ -73,6 +73,12 @@ pub struct Head {
     pub signer: PublicKey,
 }
 
+impl From<Head> for EventRef {
+    fn from(Head { hash, seq, .. }: Head) -> Self {
+        Self { hash, seq }
+    }
+}
+
 /// What is to be recorded, before it has a place in a ledger.
 #[derive(Debug, Clone)]
 pub struct Entry {
@@ -89,6 +95,7 @@ pub struct Entry {
     pub policy: Option<Definition>,
     pub retention: Vec<RetentionRule>,
     pub next_signer: Option<PublicKey>,
+    pub abandons: Option<EventRef>,
 }
 
 /// What sealing needs from the outside world.
@@ -118,6 +125,7 @@ impl Entry {
             policy: None,
             retention: Vec::new(),
             next_signer: None,
+            abandons: None,
         }
     }
 
@@ -146,6 +154,7 @@ impl Entry {
         let note = note.map(|content| keep(subject, content));
         let policy = self.policy.as_ref().map(canonical).transpose()?.map(|content| keep(None, content));
         let envelope = Envelope {
+            abandons: self.abandons,
             act: self.act,
             actor: self.actor.clone(),
             blobs: entries,

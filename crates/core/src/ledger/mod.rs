@@ -9,7 +9,9 @@ mod line;
 mod signing;
 
 pub use chain::{Chain, ChainError, Summary, Takeover};
-pub use envelope::{Act, BlobEntry, BlobRef, Change, Envelope, FORMAT, GuardEntry, Origin, Validation};
+pub use envelope::{
+    Act, BlobEntry, BlobRef, Change, Envelope, EventRef, FORMAT, GuardEntry, Origin, Validation,
+};
 pub use event::{Blob, Entry, Event, Head, Note, SealError, Stamp};
 pub use line::{read_line, write_line};
 pub use signing::{Signer, Verifier, canonical};

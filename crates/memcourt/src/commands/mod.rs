@@ -4,6 +4,7 @@ pub mod agent;
 pub mod amend;
 mod arguments;
 pub mod ask;
+pub mod backup;
 mod batch;
 pub mod check;
 pub mod demo;

@@ -6,6 +6,7 @@ pub mod extraction;
 pub mod hearing;
 pub mod import;
 pub mod packet;
+pub mod recovery;
 pub mod review;
 
 use memcourt_core::text;

@@ -63,6 +63,10 @@ const SCRIPT: &[(i32, &str)] = &[
     (0, "token|create|--role|reader|--name|dashboard|--expires|90d"),
     (0, "token|list"),
     (0, "key|create|--output|team.key"),
+    (0, "remember|Refunds take a week"),
+    (0, "backup|saved"),
+    (0, "forget|ID|--why|Asked to|--yes"),
+    (0, "restore|saved|--discard-later"),
 ];
 
 /// Adds each field's path and type. Cards and events are the same everywhere, so they are listed once.

@@ -16,6 +16,7 @@ mod wire;
 pub use outbox::Waiting;
 pub(crate) use relay::Relay;
 pub use remote::Remote;
+pub(crate) use remote::{follows_a_server, servers_events};
 pub use serving::Projection;
 pub use sync::{Synced, keep_fresh};
 pub use wire::{Claim, ClaimAnswer, ClaimRequest, Parcel, Receipt, WirePage};

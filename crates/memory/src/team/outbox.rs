@@ -4,15 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use memcourt_core::ledger::Act;
+use memcourt_core::limits::WAITING_WRITES;
 use memcourt_core::{CardId, Nonce, text};
 use serde::Serialize;
 
 use super::Parcel;
 use super::remote::{decode, encode};
 use crate::{Error, Result, files};
-
-/// Each write names those that wait before it, so their number has a bound.
-const MOST_WAITING: usize = 1_000;
 
 /// A write that nothing has ruled on yet.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -62,9 +60,9 @@ impl Outbox {
         if let Some(at) = earlier.iter().position(|letter| letter.id == id) {
             return Ok(earlier.swap_remove(at));
         }
-        if earlier.len() >= MOST_WAITING {
+        if earlier.len() >= WAITING_WRITES {
             return Err(Error::failed(format!(
-                "{MOST_WAITING} writes wait for the server already, and this one was not kept; run `memcourt sync` first"
+                "{WAITING_WRITES} writes wait for the server already, and this one was not kept; run `memcourt sync` first"
             )));
         }
         parcel.follows = earlier.iter().map(|letter| letter.id).collect();
@@ -72,8 +70,7 @@ impl Outbox {
         let path = self.0.join(format!("{place}-{id}.json"));
         files::create_private_folder(&self.0)?;
         files::create_exclusive(&path, &encode(&parcel)?)?;
-        #[cfg(unix)]
-        fs::File::open(&self.0).and_then(|folder| folder.sync_all()).map_err(Error::io("write", &self.0))?;
+        files::sync_folder(&self.0)?;
         Ok(Letter { id, place, path })
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use memcourt_core::Actor;
+use memcourt_core::ledger::Event;
 use memcourt_core::resolve::Replica;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use super::client::{BRIEF, Client, is_loopback};
 use super::outbox::Outbox;
 use super::{Claim, ClaimAnswer, ClaimRequest, Synced, Waiting, WirePage};
 use crate::workspace::require_person;
-use crate::{Error, ErrorKind, Memory, Result, Verification, files};
+use crate::{Error, ErrorKind, Memory, Result, Verification, Workspace, files};
 
 const SETTINGS: &str = "remote.json";
 const FRESHNESS: &str = "synced.json";
@@ -199,6 +200,28 @@ impl Remote<'_> {
         };
         files::replace(&self.folder.join(FRESHNESS), &encode(&freshness)?)
     }
+}
+
+/// Whether the workspace follows a server. Unlike [`Memory::remote`], it does not need the database.
+pub(crate) fn follows_a_server(workspace: &Workspace) -> bool {
+    workspace.data_folder().join(SETTINGS).exists()
+}
+
+/// The whole ledger of the server that the workspace follows, unchecked.
+pub(crate) fn servers_events(workspace: &Workspace) -> Result<impl Iterator<Item = Result<Event>>> {
+    let settings: Option<Settings> =
+        decode(&workspace.data_folder().join(SETTINGS), "memcourt remote add URL")?;
+    let Settings { url, token, .. } =
+        settings.ok_or_else(|| Error::invalid("this memory follows no server"))?;
+    let (client, mut after) = (Client::new(&url, &token), Some(0));
+    let pages = std::iter::from_fn(move || {
+        let page = page(&client, after.take()?);
+        if let Ok(page) = &page {
+            after = page.events.last().map(|last| last.envelope.seq).filter(|last| *last < page.head.seq);
+        }
+        Some(page.map_or_else(|error| vec![Err(error)], |page| page.events.into_iter().map(Ok).collect()))
+    });
+    Ok(pages.flatten())
 }
 
 pub(super) fn page(client: &Client, after: u64) -> Result<memcourt_store::Page> {

@@ -27,7 +27,9 @@ pub struct Projection {
 impl Projection {
     /// The memory has no work tree, so it shows evidence as unreadable. Laptops check it.
     pub fn open(&self, patience: Duration) -> Result<Memory> {
-        let location = Location { database: self.folder.join("memory.db"), trust: self.folder.join("trust") };
+        let trust = self.folder.join("trust");
+        let location =
+            Location { database: self.folder.join("memory.db"), erasures: trust.join("erasures"), trust };
         let signer = self.upstream.witness();
         crate::files::create_private_folder(&self.folder)?;
         // SQLite does not wait for another connection that is setting up the same new file.
@@ -73,8 +75,7 @@ impl Memory {
         }
         let mut receipt = Receipt::default();
         for mut proposal in proposals {
-            let snapshot = sitting.writer.snapshot();
-            if snapshot.ruling_on(proposal.id)?.is_some() {
+            if sitting.writer.earlier_ruling(proposal.id)?.is_some() {
                 continue;
             }
             if base != start {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use memcourt_core::court::screen;
 use memcourt_core::history::EventView;
-use memcourt_core::ledger::Head;
+use memcourt_core::ledger::{Act, Head};
 use memcourt_core::policy::Policy;
 use memcourt_core::{Actor, Door, Nonce, Proposal};
 use serde::Serialize;
@@ -93,6 +93,9 @@ impl Remote<'_> {
         let receipt =
             exchange.receipts.into_iter().find(|(ruled, _)| *ruled == id).map(|(_, receipt)| receipt);
         let mut ruling = self.ruling(id, &receipt.unwrap_or_default())?;
+        if ruling.record.act == Act::Forget && ruling.is_accepted() {
+            self.memory.store.confirm_erasure()?;
+        }
         if !secrets.is_empty() {
             ruling
                 .notices

@@ -1,22 +1,41 @@
 use clap::Args;
-use memcourt_agent::install::{Level, Program, diagnose};
-use memcourt_memory::Home;
+use memcourt_agent::install::{Diagnosis, Level, Program, diagnose};
+use memcourt_memory::{Home, Restoration};
+use serde::Serialize;
 
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
 use crate::page::Tone;
+use crate::render;
 
-/// Find why Codex or Claude Code is not using this folder's memory
+/// Check this folder's memory, and find why Codex or Claude Code is not using it
 #[derive(Args)]
-#[command(
-    after_help = "It finds untrusted, duplicate, disabled and never-delivered hooks, and exits 3 on a problem."
-)]
-pub struct Doctor {}
+#[command(after_help = "\
+It finds a damaged store, a lost key, a wrong clock, and untrusted, duplicate, disabled and never-delivered
+hooks. It exits 3 on a problem. If you have a backup, `memcourt restore` recovers more than --repair can.")]
+pub struct Doctor {
+    /// First recover all that can be read of a damaged memory; the damaged file is set aside
+    #[arg(long)]
+    repair: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    diagnosis: Diagnosis,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    repaired: Option<Restoration>,
+}
 
 impl Doctor {
     pub fn run(self, context: &Context) -> Outcome {
-        let diagnosis = diagnose(&Home::from_env()?, &context.folder()?, &Program::current()?)?;
-        context.out.show(&diagnosis, |page| {
+        let repaired = self.repair.then(|| context.workspace()?.repair(&context.actor)).transpose()?;
+        let diagnosis =
+            diagnose(&Home::from_env()?, &context.folder()?, &Program::current()?, &context.actor)?;
+        let report = Report { diagnosis, repaired };
+        let diagnosis = &report.diagnosis;
+        context.out.show(&report, |page| {
+            report.repaired.iter().for_each(|repaired| render::recovery::restoration(page, repaired));
             for group in diagnosis.findings.chunk_by(|a, b| a.about == b.about) {
                 page.heading(group[0].about);
                 for finding in group {
