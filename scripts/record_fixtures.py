@@ -5,6 +5,7 @@ Usage: python3 scripts/record_fixtures.py target/release/memcourt
 
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -84,6 +85,10 @@ def make_history(project: Project) -> None:
     run("branch", "dropped", "--drop", "--why", "No")
     run("branch", "open")
     remember("Orders are stored in SQLite", "--topic", "database", "--replace", "--branch", "open")
+    run("backup", "backup")
+    remember("Invoices are monthly")
+    shutil.rmtree(run("restore", "backup", "--discard-later")["shared"]["set_aside"])
+    shutil.rmtree(project.folder / "backup")
     remember("My desk is by the window", "--private")
     run("config", "set", "closure", "block")
     run("token", "create", "--role", "reader", "--name", "dashboard")

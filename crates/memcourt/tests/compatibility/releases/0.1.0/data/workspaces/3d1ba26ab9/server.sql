@@ -23,7 +23,7 @@ CREATE TABLE credentials (
         revoked INTEGER,
         workspace TEXT NOT NULL
     ) WITHOUT ROWID;
-INSERT INTO "credentials" VALUES(X'B3DDDF9A1221204A9AF80C6FB8054AC2FC7108D2310AB3F8186BF3C68DA16549','2c8e54a58f','token','reader','dashboard',1798519099,NULL,NULL,'default');
+INSERT INTO "credentials" VALUES(X'960C2D70DC28CA81294CD2E90FA6D7FAB49FDC0E96D7E98338F16E163EF9431E','b1513a5d23','token','reader','dashboard',1798522202,NULL,NULL,'default');
 CREATE TABLE uses (key TEXT NOT NULL, expires INTEGER NOT NULL);
 CREATE INDEX uses_by_key ON uses (key, expires);
 CREATE INDEX uses_by_age ON uses (expires);
