@@ -59,7 +59,7 @@ pub struct Root {
 impl Root {
     pub fn new(root: &Path) -> Self {
         let given = absolute(root);
-        Self { real: given.canonicalize().unwrap_or_else(|_| given.clone()), given }
+        Self { real: dunce::canonicalize(&given).unwrap_or_else(|_| given.clone()), given }
     }
 
     pub fn sources(&self, paths: &[PathBuf], skipped: &mut Vec<Skipped>) -> Result<Vec<Source>, ReadError> {
@@ -89,7 +89,8 @@ impl Root {
     /// The pages that are not being imported but lie beside a named record, or are `linked` from one.
     pub fn neighbours(&self, read: &[Source], folders: &HashSet<&Path>, linked: Vec<PathBuf>) -> Vec<Source> {
         // Records within the root, which may have been uploaded, must not get files outside it read.
-        let is_within = |path: &Path| path.canonicalize().is_ok_and(|real| real.starts_with(&self.real));
+        let is_within =
+            |path: &Path| dunce::canonicalize(path).is_ok_and(|real| real.starts_with(&self.real));
         let may_leave = !linked.is_empty() && read.iter().any(|source| !is_within(&source.path));
         let linked = linked.iter().filter(|path| path.is_file() && (may_leave || is_within(path)));
         let mut found: Vec<Source> = linked.filter_map(|path| self.source(path, false)).collect();
@@ -140,11 +141,11 @@ impl Root {
     /// Spells a path inside the workspace the same way, however it was reached.
     fn locate(&self, path: &Path) -> PathBuf {
         let written = absolute(path);
-        let Ok(real) = path.canonicalize() else { return written };
+        let Ok(real) = dunce::canonicalize(path) else { return written };
         match real.strip_prefix(&self.real) {
             Ok(inside) => self.given.join(inside),
             // `link/..` is not where it seems to be, so the written form must name the same file.
-            Err(_) if written.canonicalize().is_ok_and(|same| same == real) => written,
+            Err(_) if dunce::canonicalize(&written).is_ok_and(|same| same == real) => written,
             Err(_) => real,
         }
     }

@@ -34,7 +34,12 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
 pub fn replace_with<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
     let (file, value) = stage(path, write)?;
     file.as_file().sync_all().map_err(Error::io("write", path))?;
-    file.persist(path).map_err(|failure| Error::io("write", path)(failure.error))?;
+    // On Windows `persist` fails while a reader has `path` open, and `rename` does not.
+    let staged = file.into_temp_path().keep().map_err(|failure| Error::io("write", path)(failure.error))?;
+    if let Err(error) = std::fs::rename(&staged, path) {
+        std::fs::remove_file(&staged).ok();
+        return Err(Error::io("write", path)(error));
+    }
     Ok(value)
 }
 

@@ -72,6 +72,8 @@ pub fn connect(path: &Path, create: bool, patience: Duration) -> Result<Connecti
     db.execute_batch(
         "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -4096",
     )?;
+    // On macOS a plain sync stops at the drive's cache. Elsewhere this changes nothing.
+    db.pragma_update(None, "fullfsync", true)?;
     Ok(db)
 }
 

@@ -35,6 +35,7 @@ fn tree(folder: &Path) -> BTreeMap<PathBuf, Option<String>> {
     found
 }
 
+#[cfg(unix)]
 fn read_json(path: &Path) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }

@@ -54,7 +54,8 @@ impl Run {
 impl Project {
     /// A folder with no memory.
     pub fn bare() -> Self {
-        let scratch = tempfile::tempdir().unwrap();
+        // Commands print real paths, and on macOS the temporary folder lies behind a link.
+        let scratch = tempfile::tempdir_in(dunce::canonicalize(std::env::temp_dir()).unwrap()).unwrap();
         let folder = scratch.path().join("project");
         std::fs::create_dir(&folder).unwrap();
         Self { scratch, folder }
@@ -94,12 +95,13 @@ impl Project {
 
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        let kept = std::env::vars_os()
-            .filter(|(name, _)| name.eq_ignore_ascii_case("PATH") || name.eq_ignore_ascii_case("SYSTEMROOT"));
+        let kept = std::env::vars_os().filter(|(name, _)| {
+            ["PATH", "SYSTEMROOT", "TMP"].iter().any(|kept| name.eq_ignore_ascii_case(kept))
+        });
         command
             .env_clear()
             .envs(kept)
-            .env("HOME", self.scratch())
+            .env(if cfg!(windows) { "USERPROFILE" } else { "HOME" }, self.scratch())
             .env("MEMCOURT_HOME", self.data())
             .current_dir(&self.folder);
         command
