@@ -7,6 +7,7 @@ import json
 import statistics
 import subprocess
 import tempfile
+import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -96,10 +97,21 @@ class Tally:
     failures: list[int] = field(default_factory=list)
 
 
-def client(team: Team, first: int, writes: int, tally: Tally) -> None:
+@dataclass
+class Gate:
+    """Holds back the writes past a share of all, so that a fault falls among them however fast they are."""
+
+    share: float
+    opened: threading.Event = field(default_factory=threading.Event)
+
+
+def client(team: Team, first: int, writes: int, tally: Tally, gates: list[Gate]) -> None:
     server, connection = first, team.connect(first)
     for number in range(first, writes, CLIENTS):
         card = {"text": corpus.text(number), "topic": f"topic/{number}", "fields": {"amount": number % 1000}}
+        for gate in gates:
+            if number >= writes * gate.share:
+                gate.opened.wait()
         start = time.perf_counter()
         while True:
             try:
@@ -136,25 +148,32 @@ def check(team: Team, tally: Tally, writes: int) -> None:
 def measure(binary: Path, servers: int, writes: int, *, faults: bool) -> list[str]:
     with deployment(binary, servers) as team, ThreadPoolExecutor(CLIENTS) as pool:
         tally, start = Tally(), time.perf_counter()
-        runs = [pool.submit(client, team, first, writes, tally) for first in range(CLIENTS)]
+        killed, crashed = Gate(0.3), Gate(0.9)
+        gates = [killed, crashed] if faults else []
+        runs = [pool.submit(client, team, first, writes, tally, gates) for first in range(CLIENTS)]
 
         def wait_for(share: float) -> None:
-            while len(tally.events) < writes * share and not all(run.done() for run in runs):
+            while len(tally.events) < writes * share and not any(run.done() and run.exception() for run in runs):
                 time.sleep(0.005)
 
-        if faults:
-            wait_for(0.2)
-            team.servers[0].kill()
-            team.servers[0].wait()
-            wait_for(0.4)
-            team.start(0)
-            wait_for(0.5)
-            postgres("restart", team.database)
+        try:
+            if faults:
+                wait_for(0.2)
+                team.servers[0].kill()
+                team.servers[0].wait()
+                killed.opened.set()
+                wait_for(0.4)
+                team.start(0)
+                wait_for(0.5)
+                postgres("restart", team.database)
+        finally:
+            killed.opened.set()
+            crashed.opened.set()
         for run in runs:
             run.result()
         took = time.perf_counter() - start
         if faults and not tally.failures:
-            raise SystemExit("no write met a fault; give more --writes")
+            raise SystemExit("no write met a fault")
         check(team, tally, writes)
     name = "a server killed, PostgreSQL crashed" if faults else "steady"
     spread = [f"{statistics.median(tally.times):.1f}", f"{statistics.quantiles(tally.times, n=100)[98]:.1f}"]
@@ -166,6 +185,8 @@ def main() -> None:
     parser.add_argument("--writes", type=int, default=10_000)
     parser.add_argument("--parts", nargs="*", choices=["rate", "faults"], default=["rate", "faults"])
     arguments = parser.parse_args()
+    if arguments.writes < CLIENTS:
+        parser.error(f"give at least {CLIENTS} --writes, one for each client")
     binary = release_binary()
     header = [f"{CLIENTS} clients", "Servers", "Writes", "A second", "Median ms", "p99 ms", "Retries"]
     print(f"| {' | '.join(header)} |\n|{' --- |' * len(header)}")
