@@ -113,6 +113,31 @@ test("markup in every text field stays text, on every page that shows it", async
   await showsAsText();
 });
 
+test("a branch is opened, written on and merged, and the main line waits for that", async () => {
+  const old = project.run("remember", "The book costs $18.", "--topic", "price").card.id;
+  await page.getByRole("link", { name: "Branches" }).click();
+  await sees(page, ".empty", "No branch is open");
+  await page.getByLabel("New branch").fill("hardback");
+  await page.getByLabel("Its purpose").fill(markup("purpose"));
+  await press(page, "Open it");
+  await page.getByLabel("What if").fill(`The book costs $28. ${markup("supposed")}`);
+  await page.getByLabel("Topic", { exact: true }).fill("price");
+  await page.getByLabel("Replace what is current").check();
+  await press(page, "Add it to the branch");
+  await sees(page, ".row .diff ins", "superseded");
+  await showsAsText("purpose", "supposed");
+  await isAccessible(page);
+  assert.equal(project.run("show", old).state, "current");
+
+  await page.getByLabel("Reason to merge or drop").fill(markup("closing"));
+  await press(page, "Merge it");
+  await sees(page, "h3", "What merging did");
+  await showsAsText("closing");
+  assert.equal(project.run("show", old).state, "superseded");
+  await page.goto("/cards");
+  assert.match(await page.locator(".row .says").first().innerText(), /^The book costs \$28/);
+});
+
 test("a refused form comes back as typed, and errors are pages", async () => {
   await page.goto("/cards/new?fields=no%20%3D%201");
   await page.getByLabel("What it says").fill("Worth keeping.");

@@ -1,8 +1,8 @@
 //! Deliberate notes for the next session, and the receipt that closes this one's debt.
 
 use memcourt_core::card::Handoff;
-use memcourt_core::{Actor, EventId, State};
-use memcourt_memory::{ErrorKind, Memory, NewCard, Result, Ruling};
+use memcourt_core::{Actor, EventId, Nonce, Proposal, State};
+use memcourt_memory::{ErrorKind, Memory, NewCard, Result, Ruling, keys};
 use serde::Serialize;
 
 use crate::sessions::{Mark, PATIENCE, Sessions, session_name};
@@ -37,6 +37,14 @@ pub struct Receipt {
     pub receipt: Closing,
 }
 
+impl Receipt {
+    /// The session whose work this ends, and so its claims; empty if it has no name. A checkpoint ends none.
+    pub fn ends(&self) -> Option<&str> {
+        let handoff = self.ruling.card.as_ref().filter(|_| self.ruling.is_accepted())?.handoff.as_ref()?;
+        (!handoff.checkpoint).then(|| handoff.session.as_deref().unwrap_or_default())
+    }
+}
+
 /// What a handoff closed. It only reports: showing it to a hook closes nothing.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -49,6 +57,17 @@ pub struct Closing {
 
 /// Records the notes, and closes the debt that the caller's session had when it called.
 pub fn hand_off(memory: &Memory, actor: &Actor, notes: Notes, caller: &Caller) -> Result<Receipt> {
+    hand_off_once(memory, actor, notes, caller, keys::nonce()?)
+}
+
+/// [`hand_off`] as the proposal `id`, so that a repeat gets the first ruling.
+pub fn hand_off_once(
+    memory: &Memory,
+    actor: &Actor,
+    notes: Notes,
+    caller: &Caller,
+    id: Nonce,
+) -> Result<Receipt> {
     let named = caller.session.as_deref().and_then(session_name);
     // The mark is taken first, so that work which begins during the write stays open.
     let marked = mark(memory, named.as_deref(), caller.call_id.as_deref());
@@ -59,7 +78,8 @@ pub fn hand_off(memory: &Memory, actor: &Actor, notes: Notes, caller: &Caller) -
     (new.topic, new.evidence) = (notes.topic, notes.evidence);
     let (next, questions) = (filled(notes.next), filled(notes.questions));
     let handoff = Handoff { session: session.clone(), checkpoint: notes.checkpoint, next, questions };
-    let mut ruling = match (memory.hand_off(actor, new, handoff), &marked) {
+    let proposal = Proposal::new(id, memory.handing_off(actor, new, handoff)?, None);
+    let mut ruling = match (memory.submit(actor, proposal), &marked) {
         // The notes are safe in the outbox, and an agent that is offline can do no more.
         (Err(pending), Ok(Some((sessions, Some(mark))))) if pending.kind() == ErrorKind::Pending => {
             sessions.write(|book| book.close(mark)).ok();
@@ -86,6 +106,13 @@ pub fn hand_off(memory: &Memory, actor: &Actor, notes: Notes, caller: &Caller) -
         0
     });
     Ok(Receipt { receipt: Closing { event: ruling.record.event, session, closed }, ruling })
+}
+
+/// The session that a handoff from this caller would name.
+pub(crate) fn session_of(memory: &Memory, caller: &Caller) -> Option<String> {
+    let named = caller.session.as_deref().and_then(session_name);
+    let marked = mark(memory, named.as_deref(), caller.call_id.as_deref()).ok().flatten();
+    marked.and_then(|(_, mark)| mark).map(|mark| mark.session).or(named)
 }
 
 const NO_SESSION: &str = "No debt was closed, because it is not known which session this is: none was named, and no \

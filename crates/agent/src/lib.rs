@@ -12,7 +12,7 @@ mod settings;
 mod shell;
 
 pub use capsule::{Capsule, Coverage, CoverageState, capsule};
-pub use handoff::{Caller, Closing, Notes, Receipt, hand_off};
+pub use handoff::{Caller, Closing, Notes, Receipt, hand_off, hand_off_once};
 pub use host::{HOOK_EVENTS, Host};
 pub use sessions::{DeliveryCount, SessionDebt, close_debt, deliveries, open_debt};
 pub use settings::{Closure, Settings};

@@ -55,7 +55,6 @@ pub enum Lookup {
     Source(Digest),
     LinksTo(LinkType, CardId),
     Fingerprint(Digest),
-    /// Principles and handoffs only: the other kinds are too many to be worth listing.
     Kind(Kind),
     HasScope,
     HasEvidence,
@@ -89,9 +88,9 @@ impl Lookup {
         let imported =
             body.imported.as_ref().filter(|_| body.is_record() && card.authority > Authority::Agent);
         all.extend(imported.map(|imported| Self::Source(imported.digest)));
+        all.push(Self::Kind(card.kind));
         let flags = [
             (Self::Unconfirmed, card.authority == Authority::Agent),
-            (Self::Kind(card.kind), matches!(card.kind, Kind::Principle | Kind::Handoff)),
             (Self::IsRecord, card.kind == Kind::Decision && body.is_record()),
             (Self::HasScope, !body.scope.is_empty()),
             (Self::HasEvidence, !body.evidence.is_empty()),

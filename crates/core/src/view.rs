@@ -222,6 +222,9 @@ impl CardView {
         self.cautions =
             self.evidence.iter().filter_map(drift_caution).chain(stale_source(card, world)?).collect();
         self.stale = !self.cautions.is_empty();
+        if self.evidence.iter().any(|cited| cited.status.is_none()) {
+            self.cautions.push("its evidence was not checked, because the files are not here".into());
+        }
         // An imported record that is the same on this branch applies here just as well.
         let position = card.body.git.as_ref().filter(|_| card.body.imported.is_none() || self.stale);
         let written_on = position.and_then(|git| git.branch.as_deref());

@@ -29,7 +29,7 @@ impl Question {
     }
 }
 
-/// Which cards to list. They come oldest first, the shared before the private.
+/// Which cards to list. The shared come before the private.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Listing {
@@ -39,12 +39,13 @@ pub struct Listing {
     /// Start after this card.
     pub after: Option<CardId>,
     pub limit: usize,
+    pub newest_first: bool,
     /// Cut a long text to the passage that matters.
     pub brief: bool,
 }
 
 impl Default for Listing {
-    /// Every current card, whole.
+    /// Every current card, whole, oldest first.
     fn default() -> Self {
         Self {
             states: vec![State::Current],
@@ -52,6 +53,7 @@ impl Default for Listing {
             topic: None,
             after: None,
             limit: NO_LIMIT,
+            newest_first: false,
             brief: false,
         }
     }
@@ -120,18 +122,22 @@ impl Memory {
     pub fn list(&self, listing: &Listing) -> Result<Vec<CardView>> {
         let world = self.world()?;
         let topic = listing.topic.as_deref().map(|topic| world.known_topic(topic)).transpose()?;
-        let among = topic.or(listing
-            .kind
-            .filter(|kind| matches!(kind, Kind::Principle | Kind::Handoff))
-            .map(Lookup::Kind));
-        let limit = if listing.kind.is_some() { NO_LIMIT } else { listing.limit };
+        let limit = if topic.is_some() && listing.kind.is_some() { NO_LIMIT } else { listing.limit };
+        let among = topic.or(listing.kind.map(Lookup::Kind));
         let (mut ids, mut after) = (Vec::new(), listing.after);
         for ledger in world.ledgers() {
             // A page that starts after a private card has left the shared ones behind.
             if after.map_or(Ok(true), |after| ledger.snapshot.card(after).map(|card| card.is_some()))?
                 || ledger.private.is_none()
             {
-                ids.extend(ledger.snapshot.ids(among.as_ref(), &listing.states, after.take(), limit)?);
+                let (among, states) = (among.as_ref(), &listing.states);
+                ids.extend(ledger.snapshot.listed(
+                    among,
+                    states,
+                    after.take(),
+                    limit,
+                    listing.newest_first,
+                )?);
             }
         }
         let mut listed = Vec::new();

@@ -79,6 +79,11 @@ impl Memory {
 
     /// Records a handoff or checkpoint, which supersedes the same session's earlier one.
     pub fn hand_off(&self, actor: &Actor, new: NewCard, handoff: Handoff) -> Result<Ruling> {
+        self.submit(actor, self.propose(self.handing_off(actor, new, handoff)?, None)?)
+    }
+
+    /// The action of [`Memory::hand_off`].
+    pub fn handing_off(&self, actor: &Actor, new: NewCard, handoff: Handoff) -> Result<Action> {
         let mut draft = self.draft(NewCard { kind: Kind::Handoff, ..new })?;
         if let Some(session) = &handoff.session {
             let earlier =
@@ -87,7 +92,7 @@ impl Memory {
             draft.links.extend(replaceable.map(|card| Link { to: card.id, kind: LinkType::Supersedes }));
         }
         draft.body.handoff = Some(handoff);
-        self.submit(actor, self.propose(Action::Remember { draft }, None)?)
+        Ok(Action::Remember { draft })
     }
 
     pub fn amend(&self, actor: &Actor, card: &str, amendment: Amendment, why: &str) -> Result<Ruling> {
@@ -105,13 +110,14 @@ impl Memory {
         remove: bool,
         why: &str,
     ) -> Result<Ruling> {
-        let links = self.world()?.links(kind, others)?;
-        self.act(
-            actor,
-            card,
-            |card| if remove { Action::Unlink { card, links } } else { Action::Link { card, links } },
-            why,
-        )
+        self.submit(actor, self.propose(self.linking(card, kind, others, remove)?, Some(why))?)
+    }
+
+    /// The action of [`Memory::link`].
+    pub fn linking(&self, card: &str, kind: LinkType, others: &[String], remove: bool) -> Result<Action> {
+        let world = self.world()?;
+        let (links, card) = (world.links(kind, others)?, world.identify_subject(card)?);
+        Ok(if remove { Action::Unlink { card, links } } else { Action::Link { card, links } })
     }
 
     /// Says that a card still holds against its evidence as that now is.

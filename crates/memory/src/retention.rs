@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use memcourt_core::ledger::{Act, Entry};
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::retention::{RetentionRule, age_in_days};
-use memcourt_core::{Actor, Card, CardId, CardView, Cards, Kind, Lookup, Proposal, State};
+use memcourt_core::{Actor, Card, CardId, CardView, Cards, Lookup, Proposal, State};
 use memcourt_store::Snapshot;
 use serde::Serialize;
 
@@ -51,10 +51,7 @@ impl Memory {
         let snapshot = self.store.read()?;
         let (rules, mut due) = (rules_in(&snapshot)?, Vec::new());
         for rule in &rules {
-            // Only these kinds can be looked up; the others are found by reading every card.
-            let among =
-                matches!(rule.kind, Kind::Principle | Kind::Handoff).then_some(Lookup::Kind(rule.kind));
-            for id in snapshot.ids(among.as_ref(), State::ALL, None, NO_LIMIT)? {
+            for id in snapshot.ids(Some(&Lookup::Kind(rule.kind)), State::ALL, None, NO_LIMIT)? {
                 let card = snapshot.require(id)?;
                 if let Some((action, _)) = rule.due(&card, self.today()) {
                     let age = age_in_days(&card, self.today());

@@ -1,9 +1,9 @@
 //! What waits for a person: proposals, conflicts and stale cards.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
 
 use memcourt_core::lookup::NO_LIMIT;
-use memcourt_core::view::Surroundings;
 use memcourt_core::{
     Action, Actor, Authority, Card, CardId, CardView, Cards, GroupId, Kind, LinkType, Lookup, State, rivalry,
 };
@@ -11,10 +11,8 @@ use serde::Serialize;
 
 use crate::workspace::require_person;
 use crate::write::Sitting;
-use crate::{Error, ErrorKind, Memory, Result, World};
+use crate::{Error, ErrorKind, Memory, Result, Survey, World};
 
-/// Cards that merely share a subject are compared in runs of this many, to keep the work linear.
-const COMPARED_TOGETHER: usize = 200;
 const SHOWN_AGAINST: usize = 5;
 const CURRENT: &[State] = &[State::Current];
 const PENDING: &[State] = &[State::Proposed, State::Reconsidering];
@@ -38,6 +36,21 @@ impl Review {
     }
 }
 
+/// A [`Review`] whose cards have not been loaded, so that a part of it can be.
+pub struct Queue {
+    conflicts: Vec<Vec<CardId>>,
+    proposed: Vec<CardId>,
+    stale: Vec<CardId>,
+    unconfirmed: Vec<CardId>,
+    hidden: usize,
+}
+
+impl Queue {
+    pub fn waiting(&self) -> usize {
+        self.proposed.len() + self.conflicts.len() + self.stale.len() + self.unconfirmed.len()
+    }
+}
+
 /// A card that waits, with the other side.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -55,41 +68,13 @@ impl Memory {
     /// With `everything`, also handoffs and agents' uncontested cards.
     pub fn review(&self, everything: bool) -> Result<Review> {
         let world = self.world()?;
-        let handoffs: BTreeSet<CardId> = world
-            .find(&Lookup::Kind(Kind::Handoff), &[CURRENT, PENDING].concat(), NO_LIMIT)?
-            .into_iter()
-            .collect();
-        let is_listed = |id: &CardId| everything || !handoffs.contains(id);
-        let (pending, hidden): (Vec<CardId>, Vec<CardId>) =
-            world.snapshot.ids(None, PENDING, None, NO_LIMIT)?.into_iter().partition(is_listed);
-        let conflicts = world.conflicts()?;
-        let contested: BTreeSet<&CardId> = conflicts.iter().flatten().collect();
-        let mut unconfirmed = world.snapshot.ids(Some(&Lookup::Unconfirmed), CURRENT, None, NO_LIMIT)?;
-        unconfirmed.retain(|id| !contested.contains(id));
-        let mut doubtful = world.snapshot.ids(Some(&Lookup::HasEvidence), CURRENT, None, NO_LIMIT)?;
-        let citing: BTreeSet<CardId> = doubtful.iter().copied().collect();
-        doubtful.extend(
-            world
-                .snapshot
-                .ids(Some(&Lookup::IsDerived), CURRENT, None, NO_LIMIT)?
-                .into_iter()
-                .filter(|id| !citing.contains(id)),
-        );
-        doubtful.retain(is_listed);
-        Ok(Review {
-            proposed: pending.into_iter().map(|id| world.proposed(id)).collect::<Result<_>>()?,
-            conflicts: conflicts.iter().map(|conflict| world.briefs(conflict)).collect::<Result<_>>()?,
-            stale: world.briefs_where(&doubtful, |card| card.stale)?,
-            hidden: if everything { 0 } else { hidden.len() + unconfirmed.len() },
-            unconfirmed: if everything { world.briefs(&unconfirmed)? } else { Vec::new() },
-        })
+        world.review(&world.queue(&mut Survey::default(), everything)?, 0..NO_LIMIT)
     }
 
     /// The current cards whose own evidence has changed or gone.
     pub fn drifted(&self) -> Result<Vec<CardView>> {
         let world = self.world()?;
-        let citing = world.snapshot.ids(Some(&Lookup::HasEvidence), CURRENT, None, NO_LIMIT)?;
-        world.briefs_where(&citing, |card| card.evidence.iter().any(|cited| cited.has_drifted()))
+        world.briefs(&world.drifted(&mut Survey::default())?)
     }
 
     /// Adopts, in one transaction, all that an import left unconfirmed or waiting. What its source
@@ -145,29 +130,60 @@ impl Memory {
 }
 
 impl World<'_> {
-    /// Every group of equals that disagree.
-    pub(crate) fn conflicts(&self) -> Result<Vec<Vec<CardId>>> {
-        let mut crowds = self.snapshot.crowds()?;
-        for card in self.load(&Lookup::ClaimsConflict, CURRENT, NO_LIMIT)? {
-            crowds.push([card.id].into_iter().chain(card.linked(LinkType::ConflictsWith)).collect());
-        }
-        let (mut conflicts, mut seen): (Vec<Vec<CardId>>, _) = (Vec::new(), BTreeSet::new());
-        for crowd in crowds {
-            let mut cards = crowd.iter().map(|id| self.require(*id)).collect::<Result<Vec<Card>, _>>()?;
-            let is_one_question = cards.iter().all(|card| {
-                card.kind.competes() && card.body.topic.is_some() && card.body.topic == cards[0].body.topic
-            });
-            cards.sort_by_key(|card| !card.kind.competes());
-            for run in cards.chunks(if is_one_question { NO_LIMIT } else { COMPARED_TOGETHER }) {
-                for conflict in rivalry::contest_on(self.today(), run).conflicts {
-                    // The same cards may share both a topic and a subject.
-                    if conflict.iter().filter(|id| seen.insert(**id)).count() > 0 {
-                        conflicts.push(conflict);
-                    }
-                }
+    /// All that [`Memory::review`] lists.
+    pub fn queue(&self, survey: &mut Survey, everything: bool) -> Result<Queue> {
+        let handoffs = self.find(&Lookup::Kind(Kind::Handoff), &[CURRENT, PENDING].concat(), NO_LIMIT)?;
+        let handoffs: HashSet<CardId> = handoffs.into_iter().collect();
+        let is_listed = |id: &CardId| everything || !handoffs.contains(id);
+        let (proposed, unlisted): (Vec<CardId>, Vec<CardId>) =
+            self.snapshot.ids(None, PENDING, None, NO_LIMIT)?.into_iter().partition(is_listed);
+        let conflicts = survey.conflicts(self)?;
+        let contested: HashSet<&CardId> = conflicts.iter().flatten().collect();
+        let mut unconfirmed = self.current(&Lookup::Unconfirmed)?;
+        unconfirmed.retain(|id| !contested.contains(id));
+
+        let citing: Vec<CardId> = self.current(&Lookup::HasEvidence)?.into_iter().filter(is_listed).collect();
+        let mut stale = survey.drifted(self, &citing)?;
+        let drifted: HashSet<CardId> = stale.iter().copied().collect();
+        for id in self.current(&Lookup::IsDerived)?.into_iter().filter(is_listed) {
+            if !drifted.contains(&id) && CardView::brief(&self.require(id)?, self)?.stale {
+                stale.push(id);
             }
         }
-        Ok(conflicts)
+        let hidden = if everything { 0 } else { unlisted.len() + std::mem::take(&mut unconfirmed).len() };
+        Ok(Queue { conflicts, proposed, stale, unconfirmed, hidden })
+    }
+
+    /// The items at `places` in the queue. Conflicts come first, because they stop questions.
+    pub fn review(&self, queue: &Queue, mut places: Range<usize>) -> Result<Review> {
+        /// Also moves `places` past `items`.
+        fn part<'a, T>(items: &'a [T], places: &mut Range<usize>) -> &'a [T] {
+            let part = items.get(places.start..places.end.min(items.len())).unwrap_or_default();
+            *places = places.start.saturating_sub(items.len())..places.end.saturating_sub(items.len());
+            part
+        }
+        Ok(Review {
+            conflicts: part(&queue.conflicts, &mut places)
+                .iter()
+                .map(|ids| self.briefs(ids))
+                .collect::<Result<_>>()?,
+            proposed: part(&queue.proposed, &mut places)
+                .iter()
+                .map(|id| self.proposed(*id))
+                .collect::<Result<_>>()?,
+            stale: self.briefs(part(&queue.stale, &mut places))?,
+            unconfirmed: self.briefs(part(&queue.unconfirmed, &mut places))?,
+            hidden: queue.hidden,
+        })
+    }
+
+    /// All that [`Memory::drifted`] lists.
+    pub fn drifted(&self, survey: &mut Survey) -> Result<Vec<CardId>> {
+        survey.drifted(self, &self.current(&Lookup::HasEvidence)?)
+    }
+
+    pub(crate) fn conflicts(&self) -> Result<Vec<Vec<CardId>>> {
+        Survey::default().conflicts(self)
     }
 
     /// A card that waits, with what adopting it would change.
@@ -193,11 +209,7 @@ impl World<'_> {
         })
     }
 
-    fn briefs_where(&self, ids: &[CardId], keep: impl Fn(&CardView) -> bool) -> Result<Vec<CardView>> {
-        let mut kept = Vec::new();
-        for id in ids {
-            kept.extend(Some(CardView::brief(&self.require(*id)?, self)?).filter(&keep));
-        }
-        Ok(kept)
+    fn current(&self, among: &Lookup) -> Result<Vec<CardId>> {
+        self.snapshot.ids(Some(among), CURRENT, None, NO_LIMIT)
     }
 }

@@ -36,8 +36,6 @@ impl World<'_> {
 
     /// The current cards that `lookup` finds, newest first, whoever wrote them.
     pub fn newest(&self, lookup: &Lookup) -> Result<Vec<CardId>> {
-        let mut ids = self.snapshot.ids(Some(lookup), &[State::Current], None, NO_LIMIT)?;
-        ids.reverse();
-        Ok(ids)
+        self.snapshot.listed(Some(lookup), &[State::Current], None, NO_LIMIT, true)
     }
 }

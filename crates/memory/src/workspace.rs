@@ -220,7 +220,7 @@ impl Registration {
     }
 }
 
-pub(crate) fn require_person(actor: &Actor, act: &str) -> Result<()> {
+pub fn require_person(actor: &Actor, act: &str) -> Result<()> {
     match actor.is_person() {
         true => Ok(()),
         false => Err(Error::new(

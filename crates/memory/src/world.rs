@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::resolve::{Library, Match};
-use memcourt_core::view::{EvidenceStatus, EvidenceView, Surroundings};
+use memcourt_core::view::{EvidenceView, Surroundings};
 use memcourt_core::{Card, CardId, CardView, Cards, GroupId, LinkType, Lookup, Read, State, Tier};
 use memcourt_store::Snapshot;
 
@@ -162,11 +162,8 @@ impl Surroundings for World<'_> {
     fn evidence(&self, card: &Card) -> Vec<EvidenceView> {
         let check = |cited| match self.memory.root() {
             Some(root) => evidence::check(root, cited, card.body.imported.is_some()),
-            None => {
-                let mut view = EvidenceView::from(cited);
-                view.status = Some(EvidenceStatus::Unreadable);
-                view
-            }
+            // A team's server has no files, which says nothing about whether they have changed.
+            None => EvidenceView::from(cited),
         };
         if card.body.evidence.is_empty() {
             return Vec::new();

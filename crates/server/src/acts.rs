@@ -1,7 +1,7 @@
 //! The acts on one existing card, as the API and the pages both name them.
 
-use memcourt_core::{Action, Link, LinkType, limits, words};
-use memcourt_memory::{Error, Memory, Result, Ruling};
+use memcourt_core::{Action, words};
+use memcourt_memory::{Memory, Result, Ruling};
 
 use crate::Role;
 use crate::app::App;
@@ -43,21 +43,4 @@ impl CardAct {
             Self::Forget => Action::Forget { card },
         })
     }
-}
-
-pub fn linking(
-    memory: &Memory,
-    name: &str,
-    kind: LinkType,
-    others: &[String],
-    remove: bool,
-) -> Result<Action> {
-    if others.len() > limits::ITEMS {
-        return Err(Error::invalid(format!("a request may name at most {} cards; split it", limits::ITEMS)));
-    }
-    let world = memory.world()?;
-    let links =
-        others.iter().map(|other| Ok(Link { to: world.identify(other)?, kind })).collect::<Result<_>>()?;
-    let card = world.identify(name)?;
-    Ok(if remove { Action::Unlink { card, links } } else { Action::Link { card, links } })
 }

@@ -27,7 +27,7 @@ pub struct App {
     pub hearing_limit: u32,
     /// The memory is a throwaway one, which holds the demo stories.
     pub is_demo: bool,
-    /// Cookies do not tell ports apart, so each server names its own.
+    /// Cookies do not tell ports apart, so each server names its own. A team's all share one.
     pub cookie: String,
 }
 

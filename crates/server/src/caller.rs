@@ -5,11 +5,12 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::StatusCode;
 use axum::http::request::Parts;
-use memcourt_core::{Action, Actor, CardId, Digest, Door, EventId, Nonce, words};
-use memcourt_memory::{Memory, Result, Ruling};
+use memcourt_core::{Action, Actor, CardId, Digest, Door, EventId, Nonce, Proposal, words};
+use memcourt_memory::{Memory, Result, Ruling, Survey, World, keys};
 
 use crate::memories::{Lane, Pool};
 use crate::problem::{Problem, Reply};
+use crate::state::lock;
 
 words! {
     /// What a token allows. Each role may do all that those before it may.
@@ -36,6 +37,8 @@ pub struct Caller {
     /// What this caller's forms must send back.
     pub csrf: Digest,
     pub memory: Arc<Pool>,
+    /// The what-if branch that it reads and writes, in place of the main line.
+    pub branch: Option<String>,
 }
 
 /// What goes with an action to the court.
@@ -65,14 +68,31 @@ impl Caller {
         &self,
         work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
-        self.memory.run(Lane::Read, work).await
+        self.run(Lane::Read, work).await
     }
 
     pub async fn scan<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
-        self.memory.run(Lane::Scan, work).await
+        self.run(Lane::Scan, work).await
+    }
+
+    /// A scan that builds on the earlier ones.
+    pub async fn survey<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&World, &mut Survey) -> Result<T> + Send + 'static,
+    ) -> Reply<T> {
+        let pool = self.branch.is_none().then(|| self.memory.clone());
+        self.scan(move |memory| match pool {
+            Some(pool) => {
+                // Locked first, so that it is never shown an earlier moment than its last.
+                let mut survey = lock(&pool.survey);
+                work(&memory.world()?, &mut survey)
+            }
+            None => work(&memory.world()?, &mut Survey::default()),
+        })
+        .await
     }
 
     /// The only way to an actor and a memory together, so no route can let a reader write.
@@ -82,7 +102,7 @@ impl Caller {
     ) -> Reply<T> {
         self.require(Role::Agent)?;
         let actor = self.actor();
-        self.memory.run(Lane::Write, move |memory| work(memory, &actor)).await
+        self.run(Lane::Write, move |memory| work(memory, &actor)).await
     }
 
     pub async fn submit(
@@ -90,14 +110,32 @@ impl Caller {
         plea: Plea,
         action: impl FnOnce(&Memory) -> Result<Action> + Send + 'static,
     ) -> Reply<Ruling> {
-        let id = plea.key.map(|key| Nonce(Digest::of(&[self.id.as_bytes(), b"\0", key.as_bytes()]).prefix()));
+        let id = self.request_id(plea.key.as_deref())?;
         self.write(move |memory, actor| {
-            let mut proposal = memory.propose(action(memory)?, plea.why.as_deref())?;
-            proposal.id = id.unwrap_or(proposal.id);
+            let mut proposal = Proposal::new(id, action(memory)?, plea.why);
             proposal.saw = plea.saw.into_iter().collect();
             memory.submit(actor, proposal)
         })
         .await
+    }
+
+    /// The same for each of this caller's requests under one `key`, and random without one.
+    pub fn request_id(&self, key: Option<&str>) -> Result<Nonce> {
+        key.map_or_else(keys::nonce, |key| {
+            Ok(Nonce(Digest::of(&[self.id.as_bytes(), b"\0", key.as_bytes()]).prefix()))
+        })
+    }
+
+    async fn run<T: Send + 'static>(
+        &self,
+        lane: Lane,
+        work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
+    ) -> Reply<T> {
+        match self.branch.clone() {
+            None => self.memory.run(lane, |memory| work(memory)).await,
+            // Even reading a branch replays it under the write lock, or else on a copy of the whole store.
+            Some(name) => self.memory.run(Lane::Write, move |memory| memory.within_branch(&name, work)).await,
+        }
     }
 }
 

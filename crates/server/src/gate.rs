@@ -22,8 +22,8 @@ use crate::state::Token;
 const DEADLINE: Duration = Duration::from_secs(30);
 /// For requests that read the whole memory, take an upload or wait for a model.
 const LONG_DEADLINE: Duration = Duration::from_secs(600);
-const LONG_WORK: [&str; 8] =
-    ["proposals", "import", "imports", "export", "verify", "rebuild", "diff", "hearings"];
+const LONG_WORK: [&str; 9] =
+    ["proposals", "import", "imports", "export", "verify", "rebuild", "diff", "merge", "hearings"];
 
 const HEADERS: [(&str, &str); 7] = [
     (
@@ -175,7 +175,7 @@ pub fn holder(app: &App, token: Token, secret: &str) -> memcourt_memory::Result<
         Memories::Team(team) => team.pool(&workspace)?,
         Memories::PerVisitor(_) => return Ok(None),
     };
-    Ok(Some(Caller { role, id, member, workspace, csrf: csrf_for(secret), memory }))
+    Ok(Some(Caller { role, id, member, workspace, csrf: csrf_for(secret), memory, branch: None }))
 }
 
 pub fn csrf_for(secret: &str) -> Digest {

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use axum::http::header;
+use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
+use memcourt_core::Digest;
 use memcourt_hearing::{Case, Hearing, Mode};
 use memcourt_memory::{Error, Memory, Result};
 use serde::Deserialize;
@@ -14,7 +15,7 @@ use crate::app::App;
 use crate::caller::Caller;
 use crate::memories::Lane;
 use crate::problem::{Reply, blocking};
-use crate::state::Limit;
+use crate::state::{Limit, new_secret};
 
 const WINDOW_SECONDS: i64 = 10 * 60;
 
@@ -43,8 +44,22 @@ impl Opening {
         }
     }
 
-    /// Gives the hearing and its ID. No turn is taken yet.
-    pub async fn open(self, app: &Arc<App>, caller: &Caller) -> Reply<(String, Hearing)> {
+    /// Gives the hearing and its ID. No turn is taken yet. A repeat under `key` gets the same hearing.
+    pub async fn open(
+        self,
+        app: &Arc<App>,
+        caller: &Caller,
+        key: Option<String>,
+    ) -> Reply<(String, Hearing)> {
+        // Either way it cannot be guessed: `csrf` follows from the caller's secret.
+        let id = match &key {
+            Some(key) => Digest::of(&[&caller.csrf.0, key.as_bytes()]).to_string(),
+            None => new_secret("")?,
+        };
+        match find(app, caller, &id).await {
+            Err(problem) if problem.status == StatusCode::NOT_FOUND => {}
+            found => return found.map(|hearing| (id, hearing)),
+        }
         let replay = self.replay;
         let case = caller.read(move |memory| self.case(memory)).await?;
         let (app, caller) = (app.clone(), caller.clone());
@@ -56,10 +71,10 @@ impl Opening {
                 let limit = Limit { what: "live hearings", most: app.hearing_limit, seconds: WINDOW_SECONDS };
                 app.state.spend(limit, &caller.id)?;
             }
-            Reply::Ok((
-                app.state.within(&caller.workspace).keep_hearing(&caller.id, hearing.clone())?,
-                hearing,
-            ))
+            app.state
+                .within(&caller.workspace)
+                .keep_hearing(&caller.id, &id, &hearing)
+                .map(|()| (id, hearing))
         })
         .await
     }
@@ -70,18 +85,23 @@ pub async fn find(app: &App, caller: &Caller, id: &str) -> Reply<Hearing> {
     blocking(move || state.hearing(&owner, &id)).await
 }
 
-/// Takes one turn, or with `to_the_end` all that are left. Each turn is kept as it is taken.
-pub async fn advance(app: &Arc<App>, caller: &Caller, id: &str, to_the_end: bool) -> Reply<Hearing> {
+/// Takes one turn. A repeat under `key` takes none.
+pub async fn step(app: &Arc<App>, caller: &Caller, id: &str, key: Option<&str>) -> Reply<Hearing> {
     caller.require(Role::Agent)?;
+    let (app, owner, id, request) = (app.clone(), caller.id.clone(), id.to_owned(), caller.request_id(key)?);
+    let turn = caller.memory.run(Lane::Hearing, move |memory| {
+        Ok(app.state.advance_hearing(&owner, &id, request, |hearing| {
+            hearing.step(app.model.as_ref(), Some(memory)).map(drop)
+        }))
+    });
+    turn.await?
+}
+
+/// Takes all the turns that are left. Each is kept as it is taken.
+pub async fn run(app: &Arc<App>, caller: &Caller, id: &str) -> Reply<Hearing> {
     loop {
-        let (app, owner, id) = (app.clone(), caller.id.clone(), id.to_owned());
-        let turn = caller.memory.run(Lane::Hearing, move |memory| {
-            Ok(app.state.advance_hearing(&owner, &id, |hearing| {
-                hearing.step(app.model.as_ref(), Some(memory)).map(drop)
-            }))
-        });
-        let hearing = turn.await??;
-        if !to_the_end || !hearing.is_open() {
+        let hearing = step(app, caller, id, None).await?;
+        if !hearing.is_open() {
             return Ok(hearing);
         }
     }

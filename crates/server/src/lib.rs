@@ -15,7 +15,6 @@ mod memories;
 mod observe;
 mod pages;
 mod problem;
-mod queue;
 mod server;
 mod state;
 mod team;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use axum::extract::Request;
+use axum::extract::{Request, State};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use memcourt_agent::mcp::{Backend, Grant, Server};
+use memcourt_agent::mcp::{Backend, Claims, Grant, Server};
 use memcourt_core::limits::HTTP_BODY_BYTES;
 use memcourt_memory::{Error, ErrorKind, Memory, Result};
 use rmcp::model::Extensions;
@@ -14,20 +14,26 @@ use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, Stream
 use tower::ServiceExt;
 
 use crate::Role;
+use crate::app::App;
 use crate::caller::Caller;
 use crate::memories::{Lane, Pool};
+use crate::state::Desk;
 
-struct Shared(Arc<Pool>);
+struct Shared {
+    memory: Arc<Pool>,
+    desk: Desk,
+}
 
 /// Each request is served from its own token's workspace.
-pub async fn serve(caller: Caller, request: Request) -> Response {
+pub async fn serve(caller: Caller, State(app): State<Arc<App>>, request: Request) -> Response {
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .with_max_request_body_bytes(HTTP_BODY_BYTES)
         // The gate has checked Host and Origin already.
         .disable_allowed_hosts();
-    let server = move || Ok(Server::new(Shared(caller.memory.clone())));
+    let server =
+        move || Ok(Server::new(Shared { memory: caller.memory.clone(), desk: app.state.desk(&caller) }));
     StreamableHttpService::new(server, Arc::<NeverSessionManager>::default(), config)
         .oneshot(request)
         .await
@@ -41,13 +47,17 @@ impl Backend for Shared {
         Ok(Grant::new(&caller.actor(), caller.role < Role::Agent))
     }
 
+    fn claims(&self) -> Box<dyn Claims> {
+        Box::new(self.desk.clone())
+    }
+
     async fn with_memory<T: Send + 'static>(
         &self,
         writes: bool,
         work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let outcome =
-            self.0.run(if writes { Lane::Write } else { Lane::Read }, |memory| Ok(work(memory))).await;
+            self.memory.run(if writes { Lane::Write } else { Lane::Read }, |memory| Ok(work(memory))).await;
         outcome.map_err(|problem| Error::failed(problem.message))?
     }
 }

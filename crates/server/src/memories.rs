@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use memcourt_agent::mcp::BackgroundEmbedder;
 use memcourt_memory::team::Projection;
-use memcourt_memory::{Embedder, Error, ErrorKind, Memory, Result, Workspace};
+use memcourt_memory::{Embedder, Error, ErrorKind, Memory, Result, Survey, Workspace};
 use tokio::sync::Semaphore;
 
 use crate::problem::{Reply, blocking};
@@ -53,6 +53,8 @@ pub struct Pool {
     source: Option<(Origin, Option<Embedder>)>,
     idle: Mutex<Vec<Memory>>,
     lanes: [Arc<Semaphore>; 4],
+    /// Spares the review queue and the list of drift from reading every card each time.
+    pub survey: Mutex<Survey>,
     /// With when it was last woken.
     embedding: Option<(BackgroundEmbedder, Mutex<Instant>)>,
 }
@@ -80,7 +82,13 @@ impl Pool {
                 Mutex::new(Instant::now()),
             )
         });
-        Arc::new(Self { source: Some((origin, embedder)), idle: Mutex::default(), lanes, embedding })
+        Arc::new(Self {
+            source: Some((origin, embedder)),
+            idle: Mutex::default(),
+            lanes,
+            survey: Mutex::default(),
+            embedding,
+        })
     }
 
     fn around(memory: Memory) -> Arc<Self> {
@@ -89,6 +97,7 @@ impl Pool {
             source: None,
             idle: Mutex::new(vec![memory]),
             lanes: std::array::from_fn(|_| only.clone()),
+            survey: Mutex::default(),
             embedding: None,
         })
     }
@@ -96,7 +105,7 @@ impl Pool {
     pub async fn run<T: Send + 'static>(
         self: &Arc<Self>,
         lane: Lane,
-        work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&mut Memory) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
         let (pool, turn) = (self.clone(), self.lanes[lane as usize].clone().acquire_owned().await);
         blocking(move || {
@@ -107,9 +116,9 @@ impl Pool {
         .await
     }
 
-    fn with<T>(&self, lane: Lane, work: impl FnOnce(&Memory) -> Result<T>) -> Result<T> {
+    fn with<T>(&self, lane: Lane, work: impl FnOnce(&mut Memory) -> Result<T>) -> Result<T> {
         let idle = lock(&self.idle).pop();
-        let memory = match (idle, &self.source) {
+        let mut memory = match (idle, &self.source) {
             (Some(memory), _) => memory,
             (None, Some((origin, embedder))) => origin.open(embedder.clone())?,
             (None, None) => return Err(Error::failed("this demo memory was lost; choose Start again")),
@@ -118,7 +127,7 @@ impl Pool {
         let outcome =
             match is_bounded && memory.tally().is_ok_and(|tally| tally.events >= MOST_VISITOR_EVENTS) {
                 true => Err(Error::new(ErrorKind::Refused, "this demo memory is full; choose Start again")),
-                false => work(&memory),
+                false => work(&mut memory),
             };
         lock(&self.idle).push(memory);
         if let Some((embedder, woken)) = &self.embedding
@@ -188,6 +197,6 @@ mod tests {
             (0..2 * MOST_VISITOR_EVENTS).take_while(|_| write().is_ok()).count() as u64,
             MOST_VISITOR_EVENTS - 1
         );
-        assert!(pool.with(Lane::Read, Memory::tally).is_ok());
+        assert!(pool.with(Lane::Read, |memory| memory.tally()).is_ok());
     }
 }

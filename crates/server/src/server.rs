@@ -97,6 +97,10 @@ impl Server {
             (None, None) => (ServerState::transient()?, Memories::PerVisitor(Visitors::default())),
         };
         let observer = Observer::new(settings.trusted_proxies, settings.log);
+        let cookie = match memories {
+            Memories::Team(_) => "memcourt-team".into(),
+            _ => format!("memcourt-{}", address.port()),
+        };
         let app = App {
             observer,
             memories,
@@ -105,7 +109,7 @@ impl Server {
             model,
             hearing_limit: settings.hearing_limit,
             is_demo,
-            cookie: format!("memcourt-{}", address.port()),
+            cookie,
         };
         Ok(Self { listener, address, app: Arc::new(app), links: Vec::new(), _scratch: scratch })
     }

@@ -298,11 +298,24 @@ impl<'a> Snapshot<'a> {
         after: Option<CardId>,
         limit: usize,
     ) -> Result<Vec<CardId>> {
+        self.listed(among, states, after, limit, false)
+    }
+
+    /// [`Snapshot::ids`], from either end.
+    pub fn listed(
+        &self,
+        among: Option<&Lookup>,
+        states: &[State],
+        after: Option<CardId>,
+        limit: usize,
+        newest_first: bool,
+    ) -> Result<Vec<CardId>> {
         let among_sql =
             if among.is_some() { "doc IN (SELECT doc FROM lookups WHERE key = ?4)" } else { "?4 IS NULL" };
+        let (beyond, end, order) = if newest_first { ('<', i64::MAX, "DESC") } else { ('>', 0, "ASC") };
         let mut statement = self.db().prepare_cached(&format!(
-            "SELECT id FROM cards WHERE doc > coalesce((SELECT doc FROM cards WHERE id = ?1), 0)
-             AND instr(?2, state) AND {among_sql} ORDER BY doc LIMIT ?3"
+            "SELECT id FROM cards WHERE doc {beyond} coalesce((SELECT doc FROM cards WHERE id = ?1), {end})
+             AND instr(?2, state) AND {among_sql} ORDER BY doc {order} LIMIT ?3"
         ))?;
         let parameters =
             (after.as_ref().map(CardId::as_str), spelled(states), sql_limit(limit), among.map(lookup_key));
@@ -311,13 +324,19 @@ impl<'a> Snapshot<'a> {
 
     /// How many cards are in each state that has any.
     pub fn counts(&self) -> Result<BTreeMap<State, usize>> {
-        let mut statement = self.db().prepare_cached("SELECT state, count(*) FROM cards GROUP BY state")?;
-        let rows = statement.query_map([], |row| <(String, usize)>::try_from(row))?;
-        rows.map(|row| {
-            row.map_err(Error::from)
-                .and_then(|(state, count)| Ok((state.parse().map_err(Error::damaged)?, count)))
-        })
-        .collect()
+        // Grouping sorts its rows, so the current cards, which are most of them, are counted by subtraction.
+        let mut others =
+            self.db().prepare_cached("SELECT state, count(*) FROM cards WHERE state <> ? GROUP BY state")?;
+        let mut counts = BTreeMap::new();
+        for row in others.query_map([State::Current.as_str()], |row| <(String, usize)>::try_from(row))? {
+            let (state, count) = row?;
+            counts.insert(state.parse().map_err(Error::damaged)?, count);
+        }
+        let all: usize =
+            self.db().prepare_cached("SELECT count(*) FROM cards")?.query_row([], |row| row.get(0))?;
+        let current = all.saturating_sub(counts.values().sum());
+        counts.extend((current > 0).then_some((State::Current, current)));
+        Ok(counts)
     }
 
     pub fn count(&self, states: &[State]) -> Result<usize> {
@@ -344,7 +363,8 @@ impl<'a> Snapshot<'a> {
     fn groups(&self, group: Group, states: &[State], least: usize) -> Result<Vec<Vec<CardId>>> {
         let mut statement = self.db().prepare_cached(
             "SELECT group_concat(id, ' ' ORDER BY doc) FROM lookups JOIN cards USING (doc)
-             WHERE key BETWEEN ?1 AND ?2 AND instr(?3, cards.state) GROUP BY key HAVING count(*) >= ?4 ORDER BY min(doc)",
+             WHERE key IN (SELECT key FROM lookups WHERE key BETWEEN ?1 AND ?2 GROUP BY key HAVING count(*) >= ?4)
+             AND instr(?3, cards.state) GROUP BY key HAVING count(*) >= ?4 ORDER BY min(doc)",
         )?;
         let (first, last) = group.keys();
         let rows =

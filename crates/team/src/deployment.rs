@@ -8,7 +8,7 @@ use std::time::Duration;
 use memcourt_core::ledger::Event;
 use memcourt_core::{Actor, Nonce, PublicKey};
 use memcourt_memory::team::Projection;
-use memcourt_memory::{Error, ErrorKind, Home, Memory, Result, keys};
+use memcourt_memory::{Error, ErrorKind, Home, Memory, Result, keys, require_person};
 
 use crate::database::{column, lock, mangled};
 use crate::ledger::{Keys, Ledger, put};
@@ -41,7 +41,8 @@ impl Deployment {
         let mut others = key_files.iter().map(|file| signing_key(file)).collect::<Result<Vec<_>>>()?;
         let first = others.pop().ok_or_else(|| {
             Error::invalid(
-                "a database needs --signing-key FILE. To make one: memcourt key create --output FILE",
+                "--database or MEMCOURT_DATABASE names a team, so give its servers' key with --signing-key FILE. \
+                 For a new team, make one: memcourt key create --output FILE",
             )
         })?;
         Ok(Self {
@@ -81,6 +82,7 @@ impl Deployment {
 
     /// Founds an empty workspace unless the name is taken. Says whether it did.
     pub fn create(&self, actor: &Actor, name: &str) -> Result<bool> {
+        require_person(actor, "create a team's workspace")?;
         let genesis = Memory::genesis(actor, &self.keys.first)?;
         let Some((mut connection, id)) = self.register(name, genesis.envelope.ledger)? else {
             return Ok(false);
@@ -107,6 +109,7 @@ impl Deployment {
 
     /// Hands every workspace to the key in `next`. Gives those that changed, so a repeat finishes the job.
     pub fn rotate(&self, actor: &Actor, next: &Path) -> Result<(PublicKey, Vec<String>)> {
+        require_person(actor, "rotate a key")?;
         let (next, mut rotated) = (signing_key(next)?.public(), Vec::new());
         for workspace in self.workspaces()?.into_iter().filter(|workspace| workspace.signer != next) {
             self.projection(&workspace.name)?.open(PATIENCE)?.rotate_key(actor, next)?;

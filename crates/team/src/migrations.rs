@@ -43,7 +43,8 @@ const STEPS: [&str; 1] = ["
         expires bigint NOT NULL,
         sitting_until bigint NOT NULL,
         quotes_cards bigint NOT NULL,
-        content text NOT NULL
+        content text NOT NULL,
+        turn_keys text NOT NULL
     );
     CREATE INDEX ON hearings (owner);
     CREATE TABLE claims (

@@ -124,6 +124,11 @@ pub(super) const TOOLS: [Definition; 8] = [
             ("questions", List, "What is still open"),
             EVIDENCE,
             ("checkpoint", Flag, "The work is still in progress"),
+            (
+                "claim",
+                Text,
+                "In a team: a task you are starting. Makes this a checkpoint, or names who holds it",
+            ),
         ],
         job: Job::Write(tools::handoff),
     },

@@ -15,7 +15,8 @@ use rmcp::{RoleServer, ServiceExt};
 use tokio::io::AsyncReadExt;
 
 use super::bounded::BoundedLines;
-use super::{Backend, BackgroundEmbedder, Grant, Server};
+use super::claims::AtRemote;
+use super::{Backend, BackgroundEmbedder, Claims, Grant, Server};
 
 /// Less than hosts wait for a tool, so that the model hears why.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -102,6 +103,10 @@ impl Open {
 impl Backend for Local {
     fn grant(&self, _extensions: &Extensions) -> Result<Grant> {
         Ok(Grant { speaks_for_person: true, ..Grant::new(&Actor::agent(Door::Mcp), false) })
+    }
+
+    fn claims(&self) -> Box<dyn Claims> {
+        Box::new(AtRemote)
     }
 
     /// Calls run on the runtime's one thread, and so in the order in which they came.

@@ -8,7 +8,8 @@ use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
 use super::arguments::Arguments;
-use super::reply;
+use super::{Claims, reply};
+use crate::handoff::session_of;
 use crate::{Caller, Notes};
 
 const LARGEST_BUDGET: usize = 20_000;
@@ -23,6 +24,7 @@ pub(super) struct Call {
     pub actor: Actor,
     pub arguments: Arguments,
     pub caller: Caller,
+    pub claims: Box<dyn Claims>,
     /// The `confirm` tool would reach a person.
     pub can_confirm: bool,
 }
@@ -128,14 +130,16 @@ pub(super) fn revise(memory: &Memory, mut call: Call) -> Result<Value> {
     Ok(ruled(memory.act(&call.actor, &id, action, &why)?, call.can_confirm))
 }
 
-pub(super) fn handoff(memory: &Memory, Call { mut arguments, actor, mut caller, .. }: Call) -> Result<Value> {
+pub(super) fn handoff(memory: &Memory, call: Call) -> Result<Value> {
+    let Call { mut arguments, actor, mut caller, claims, .. } = call;
+    let task: Option<String> = arguments.optional("claim")?;
     let notes = Notes {
         text: arguments.required("text")?,
         next: arguments.optional("next")?.unwrap_or_default(),
         questions: arguments.optional("questions")?.unwrap_or_default(),
         evidence: arguments.optional("evidence")?.unwrap_or_default(),
         topic: arguments.optional("topic")?,
-        checkpoint: arguments.optional("checkpoint")?.unwrap_or_default(),
+        checkpoint: arguments.optional("checkpoint")?.unwrap_or(false) || task.is_some(),
     };
     // What the host says comes before what the model says.
     let named = arguments.optional("session")?;
@@ -143,8 +147,24 @@ pub(super) fn handoff(memory: &Memory, Call { mut arguments, actor, mut caller, 
         caller.session = named;
     }
     arguments.finish()?;
-    let receipt = crate::hand_off(memory, &actor, notes, &caller)?;
-    Ok(reply::ruling(&receipt.ruling, json!(receipt)))
+    let answer = task.map(|task| claims.take(memory, &task, session_of(memory, &caller))).transpose()?;
+    if let Some(taken) = answer.as_ref().filter(|answer| !answer.granted) {
+        let outcome =
+            "Someone else holds this task, so nothing was recorded. Tell the user, or choose other work.";
+        return Ok(reply::recalled(json!({ "granted": false, "claim": taken.claim, "outcome": outcome })));
+    }
+    let mut receipt = crate::hand_off(memory, &actor, notes, &caller)?;
+    if let Some(Err(error)) = receipt.ends().map(|session| claims.end(session)) {
+        receipt
+            .ruling
+            .notices
+            .push(format!("The notes are recorded, but claims last until they expire: {error}."));
+    }
+    let mut value = json!(receipt);
+    if let Some(answer) = answer {
+        (value["granted"], value["claim"]) = (true.into(), json!(answer.claim));
+    }
+    Ok(reply::ruling(&receipt.ruling, value))
 }
 
 fn ruled(mut ruling: Ruling, can_confirm: bool) -> Value {

@@ -58,6 +58,32 @@ impl Act {
     pub fn bounds_a_branch(self) -> bool {
         matches!(self, Self::Branch | Self::Merge | Self::Drop)
     }
+
+    /// The headline of an event that went as asked.
+    pub fn done(self) -> &'static str {
+        match self {
+            Self::Genesis => "Ledger founded",
+            Self::Remember => "Remembered",
+            Self::Import => "Imported",
+            Self::Amend => "Amended",
+            Self::Adopt => "Adopted",
+            Self::Reject => "Rejected",
+            Self::Reopen => "Reopened",
+            Self::Retire => "Retired",
+            Self::Forget => "Forgotten",
+            Self::Link => "Linked",
+            Self::Unlink => "Unlinked",
+            Self::Affirm => "Affirmed",
+            Self::Policy => "Policy applied",
+            Self::Retention => "Retention set",
+            Self::Branch => "Branch opened",
+            Self::Merge => "Branch merged",
+            Self::Drop => "Branch dropped",
+            Self::Rotate => "Key rotated",
+            Self::Takeover => "Taken over by another key",
+            Self::Restore => "Restored",
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -9,6 +9,7 @@ mod ruling;
 mod situation;
 #[cfg(test)]
 mod tests;
+mod trial;
 
 use std::sync::{Arc, OnceLock};
 
@@ -20,6 +21,7 @@ pub use definition::{Declaration, Definition, Effect, Example, ExampleActor, Exa
 pub use error::PolicyError;
 pub use ruling::Outcome;
 pub use situation::{ActorFacts, CardFacts, Situation};
+pub use trial::Trial;
 
 /// A definition that is ready to rule on writes. Clones share their compiled rules.
 #[derive(Debug, Clone, Default)]

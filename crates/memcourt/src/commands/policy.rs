@@ -1,11 +1,10 @@
 use std::path::Path;
 
 use clap::Subcommand;
+use memcourt_core::Verdict;
 use memcourt_core::limits::POLICY_BYTES;
-use memcourt_core::policy::{ActorFacts, BUNDLED, CardFacts, Definition, Policy, Rule, Situation};
-use memcourt_core::{Fields, Verdict};
+use memcourt_core::policy::{BUNDLED, Definition, Policy, Trial};
 use memcourt_memory::{Error, PolicyRuling, Result};
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{arguments, batch};
@@ -129,49 +128,13 @@ fn apply(context: &Context, policy: &Policy, why: Option<&str>) -> Outcome {
 }
 
 fn try_lines(context: &Context) -> Outcome {
-    #[derive(Deserialize)]
-    struct Trial {
-        rules: Option<Vec<Rule>>,
-        #[serde(default)]
-        before: Fields,
-        requested: Fields,
-    }
     // Lines that bring their own rules need no memory.
     let in_force = std::cell::LazyCell::new(|| context.memory()?.policy());
     batch::each_line(context, |line| {
         let trial: Trial = serde_json::from_str(line).map_err(|error| {
             Error::invalid(format!("the line is not {{\"before\", \"requested\"}} as JSON: {error}"))
         })?;
-        let policy = match trial
-            .rules
-            .map(|rules| Policy::from_definition(Definition { rules, ..Definition::default() }))
-        {
-            None => in_force.clone()?,
-            Some(Ok(policy)) => policy,
-            // A rule that cannot run never lets a write through.
-            Some(Err(error)) => {
-                return Ok(
-                    json!({ "verdict": Verdict::Reject, "after": trial.before, "rule": null, "reason": error.to_string() }),
-                );
-            }
-        };
-        if let Err(problem) = policy.validate(&trial.requested) {
-            return Ok(
-                json!({ "verdict": null, "after": trial.before, "validation": { "ok": false, "error": problem } }),
-            );
-        }
-        let after = trial.before.clone().into_iter().chain(trial.requested).collect();
-        let action = if trial.before.is_empty() { "remember" } else { "amend" };
-        let outcome = policy.rule(&Situation {
-            before: &trial.before,
-            after: &after,
-            card: CardFacts::default(),
-            action,
-            actor: ActorFacts::default(),
-        });
-        Ok(
-            json!({ "verdict": outcome.verdict, "after": outcome.after, "rule": outcome.rule, "reason": outcome.reason }),
-        )
+        trial.rule(|| in_force.clone())
     })
 }
 

@@ -1,7 +1,6 @@
 //! Rulings and past events, with the stages apart.
 
 use memcourt_core::history::{ChangeView, Difference, EventView, Values};
-use memcourt_core::ledger::Act;
 use memcourt_core::{State, Verdict};
 use memcourt_memory::Ruling;
 use serde_json::Value;
@@ -55,18 +54,7 @@ fn outcome(ruling: &Ruling) -> Span {
         Some(Verdict::Repair) if waits => Tone::Warning.of("Held for a person"),
         _ if record.changes.is_empty() => Tone::Strong.of("Already on record"),
         Some(Verdict::Repair) => Tone::Warning.of("Applied with a repair"),
-        Some(Verdict::Commit) => Tone::Good.of(match record.act {
-            Act::Amend => "Amended",
-            Act::Adopt => "Adopted",
-            Act::Reject => "Rejected",
-            Act::Reopen => "Reopened",
-            Act::Retire => "Retired",
-            Act::Forget => "Forgotten",
-            Act::Link => "Linked",
-            Act::Unlink => "Unlinked",
-            Act::Affirm => "Affirmed",
-            _ => "Remembered",
-        }),
+        Some(Verdict::Commit) => Tone::Good.of(record.act.done()),
     }
 }
 

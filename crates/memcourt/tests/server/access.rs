@@ -12,7 +12,8 @@ fn least_role(method: &str, path: &str) -> &'static str {
     match (method, path.trim_start_matches("/api/v1")) {
         (_, path) if path.starts_with("/tokens") || path.ends_with("/forget") => "admin",
         ("PUT", "/policy") | ("POST", "/rebuild") => "admin",
-        ("POST", "/policy/diff" | "/imports/{import}/adopt" | "/debt/close") => "editor",
+        ("POST", "/policy/diff" | "/policy/try" | "/debt/close") => "editor",
+        (_, path) if path.starts_with("/imports/") => "editor",
         ("GET", _) | ("POST", "/ask" | "/capsule") => "reader",
         _ => "agent",
     }
@@ -44,7 +45,7 @@ fn every_route_in_the_document_needs_a_token_and_its_role() {
             walked += 1;
         }
     }
-    assert!(walked >= 39, "{walked}");
+    assert!(walked >= 50, "{walked}");
 }
 
 #[test]

@@ -89,6 +89,110 @@ fn a_repeated_key_writes_once_for_each_token() {
 }
 
 #[test]
+fn a_repeated_key_makes_no_second_handoff_hearing_turn_or_token() {
+    let project = Project::new();
+    let server = Running::serving(&project);
+    let admin = server.client(&project, "admin");
+    let send = |path: &str, key: &str, body: Value| {
+        admin.send("POST", path, &[("idempotency-key", key)], &body.to_string())
+    };
+
+    let handoffs = ["a", "a", "b"]
+        .map(|key| send("/handoffs", key, json!({ "text": "Split the parser." })).ok()["seq"].take());
+    assert_eq!(handoffs, [2, 2, 3]);
+
+    let ids =
+        ["a", "a", "b"].map(|key| send("/hearings", key, json!({ "case": "lifeboat" })).ok()["id"].take());
+    assert!(ids[0] == ids[1] && ids[0] != ids[2], "{ids:?}");
+    let step = format!("/hearings/{}/step", ids[0].as_str().unwrap());
+    let turns = ["a", "a", "b", "a"]
+        .map(|key| send(&step, key, Value::Null).ok()["hearing"]["events"].as_array().unwrap().len());
+    assert_eq!(turns, [1, 1, 2, 2]);
+
+    let grant = send("/tokens", "a", json!({ "role": "reader" })).ok();
+    let repeat = send("/tokens", "a", json!({ "role": "reader" })).has(400).text;
+    assert!(repeat.contains(grant["id"].as_str().unwrap()) && !repeat.contains("mct_"), "{repeat}");
+    assert_eq!(admin.get("/tokens").ok()["tokens"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_branch_leaves_the_main_line_alone_until_it_is_merged() {
+    let project = Project::new();
+    let server = Running::serving(&project);
+    let (editor, agent) = (server.client(&project, "editor"), server.client(&project, "agent"));
+    let old = editor.remember(json!({ "text": "The book costs $18.", "topic": "price" }));
+    for (name, status) in [("hardback", 200), ("hardback", 400), ("spare", 200)] {
+        editor.post("/branches", json!({ "name": name })).has(status);
+    }
+    let card = json!({ "text": "The book costs $28.", "topic": "price", "replace": true });
+    assert_eq!(editor.post("/cards?branch=hardback", card.clone()).ok()["branch"], "hardback");
+    let price = |query: &str| {
+        editor.post(&format!("/ask{query}"), json!({ "question": "What does the book cost?" })).ok()["selected"][0]["text"].take()
+    };
+    assert_eq!([price("?branch=hardback"), price("")], ["The book costs $28.", "The book costs $18."]);
+    assert_eq!(editor.get("/review?branch=hardback").ok()["waiting"], 0);
+
+    let events = editor.get("/status").ok()["events"].take();
+    editor.post("/cards?branch=misspelt", card.clone()).has(404);
+    editor.post("/cards?branch=", card).has(404);
+    editor.post("/handoffs?branch=hardback", json!({ "text": "Only a thought." })).has(400);
+    agent.post("/branches/hardback/merge", json!({ "why": "I like it" })).has(403);
+    assert_eq!(editor.get("/status").ok()["events"], events);
+
+    assert_eq!(editor.get("/branches/hardback").ok(), project.json(&["diff", "hardback"]));
+    editor.post("/branches/hardback/merge", json!({ "why": "Agreed" })).ok();
+    editor.post("/branches/spare/drop", json!({ "why": "Not needed" })).ok();
+    assert_eq!(editor.get(&format!("/cards/{old}")).ok()["state"], "superseded");
+    let listed = editor.get("/branches").ok();
+    assert_eq!([&listed["branches"][0]["state"], &listed["branches"][1]["state"]], ["dropped", "merged"]);
+}
+
+#[test]
+fn cards_are_listed_newest_first_and_by_kind() {
+    let project = Project::new();
+    let server = Running::serving(&project);
+    let editor = server.client(&project, "editor");
+    for (text, kind) in [("oak", "lesson"), ("elm", "note"), ("ash", "lesson"), ("yew", "decision")] {
+        editor.remember(json!({ "text": text, "kind": kind }));
+    }
+    let texts = |query: &str| -> Vec<Value> {
+        editor.get(&format!("/cards?{query}")).ok()["cards"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|card| card["text"].clone())
+            .collect()
+    };
+    assert_eq!(texts(""), ["yew", "ash", "elm", "oak"]);
+    let next = editor.get("/cards?kind=lesson&limit=1").ok()["next"].take();
+    assert_eq!(texts("kind=lesson"), ["ash", "oak"]);
+    assert_eq!(texts(&format!("kind=lesson&cursor={}", next.as_str().unwrap())), ["oak"]);
+}
+
+#[test]
+fn the_review_queues_pages_run_on_from_one_sort_of_item_to_the_next() {
+    let project = Project::new();
+    project.write("a.txt", "one");
+    let server = Running::serving(&project);
+    let editor = server.client(&project, "editor");
+    for card in [
+        json!({ "text": "The price is $14.", "topic": "price", "evidence": ["a.txt"] }),
+        json!({ "text": "The price is $18.", "topic": "price" }),
+        json!({ "text": "oak", "state": "proposed" }),
+        json!({ "text": "elm", "state": "proposed" }),
+    ] {
+        editor.remember(card);
+    }
+    project.write("a.txt", "two");
+    let pages = [0, 2, 4].map(|cursor| {
+        let page = editor.get(&format!("/review?limit=2&cursor={cursor}")).ok();
+        assert_eq!((&page["waiting"], page["next"].is_null()), (&json!(4), cursor > 0));
+        ["conflicts", "proposed", "stale"].map(|sort| page[sort].as_array().unwrap().len())
+    });
+    assert_eq!(pages, [[1, 1, 0], [0, 1, 1], [0, 0, 0]]);
+}
+
+#[test]
 fn a_write_over_a_version_that_has_changed_is_not_applied() {
     let project = Project::new();
     let id = project.remember(&["The limit is 5."]);
@@ -171,6 +275,10 @@ fn a_policy_is_applied_and_then_rules() {
     let ruling =
         admin.post("/cards", json!({ "text": "Schools pay less.", "fields": { "discount": 40 } })).ok();
     assert_eq!(ruling["guard"]["verdict"], "REJECT");
+    for (discount, verdict) in [(20, "COMMIT"), (40, "REJECT")] {
+        let trial = json!({ "before": { "discount": 10 }, "requested": { "discount": discount } });
+        assert_eq!(admin.post("/policy/try", trial).ok()["verdict"], verdict);
+    }
 }
 
 #[test]
@@ -197,6 +305,13 @@ fn uploads_are_imported_and_an_export_restores() {
     admin.upload(&[("ledger.jsonl", &ledger.replace("NATS", "SQS"))]).has(400);
     assert_eq!(admin.upload(&[("ledger.jsonl", &ledger)]).ok()["restored"]["ok"], true);
     assert_eq!(admin.get("/cards").ok()["cards"][0]["id"], card["id"]);
+
+    assert!(editor.get("/export?format=csv").has(200).text.contains("NATS"));
+    assert!(editor.get("/export?format=markdown").has(200).text.contains("decisions/"));
+    editor.get("/export?format=pdf").has(400);
+    let mistake = editor.upload(&[("stray.md", "# A stray note")]).ok()["import"].take();
+    let undo = format!("/imports/{}/undo", mistake.as_str().unwrap());
+    assert_eq!(editor.post(&undo, json!({})).ok()["retired"], 1);
 }
 
 #[test]

@@ -58,7 +58,8 @@ impl Running {
             false => agent.run(request.body(body).unwrap()),
         };
         let (parts, mut body) = sent.unwrap().into_parts();
-        Reply { status: parts.status.as_u16(), headers: parts.headers, text: body.read_to_string().unwrap() }
+        let text = String::from_utf8_lossy(&body.read_to_vec().unwrap()).into_owned();
+        Reply { status: parts.status.as_u16(), headers: parts.headers, text }
     }
 
     pub fn client(&self, project: &Project, role: &str) -> Client<'_> {

@@ -9,7 +9,7 @@ mod site;
 mod support;
 
 use site::Site;
-use support::Project;
+use support::{Project, Run};
 
 fn site() -> Site {
     Site::start(Project::new(), Vec::new())
@@ -41,4 +41,13 @@ fn a_key_is_never_overwritten() {
     let key = std::fs::read(project.folder.join("team.key")).unwrap();
     project.run(&["key", "create", "--output", "team.key"]).exits(2);
     assert_eq!(std::fs::read(project.folder.join("team.key")).unwrap(), key);
+}
+
+#[test]
+fn a_database_in_the_environment_is_never_passed_over_for_the_folders_memory() {
+    let project = Project::new();
+    let mut create = project.command(&["token", "create", "--role", "reader"]);
+    let refused = Run::of(create.env("MEMCOURT_DATABASE", "postgres://never-dialled.invalid/m"), "").exits(2);
+    assert!(refused.stderr.contains("--signing-key"), "{refused:?}");
+    assert_eq!(project.json(&["token", "list"])["tokens"], serde_json::json!([]));
 }

@@ -89,7 +89,9 @@ fn a_workspace_shows_nothing_of_another_and_does_not_wait_for_it() {
         .as_str()
         .unwrap()
         .to_owned();
-    site.api(&ours, "claims", Some(json!({ "task": "Feed the quetzal", "seconds": 600 })));
+    let claim = Some(json!({ "task": "Feed the quetzal", "seconds": 600 }));
+    site.api(&ours, "claims", claim.clone());
+    site.api(&ours, "branches", Some(json!({ "name": "quetzal" })));
 
     let document = site.api(theirs, "openapi.json", None);
     let mut shown_to_us = 0;
@@ -106,6 +108,22 @@ fn a_workspace_shows_nothing_of_another_and_does_not_wait_for_it() {
         shown_to_us += usize::from(shows(&ours));
     }
     assert!(shown_to_us >= 8, "{shown_to_us}");
+    for (path, body) in [
+        ("ask", json!({ "question": "Who flies at dawn?" })),
+        ("capsule", json!({ "prompt": "Who flies at dawn?" })),
+    ] {
+        let shown = [&ours, theirs]
+            .map(|token| site.api(token, path, Some(body.clone())).to_string().contains("quetzal"));
+        assert_eq!(shown, [true, false], "{path}");
+    }
+    for (path, body) in [
+        (format!("cards/{id}/retire"), json!({ "why": "Not ours" })),
+        ("hearings".into(), json!({ "card": id })),
+        ("branches/quetzal/drop".into(), json!({ "why": "Not ours" })),
+    ] {
+        assert_eq!(site.call(theirs, &format!("/api/v1/{path}"), Some(body)).0, 404, "{path}");
+    }
+    assert_eq!(site.api(theirs, "claims", claim)["granted"], true);
     site.admin(&["token", "revoke", grant["id"].as_str().unwrap()]).exits(2);
 
     let mut holder = database(&site);
@@ -210,6 +228,33 @@ fn content_that_was_altered_or_removed_in_the_database_is_not_served() {
             assert!(site.call(&token, path, None).1.contains("\"damaged\""), "{pattern} {path}");
         }
     }
+}
+
+#[test]
+fn evidence_that_a_server_cannot_see_is_unchecked_and_not_stale() {
+    let site = site();
+    let (ana, token) = (site.laptop("ana", "editor"), site.token("web", "reader"));
+    ana.write("src/retry.rs", "const TRIES: u32 = 3;\n");
+    let id = ana.remember(&["A request is tried three times.", "--evidence", "src/retry.rs"]);
+    let card = site.api(&token, &format!("cards/{id}"), None);
+    assert_eq!((&card["stale"], &card["evidence"][0]["status"]), (&json!(false), &Value::Null));
+    assert!(card["cautions"][0].as_str().unwrap().contains("not checked"), "{card}");
+    assert_eq!(site.api(&token, "review", None)["waiting"], 0);
+    assert_eq!(site.api(&token, "check", None)["checked"], false);
+}
+
+#[test]
+fn a_sign_in_holds_on_every_server() {
+    let one = site();
+    let agent = ureq::Agent::config_builder().max_redirects(0).proxy(None).build().new_agent();
+    let form = [("code", one.token("ana", "reader"))];
+    let signed_in = agent.post(format!("{}/sign-in", one.url)).send_form(form).unwrap();
+    let cookie = signed_in.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap();
+    let two = beside(&one);
+    assert_eq!(
+        agent.get(format!("{}/cards", two.url)).header("cookie", cookie).call().unwrap().status(),
+        200
+    );
 }
 
 #[test]

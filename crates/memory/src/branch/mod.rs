@@ -144,6 +144,15 @@ impl Memory {
         Ok(self)
     }
 
+    /// [`Memory::on_branch`] for the length of `work`, in a memory that is used again.
+    pub fn within_branch<T>(&mut self, name: &str, work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        let branch = Branch::named(&self.store.read()?, name)?;
+        let before = (self.branch.replace(branch.id), self.private.take());
+        let done = work(self);
+        (self.branch, self.private) = before;
+        done
+    }
+
     /// For whatever writes without [`Memory::submit`], and so would change the main line.
     pub(crate) fn require_main_line(&self) -> Result<()> {
         match self.branch {

@@ -25,7 +25,7 @@ pub struct Projection {
 }
 
 impl Projection {
-    /// The memory has no work tree, so it shows evidence as unreadable. Laptops check it.
+    /// The memory has no work tree, so it leaves evidence unchecked. Laptops check it.
     pub fn open(&self, patience: Duration) -> Result<Memory> {
         let trust = self.folder.join("trust");
         let location =

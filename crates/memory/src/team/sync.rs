@@ -177,7 +177,14 @@ impl Remote<'_> {
 
     pub(super) fn pull(&self, client: &Client) -> Result<u64> {
         let started = self.memory.now();
-        let pulled = self.memory.store.follow(&mut |after| page(client, after), self.memory.signer()?);
+        let ours = self.memory.store.read()?.head().seq;
+        // The first page is fetched before the store is locked, so that waiting for a server that is away holds no one up.
+        let pulled = page(client, ours).and_then(|first| {
+            let mut first = Some(first);
+            let mut feed =
+                |after| first.take().filter(|_| after == ours).map_or_else(|| page(client, after), Ok);
+            self.memory.store.follow(&mut feed, self.memory.signer()?)
+        });
         let noted = self.note(started, pulled.as_ref().err());
         pulled.and_then(|received| noted.map(|()| received))
     }

@@ -52,6 +52,9 @@ impl WirePage {
     }
 }
 
+/// How long a claim lasts if its holder does not say.
+pub const USUAL_CLAIM_SECONDS: u32 = 30 * 60;
+
 /// Takes, renews or gives up a claim on a task.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::writing::deliver;
+use super::writing::{Idempotency, deliver};
 use super::{Routes, schema};
 use crate::app::App;
 use crate::caller::{AsAgent, AsEditor, AtLeast, Caller};
@@ -44,22 +44,24 @@ struct NewHandoff {
 }
 
 /// Leave notes for the next session
-#[utoipa::path(post, path = "/handoffs", tag = "agents", security(("token" = ["agent"])),
+#[utoipa::path(post, path = "/handoffs", tag = "agents", security(("token" = ["agent"])), params(Idempotency),
     responses((status = OK, description = "The ruling, and the debt that it closed", body = schema::Receipt)))]
 async fn handoff(
     AtLeast(caller): AsAgent,
     State(app): State<Arc<App>>,
+    Idempotency { key }: Idempotency,
     Json(new): Json<NewHandoff>,
 ) -> Reply {
     let NewHandoff { text, next, questions, evidence, topic, checkpoint, session } = new;
     let notes = Notes { text, next, questions, evidence, topic, checkpoint };
-    let sender = memcourt_agent::Caller { session, call_id: None };
-    let receipt =
-        caller.write(move |memory, actor| memcourt_agent::hand_off(memory, actor, notes, &sender)).await?;
-    if receipt.ruling.is_accepted() && !checkpoint {
-        let session = receipt.receipt.session.clone().unwrap_or_default();
-        blocking(move || app.state.within(&caller.workspace).release_claims(&caller.id, None, &session))
-            .await?;
+    let id = caller.request_id(key.as_deref())?;
+    // As a call's ID, it also keeps a repeat from closing work that came after the first.
+    let sender = memcourt_agent::Caller { session, call_id: Some(id.to_string()) };
+    let handed =
+        caller.write(move |memory, actor| memcourt_agent::hand_off_once(memory, actor, notes, &sender, id));
+    let receipt = handed.await?;
+    if let Some(session) = receipt.ends().map(str::to_owned) {
+        blocking(move || app.state.desk(&caller).release(None, &session)).await?;
     }
     deliver(&receipt.ruling, &receipt)
 }

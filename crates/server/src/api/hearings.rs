@@ -10,6 +10,7 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::Routes;
+use super::writing::Idempotency;
 use crate::app::App;
 use crate::caller::{AsAgent, AtLeast, Caller};
 use crate::hearings::{self, Opening};
@@ -40,14 +41,15 @@ struct Sitting {
 }
 
 /// Open a hearing; live ones are rate-limited
-#[utoipa::path(post, path = "/hearings", tag = "hearings", security(("token" = ["agent"])),
+#[utoipa::path(post, path = "/hearings", tag = "hearings", security(("token" = ["agent"])), params(Idempotency),
     responses((status = OK, description = "The hearing, before its first turn", body = Sitting)))]
 async fn open_hearing(
     AtLeast(caller): AsAgent,
     State(app): State<Arc<App>>,
+    Idempotency { key }: Idempotency,
     Json(opening): Json<Opening>,
 ) -> Reply<Json<Sitting>> {
-    opening.open(&app, &caller).await.map(|(id, hearing)| Json(Sitting { id, hearing }))
+    opening.open(&app, &caller, key).await.map(|(id, hearing)| Json(Sitting { id, hearing }))
 }
 
 /// A hearing as it stands
@@ -62,14 +64,15 @@ async fn show_hearing(
 }
 
 /// Take one turn
-#[utoipa::path(post, path = "/hearings/{id}/step", tag = "hearings", security(("token" = ["agent"])), params(Named),
+#[utoipa::path(post, path = "/hearings/{id}/step", tag = "hearings", security(("token" = ["agent"])), params(Named, Idempotency),
     responses((status = OK, description = "The hearing after the turn. It may have failed: see its `status`", body = Sitting)))]
 async fn step_hearing(
     AtLeast(caller): AsAgent,
     State(app): State<Arc<App>>,
     Path(Named { id }): Path<Named>,
+    Idempotency { key }: Idempotency,
 ) -> Reply<Json<Sitting>> {
-    Ok(Json(Sitting { hearing: hearings::advance(&app, &caller, &id, false).await?, id }))
+    Ok(Json(Sitting { hearing: hearings::step(&app, &caller, &id, key.as_deref()).await?, id }))
 }
 
 /// Take every turn that is left
@@ -80,7 +83,7 @@ async fn run_hearing(
     State(app): State<Arc<App>>,
     Path(Named { id }): Path<Named>,
 ) -> Reply<Json<Sitting>> {
-    Ok(Json(Sitting { hearing: hearings::advance(&app, &caller, &id, true).await?, id }))
+    Ok(Json(Sitting { hearing: hearings::run(&app, &caller, &id).await?, id }))
 }
 
 /// The signed audit, which `memcourt verify` checks

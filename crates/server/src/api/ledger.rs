@@ -4,8 +4,8 @@ use axum::Json;
 use axum::extract::{DefaultBodyLimit, Multipart, Path, Query};
 use memcourt_core::GroupId;
 use memcourt_core::limits::UPLOAD_BYTES;
-use memcourt_core::policy::Policy;
-use memcourt_memory::{Error, ImportReport, Memory, PolicyDiff, Result, Verification};
+use memcourt_core::policy::{Policy, Trial};
+use memcourt_memory::{Error, ImportReport, Memory, PolicyDiff, Result, UndoReport, Verification};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use utoipa::{IntoParams, ToSchema};
@@ -14,13 +14,14 @@ use utoipa_axum::routes;
 use super::{Paging, Routes, schema};
 use crate::caller::{AsAdmin, AsAgent, AsEditor, AtLeast, Caller};
 use crate::problem::Reply;
-use crate::transfer::{self, Upload};
+use crate::transfer::{self, Format, Upload};
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(import))
         .layer(DefaultBodyLimit::max(UPLOAD_BYTES))
         .routes(routes!(adopt_import))
+        .routes(routes!(undo_import))
         .routes(routes!(export))
         .routes(routes!(status))
         .routes(routes!(log))
@@ -29,6 +30,7 @@ pub fn routes() -> Routes {
         .routes(routes!(show_policy, apply_policy))
         .routes(routes!(policy_history))
         .routes(routes!(policy_diff))
+        .routes(routes!(policy_try))
 }
 
 /// What the memory holds, and who you are to it
@@ -65,11 +67,21 @@ async fn rebuild(AtLeast(caller): AsAdmin) -> Reply<Json<Verification>> {
     caller.write(|memory, _| memory.rebuild()).await.map(Json)
 }
 
-/// Download the signed ledger
-#[utoipa::path(get, path = "/export", tag = "ledger", security(("token" = ["reader"])),
-    responses((status = OK, description = "One event a line", body = String, content_type = "application/x-ndjson")))]
-async fn export(caller: Caller) -> Reply {
-    transfer::export(&caller, transfer::Format::Ledger).await
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Export {
+    /// `ledger` unless given.
+    #[serde(default)]
+    #[param(value_type = Option<schema::Format>)]
+    format: Format,
+}
+
+/// Download the signed ledger, or the cards as Markdown notes or CSV
+#[utoipa::path(get, path = "/export", tag = "ledger", security(("token" = ["reader"])), params(Export),
+    responses((status = OK, description = "One event a line, a zip of notes, or one card a row", content(
+        (String = "application/x-ndjson"), (String = "application/zip"), (String = "text/csv; charset=utf-8")))))]
+async fn export(caller: Caller, Query(Export { format }): Query<Export>) -> Reply {
+    transfer::export(&caller, format).await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -114,6 +126,28 @@ async fn adopt_import(
         .write(move |memory, actor| memory.adopt_import(actor, import, asked.with_proposed, &asked.why))
         .await?;
     Ok(Json(json!({ "adopted": adopted, "refused": refused })))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Undoing {
+    why: Option<String>,
+}
+
+/// Retire what an import added, and put back what it changed
+#[utoipa::path(post, path = "/imports/{import}/undo", tag = "ledger", security(("token" = ["editor"])),
+    params(("import" = String, Path, description = "The `import` of an import's report"), Rehearsal),
+    responses((status = OK, description = "What was undone, and what was left", body = schema::Undone)))]
+async fn undo_import(
+    AtLeast(caller): AsEditor,
+    Path(import): Path<GroupId>,
+    Query(Rehearsal { dry_run }): Query<Rehearsal>,
+    Json(Undoing { why }): Json<Undoing>,
+) -> Reply<Json<UndoReport>> {
+    caller
+        .write(move |memory, actor| memory.undo_import(actor, import, why.as_deref(), dry_run))
+        .await
+        .map(Json)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -171,4 +205,11 @@ async fn policy_history(caller: Caller) -> Reply<Json<Value>> {
     responses((status = OK, description = "The differences; nothing is changed", body = schema::PolicyDiff)))]
 async fn policy_diff(AtLeast(caller): AsEditor, Json(file): Json<PolicyFile>) -> Reply<Json<PolicyDiff>> {
     caller.scan(move |memory| memory.policy_diff(&file.parse()?)).await.map(Json)
+}
+
+/// What the policy would rule on a write of these fields
+#[utoipa::path(post, path = "/policy/try", tag = "policy", security(("token" = ["editor"])), request_body = schema::Trial,
+    responses((status = OK, description = "The ruling; nothing is changed", body = schema::Tried)))]
+async fn policy_try(AtLeast(caller): AsEditor, Json(trial): Json<Trial>) -> Reply<Json<Value>> {
+    caller.read(move |memory| trial.rule(|| memory.policy())).await.map(Json)
 }

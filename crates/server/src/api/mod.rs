@@ -1,6 +1,7 @@
 //! The JSON API. Each route is declared together with its part of the OpenAPI document.
 
 pub mod agents;
+mod branches;
 mod hearings;
 pub mod ledger;
 mod reading;
@@ -10,11 +11,12 @@ mod team;
 mod tokens;
 mod writing;
 
+use std::ops::Range;
 use std::str::FromStr;
 use std::sync::{Arc, LazyLock};
 
 use axum::http::StatusCode;
-use axum::{Json, Router};
+use axum::{Json, Router, middleware};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use utoipa::{IntoParams, OpenApi};
@@ -36,7 +38,7 @@ type Routes = OpenApiRouter<Arc<App>>;
         title = "Memcourt",
         description = "A memory that knows what was decided. Each operation's security requirement names the least role that may call it."
     ),
-    components(schemas(schema::Failure, schema::Ruling, schema::State, schema::Kind))
+    components(schemas(schema::Failure, schema::Ruling, schema::State, schema::Kind, schema::Format))
 )]
 struct Document;
 
@@ -48,9 +50,17 @@ static DOCUMENT: LazyLock<Value> = LazyLock::new(|| {
         "description": "The request was not carried out",
         "content": { "application/json": { "schema": { "$ref": "#/components/schemas/Failure" } } },
     });
+    let branch = json!({
+        "name": "branch", "in": "query", "required": false, "schema": { "type": "string" },
+        "description": "A what-if branch to work on, in place of the main line.",
+    });
     let paths = document["paths"].as_object_mut().into_iter().flat_map(|paths| paths.values_mut());
     for operation in paths.filter_map(Value::as_object_mut).flat_map(|path| path.values_mut()) {
         operation["responses"]["default"] = failure.clone();
+        if matches!(operation["tags"][0].as_str(), Some("reading" | "writing")) {
+            let own = operation["parameters"].as_array().into_iter().flatten();
+            operation["parameters"] = own.chain([&branch]).cloned().collect();
+        }
     }
     document
 });
@@ -60,15 +70,18 @@ pub fn router() -> Router<Arc<App>> {
 }
 
 fn routes() -> Routes {
+    let on_any_line =
+        reading::routes().merge(writing::routes()).route_layer(middleware::from_fn(branches::enter));
     Routes::new()
         .routes(routes!(openapi))
-        .merge(reading::routes())
-        .merge(writing::routes())
+        .merge(branches::routes())
         .merge(ledger::routes())
         .merge(agents::routes())
         .merge(hearings::routes())
         .merge(team::routes())
         .merge(tokens::routes())
+        .route_layer(middleware::from_fn(branches::refuse))
+        .merge(on_any_line)
 }
 
 /// This document
@@ -99,13 +112,22 @@ impl Paging {
         })
     }
 
-    /// One page of a list that was worked out whole, and the cursor of the next.
-    fn cut<T>(&self, items: impl IntoIterator<Item = T>) -> Reply<(Vec<T>, Option<String>)> {
-        let (start, limit) = (self.cursor::<usize>()?.unwrap_or(0), self.limit()?);
-        let mut rest = items.into_iter().skip(start);
-        let page = rest.by_ref().take(limit).collect();
-        Ok((page, rest.next().map(|_| (start + limit).to_string())))
+    /// For a list whose cursor is a position.
+    fn places(&self) -> Reply<Range<usize>> {
+        let start = self.cursor::<usize>()?.unwrap_or(0);
+        Ok(start..start.saturating_add(self.limit()?))
     }
+
+    /// One page of a list that was worked out whole, and the cursor of the next.
+    fn cut<T>(&self, items: Vec<T>) -> Reply<(Vec<T>, Option<String>)> {
+        let places = self.places()?;
+        let next = next_after(&places, items.len());
+        Ok((items.into_iter().take(places.end).skip(places.start).collect(), next))
+    }
+}
+
+fn next_after(places: &Range<usize>, length: usize) -> Option<String> {
+    (places.end < length).then(|| places.end.to_string())
 }
 
 fn limit(asked: usize) -> Reply<usize> {

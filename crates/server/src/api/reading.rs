@@ -5,16 +5,15 @@ use axum::extract::{Path, Query};
 use jiff::civil::Date;
 use memcourt_core::resolve::Packet;
 use memcourt_core::{CardView, Kind, State};
-use memcourt_memory::{Listing, Memory, Question};
+use memcourt_memory::{Listing, Question};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use super::{Paging, Routes, schema};
+use super::{Paging, Routes, next_after, schema};
 use crate::caller::Caller;
 use crate::problem::{Problem, Reply};
-use crate::queue::{self, Item};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -83,7 +82,7 @@ struct Filter {
     topic: Option<String>,
 }
 
-/// List cards, oldest first
+/// List cards, newest first
 #[utoipa::path(get, path = "/cards", tag = "reading", security(("token" = ["reader"])), params(Filter, Paging),
     responses((status = OK, description = "A page of cards", body = schema::Cards)))]
 async fn list(
@@ -98,7 +97,7 @@ async fn list(
         (false, state) => vec![state.unwrap_or_default()],
     };
     (listing.kind, listing.topic) = (filter.kind, filter.topic);
-    (listing.after, listing.limit) = (paging.cursor()?, limit + 1);
+    (listing.after, listing.limit, listing.newest_first) = (paging.cursor()?, limit + 1, true);
     let mut cards = caller.read(move |memory| memory.list(&listing)).await?;
     let next = (cards.len() > limit).then(|| cards[limit - 1].id);
     cards.truncate(limit);
@@ -141,28 +140,23 @@ async fn review(
     Query(breadth): Query<Breadth>,
     Query(paging): Query<Paging>,
 ) -> Reply<Json<Value>> {
-    let review = caller.scan(move |memory| memory.review(breadth.all)).await?;
-    let (waiting, hidden) = (review.waiting(), review.hidden);
-    let (items, next) = paging.cut(queue::items(review))?;
-    let (mut conflicts, mut proposed, mut stale, mut unconfirmed) = (vec![], vec![], vec![], vec![]);
-    for item in items {
-        match item {
-            Item::Conflict(sides) => conflicts.push(sides),
-            Item::Proposal(card) => proposed.push(card),
-            Item::Stale(card) => stale.push(card),
-            Item::Unconfirmed(card) => unconfirmed.push(card),
-        }
-    }
-    Ok(Json(json!({
-        "conflicts": conflicts, "proposed": proposed, "stale": stale, "unconfirmed": unconfirmed,
-        "waiting": waiting, "hidden": hidden, "next": next,
-    })))
+    let places = paging.places()?;
+    let page = caller.survey(move |world, survey| {
+        let queue = world.queue(survey, breadth.all)?;
+        let mut page = json!(world.review(&queue, places.clone())?);
+        (page["waiting"], page["next"]) =
+            (json!(queue.waiting()), json!(next_after(&places, queue.waiting())));
+        Ok(page)
+    });
+    page.await.map(Json)
 }
 
 /// The current cards whose evidence has changed or gone
 #[utoipa::path(get, path = "/check", tag = "reading", security(("token" = ["reader"])), params(Paging),
     responses((status = OK, description = "A page of cards", body = schema::Drifted)))]
 async fn check(caller: Caller, Query(paging): Query<Paging>) -> Reply<Json<Value>> {
-    let (drifted, next) = paging.cut(caller.scan(Memory::drifted).await?)?;
-    Ok(Json(json!({ "drifted": drifted, "next": next })))
+    let checked = caller.read(|memory| Ok(memory.root().is_some())).await?;
+    let (ids, next) = paging.cut(caller.survey(|world, survey| world.drifted(survey)).await?)?;
+    let drifted = caller.read(move |memory| memory.world()?.briefs(&ids)).await?;
+    Ok(Json(json!({ "drifted": drifted, "checked": checked, "next": next })))
 }

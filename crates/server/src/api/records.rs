@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use utoipa::{IntoResponses, ToSchema};
 
-use super::schema::{Act, Authority, Card, Door, Role, Verdict};
+use super::schema::{Act, Authority, BranchState, Card, Door, FieldValue, Role, Verdict};
 
 /// The guard has ruled. It may have refused: see `guard.verdict`
 #[derive(IntoResponses)]
@@ -44,6 +44,8 @@ struct Event {
     signer: String,
     subject: Option<String>,
     batch: Option<String>,
+    /// The branch that it was made on, or opened or closed.
+    branch: Option<String>,
     /// Why the proposer asked.
     reason: Option<String>,
     requested: BTreeMap<String, Value>,
@@ -154,6 +156,72 @@ struct ImportChange {
 pub struct Adopted {
     adopted: u64,
     refused: u64,
+}
+
+#[derive(ToSchema)]
+pub struct Undone {
+    /// Cards that the import added, and requests that it left waiting.
+    retired: u64,
+    /// Cards that it changed or superseded.
+    restored: u64,
+    kept: Vec<Kept>,
+    dry_run: bool,
+}
+
+#[derive(ToSchema)]
+struct Kept {
+    card: String,
+    reason: String,
+}
+
+#[derive(ToSchema)]
+pub struct Branch {
+    id: String,
+    name: String,
+    state: BranchState,
+    #[schema(format = DateTime)]
+    opened: String,
+    reason: Option<String>,
+    closing_reason: Option<String>,
+    requests: u64,
+}
+
+#[derive(ToSchema)]
+pub struct Branches {
+    branches: Vec<Branch>,
+    next: Option<String>,
+}
+
+#[derive(ToSchema)]
+pub struct BranchReport {
+    branch: Branch,
+    /// Each card that differs, without the branch and with it.
+    changes: Vec<Change>,
+    requests: Vec<Event>,
+    /// The requests that the guard holds for a person.
+    held: Vec<Card>,
+    /// Requests that the main line no longer allows.
+    refused: Vec<Event>,
+    conflicts: Vec<Vec<Card>>,
+}
+
+#[derive(ToSchema)]
+pub struct Trial {
+    /// To use in place of the policy in force.
+    rules: Option<Vec<BTreeMap<String, Value>>>,
+    #[serde(default)]
+    before: BTreeMap<String, FieldValue>,
+    requested: BTreeMap<String, FieldValue>,
+}
+
+#[derive(ToSchema)]
+pub struct Tried {
+    /// Null when validation failed.
+    verdict: Option<Verdict>,
+    after: BTreeMap<String, FieldValue>,
+    rule: Option<String>,
+    reason: Option<String>,
+    validation: Option<Validation>,
 }
 
 #[derive(ToSchema)]

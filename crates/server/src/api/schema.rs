@@ -28,8 +28,10 @@ macro_rules! word_sets {
 word_sets! {
     Act = memcourt_core::ledger::Act;
     Authority = memcourt_core::Authority;
+    BranchState = memcourt_memory::BranchState;
     Door = memcourt_core::Door;
     EvidenceStatus = memcourt_core::view::EvidenceStatus;
+    Format = crate::transfer::Format;
     Kind = memcourt_core::Kind;
     LinkType = memcourt_core::LinkType;
     Role = crate::Role;
@@ -62,7 +64,7 @@ struct FailureDetail {
 
 #[derive(ToSchema)]
 #[serde(untagged)]
-enum FieldValue {
+pub enum FieldValue {
     Bool(bool),
     Number(f64),
     Text(String),
@@ -221,7 +223,7 @@ struct Evidence {
     sha256: String,
     /// The first and last cited line.
     lines: Option<Vec<u32>>,
-    /// Null in history, which is not re-checked.
+    /// Null where it is not re-checked: in history, and on a team's server.
     status: Option<EvidenceStatus>,
     /// The status that a changed record now states.
     now_states: Option<State>,
@@ -259,6 +261,8 @@ pub struct Cards {
 #[derive(ToSchema)]
 pub struct Drifted {
     drifted: Vec<Card>,
+    /// False on a team's server, which has no files.
+    checked: bool,
     next: Option<String>,
 }
 

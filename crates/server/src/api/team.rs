@@ -19,7 +19,6 @@ use crate::Role;
 use crate::app::App;
 use crate::caller::{AsAgent, AtLeast, Caller};
 use crate::problem::{Reply, blocking};
-use crate::state::Claimant;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -62,13 +61,9 @@ async fn proposals(
     let seat = parcel.seat;
     let receipt = caller.write(move |memory, bearer| memory.receive(bearer, parcel)).await?;
     let tidied = blocking(move || {
-        let state = app.state.within(&caller.workspace);
-        forgets.then(|| state.drop_hearings_on_cards()).transpose()?;
-        let released = receipt
-            .handed_off
-            .iter()
-            .try_for_each(|session| state.release_claims(&caller.id, Some(seat), session));
-        released.map(|()| receipt)
+        forgets.then(|| app.state.within(&caller.workspace).drop_hearings_on_cards()).transpose()?;
+        let desk = app.state.desk(&caller);
+        receipt.handed_off.iter().try_for_each(|session| desk.release(Some(seat), session)).map(|()| receipt)
     });
     tidied.await.map(Json)
 }
@@ -99,11 +94,7 @@ async fn claim(
     State(app): State<Arc<App>>,
     Json(request): Json<ClaimRequest>,
 ) -> Reply<Json<ClaimAnswer>> {
-    let answer = blocking(move || {
-        let by = Claimant { token: &caller.id, member: caller.member.as_deref().unwrap_or(&caller.id) };
-        app.state.within(&caller.workspace).claim(by, &request, Timestamp::now())
-    });
-    answer.await.map(Json)
+    blocking(move || app.state.desk(&caller).claim(&request, Timestamp::now())).await.map(Json)
 }
 
 /// This server's request counts and times, for Prometheus

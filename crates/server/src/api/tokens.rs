@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
+use super::writing::Idempotency;
 use super::{Routes, schema};
 use crate::app::App;
 use crate::caller::{AsAdmin, AtLeast};
@@ -42,19 +43,17 @@ struct NewToken {
     expires: Option<Timestamp>,
 }
 
-/// Create a token
-#[utoipa::path(post, path = "/tokens", tag = "server", security(("token" = ["admin"])),
+/// Create a token; a repeat is turned away, since a secret is shown only once
+#[utoipa::path(post, path = "/tokens", tag = "server", security(("token" = ["admin"])), params(Idempotency),
     responses((status = OK, description = "The token, whose secret is shown only this once", body = Grant)))]
 async fn create_token(
     AtLeast(caller): AsAdmin,
     State(app): State<Arc<App>>,
-    Json(new): Json<NewToken>,
+    Idempotency { key }: Idempotency,
+    Json(NewToken { role, name, expires }): Json<NewToken>,
 ) -> Reply<Json<Grant>> {
-    blocking(move || {
-        app.state.within(&caller.workspace).create_token(&caller.actor(), new.role, new.name, new.expires)
-    })
-    .await
-    .map(Json)
+    let (state, request) = (app.state.within(&caller.workspace), caller.request_id(key.as_deref())?);
+    blocking(move || state.create_token_once(&caller.actor(), role, name, expires, request)).await.map(Json)
 }
 
 /// Revoke a token, and end the sign-ins that it opened

@@ -15,7 +15,7 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::{Routes, schema};
-use crate::acts::{self, CardAct};
+use crate::acts::CardAct;
 use crate::app::App;
 use crate::caller::{AsAdmin, AsAgent, AtLeast, Caller, Plea};
 use crate::problem::{Problem, Reply};
@@ -39,7 +39,7 @@ pub fn routes() -> Routes {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Header)]
 pub struct Idempotency {
-    /// A repeat with the same key, token and address writes nothing, and gets the first ruling.
+    /// A repeat with the same key, token and address changes nothing.
     #[serde(rename = "Idempotency-Key")]
     #[param(min_length = 1, max_length = 255, nullable = false)]
     pub key: Option<String>,
@@ -51,8 +51,9 @@ impl<S: Sync> FromRequestParts<S> for Idempotency {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Reply<Self> {
         let Some(given) = parts.headers.get("idempotency-key") else { return Ok(Self { key: None }) };
         match given.to_str() {
+            // The query is part of the address, since it may name a branch.
             Ok(key) if (1..=KEY_BYTES).contains(&key.len()) => {
-                Ok(Self { key: Some(format!("{} {key}", parts.uri.path())) })
+                Ok(Self { key: Some(format!("{} {key}", parts.uri)) })
             }
             _ => Err(Problem::invalid(format!(
                 "an Idempotency-Key is 1 to {KEY_BYTES} ASCII characters; use a UUID"
@@ -167,28 +168,22 @@ struct Links {
     to: Vec<String>,
 }
 
-/// Relate a card to others; `supersedes` settles a conflict
-#[utoipa::path(post, path = "/cards/{card}/link", tag = "writing", security(("token" = ["agent"])),
-    params(schema::CardName, Idempotency), request_body = schema::Links, responses(schema::Ruled))]
-async fn link(
-    AtLeast(caller): AsAgent,
-    Path(card): Path<String>,
-    key: Idempotency,
-    Json(body): Json<Map<String, Value>>,
-) -> Reply {
-    change_links(&caller, card, key, body, false).await
+macro_rules! link_acts {
+    ($(#[doc = $doc:literal] $name:ident: $path:literal, remove = $remove:literal;)+) => {$(
+        #[doc = $doc]
+        #[utoipa::path(post, path = $path, tag = "writing", security(("token" = ["agent"])),
+            params(schema::CardName, Idempotency), request_body = schema::Links, responses(schema::Ruled))]
+        async fn $name(caller: AsAgent, card: Path<String>, key: Idempotency, body: Json<Map<String, Value>>) -> Reply {
+            change_links(&caller.0, card.0, key, body.0, $remove).await
+        }
+    )+};
 }
 
-/// Take links away
-#[utoipa::path(post, path = "/cards/{card}/unlink", tag = "writing", security(("token" = ["agent"])),
-    params(schema::CardName, Idempotency), request_body = schema::Links, responses(schema::Ruled))]
-async fn unlink(
-    AtLeast(caller): AsAgent,
-    Path(card): Path<String>,
-    key: Idempotency,
-    Json(body): Json<Map<String, Value>>,
-) -> Reply {
-    change_links(&caller, card, key, body, true).await
+link_acts! {
+    /// Relate a card to others; `supersedes` settles a conflict
+    link: "/cards/{card}/link", remove = false;
+    /// Take links away
+    unlink: "/cards/{card}/unlink", remove = true;
 }
 
 async fn change_links(
@@ -199,9 +194,5 @@ async fn change_links(
     remove: bool,
 ) -> Reply {
     let (reason, Links { kind, to }) = Reason::beside(body)?;
-    ruled(
-        caller
-            .submit(reason.plea(key), move |memory| acts::linking(memory, &card, kind, &to, remove))
-            .await?,
-    )
+    ruled(caller.submit(reason.plea(key), move |memory| memory.linking(&card, kind, &to, remove)).await?)
 }

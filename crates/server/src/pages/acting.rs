@@ -7,7 +7,7 @@ use memcourt_core::LinkType;
 
 use super::form::Posted;
 use super::frame::show_ruling;
-use crate::acts::{self, CardAct};
+use crate::acts::CardAct;
 use crate::app::App;
 use crate::caller::{AsAgent, AtLeast};
 use crate::problem::{Problem, Reply};
@@ -23,9 +23,7 @@ pub async fn act(AtLeast(caller): AsAgent, State(app): State<Arc<App>>, form: Po
     let ruling = if act == HOLDS {
         let others: Vec<String> =
             plea.saw.iter().map(|(id, _)| id.to_string()).filter(|id| *id != card).collect();
-        caller
-            .submit(plea, move |memory| acts::linking(memory, &card, LinkType::Supersedes, &others, false))
-            .await?
+        caller.submit(plea, move |memory| memory.linking(&card, LinkType::Supersedes, &others, false)).await?
     } else {
         let act: CardAct = act.parse().map_err(|_| unchosen())?;
         if act == CardAct::Forget && !form.values.has("sure") {
@@ -41,8 +39,7 @@ pub async fn act(AtLeast(caller): AsAgent, State(app): State<Arc<App>>, form: Po
 pub async fn link(AtLeast(caller): AsAgent, Path(card): Path<String>, form: Posted) -> Reply {
     let kind = form.values.parsed("type")?.ok_or_else(|| Problem::invalid("choose how the cards relate"))?;
     let (others, remove) = (form.values.lines("to"), form.values.has("remove"));
-    let ruling = caller
-        .submit(form.plea()?, move |memory| acts::linking(memory, &card, kind, &others, remove))
-        .await?;
+    let ruling =
+        caller.submit(form.plea()?, move |memory| memory.linking(&card, kind, &others, remove)).await?;
     Ok(show_ruling(form.values.get("back"), &ruling.record))
 }

@@ -22,18 +22,31 @@ struct Agents {
     handoffs: Vec<CardView>,
     /// A damaged record of sessions must not read as "no debt", or hide the rest of the page.
     debts: Result<Vec<SessionDebt>>,
+    /// The first few, and how many there are.
     drifted: Vec<CardView>,
+    drifted_in_all: usize,
+    has_files: bool,
     capsule: Capsule,
 }
 
 pub async fn page(frame: Frame) -> Reply {
     let prompt = frame.query.text("prompt");
-    let read = frame.caller.scan(move |memory| {
-        let debts = memory.workspace().map_or(Ok(Vec::new()), memcourt_agent::open_debt);
-        Ok((handoffs(memory)?, debts, memory.drifted()?, memcourt_agent::capsule(memory, prompt.as_deref())?))
+    let drift = frame.caller.survey(|world, survey| {
+        let all = world.drifted(survey)?;
+        Ok((world.briefs(&all[..all.len().min(SHOWN)])?, all.len()))
     });
-    let (handoffs, debts, drifted, capsule) = read.await?;
-    render(&Agents { frame, handoffs, debts, drifted, capsule })
+    let (drifted, drifted_in_all) = drift.await?;
+    let read = frame.caller.read(move |memory| {
+        let debts = memory.workspace().map_or(Ok(Vec::new()), memcourt_agent::open_debt);
+        Ok((
+            handoffs(memory)?,
+            debts,
+            memory.root().is_some(),
+            memcourt_agent::capsule(memory, prompt.as_deref())?,
+        ))
+    });
+    let (handoffs, debts, has_files, capsule) = read.await?;
+    render(&Agents { frame, handoffs, debts, drifted, drifted_in_all, has_files, capsule })
 }
 
 fn handoffs(memory: &Memory) -> Result<Vec<CardView>> {

@@ -10,7 +10,6 @@ use super::frame::{Frame, address, render};
 use super::review::Matter;
 use super::words::{self, Recorded, Shown};
 use crate::problem::Reply;
-use crate::queue::Item;
 
 #[derive(Template)]
 #[template(path = "begin.html")]
@@ -38,7 +37,7 @@ pub async fn page(frame: Frame) -> Reply {
     let mut question = Question::new(text);
     (question.as_of, question.explain) = (frame.query.parsed("as_of")?, true);
     let packet = frame.caller.read(move |memory| memory.ask(&question)).await?;
-    let conflicts = packet.conflicts.iter().map(|sides| Matter::of(Item::Conflict(sides.clone()))).collect();
+    let conflicts = packet.conflicts.iter().cloned().map(Matter::conflict).collect();
     render(&Answer { frame, packet, conflicts })
 }
 

@@ -1,8 +1,8 @@
 //! The list of cards, searched, filtered and paged.
 
 use askama::Template;
-use memcourt_core::{CardView, Kind, State, text};
-use memcourt_memory::{ErrorKind, Listing, Memory, Result, Tally};
+use memcourt_core::{CardView, Cards as _, Kind, Lookup, State, text};
+use memcourt_memory::{Listing, Memory, Result, Tally};
 
 use super::frame::{Frame, render};
 use super::words::{self, Recorded, Shown};
@@ -29,7 +29,7 @@ pub async fn page(frame: Frame) -> Reply {
     };
     (listing.kind, listing.topic, listing.after) =
         (query.parsed("kind")?, query.text("topic"), query.parsed("after")?);
-    (listing.limit, listing.brief) = (PAGE + 1, true);
+    (listing.limit, listing.brief, listing.newest_first) = (PAGE + 1, true, true);
     let words = query.text("q");
     let (tally, mut cards) =
         frame.caller.read(move |memory| Ok((memory.tally()?, find(memory, words, &listing)?))).await?;
@@ -49,9 +49,11 @@ fn chosen_state(frame: &Frame) -> &str {
 
 fn find(memory: &Memory, words: Option<String>, listing: &Listing) -> Result<Vec<CardView>> {
     let Some(words) = words else {
-        return memory
-            .list(listing)
-            .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(Vec::new()) } else { Err(error) });
+        // An unknown topic is an empty list here, and not an error that looks through all topics for a near one.
+        return match listing.topic.as_deref().map(Lookup::topic) {
+            Some(topic) if memory.world()?.find(&topic, State::ALL, 1)?.is_empty() => Ok(Vec::new()),
+            _ => memory.list(listing),
+        };
     };
     let (mut found, topic) = (memory.search(&words, MATCHES)?, listing.topic.as_deref().map(text::fold));
     let shown = found.iter().position(|card| Some(card.id) == listing.after).map_or(0, |last| last + 1);

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use memcourt_core::history::Difference;
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
@@ -19,6 +20,10 @@ pub struct Row {
     pub name: String,
     pub before: Vec<(bool, String)>,
     pub after: Vec<(bool, String)>,
+}
+
+pub fn rows(differences: &[Difference]) -> Vec<Row> {
+    differences.iter().map(|each| row(&each.name, &each.before, &each.after)).collect()
 }
 
 pub fn row(name: &str, before: &Value, after: &Value) -> Row {

@@ -65,7 +65,7 @@ fn conclude(outcome: Reply<Ruling>, mut again: Edit) -> Reply {
     Ok((StatusCode::BAD_REQUEST, render(&again)?).into_response())
 }
 
-fn new_card(form: &Values) -> Reply<NewCard> {
+pub fn new_card(form: &Values) -> Reply<NewCard> {
     let mut new = NewCard::new(form.get("text"));
     (new.title, new.topic, new.why, new.source) =
         (form.text("title"), form.text("topic"), form.text("rationale"), form.text("source"));

@@ -66,7 +66,7 @@ impl<N: Into<String>> FromIterator<(N, String)> for Values {
 /// A form that came from one of this caller's own pages.
 pub struct Posted {
     pub values: Values,
-    key: Option<String>,
+    pub key: Option<String>,
 }
 
 impl<S: Send + Sync> FromRequest<S> for Posted {

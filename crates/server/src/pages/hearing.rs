@@ -15,7 +15,6 @@ use super::words::{self, Recorded, Shown};
 use crate::caller::AsAgent;
 use crate::hearings::{self, Opening};
 use crate::problem::Reply;
-use crate::queue;
 
 const ITEMS_OFFERED: usize = 6;
 
@@ -37,27 +36,27 @@ struct Follow {
 }
 
 pub async fn choose(frame: Frame) -> Reply {
-    let asked = frame.query.text("card");
-    let cards = frame.caller.scan(move |memory| match asked {
-        Some(card) => Ok(vec![memory.show(&card)?]),
+    let cards = match frame.query.text("card") {
+        Some(card) => vec![frame.caller.read(move |memory| memory.show(&card)).await?],
         None => {
-            let matters = queue::items(memory.review(false)?).take(ITEMS_OFFERED).map(Matter::of);
-            Ok(matters.filter_map(|matter| matter.first().cloned()).collect())
+            let first = frame
+                .caller
+                .survey(|world, survey| world.review(&world.queue(survey, false)?, 0..ITEMS_OFFERED));
+            Matter::all_in(first.await?).filter_map(|matter| matter.first().cloned()).collect()
         }
-    });
-    let cards = cards.await?;
+    };
     let cases = Case::bundled_names().into_iter().map(Case::bundled).collect::<Result<_>>()?;
     render(&Choose { frame, cases, cards })
 }
 
-pub async fn open(_: AsAgent, frame: Frame, Posted { values, .. }: Posted) -> Reply {
+pub async fn open(_: AsAgent, frame: Frame, Posted { values, key }: Posted) -> Reply {
     let opening = Opening {
         case: values.text("case"),
         card: values.text("card"),
         topic: None,
         replay: values.has("replay"),
     };
-    let (id, _) = opening.open(&frame.app, &frame.caller).await?;
+    let (id, _) = opening.open(&frame.app, &frame.caller, key).await?;
     Ok(Redirect::to(&format!("/hearings/{id}")).into_response())
 }
 
@@ -66,7 +65,11 @@ pub async fn follow(frame: Frame, Path(id): Path<String>) -> Reply {
 }
 
 pub async fn advance(frame: Frame, Path(id): Path<String>, form: Posted) -> Reply {
-    let turns = hearings::advance(&frame.app, &frame.caller, &id, form.values.has("run")).await?.events.len();
+    let hearing = match form.values.has("run") {
+        true => hearings::run(&frame.app, &frame.caller, &id).await?,
+        false => hearings::step(&frame.app, &frame.caller, &id, None).await?,
+    };
+    let turns = hearing.events.len();
     // The turn makes it a new address, which a browser loads where it would otherwise only scroll.
     Ok(Redirect::to(&format!("/hearings/{id}?turn={turns}#latest")).into_response())
 }

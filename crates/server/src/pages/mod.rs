@@ -65,7 +65,7 @@ pub fn router(app: &Arc<App>) -> Router<Arc<App>> {
         .route("/hearings/{id}", get(hearing::follow).post(hearing::advance))
         .route("/hearings/{id}/audit", get(hearing::audit))
         .route("/agents", get(agents::page).post(agents::close_debt))
-        .route("/branches", get(branches::page).post(branches::close))
+        .route("/branches", get(branches::page).post(branches::change))
         .route("/ledger", get(ledger::page))
         .route("/policy", post(ledger::apply_policy))
         .route("/transfer", get(transfer::page))

@@ -2,12 +2,12 @@
 
 use askama::Template;
 use memcourt_core::CardView;
+use memcourt_memory::{Proposed, Review};
 
 use super::acting::HOLDS;
 use super::frame::{Frame, render};
 use super::words::{self, Recorded, Shown};
 use crate::problem::Reply;
-use crate::queue::{self, Item};
 
 const LISTED: usize = 12;
 /// One for each digit key.
@@ -41,12 +41,15 @@ pub struct Choice {
 }
 
 pub async fn page(frame: Frame) -> Reply {
-    let everything = frame.query.has("all");
-    let review = frame.caller.scan(move |memory| memory.review(everything)).await?;
-    let (waiting, hidden) = (review.waiting(), review.hidden);
-    let at = frame.query.parsed("at")?.unwrap_or(0).min(waiting.saturating_sub(1));
-    let listed = queue::items(review).enumerate().skip(at - at % LISTED).take(LISTED);
-    let listed = listed.map(|(place, item)| (place, Matter::of(item))).collect();
+    let (everything, asked) = (frame.query.has("all"), frame.query.parsed("at")?.unwrap_or(0));
+    let read = frame.caller.survey(move |world, survey| {
+        let queue = world.queue(survey, everything)?;
+        let at = queue.waiting().saturating_sub(1).min(asked);
+        let first = at - at % LISTED;
+        Ok((world.review(&queue, first..first + LISTED)?, first, at, queue.waiting()))
+    });
+    let (review, first, at, waiting) = read.await?;
+    let (hidden, listed) = (review.hidden, (first..).zip(Matter::all_in(review)).collect());
     render(&ReviewPage { frame, listed, at, waiting, hidden })
 }
 
@@ -65,61 +68,60 @@ impl ReviewPage {
 }
 
 impl Matter {
-    pub fn of(item: Item) -> Self {
-        let choices = |card: &CardView, acts: [(&str, &str); 2]| {
-            let choice = |(key, act): (&str, &str)| Choice {
-                key: key.to_owned(),
-                label: words::sentence(act),
-                value: format!("{act}:{}", card.id),
-            };
-            Vec::from(acts.map(choice))
+    /// In the queue's order.
+    pub fn all_in(review: Review) -> impl Iterator<Item = Self> {
+        (review.conflicts.into_iter().map(Self::conflict))
+            .chain(review.proposed.into_iter().map(Self::proposal))
+            .chain(review.stale.into_iter().map(Self::stale))
+            .chain(review.unconfirmed.into_iter().map(Self::unconfirmed))
+    }
+
+    pub fn conflict(mut sides: Vec<CardView>) -> Self {
+        sides.truncate(MOST_SIDES);
+        let holds = |(number, side): (usize, &CardView)| Choice {
+            key: number.to_string(),
+            label: format!("Side {number} holds"),
+            value: format!("{HOLDS}:{}", side.id),
         };
-        let decide = [("a", "adopt"), ("r", "reject")];
-        match item {
-            Item::Conflict(mut sides) => {
-                sides.truncate(MOST_SIDES);
-                let holds = |(number, side): (usize, &CardView)| Choice {
-                    key: number.to_string(),
-                    label: format!("Side {number} holds"),
-                    value: format!("{HOLDS}:{}", side.id),
-                };
-                Self {
-                    kind: "Conflict",
-                    tone: "bad",
-                    question: "Which one holds? It will replace the rest.",
-                    choices: (1..).zip(&sides).map(holds).collect(),
-                    sides: (1..).zip(sides).map(|(number, side)| (format!("Side {number}"), side)).collect(),
-                }
-            }
-            Item::Proposal(proposed) => {
-                let heading = proposed
-                    .card
-                    .motion
-                    .as_ref()
-                    .map_or("Proposed".into(), |motion| format!("Proposed: {}", motion.act));
-                let against = proposed.against.into_iter().map(|card| ("On record".to_owned(), card));
-                Self {
-                    kind: "Proposal",
-                    tone: "wait",
-                    question: "Should the proposal be put in force?",
-                    choices: choices(&proposed.card, decide),
-                    sides: [(heading, proposed.card)].into_iter().chain(against).collect(),
-                }
-            }
-            Item::Stale(card) => Self {
-                kind: "Stale",
-                tone: "wait",
-                question: "What it rests on has changed. Does it still hold?",
-                choices: choices(&card, [("a", "affirm"), ("r", "retire")]),
-                sides: vec![("On record".into(), card)],
-            },
-            Item::Unconfirmed(card) => Self {
-                kind: "Unconfirmed",
-                tone: "plain",
-                question: "An agent wrote this. Should it stand on your authority?",
-                choices: choices(&card, decide),
-                sides: vec![("On record".into(), card)],
-            },
+        Self {
+            kind: "Conflict",
+            tone: "bad",
+            question: "Which one holds? It will replace the rest.",
+            choices: (1..).zip(&sides).map(holds).collect(),
+            sides: (1..).zip(sides).map(|(number, side)| (format!("Side {number}"), side)).collect(),
+        }
+    }
+
+    fn proposal(Proposed { card, against, .. }: Proposed) -> Self {
+        let heading =
+            card.motion.as_ref().map_or("Proposed".into(), |motion| format!("Proposed: {}", motion.act));
+        let against = against.into_iter().map(|card| ("On record".to_owned(), card));
+        Self {
+            kind: "Proposal",
+            tone: "wait",
+            question: "Should the proposal be put in force?",
+            choices: choices(&card, "adopt", "reject"),
+            sides: [(heading, card)].into_iter().chain(against).collect(),
+        }
+    }
+
+    fn stale(card: CardView) -> Self {
+        Self {
+            kind: "Stale",
+            tone: "wait",
+            question: "What it rests on has changed. Does it still hold?",
+            choices: choices(&card, "affirm", "retire"),
+            sides: vec![("On record".into(), card)],
+        }
+    }
+
+    fn unconfirmed(card: CardView) -> Self {
+        Self {
+            kind: "Unconfirmed",
+            tone: "plain",
+            question: "An agent wrote this. Should it stand on your authority?",
+            choices: choices(&card, "adopt", "reject"),
+            sides: vec![("On record".into(), card)],
         }
     }
 
@@ -130,4 +132,13 @@ impl Matter {
     pub fn saw(&self) -> String {
         self.sides.iter().map(|(_, card)| card.seen()).collect::<Vec<_>>().join(" ")
     }
+}
+
+fn choices(card: &CardView, yes: &str, no: &str) -> Vec<Choice> {
+    let choice = |(key, act): (&str, &str)| Choice {
+        key: key.to_owned(),
+        label: words::sentence(act),
+        value: format!("{act}:{}", card.id),
+    };
+    [("a", yes), ("r", no)].map(choice).into()
 }

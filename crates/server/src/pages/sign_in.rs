@@ -106,6 +106,7 @@ async fn visitor(
             workspace: memcourt_team::DEFAULT_WORKSPACE.into(),
             csrf,
             memory,
+            branch: None,
         }
     };
     // A public server's state is in the process, so this does not block.

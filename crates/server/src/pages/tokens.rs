@@ -32,7 +32,10 @@ pub async fn change(_: AsAdmin, frame: Frame, form: Posted) -> Reply {
     }
     let (role, days) = (values.parsed("role")?.unwrap_or(Role::Reader), values.parsed::<u16>("days")?);
     let expires = days.map(|days| Timestamp::now() + SignedDuration::from_hours(24 * i64::from(days)));
-    let created = blocking(move || state.create_token(&actor, role, values.text("name"), expires)).await?;
+    let request = frame.caller.request_id(form.key.as_deref())?;
+    let created =
+        blocking(move || state.create_token_once(&actor, role, values.text("name"), expires, request))
+            .await?;
     show(frame, Some(created)).await
 }
 

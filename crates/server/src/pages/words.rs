@@ -109,22 +109,8 @@ pub trait Recorded {
 impl Recorded for EventView {
     fn outcome(&self) -> (&'static str, &'static str) {
         let waits = self.changes.iter().any(|change| change.after.state == State::Proposed);
-        let done = match self.act {
-            Act::Genesis => "Ledger founded",
-            Act::Remember => "Remembered",
-            Act::Import => "Imported",
-            Act::Amend => "Corrected",
-            Act::Adopt => "Adopted",
-            Act::Reject => "Rejected",
-            Act::Reopen => "Reopened",
-            Act::Retire => "Retired",
-            Act::Forget => "Forgotten",
-            Act::Link => "Linked",
-            Act::Unlink => "Unlinked",
-            Act::Affirm => "Affirmed",
-            Act::Policy => "Policy applied",
-            other => other.as_str(),
-        };
+        // The pages call amending "correcting".
+        let done = if self.act == Act::Amend { "Corrected" } else { self.act.done() };
         match self.verdict() {
             None if self.validation.ok => (done, "plain"),
             None => ("Not valid, and nothing changed", "bad"),
@@ -153,14 +139,7 @@ impl Recorded for EventView {
 
     fn effects(&self) -> Vec<(&CardView, Vec<Row>)> {
         let changed = self.changes.iter().filter(|change| !change.diff.is_empty());
-        changed
-            .map(|change| {
-                (
-                    &change.after,
-                    change.diff.iter().map(|each| diff::row(&each.name, &each.before, &each.after)).collect(),
-                )
-            })
-            .collect()
+        changed.map(|change| (&change.after, diff::rows(&change.diff))).collect()
     }
 }
 

@@ -1,34 +1,44 @@
 //! Leases on named tasks. They tell agents what others are doing, and no rule reads them.
 
 use jiff::Timestamp;
+use memcourt_agent::mcp::Claims;
 use memcourt_core::{GroupId, secrets, text};
-use memcourt_memory::team::{Claim, ClaimAnswer, ClaimRequest};
-use memcourt_memory::{Error, Result};
+use memcourt_memory::team::{Claim, ClaimAnswer, ClaimRequest, USUAL_CLAIM_SECONDS};
+use memcourt_memory::{Error, Memory, Result};
 
 use super::ServerState;
 use super::sql::Row;
+use crate::caller::Caller;
 
 const NAME_BYTES: usize = 200;
 const LONGEST_SECONDS: u32 = 24 * 60 * 60;
 const MOST_CLAIMS: i64 = 1_000;
 const COLUMNS: &str = "task, member, session, expires, holder";
 
-/// Who asks: a token, and the member that it names.
-#[derive(Clone, Copy)]
-pub struct Claimant<'a> {
-    pub token: &'a str,
-    pub member: &'a str,
+/// One token's way to its workspace's claims.
+#[derive(Clone)]
+pub struct Desk {
+    state: ServerState,
+    token: String,
+    member: String,
 }
 
 impl ServerState {
+    pub(crate) fn desk(&self, caller: &Caller) -> Desk {
+        let member = caller.member.clone().unwrap_or_else(|| caller.id.clone());
+        Desk { state: self.within(&caller.workspace), token: caller.id.clone(), member }
+    }
+
     pub(crate) fn claims(&self) -> Result<Vec<Claim>> {
         let sql = format!(
             "SELECT {COLUMNS} FROM claims WHERE workspace = $1 AND expires > $2 ORDER BY expires, task"
         );
         self.sql.read(&sql, &[&self.workspace, &Timestamp::now().as_second()])?.iter().map(claim).collect()
     }
+}
 
-    pub(crate) fn claim(&self, by: Claimant, request: &ClaimRequest, now: Timestamp) -> Result<ClaimAnswer> {
+impl Desk {
+    pub fn claim(&self, request: &ClaimRequest, now: Timestamp) -> Result<ClaimAnswer> {
         let (task, session) =
             (checked(&request.task)?, checked(request.session.as_deref().unwrap_or_default())?);
         if task.is_empty() || request.seconds > LONGEST_SECONDS {
@@ -36,8 +46,8 @@ impl ServerState {
                 "a claim names a task, and lasts at most a day; claim it again to renew it",
             ));
         }
-        let (workspace, key, holder) = (&self.workspace, text::fold(&task), holder(by.token, request.seat));
-        self.sql.transaction(Some(&format!("claims {workspace}")), |run| {
+        let (workspace, key, holder) = (&self.state.workspace, text::fold(&task), self.holder(request.seat));
+        self.state.sql.transaction(Some(&format!("claims {workspace}")), |run| {
             run("DELETE FROM claims WHERE workspace = $1 AND expires <= $2", &[workspace, &now.as_second()])?;
             let held = run(
                 &format!("SELECT {COLUMNS} FROM claims WHERE workspace = $1 AND key = $2"),
@@ -57,7 +67,7 @@ impl ServerState {
                 "INSERT INTO claims SELECT $1, $2, $3, $4, $5, $6, $7
                  WHERE (SELECT count(*) FROM claims WHERE workspace = $1) < {MOST_CLAIMS} RETURNING {COLUMNS}"
             );
-            let taken = run(&sql, &[workspace, &key, &task, &holder, &by.member, &session, &expires])?;
+            let taken = run(&sql, &[workspace, &key, &task, &holder, &self.member, &session, &expires])?;
             let full =
                 || Error::invalid(format!("{MOST_CLAIMS} tasks are claimed already; release some first"));
             Ok(ClaimAnswer { granted: true, claim: Some(claim(taken.first().ok_or_else(full)?)?) })
@@ -65,16 +75,27 @@ impl ServerState {
     }
 
     /// A handoff ends its session's claims, and those that the same laptop made with no session.
-    pub(crate) fn release_claims(&self, token: &str, seat: Option<GroupId>, session: &str) -> Result<()> {
+    pub fn release(&self, seat: Option<GroupId>, session: &str) -> Result<()> {
         let sql = "DELETE FROM claims WHERE workspace = $1 AND holder = $2 AND session IN ('', $3)";
-        self.sql
-            .write(sql, &[&self.workspace, &holder(token, seat), &checked(session).unwrap_or_default()])
-            .map(drop)
+        let session = checked(session).unwrap_or_default();
+        self.state.sql.write(sql, &[&self.state.workspace, &self.holder(seat), &session]).map(drop)
+    }
+
+    fn holder(&self, seat: Option<GroupId>) -> String {
+        seat.map_or_else(|| self.token.clone(), |seat| format!("{} {seat}", self.token))
     }
 }
 
-fn holder(token: &str, seat: Option<GroupId>) -> String {
-    seat.map_or_else(|| token.to_owned(), |seat| format!("{token} {seat}"))
+impl Claims for Desk {
+    fn take(&self, _: &Memory, task: &str, session: Option<String>) -> Result<ClaimAnswer> {
+        let request =
+            ClaimRequest { task: task.to_owned(), seconds: USUAL_CLAIM_SECONDS, seat: None, session };
+        self.claim(&request, Timestamp::now())
+    }
+
+    fn end(&self, session: &str) -> Result<()> {
+        self.release(None, session)
+    }
 }
 
 fn checked(name: &str) -> Result<String> {
@@ -106,7 +127,8 @@ mod tests {
             [("a", 0), ("b", 59), ("a", 59), ("b", 60), ("b", 119), ("a", 120)].map(|(token, at)| {
                 let request = ClaimRequest { task: "Upgrade".into(), seconds: 60, seat: None, session: None };
                 let now = Timestamp::from_second(at).unwrap();
-                state.claim(Claimant { token, member: token }, &request, now).unwrap().granted
+                let desk = Desk { state: state.clone(), token: token.into(), member: token.into() };
+                desk.claim(&request, now).unwrap().granted
             });
         assert_eq!(granted, [true, false, true, false, true, false]);
     }

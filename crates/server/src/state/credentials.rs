@@ -5,8 +5,8 @@
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use jiff::{SignedDuration, Timestamp};
-use memcourt_core::{Actor, Digest, GroupId, words};
-use memcourt_memory::{Error, ErrorKind, Result, keys};
+use memcourt_core::{Actor, Digest, GroupId, Nonce, words};
+use memcourt_memory::{Error, ErrorKind, Result, keys, require_person};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -61,7 +61,19 @@ impl ServerState {
         name: Option<String>,
         expires: Option<Timestamp>,
     ) -> Result<Grant> {
-        require_person(actor, "create")?;
+        self.create_token_once(actor, role, name, expires, keys::nonce()?)
+    }
+
+    /// The token's ID follows from `request`, so a repeat is refused. Its secret does not.
+    pub(crate) fn create_token_once(
+        &self,
+        actor: &Actor,
+        role: Role,
+        name: Option<String>,
+        expires: Option<Timestamp>,
+        request: Nonce,
+    ) -> Result<Grant> {
+        require_person(actor, "create a token")?;
         // The name goes into signed events, where nothing can erase it.
         let is_identifier = |name: &str| {
             (1..=NAME_BYTES).contains(&name.len())
@@ -75,7 +87,8 @@ impl ServerState {
         if expires.is_some_and(|expires| expires <= Timestamp::now()) {
             return Err(Error::invalid("the token would have expired already; give a time in the future"));
         }
-        let token = self.token(role, expires)?;
+        let id = GroupId(Digest::of(&[&request.0]).prefix()).to_string();
+        let token = Token { id, ..self.token(role, expires)? };
         // In a team, every event names its member.
         let name =
             name.or_else(|| matches!(*self.sql, Sql::Postgres(_)).then(|| format!("token-{}", token.id)));
@@ -91,7 +104,7 @@ impl ServerState {
     }
 
     pub fn revoke_token(&self, actor: &Actor, id: &str) -> Result<Token> {
-        require_person(actor, "revoke")?;
+        require_person(actor, "revoke a token")?;
         self.sql.write(
             "UPDATE credentials SET revoked = coalesce(revoked, $1) WHERE id = $2 AND workspace = $3",
             &[&Timestamp::now().as_second(), &id, &self.workspace],
@@ -151,24 +164,23 @@ impl ServerState {
 
     fn issue(&self, kind: Kind, about: Token) -> Result<Grant> {
         let secret = new_secret(kind.prefix())?;
-        self.sql.write(
-            "DELETE FROM credentials WHERE kind <> $1 AND expires <= $2",
-            &[&Kind::Token.as_str(), &Timestamp::now().as_second()],
-        )?;
         let (created, expires) = (about.created.as_second(), about.expires.map(Timestamp::as_second));
-        self.sql.write(
-            "INSERT INTO credentials VALUES ($1, $2, $3, $4, $5, $6, $7, NULL, $8)",
-            &[
-                &hash(&secret),
-                &about.id,
-                &kind.as_str(),
-                &about.role.as_str(),
-                &about.name,
-                &created,
-                &expires,
-                &about.workspace,
-            ],
-        )?;
+        self.sql.transaction(Some("credentials"), |run| {
+            run(
+                "DELETE FROM credentials WHERE kind <> $1 AND expires <= $2",
+                &[&Kind::Token.as_str(), &Timestamp::now().as_second()],
+            )?;
+            let Token { id, role, name, workspace, .. } = &about;
+            if kind == Kind::Token && !run("SELECT id FROM credentials WHERE id = $1", &[id])?.is_empty() {
+                return Err(Error::invalid(format!(
+                    "this request has made the token {id} already, and its secret cannot be shown again; if that was lost, revoke it and make another"
+                )));
+            }
+            run(
+                "INSERT INTO credentials VALUES ($1, $2, $3, $4, $5, $6, $7, NULL, $8)",
+                &[&hash(&secret), id, &kind.as_str(), &role.as_str(), name, &created, &expires, workspace],
+            )
+        })?;
         Ok(Grant { token: secret, about })
     }
 
@@ -219,11 +231,6 @@ pub fn new_secret(prefix: &str) -> Result<String> {
 
 fn hash(secret: &str) -> [u8; 32] {
     Digest::of(&[secret.as_bytes()]).0
-}
-
-fn require_person(actor: &Actor, verb: &str) -> Result<()> {
-    let refusal = format!("only a person may {verb} a token; ask one to do it in their own terminal");
-    actor.is_person().then_some(()).ok_or_else(|| Error::new(ErrorKind::Refused, refusal))
 }
 
 #[cfg(test)]

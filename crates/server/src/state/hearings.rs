@@ -2,11 +2,12 @@
 
 use axum::http::StatusCode;
 use jiff::Timestamp;
+use memcourt_core::Nonce;
 use memcourt_hearing::Hearing;
 use memcourt_memory::{Error, Result};
 
+use super::ServerState;
 use super::sql::Row;
-use super::{ServerState, new_secret};
 use crate::problem::{Problem, Reply};
 
 const LIFE_SECONDS: i64 = 60 * 60;
@@ -24,14 +25,15 @@ pub const SCHEMA: &str = "
         expires INTEGER NOT NULL,
         sitting_until INTEGER NOT NULL,
         quotes_cards INTEGER NOT NULL,
-        content TEXT NOT NULL
+        content TEXT NOT NULL,
+        turn_keys TEXT NOT NULL
     );
     CREATE INDEX hearings_by_owner ON hearings (owner);";
 
 impl ServerState {
-    /// Gives the hearing's ID, which cannot be guessed.
-    pub(crate) fn keep_hearing(&self, owner: &str, hearing: Hearing) -> Reply<String> {
-        let (id, now, content) = (new_secret("")?, Timestamp::now().as_second(), written(&hearing)?);
+    /// A hearing that has this ID already stays as it is.
+    pub(crate) fn keep_hearing(&self, owner: &str, id: &str, hearing: &Hearing) -> Reply<()> {
+        let (now, content) = (Timestamp::now().as_second(), written(hearing)?);
         self.hearings.transaction(Some("hearings"), |run| {
             let last = run("SELECT coalesce(max(place), 0) FROM hearings WHERE owner = $1", &[&owner])?;
             let place = 1 + last.first().map_or(Ok(0), |row| row.get::<i64>(0))?;
@@ -40,10 +42,11 @@ impl ServerState {
                 &[&now, &owner, &(place - MOST_EACH)],
             )?;
             let (expires, quotes_cards) = (now + LIFE_SECONDS, i64::from(hearing.case.is_on_memory()));
-            let sql = "INSERT INTO hearings VALUES ($1, $2, $3, $4, $5, 0, $6, $7)";
+            let sql =
+                "INSERT INTO hearings VALUES ($1, $2, $3, $4, $5, 0, $6, $7, '') ON CONFLICT DO NOTHING";
             run(sql, &[&id, &self.workspace, &owner, &place, &expires, &quotes_cards, &content])
         })?;
-        Ok(id)
+        Ok(())
     }
 
     pub(crate) fn hearing(&self, owner: &str, id: &str) -> Reply<Hearing> {
@@ -51,29 +54,32 @@ impl ServerState {
         read(&self.hearings.read(sql, &[&id, &owner, &Timestamp::now().as_second()])?)
     }
 
-    /// Runs `turn` on the hearing, with no lock held, and keeps what comes of it.
+    /// Runs `turn` on the hearing, with no lock held, and keeps what comes of it. A repeat of `request` runs nothing.
     pub(crate) fn advance_hearing(
         &self,
         owner: &str,
         id: &str,
+        request: Nonce,
         turn: impl FnOnce(&mut Hearing) -> Result<()>,
     ) -> Reply<Hearing> {
         self.hearing(owner, id)?;
         // Two turns at once would pay the model twice.
         let now = Timestamp::now().as_second();
         let until = now + TURN_SECONDS;
-        let sql =
-            "UPDATE hearings SET sitting_until = $1 WHERE id = $2 AND sitting_until <= $3 RETURNING content";
+        let sql = "UPDATE hearings SET sitting_until = $1 WHERE id = $2 AND sitting_until <= $3 RETURNING content, turn_keys";
         let claimed = self.hearings.write(sql, &[&until, &id, &now])?;
-        if claimed.is_empty() {
+        let Some(row) = claimed.first() else {
             let message = "a turn of this hearing is being taken; wait for it, and look again";
             return Err(Problem::new(StatusCode::CONFLICT, message));
-        }
-        let mut hearing = read(&claimed)?;
-        let taken = turn(&mut hearing).and_then(|()| written(&hearing));
-        let sql = "UPDATE hearings SET content = coalesce($1, content), sitting_until = 0
+        };
+        let (mut hearing, keys) = (read(&claimed)?, row.get::<String>(1)?);
+        let is_due = hearing.is_open() && !keys.contains(&request.to_string());
+        let taken = is_due.then(|| turn(&mut hearing).and_then(|()| written(&hearing))).transpose();
+        let content = taken.clone().ok().flatten();
+        let keys = if content.is_some() { format!("{keys} {request}") } else { keys };
+        let sql = "UPDATE hearings SET content = coalesce($1, content), turn_keys = $4, sitting_until = 0
             WHERE id = $2 AND sitting_until = $3 RETURNING content";
-        let kept = self.hearings.write(sql, &[&taken.clone().ok(), &id, &until])?;
+        let kept = self.hearings.write(sql, &[&content, &id, &until, &keys])?;
         taken?;
         read(&kept)
     }
@@ -108,17 +114,21 @@ mod tests {
     fn a_hearing_is_its_owners_for_an_hour_and_takes_one_turn_at_a_time() {
         let (state, hearing) =
             (ServerState::transient().unwrap(), Hearing::replay(Case::bundled("lifeboat").unwrap()).unwrap());
-        let ids: Vec<String> =
-            (0..=MOST_EACH).map(|_| state.keep_hearing("a", hearing.clone()).unwrap()).collect();
+        let ids: Vec<String> = (0..=MOST_EACH).map(|number| number.to_string()).collect();
+        ids.iter().for_each(|id| state.keep_hearing("a", id, &hearing).unwrap());
+        let key = Nonce([1; 16]);
         let id = ids.last().unwrap();
         assert!(state.hearing("a", &ids[0]).is_err() && state.hearing("b", id).is_err());
         let within = |_: &mut Hearing| {
-            assert_eq!(state.advance_hearing("a", id, |_| Ok(())).unwrap_err().status, StatusCode::CONFLICT);
+            assert_eq!(
+                state.advance_hearing("a", id, key, |_| Ok(())).unwrap_err().status,
+                StatusCode::CONFLICT
+            );
             Err(Error::failed("the turn failed"))
         };
         assert!(
-            state.advance_hearing("a", id, within).is_err()
-                && state.advance_hearing("a", id, |_| Ok(())).is_ok()
+            state.advance_hearing("a", id, key, within).is_err()
+                && state.advance_hearing("a", id, key, |_| Ok(())).is_ok()
         );
         state.hearings.write("UPDATE hearings SET expires = expires - $1", &[&LIFE_SECONDS]).unwrap();
         assert!(state.hearing("a", id).is_err());

@@ -12,7 +12,7 @@ mod sql;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-pub use claims::Claimant;
+pub use claims::Desk;
 pub use credentials::{Grant, Token, new_secret};
 pub use limits::Limit;
 use memcourt_memory::{Result, Workspace, files};
@@ -48,6 +48,7 @@ const SCHEMA: &str = "
     CREATE INDEX IF NOT EXISTS uses_by_key ON uses (key, expires);
     CREATE INDEX IF NOT EXISTS uses_by_age ON uses (expires);";
 
+#[derive(Clone)]
 pub struct ServerState {
     sql: Arc<Sql>,
     /// Whose tokens and claims are managed. A credential is found in any workspace, and names its own.
@@ -75,7 +76,7 @@ impl ServerState {
     }
 
     pub fn within(&self, workspace: &str) -> Self {
-        Self { sql: self.sql.clone(), hearings: self.hearings.clone(), workspace: workspace.to_owned() }
+        Self { workspace: workspace.to_owned(), ..self.clone() }
     }
 
     pub(crate) fn transient() -> Result<Self> {

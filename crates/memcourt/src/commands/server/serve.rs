@@ -2,7 +2,7 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::process::{Command, Stdio};
 
 use clap::{ArgGroup, Args};
-use memcourt_memory::{Error, Result};
+use memcourt_memory::{Error, Result, team};
 use memcourt_server::{IpNet, Role, Server, Settings, Source};
 use serde_json::json;
 
@@ -76,7 +76,9 @@ impl Serve {
                 self.listening.serve_team(context, Source::Team(deployment), self.hearing_limit)
             }
             None => {
-                self.listening.serve(context, Source::Workspace(context.workspace()?), self.hearing_limit)
+                let workspace = context.workspace()?;
+                team::keep_fresh(workspace.home().clone(), context.folder()?);
+                self.listening.serve(context, Source::Workspace(workspace), self.hearing_limit)
             }
         }
     }

@@ -59,10 +59,7 @@ impl Tokens {
         }
         let (deployment, name) =
             (self.database.require()?, self.workspace.as_deref().unwrap_or(DEFAULT_WORKSPACE));
-        if name == DEFAULT_WORKSPACE
-            && context.actor.is_person()
-            && matches!(self.command, Command::Create { .. })
-        {
+        if name == DEFAULT_WORKSPACE && matches!(self.command, Command::Create { .. }) {
             deployment.create(&context.actor, name)?;
         }
         deployment.projection(name)?;

@@ -3,10 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use memcourt_memory::{Error, ErrorKind, Home, Result};
+use memcourt_memory::{Error, Home, Result};
 use memcourt_team::Deployment;
-
-use crate::context::Context;
 
 #[derive(Args)]
 pub struct DatabaseOptions {
@@ -19,28 +17,25 @@ pub struct DatabaseOptions {
 }
 
 impl DatabaseOptions {
-    /// `None` when neither option was given.
+    /// `None` when nothing names a team.
     pub fn open(&self) -> Result<Option<Deployment>> {
         self.is_given().then(|| self.require()).transpose()
     }
 
     pub fn is_given(&self) -> bool {
-        self.database.is_some() || !self.signing_key.is_empty()
+        self.url().is_some() || !self.signing_key.is_empty()
     }
 
     pub fn require(&self) -> Result<Deployment> {
-        let url = self
-            .database
-            .clone()
-            .or_else(|| std::env::var("MEMCOURT_DATABASE").ok().filter(|url| !url.is_empty()));
-        let url = url.ok_or_else(|| {
+        let url = self.url().ok_or_else(|| {
             Error::invalid("name the team's database with --database URL, or in MEMCOURT_DATABASE")
         })?;
         Deployment::open(&url, &self.signing_key, &Home::from_env()?)
     }
-}
 
-pub fn require_person(context: &Context, act: &str) -> Result<()> {
-    let refusal = format!("only a person may {act}; ask one to do it in their own terminal");
-    context.actor.is_person().then_some(()).ok_or_else(|| Error::new(ErrorKind::Refused, refusal))
+    fn url(&self) -> Option<String> {
+        self.database
+            .clone()
+            .or_else(|| std::env::var("MEMCOURT_DATABASE").ok().filter(|url| !url.is_empty()))
+    }
 }

@@ -4,7 +4,7 @@ use clap::Subcommand;
 use memcourt_memory::{Error, keys};
 use serde_json::json;
 
-use super::database::{DatabaseOptions, require_person};
+use super::database::DatabaseOptions;
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
 use crate::page::Tone;
@@ -60,7 +60,6 @@ impl Command {
                 )?;
             }
             Self::Rotate { to, database } => {
-                require_person(context, "rotate a key")?;
                 let (public, rotated) = database.require()?.rotate(&context.actor, &to)?;
                 context.out.show(&json!({ "public_key": public, "rotated": rotated }), |page| {
                     page.line(

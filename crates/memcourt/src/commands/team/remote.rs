@@ -3,10 +3,9 @@ use std::io::IsTerminal;
 use clap::{Args, Subcommand};
 use memcourt_core::resolve::Replica;
 use memcourt_memory::team::Synced;
-use memcourt_memory::{Error, Home, Memory, Result, Workspace};
+use memcourt_memory::{Error, Home, Memory, Result, Workspace, require_person};
 use serde_json::json;
 
-use super::database::require_person;
 use crate::commands::arguments;
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
@@ -87,7 +86,8 @@ impl Sync {
 }
 
 fn add(context: &Context, url: &str, token: Option<String>, allow_http: bool) -> Outcome {
-    require_person(context, "join a team's memory")?;
+    // Asked here too, so that an agent is not first asked for a token.
+    require_person(&context.actor, "join a team's memory")?;
     let token = token.or_else(|| std::env::var("MEMCOURT_TOKEN").ok().filter(|token| !token.is_empty()));
     let token = token.map_or_else(read_token, Ok)?;
     if token.trim().is_empty() {

@@ -3,7 +3,7 @@ use memcourt_memory::Error;
 use memcourt_team::DEFAULT_WORKSPACE;
 use serde_json::json;
 
-use super::database::{DatabaseOptions, require_person};
+use super::database::DatabaseOptions;
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
 use crate::page::Tone;
@@ -34,7 +34,6 @@ impl Command {
     pub fn run(self, context: &Context) -> Outcome {
         match self {
             Self::Create { name, from_here, database } => {
-                require_person(context, "create a team's workspace")?;
                 let deployment = database.require()?;
                 if from_here {
                     deployment.create_from(&context.actor, &name, &context.memory()?)?;
