@@ -1,6 +1,5 @@
 //! Takes in events that were signed elsewhere, as the continuation of this store's ledger.
 
-use memcourt_core::State;
 use memcourt_core::ledger::{Chain, Event, Head, Signer, Verifier};
 
 use crate::projection::Projector;
@@ -32,7 +31,7 @@ impl Store {
         writer.commit_here().map(|()| taken)
     }
 
-    /// [`Store::follow`], in a store that may still hold a ledger of its own with no cards.
+    /// [`Store::follow`], in a store that may still hold a ledger of its own with no cards or branches.
     ///
     /// A first copy is trusted as a whole, with any takeovers in its past.
     pub fn join(&self, feed: &mut Feed, witness: &Signer) -> Result<u64> {
@@ -43,9 +42,9 @@ impl Store {
             drop(old);
             return self.follow(feed, witness);
         }
-        if old.count(State::ALL)? > 0 {
+        if !old.is_blank()? {
             return Err(Error::invalid(
-                "this folder's memory has cards of its own, and the server holds another ledger. Run `memcourt init --new` \
+                "this folder's memory has cards or branches of its own, and the server holds another ledger. Run `memcourt init --new` \
                  to set them aside, or give them to the team with `memcourt team create NAME --from-here`",
             ));
         }

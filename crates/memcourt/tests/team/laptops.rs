@@ -195,8 +195,10 @@ fn imports_and_policies_go_through_the_server() {
 fn joining_loses_nothing_and_leaving_keeps_the_history() {
     let site = site();
     let (own, token) = (Project::new(), site.token("ana", "editor"));
-    own.remember(&["My own note."]);
-    assert!(site.join(&own, &token).exits(2).stderr.contains("cards of its own"));
+    for work in [["branch", "what-if"], ["remember", "My own note."]] {
+        own.json(&work);
+        assert!(site.join(&own, &token).exits(2).stderr.contains("of its own"));
+    }
     site.join(&own, "mct_wrong").exits(1);
     own.run_as_agent(&["remote", "add", &site.url, "--token", &token]).exits(3);
     own.run(&["remote", "add", "not a URL", "--token", &token]).exits(2);
