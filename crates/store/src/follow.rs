@@ -96,7 +96,9 @@ impl Writer<'_> {
                 break;
             }
         }
-        match chain.finish()?.takeovers.first().filter(|_| !accepts_takeovers) {
+        // Moving a memory that was taken back records a takeover by this machine's own key, which only it can sign.
+        let (takeovers, own) = (chain.finish()?.takeovers, self.signer.public());
+        match takeovers.iter().find(|takeover| !accepts_takeovers && takeover.to != own) {
             Some(takeover) => Err(diverged(format_args!(
                 "at event {} it was taken over by {}, a key that the earlier one did not name",
                 takeover.seq, takeover.to

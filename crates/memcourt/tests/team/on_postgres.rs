@@ -187,6 +187,19 @@ fn a_local_memory_moves_to_a_server_with_its_history() {
 }
 
 #[test]
+fn a_laptop_that_took_a_memory_back_moves_it_again_and_follows_it() {
+    let (lost, next) = (site(), site());
+    let (ana, ben) = (lost.laptop("ana", "editor"), lost.laptop("ben", "editor"));
+    ana.remember(&["Tests run nightly."]);
+    ana.json(&["remote", "remove"]);
+    Run::of(ana.command(&["team", "create", "--from-here"]).args(&next.options), "").exits(0);
+    next.join(&ana, &next.token("ana", "editor")).exits(0);
+    ana.remember(&["Logs are kept for a week."]);
+    assert_eq!(next.laptop("cy", "reader").json(&["verify"]), ana.json(&["verify"]));
+    assert!(next.join(&ben, &next.token("ben", "editor")).exits(4).stderr.contains("taken over"));
+}
+
+#[test]
 fn a_rollback_and_a_rewrite_are_noticed() {
     let mut site = site();
     let (ana, token) = (site.laptop("ana", "editor"), site.token("web", "editor"));
