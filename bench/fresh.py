@@ -13,9 +13,12 @@ from project import CONSIDERED_NO, Project
 
 RUNS = 41
 # Run by a bare interpreter: a child's peak memory counts its parent's, so the parent must be small.
-PEAK = (
-    "import os,sys;print(os.wait4(os.posix_spawn(sys.argv[1],sys.argv[1:],os.environ),0)[2].ru_maxrss,file=sys.stderr)"
-)
+WATCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(os.waitstatus_to_exitcode(status), time.perf_counter() - start, usage.ru_maxrss, file=sys.stderr)
+"""
 
 
 @dataclass
@@ -37,12 +40,20 @@ def once(work: Project, job: Job, run: int) -> float:
     return took
 
 
-def peak_mb(work: Project, job: Job, run: int = RUNS) -> float:
-    command = [sys.executable, "-S", "-I", "-c", PEAK, str(work.binary), *job.arguments(run)]
+def cost(work: Project, arguments: list[str], stdin: str = "") -> tuple[float, float]:
+    """One run's seconds, and its peak memory in MB."""
+    command = [sys.executable, "-S", "-I", "-c", WATCHER, str(work.binary), *arguments]
     done = subprocess.run(
-        command, cwd=work.folder, env=work.env, input=job.stdin(run), text=True, capture_output=True, check=True
+        command, cwd=work.folder, env=work.env, input=stdin, text=True, capture_output=True, check=True
     )
-    return int(done.stderr.split()[-1]) / 1024
+    status, seconds, peak = done.stderr.split()[-3:]
+    if int(status) not in (0, CONSIDERED_NO):
+        raise SystemExit(f"memcourt {' '.join(arguments)} failed: {done.stderr}")
+    return float(seconds), int(peak) / 1024
+
+
+def peak_mb(work: Project, job: Job) -> float:
+    return cost(work, job.arguments(RUNS), job.stdin(RUNS))[1]
 
 
 def measure(work: Project, job: Job, size: str) -> list[str]:
