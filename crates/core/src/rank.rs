@@ -3,7 +3,7 @@
 //! A score is the share of the question that a card covers, weighted by each word's rarity. Words
 //! that no card holds stay in the total, so one number both ranks cards and says when none fits.
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use crate::Card;
 use crate::text::Analyzer;
@@ -35,7 +35,8 @@ impl TermCounts {
         if !body.is_searched() {
             return None;
         }
-        let mut this = Self::default();
+        let expected = (body.text.len() / 6).min(1_000);
+        let mut this = Self { counts: HashMap::with_capacity(expected), lengths: [0; ZONES] };
         let mut add =
             |text: &str, zones: [bool; ZONES]| analyzer.each_term(text, |term| this.add(term, zones));
         for name in body.title.iter().chain(&body.topic) {

@@ -90,9 +90,10 @@ impl<'a> World<'a> {
         let Some(day) = self.as_of else { return self.snapshot.find(lookup, states, limit) };
         let mut found = Vec::new();
         for id in self.snapshot.find(lookup, State::ALL, NO_LIMIT)? {
-            let then = self
-                .card_on(id, day)?
-                .filter(|card| states.contains(&card.state) && Lookup::all_for(card).contains(lookup));
+            let latest = self.snapshot.require(id)?.version.seq;
+            let was_found =
+                |card: &Card| card.version.seq == latest || Lookup::all_for(card).contains(lookup);
+            let then = self.card_on(id, day)?.filter(|card| states.contains(&card.state) && was_found(card));
             found.extend(then.map(|card| card.id));
             if found.len() >= limit {
                 break;

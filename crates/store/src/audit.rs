@@ -60,8 +60,18 @@ struct Balance {
 
 impl Balance {
     fn add(&mut self, table: Table, times: i64, row: impl Hash) {
+        self.add_hash(table, times, self.hasher.hash_one(row));
+    }
+
+    fn add_hash(&mut self, table: Table, times: i64, hash: u64) {
         let sum = &mut self.sums[table as usize];
-        *sum = sum.wrapping_add(self.hasher.hash_one(row).wrapping_mul(times as u64));
+        *sum = sum.wrapping_add(hash.wrapping_mul(times as u64));
+    }
+
+    /// Hashed as three words, which is faster than field by field.
+    fn add_posting(&mut self, times: i64, term: u64, posting: Posting) {
+        let Posting { doc, counts: [a, b, c], lengths: [d, e, f] } = posting;
+        self.add(Table::Index, times, [term, u64::from(doc), u64::from_le_bytes([a, b, c, d, e, f, 0, 0])]);
     }
 
     fn add_totals(&mut self, tier: i64, sign: i64, totals: [i64; 1 + ZONES]) {
@@ -107,8 +117,8 @@ impl Balance {
                 self.add_totals(tier, 1, [1, heading, lead, body]);
                 for (term, counts) in &terms.counts {
                     let term = self.hasher.hash_one((tier, term.as_str()));
-                    self.add(Table::Index, 1, (term, Posting { doc, counts: *counts, lengths }));
-                    self.add(Table::Index, 1, term);
+                    self.add_posting(1, term, Posting { doc, counts: *counts, lengths });
+                    self.add_hash(Table::Index, 1, term);
                 }
             }
         }
@@ -137,8 +147,12 @@ impl Balance {
             let upto: Doc = row.get(2)?;
             // A posting past its block's bound could not be found, so it does not count.
             let findable = postings::decode(row.get_ref(4)?.as_blob()?).filter(|posting| posting.doc <= upto);
-            findable.for_each(|posting| self.add(Table::Index, -1, (term, posting)));
-            self.add(Table::Index, if upto == OPEN { row.get::<_, i64>(3)?.wrapping_neg() } else { 0 }, term);
+            findable.for_each(|posting| self.add_posting(-1, term, posting));
+            self.add_hash(
+                Table::Index,
+                if upto == OPEN { row.get::<_, i64>(3)?.wrapping_neg() } else { 0 },
+                term,
+            );
             Ok(())
         })?;
         self.blobs -=

@@ -23,6 +23,7 @@ mod store;
 mod trust;
 mod upstream;
 mod vectors;
+mod vouched;
 mod writer;
 
 pub use erasure::Erasure;

@@ -6,8 +6,7 @@
 //! A block is keyed by the highest `doc` that it may hold. A term's last block is keyed by
 //! [`OPEN`] and carries the term's count, so indexing a new card touches one row for each term.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use memcourt_core::Tier;
 use memcourt_core::rank::{Corpus, TermCounts, ZONES, saturated};
 use rusqlite::{Connection, OptionalExtension};

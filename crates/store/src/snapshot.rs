@@ -135,11 +135,13 @@ impl<'a> Snapshot<'a> {
         let event = unchecked_event(self.db(), seq)?;
         let signer = self.signers.iter().find(|signer| signer.public() == event.envelope.signer);
         let is_in_place = event.envelope.seq == seq && event.envelope.ledger == self.head.ledger;
-        if !is_in_place
-            || !signer.is_some_and(|signer| signer.accepts(event.signed.as_bytes(), &event.signature))
-        {
+        let is_authentic = |signer: &Verifier| {
+            self.store.vouched.has(&event) || signer.accepts(event.signed.as_bytes(), &event.signature)
+        };
+        if !is_in_place || !signer.is_some_and(is_authentic) {
             return Err(Error::damaged(format!("event {seq} does not match its signature")));
         }
+        self.store.vouched.add(&event);
         if !event.blobs.iter().all(|blob| event.envelope.blobs.iter().any(|entry| entry.hash == blob.hash)) {
             return Err(Error::damaged(format!("event {seq} has content that differs from what was signed")));
         }

@@ -12,6 +12,7 @@ use rusqlite::Connection;
 use crate::projection::Projector;
 use crate::snapshot::Transaction;
 use crate::trust::Trust;
+use crate::vouched::Vouched;
 use crate::{Error, ErrorKind, Result, Snapshot, Upstream, Writer, audit, files, schema, writer};
 
 /// Where a store's files are.
@@ -36,6 +37,7 @@ pub struct Store {
     pub(crate) trust: Trust,
     /// `None` for a transient store.
     pub(crate) location: Option<Location>,
+    pub(crate) vouched: Vouched,
     pub(crate) upstream: Option<Arc<dyn Upstream>>,
     pub(crate) skips_catching_up: Cell<bool>,
 }
@@ -86,7 +88,14 @@ impl Store {
     }
 
     fn over(db: Connection, trust: Trust) -> Self {
-        Self { db, trust, location: None, upstream: None, skips_catching_up: Cell::new(false) }
+        Self {
+            db,
+            trust,
+            vouched: Vouched::default(),
+            location: None,
+            upstream: None,
+            skips_catching_up: Cell::new(false),
+        }
     }
 
     fn found(&self, founder: &Actor, stamp: Stamp, signer: &Signer) -> Result<bool> {

@@ -105,6 +105,7 @@ impl<'a> Writer<'a> {
         let event = entry.seal(Some(&self.snapshot.head), stamp, self.signer)?;
         insert(db, &event)?;
         self.snapshot.head = event.head();
+        self.snapshot.store.vouched.add(&event);
         self.projector.apply_cards(
             &self.snapshot,
             &event,

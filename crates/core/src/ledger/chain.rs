@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Act, BlobRef, Event, FORMAT, Head, Verifier};
 use crate::{PublicKey, Signature};
 
-const SIGNATURES_PER_BATCH: usize = 256;
+const SIGNATURES_PER_BATCH: usize = 1_024;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum ChainError {

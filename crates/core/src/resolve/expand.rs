@@ -72,6 +72,18 @@ impl Walk<'_> {
         Ok(named.into_iter().flatten().filter(|other| states.contains(&other.state)).collect())
     }
 
+    /// The first few cards that `card` ended. The rest are counted as left out.
+    fn replaced_by(&mut self, card: &Card) -> Read<Vec<Card>> {
+        let (mut ids, mut ended) = (card.linked(LinkType::Supersedes), Vec::new());
+        while ended.len() < PER_RELATION
+            && let Some(id) = ids.next()
+        {
+            ended.extend(self.library.card(id)?.filter(|other| CLOSED.contains(&other.state)));
+        }
+        self.docket.omitted += ids.filter(|id| self.docket.get(*id).is_none()).count();
+        Ok(ended)
+    }
+
     /// The current cards that answer in `card`'s place, or dispute it.
     fn find_what_stands(&mut self, card: &Card, claim: Claim) -> Read<()> {
         let id = card.id;
@@ -139,10 +151,10 @@ impl Walk<'_> {
     /// What `card` replaced, what lost to it, what contests it, and the rules under it.
     fn add_context(&mut self, card: &Card, claim: Claim) -> Read<()> {
         let id = card.id;
-        let mut earlier = self.named(card, LinkType::Supersedes, CLOSED)?;
+        let mut earlier = self.replaced_by(card)?;
         let mut next = 0;
         while next < earlier.len() && earlier.len() < PER_RELATION {
-            earlier.extend(self.named(&earlier[next], LinkType::Supersedes, CLOSED)?);
+            earlier.extend(self.replaced_by(&earlier[next])?);
             next += 1;
         }
         self.add(earlier, Role::Context, claim, &format!("came before {id}"));

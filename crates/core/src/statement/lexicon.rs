@@ -1,6 +1,6 @@
 //! What the grammar knows about English words. In each table, a group's first word names the group.
 
-use crate::text::{WordTable, base_form};
+use crate::text::{WordTable, irregular_base};
 
 pub(super) static FUNCTION_WORDS: WordTable<512> = WordTable::new(
     "the our my their its his her your this these those each every all both any;
@@ -163,7 +163,7 @@ pub(super) static LEAD_INS: WordTable<256> = WordTable::new(
 
 /// Looks a word up as it stands, then without its inflection.
 pub(super) fn look_up<const N: usize>(table: &WordTable<N>, word: &str) -> Option<&'static str> {
-    table.head(word).or_else(|| table.head(base_form(word))).or_else(|| {
+    table.head(word).or_else(|| table.head(irregular_base(word)?)).or_else(|| {
         const ENDINGS: [(&str, &str); 8] = [
             ("s", ""),
             ("es", ""),

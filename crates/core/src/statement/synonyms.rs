@@ -1,6 +1,6 @@
 //! Different words for one idea.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use super::lexicon::look_up;
 use crate::text::{WordTable, base_form, stem};
@@ -28,10 +28,12 @@ static SYNONYMS: WordTable<SLOTS> = WordTable::new(
 pub fn synonyms(term: &str) -> &'static [&'static str] {
     // Stemmed on first use, one word at a time: a process asks about few of them.
     static OTHERS: [OnceLock<Vec<&'static str>>; SLOTS / 2] = [const { OnceLock::new() }; SLOTS / 2];
+    static WORDS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+        let in_group = |group: &'static str| group.split_ascii_whitespace().map(move |word| (group, word));
+        SYNONYMS.groups().flat_map(in_group).collect()
+    });
     let root = term.strip_suffix('i').unwrap_or(term);
-    let words =
-        SYNONYMS.groups().flat_map(|group| group.split_ascii_whitespace().map(move |word| (group, word)));
-    let found = words.zip(&OTHERS).find(|((_, word), _)| word.starts_with(root) && stem(word) == term);
+    let found = WORDS.iter().zip(&OTHERS).find(|((_, word), _)| word.starts_with(root) && stem(word) == term);
     found.map_or(&[], |((group, _), others)| {
         others.get_or_init(|| {
             let mut stems: Vec<_> = group.split_ascii_whitespace().map(stem).filter(|s| s != term).collect();

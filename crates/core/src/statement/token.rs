@@ -1,6 +1,9 @@
 //! Cuts a statement into classified words.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
 
 use super::amount::Amount;
 use super::families::Family;
@@ -260,7 +263,12 @@ fn merge_phrases(tokens: &mut Vec<Token>) {
 }
 
 fn phrase_at(tokens: &[Token]) -> Option<(&'static str, usize)> {
+    static FIRST_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        let phrases = COMPOUNDS.iter().chain(&PHRASES).flat_map(|(_, phrases)| phrases.split('|'));
+        phrases.filter_map(|phrase| phrase.split(' ').next()).collect()
+    });
     let [first, second, ..] = tokens else { return None };
+    FIRST_WORDS.get(first.word.as_str())?;
     let opening = [&first.word, " ", &second.word].concat();
     let mut candidates = COMPOUNDS.iter().chain(&PHRASES).filter(|(_, phrases)| phrases.contains(&opening));
     candidates.find_map(|(word, phrases)| {

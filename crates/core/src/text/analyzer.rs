@@ -1,8 +1,8 @@
 //! Reduces the pieces of a text to index terms.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
+use foldhash::HashMap;
 use rust_stemmers::{Algorithm, Stemmer};
 
 use super::normalize::push_lower;
@@ -75,7 +75,11 @@ pub(super) fn is_stop_word(piece: &str, word: &str) -> bool {
 
 /// The base form of an irregular word, or the word itself.
 pub(crate) fn base_form(word: &str) -> &str {
-    IRREGULAR.head(word).unwrap_or(word)
+    irregular_base(word).unwrap_or(word)
+}
+
+pub(crate) fn irregular_base(word: &str) -> Option<&'static str> {
+    IRREGULAR.head(word)
 }
 
 /// The term for a word that is already in lower case and without accents.

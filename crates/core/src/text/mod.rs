@@ -13,7 +13,7 @@ pub use normalize::{fold, skeleton};
 pub use query::{QueryTerm, query_terms};
 pub use sentence::{excerpt, sentences};
 
-pub(crate) use analyzer::{base_form, stem};
+pub(crate) use analyzer::{base_form, irregular_base, stem};
 pub(crate) use normalize::{is_picture, is_word_char, plain};
 pub(crate) use pieces::is_unspaced;
 pub(crate) use query::is_framing;
