@@ -15,6 +15,8 @@ use crate::{Result, World};
 const POOL: usize = 30;
 /// The part of a fit that comes from meaning, where a card has a vector.
 const MEANING_WEIGHT: f32 = 0.5;
+/// A turn of a conversation, or another part of a source, means less when it is read alone.
+const MEANING_WEIGHT_OF_A_PART: f32 = 0.3;
 /// In a conversation the answer is often next to the turn that has the question's words.
 const NEIGHBOUR_REACH: Doc = 2;
 const NEIGHBOUR_WEIGHT: f32 = 0.5;
@@ -37,7 +39,9 @@ pub(crate) fn recall(world: &World, question: &str, tiers: &[Tier], limit: usize
     let mut hits = snapshot.search(&query_terms(question), tiers, pool, &nearest(&similar, pool))?;
     for hit in &mut hits {
         if let Ok(at) = similar.binary_search_by_key(&hit.doc, |(doc, _)| *doc) {
-            hit.score += MEANING_WEIGHT * (similar[at].1.max(0.0) - hit.score);
+            let is_part = snapshot.placement(hit.doc)?.is_some_and(|place| place.source.is_some());
+            let weight = if is_part { MEANING_WEIGHT_OF_A_PART } else { MEANING_WEIGHT };
+            hit.score += weight * (similar[at].1.max(0.0) - hit.score);
         }
     }
     let chance = corpus.chance(!similar.is_empty());
