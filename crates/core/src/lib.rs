@@ -33,3 +33,7 @@ pub use lookup::{Cards, Lookup, Read, ReadError, Tier};
 pub use proposal::{Action, Actor, Door, Draft, Patch, Proposal};
 pub use view::CardView;
 pub use vocabulary::{Authority, Kind, LinkType, State, Verdict};
+
+/// For the maps that every word of an import passes through. The hasher is seeded at random, like the standard one.
+pub type FastMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+pub type FastSet<T> = std::collections::HashSet<T, foldhash::fast::RandomState>;

@@ -6,9 +6,8 @@
 //! A block is keyed by the highest `doc` that it may hold. A term's last block is keyed by
 //! [`OPEN`] and carries the term's count, so indexing a new card touches one row for each term.
 
-use foldhash::HashMap;
-use memcourt_core::Tier;
 use memcourt_core::rank::{Corpus, TermCounts, ZONES, saturated};
+use memcourt_core::{FastMap, Tier};
 use rusqlite::{Connection, OptionalExtension};
 
 use crate::{Doc, Result};
@@ -91,7 +90,7 @@ pub fn block_for(db: &Connection, tier: Tier, term: &str, doc: Doc) -> Result<Op
 /// Changes to the index that are not written yet. A posting with no counts is a removal.
 #[derive(Default)]
 pub struct Edits {
-    terms: [HashMap<String, Vec<Posting>>; 2],
+    terms: [FastMap<String, Vec<Posting>>; 2],
     /// For each tier, the change in its cards and in each zone's length.
     totals: [[i64; 1 + ZONES]; 2],
     gathered: usize,

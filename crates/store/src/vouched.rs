@@ -4,15 +4,14 @@
 
 use std::cell::RefCell;
 
-use foldhash::HashSet;
-use memcourt_core::Digest;
 use memcourt_core::ledger::Event;
+use memcourt_core::{Digest, FastSet};
 
 /// About a megabyte.
 const MOST: usize = 28_000;
 
 #[derive(Default)]
-pub struct Vouched(RefCell<HashSet<Digest>>);
+pub struct Vouched(RefCell<FastSet<Digest>>);
 
 impl Vouched {
     pub fn has(&self, event: &Event) -> bool {

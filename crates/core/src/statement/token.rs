@@ -3,13 +3,12 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use foldhash::HashSet;
-
 use super::amount::Amount;
 use super::families::Family;
 use super::lexicon::{COMPOUNDS, FUNCTION_WORDS, PHRASES, VERBS, look_up};
 use super::number;
 use super::synonyms::concept;
+use crate::FastSet;
 use crate::text::{base_form, is_picture, is_unspaced, is_word_char, plain, stem};
 
 /// How far to look ahead for the end of a URL, path or email address.
@@ -263,7 +262,7 @@ fn merge_phrases(tokens: &mut Vec<Token>) {
 }
 
 fn phrase_at(tokens: &[Token]) -> Option<(&'static str, usize)> {
-    static FIRST_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    static FIRST_WORDS: LazyLock<FastSet<&str>> = LazyLock::new(|| {
         let phrases = COMPOUNDS.iter().chain(&PHRASES).flat_map(|(_, phrases)| phrases.split('|'));
         phrases.filter_map(|phrase| phrase.split(' ').next()).collect()
     });

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
 use rust_stemmers::{Algorithm, Stemmer};
 
 use super::normalize::push_lower;
 use super::pieces::each_piece;
 use super::words::{IRREGULAR, STOP_WORDS};
+use crate::FastMap;
 
 const MAX_TERM_BYTES: usize = 48;
 /// A few megabytes at most; word frequencies are skewed enough that a cleared cache refills at once.
@@ -16,7 +16,7 @@ const MAX_CACHED_STEMS: usize = 50_000;
 /// Turns texts into index terms. Keep one for a whole import: it remembers the stems that it has worked out.
 #[derive(Debug, Default)]
 pub struct Analyzer {
-    stems: HashMap<Box<str>, Box<str>>,
+    stems: FastMap<Box<str>, Box<str>>,
     word: String,
 }
 
