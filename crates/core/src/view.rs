@@ -153,6 +153,10 @@ pub trait Surroundings: Cards {
 }
 
 impl CardView {
+    pub fn links_to(&self, kind: LinkType, other: CardId) -> bool {
+        self.links.iter().any(|link| (link.kind, link.to) == (kind, other))
+    }
+
     /// The card as stored, with nothing re-checked.
     pub fn stored(card: &Card) -> Self {
         Self::with_text(card, &card.body.text)
@@ -245,7 +249,7 @@ fn drift_caution(cited: &EvidenceView) -> Option<String> {
         EvidenceStatus::Missing => "is missing",
         EvidenceStatus::Unreadable => "cannot be read",
     };
-    let now = cited.now_states.map(|state| format!(", and now reads as {state}")).unwrap_or_default();
+    let now = cited.now_states.map(|state| format!(", and its status reads as {state}")).unwrap_or_default();
     Some(format!("{} {happened}{now}", cited.citation()))
 }
 

@@ -75,9 +75,33 @@ pub fn complain(message: &str) {
     std::io::stderr().write_all(page.finish().as_bytes()).ok();
 }
 
+/// Commands that other tools have. A suggestion by spelling would lead to something unrelated.
+const ELSEWHERE: [(&str, &str); 7] = [
+    ("add new save decide", "`memcourt remember TEXT` records a card"),
+    ("recall query find", "`memcourt ask QUESTION` answers, and `memcourt search WORDS` lists matches"),
+    ("edit update", "`memcourt amend ID` corrects a card"),
+    ("supersede replace", "use `memcourt remember TEXT --supersedes ID`"),
+    ("delete remove rm", "`memcourt retire ID` ends a card, and `memcourt forget ID` erases it"),
+    ("history", "`memcourt why ID` gives a card's history, and `memcourt log` the memory's"),
+    (
+        "undo revert",
+        "`memcourt reopen ID` and then `adopt` bring a card back, and `memcourt import --undo ID` takes back an import",
+    ),
+];
+
 /// Also prints help and the version, which clap returns as errors.
 pub fn report_usage(usage: &clap::Error) -> Exit {
-    usage.print().ok();
+    let typed = usage.get(clap::error::ContextKind::InvalidSubcommand).map(ToString::to_string);
+    let is_first = typed == std::env::args_os().nth(1).map(|first| first.to_string_lossy().into_owned());
+    match ELSEWHERE
+        .iter()
+        .find(|(names, _)| is_first && names.split(' ').any(|name| Some(name) == typed.as_deref()))
+    {
+        Some((_, instead)) => {
+            complain(&format!("there is no command `{}`; {instead}", typed.unwrap_or_default()))
+        }
+        None => _ = usage.print(),
+    }
     if !usage.use_stderr() {
         return Exit::Done;
     }

@@ -79,6 +79,7 @@ pub(super) fn ruling(ruling: &Ruling, mut value: Value) -> Value {
     value["outcome"] = match record.verdict() {
         None => "Not recorded: the request is not valid.",
         Some(Verdict::Reject | Verdict::Forget) => "Refused; `guard` says why.",
+        Some(_) if record.changes.is_empty() => "Nothing was added; `guard` says why.",
         Some(_) if waits => "Recorded as a proposal, which is not in force.",
         Some(Verdict::Repair) => "Recorded in a changed form; `guard` says why.",
         Some(Verdict::Commit) => "Recorded.",

@@ -43,8 +43,7 @@ pub(super) fn answer(docket: &mut Docket, packet: &mut Packet) {
 /// after a person's, are left for the reader to open.
 fn spoken(selected: &[CardView]) -> Vec<&CardView> {
     let Some(first) = selected.first() else { return Vec::new() };
-    let amends_first =
-        |card: &CardView| card.links.iter().any(|link| link.kind == LinkType::Amends && link.to == first.id);
+    let amends_first = |card: &CardView| card.links_to(LinkType::Amends, first.id);
     let adds_briefly =
         |card: &CardView| !card.abridged && !first.abridged && (first.unconfirmed || !card.unconfirmed);
     selected.iter().filter(|card| card.id == first.id || amends_first(card) || adds_briefly(card)).collect()

@@ -14,7 +14,7 @@ const SHOWN: u64 = 20;
 #[command(after_help = "Example:\n  memcourt log --limit 100")]
 pub struct Log {
     /// Only the last N events [default: 20, or all with --json]
-    #[arg(long, value_name = "N")]
+    #[arg(short = 'n', long, value_name = "N")]
     limit: Option<u64>,
 }
 

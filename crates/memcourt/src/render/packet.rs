@@ -1,10 +1,12 @@
 //! An answer: what holds, why, and then what was set aside.
 
 use memcourt_core::resolve::{Packet, Stage, Status};
-use memcourt_core::{CardView, rivalry};
+use memcourt_core::{CardView, LinkType, rivalry};
 
 use super::{card, clipped, counted};
 use crate::page::{Page, Tone};
+
+const SIDES_SPELLED_OUT: usize = 3;
 
 pub fn packet(page: &mut Page, packet: &Packet) {
     match packet.status {
@@ -12,6 +14,15 @@ pub fn packet(page: &mut Page, packet: &Packet) {
             for selected in &packet.selected {
                 page.gap();
                 card::answer(page, selected);
+                for later in
+                    packet.selected.iter().filter(|other| other.links_to(LinkType::Amends, selected.id))
+                {
+                    page.labelled(
+                        2,
+                        "Amended by",
+                        [Tone::Code.of(later.id), Tone::Warning.of(", which holds where they differ")],
+                    );
+                }
             }
         }
         Status::Conflict => page.line(
@@ -21,6 +32,18 @@ pub fn packet(page: &mut Page, packet: &Packet) {
                 Tone::Plain.of("Cards of equal standing disagree, so there is no answer yet."),
             ],
         ),
+        Status::NotCurrent
+            if let Some(pending) = packet.suppressed.first().filter(|card| card.state.is_pending()) =>
+        {
+            page.line(
+                0,
+                [
+                    Tone::Warning.of("Not current. "),
+                    Tone::Plain.of("This has only been proposed. A person can adopt it:"),
+                ],
+            );
+            page.command(2, format!("memcourt adopt {} --why \"…\"", pending.id));
+        }
         Status::NotCurrent => page.line(
             0,
             [
@@ -34,7 +57,7 @@ pub fn packet(page: &mut Page, packet: &Packet) {
         page.heading("In conflict");
         conflict(page, sides);
     }
-    card::rows(page, "Governed by", &packet.principles);
+    card::rows(page, "Principles", &packet.principles);
     card::rows(page, "Set aside", &packet.suppressed);
     card::rows(page, "Related, but not the answer", &packet.related);
     if packet.coverage.omitted > 0 {
@@ -69,9 +92,10 @@ pub fn packet(page: &mut Page, packet: &Packet) {
 pub fn conflict(page: &mut Page, sides: &[CardView]) {
     sides.iter().for_each(|side| card::row(page, 2, side));
     let ids: Vec<_> = sides.iter().map(|side| side.id).collect();
-    if let Some(first) = ids.first() {
-        page.text(2, Tone::Plain, "To settle it, name the one that holds first:");
-        page.command(4, rivalry::settling_command(*first, &ids));
+    page.text(2, Tone::Plain, "To settle it, name first the one that holds:");
+    // A command for each side, so that the one which is offered does not look recommended.
+    for winner in ids.iter().take(if ids.len() <= SIDES_SPELLED_OUT { ids.len() } else { 1 }) {
+        page.command(4, rivalry::settling_command(*winner, &ids));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use memcourt_core::CardView;
+use memcourt_core::{CardView, LinkType};
 use memcourt_memory::{Proposed, Reversal, Review};
 
 use super::{card, clipped, counted, packet};
@@ -88,7 +88,10 @@ pub fn proposal(page: &mut Page, proposed: &Proposed) {
         None => "Proposed".into(),
     };
     side(page, &heading, &proposed.card);
-    proposed.against.iter().for_each(|standing| side(page, "Against", standing));
+    for standing in &proposed.against {
+        let is_amended = proposed.card.links_to(LinkType::Amends, standing.id);
+        side(page, if is_amended { "Amends, and leaves current" } else { "Against" }, standing);
+    }
 }
 
 /// One side of a choice, with all that adopting it would put in force.

@@ -86,3 +86,9 @@ fn errors_are_json_too_and_set_the_exit_status() {
     );
     assert_eq!(project.json(&["status"])["cards"], 0);
 }
+
+#[test]
+fn a_command_from_another_tool_is_answered_with_the_one_that_does_its_job() {
+    let said = Project::bare().run(&["delete", "k3x9"]).exits(2).stderr;
+    assert!(said.contains("memcourt retire ID") && !said.contains("debt"), "{said}");
+}
