@@ -197,6 +197,14 @@ impl Body {
         self.passage.is_some() || self.text.len() > SHORT_TEXT_BYTES
     }
 
+    /// An imported record's number in its series.
+    pub fn number(&self) -> Option<i64> {
+        match self.fields.get("number") {
+            Some(&crate::FieldValue::Integer(number)) if self.key.is_some() => Some(number),
+            _ => None,
+        }
+    }
+
     /// False for a tombstone, and for a request about another card, which is shown beside that card.
     pub fn is_searched(&self) -> bool {
         !self.text.is_empty() && self.motion.is_none()

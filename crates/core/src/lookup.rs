@@ -42,11 +42,13 @@ impl Tier {
 pub enum Lookup {
     /// A topic's [`text::skeleton`], so look-alike topics are found with it.
     Topic(String),
-    /// A [`Statement::subject_key`].
+    /// One of [`Statement::subject_keys`].
     Subject(String),
     /// A [`crate::Body::wording`].
     Wording(String),
     Key(String),
+    /// A [`crate::Body::number`].
+    Number(i64),
     Session(String),
     Import(GroupId),
     /// The hash of the file that a record was imported from, by which a renamed file is known.
@@ -65,9 +67,19 @@ pub enum Lookup {
     Unconfirmed,
 }
 
+const SERIES: [&str; 8] = ["adr", "pep", "rfc", "rfd", "kep", "dr", "record", "decision"];
+
 impl Lookup {
     pub fn topic(topic: &str) -> Self {
         Self::Topic(text::skeleton(topic))
+    }
+
+    /// For a record's name in its series, such as `ADR-0018` or `PEP 8`.
+    pub fn numbered(name: &str) -> Option<Self> {
+        let digits = name.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+        let series = name.strip_suffix(digits)?;
+        let number: u32 = digits.trim_start_matches([' ', '-', '_', '#']).parse().ok()?;
+        SERIES.iter().any(|known| known.eq_ignore_ascii_case(series)).then_some(Self::Number(number.into()))
     }
 
     /// Every lookup that finds `card`.
@@ -79,7 +91,8 @@ impl Lookup {
             return all;
         }
         all.extend(body.topic.as_deref().map(Self::topic));
-        all.extend(card.statement().map(|statement| Self::Subject(statement.subject_key())));
+        all.extend(card.statement().iter().flat_map(Statement::subject_keys).map(Self::Subject));
+        all.extend(body.number().map(Self::Number));
         all.extend((body.key.is_none() || !body.is_record()).then(|| Self::Wording(body.wording())));
         all.extend(body.key.clone().map(Self::Key));
         all.extend(body.handoff.as_ref().and_then(|handoff| handoff.session.clone()).map(Self::Session));

@@ -3,10 +3,9 @@
 //! A score is the share of the question that a card covers, weighted by each word's rarity. Words
 //! that no card holds stay in the total, so one number both ranks cards and says when none fits.
 
-use foldhash::{HashMap, HashMapExt};
-
-use crate::Card;
+use crate::statement::implied_words;
 use crate::text::Analyzer;
+use crate::{Card, FastMap};
 
 /// Heading (title and topic), lead (the passage that states the decision) and body.
 pub const ZONES: usize = 3;
@@ -24,7 +23,7 @@ pub const SYNONYM_WORTH: f32 = 0.8;
 /// How often each term occurs in each zone of one card.
 #[derive(Debug, Default, PartialEq)]
 pub struct TermCounts {
-    pub counts: HashMap<String, [u8; ZONES]>,
+    pub counts: FastMap<String, [u8; ZONES]>,
     pub lengths: [u32; ZONES],
 }
 
@@ -36,7 +35,10 @@ impl TermCounts {
             return None;
         }
         let expected = (body.text.len() / 6).min(1_000);
-        let mut this = Self { counts: HashMap::with_capacity(expected), lengths: [0; ZONES] };
+        let mut this = Self {
+            counts: FastMap::with_capacity_and_hasher(expected, Default::default()),
+            lengths: [0; ZONES],
+        };
         let mut add =
             |text: &str, zones: [bool; ZONES]| analyzer.each_term(text, |term| this.add(term, zones));
         for name in body.title.iter().chain(&body.topic) {
@@ -48,6 +50,7 @@ impl TermCounts {
         } else {
             // A one-line card is its own heading, lead and body.
             add(&body.text, [true; ZONES]);
+            implied_words(&body.text).into_iter().for_each(|word| add(word, [false, true, true]));
         }
         // An imported record's other parts were drawn from its text, and are counted there.
         if body.passage.is_none() {

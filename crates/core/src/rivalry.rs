@@ -71,9 +71,9 @@ fn agree(a: &Card, b: &Card) -> bool {
 pub fn candidates(cards: &dyn Cards, card: &Card, states: &[State]) -> Read<Vec<Card>> {
     let mut found = cards.neighbours(card, LinkType::ConflictsWith, states, RIVALS_COMPARED)?;
     let topic = card.body.topic.as_deref().map(Lookup::topic);
-    let subject = Statement::parse(&card.body.text).map(|statement| Lookup::Subject(statement.subject_key()));
-    for lookup in topic.iter().chain(&subject) {
-        found.extend(cards.load(lookup, states, RIVALS_COMPARED)?);
+    let subjects = Statement::parse(&card.body.text).into_iter().flat_map(|said| said.subject_keys());
+    for lookup in topic.into_iter().chain(subjects.map(Lookup::Subject)) {
+        found.extend(cards.load(&lookup, states, RIVALS_COMPARED)?);
     }
     let mut seen = BTreeSet::from([card.id]);
     found.retain(|other| seen.insert(other.id));
@@ -85,6 +85,16 @@ pub fn rivals(cards: &dyn Cards, card: &Card) -> Read<Vec<Card>> {
     let side = Side::new(card);
     let mut found = candidates(cards, card, &[State::Current])?;
     found.retain(|other| side.disagrees_with(&Side::new(other)));
+    Ok(found)
+}
+
+/// The other cards in `state` that have the very words of `card`, and are not on another topic.
+pub fn namesakes(cards: &dyn Cards, card: &Card, state: State) -> Read<Vec<Card>> {
+    let mut found = cards.load(&Lookup::Wording(card.body.wording()), &[state], RIVALS_COMPARED)?;
+    let topic = card.body.topic_key();
+    found.retain(|other| {
+        other.id != card.id && other.body.topic_key().zip(topic.as_ref()).is_none_or(|(a, b)| a == *b)
+    });
     Ok(found)
 }
 

@@ -106,7 +106,7 @@ fn unrelated_statements_have_their_own_keys() {
         "We use tool{}",
         "note {}",
     ] {
-        let key = |n: u32| Statement::parse(&pattern.replace("{}", &n.to_string())).unwrap().subject_key();
+        let key = |n: u32| Statement::parse(&pattern.replace("{}", &n.to_string())).unwrap().subject_keys();
         assert_eq!((1..=200).map(key).collect::<std::collections::HashSet<_>>().len(), 200, "{pattern}");
     }
 }

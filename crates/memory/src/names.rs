@@ -11,7 +11,7 @@ const SUGGESTIONS: usize = 3;
 const TOPICS_COMPARED: usize = 2_000;
 
 impl Memory {
-    /// The card with this ID, this key, or an ID that starts so.
+    /// The card with this ID, key or record number, or an ID that starts so.
     pub fn identify(&self, name: &str) -> Result<CardId> {
         self.world()?.identify(name)
     }
@@ -30,7 +30,14 @@ impl World<'_> {
             [only] if only.as_str() == id => return Ok(*only),
             _ if let [card] = keyed()?.as_slice() => return Ok(*card),
             [only] => return Ok(*only),
-            [] => self.no_such_card(name)?,
+            [] => match self.numbered(name)?.as_slice() {
+                [] => self.no_such_card(name)?,
+                [only] => return Ok(*only),
+                several => format!(
+                    "several records have that number; name one: {}",
+                    listed(several.iter().map(CardId::as_str))
+                ),
+            },
             several => format!(
                 "`{name}` starts several IDs: {}; give more of it",
                 listed(several.iter().map(CardId::as_str))
@@ -81,6 +88,12 @@ impl World<'_> {
             ErrorKind::NotFound,
             format!("no card is on the topic `{topic}`{near}; `memcourt list` shows what is"),
         ))
+    }
+
+    /// The records that `ADR-18` or `18` names.
+    fn numbered(&self, name: &str) -> Result<Vec<CardId>> {
+        let number = Lookup::numbered(name).or_else(|| name.parse().ok().map(Lookup::Number));
+        Ok(number.map(|number| self.find(&number, State::ALL, SUGGESTIONS)).transpose()?.unwrap_or_default())
     }
 
     fn no_such_card(&self, name: &str) -> Result<String> {

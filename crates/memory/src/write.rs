@@ -229,7 +229,17 @@ impl World<'_> {
     fn advise(&self, card: &Card, ruling: &mut Ruling) -> Result<()> {
         let id = card.id;
         match card.state {
-            State::Current => self.report_rivals(card, ruling)?,
+            State::Current => {
+                self.report_rivals(card, ruling)?;
+                if ruling.record.act == Act::Remember
+                    && let Some(old) =
+                        rivalry::namesakes(self, card, State::Rejected)?.first().map(|old| old.id)
+                {
+                    ruling
+                        .notices
+                        .push(format!("The same was rejected as card {old}. To see why: memcourt why {old}"));
+                }
+            }
             State::Proposed | State::Reconsidering => {
                 ruling.notices.push(format!(
                     "It is not in force until a person adopts it: memcourt adopt {id} --why \"…\""

@@ -44,6 +44,7 @@ pub fn lookup_key(lookup: &Lookup) -> i64 {
         Lookup::Subject(subject) => Group::Subject.key("subject", subject.as_bytes()),
         Lookup::Wording(wording) => other("wording", wording.as_bytes()),
         Lookup::Key(key) => other("key", key.as_bytes()),
+        Lookup::Number(number) => other("number", &number.to_be_bytes()),
         Lookup::Session(session) => other("session", session.as_bytes()),
         Lookup::Import(batch) => other("import", &batch.0),
         Lookup::LinksTo(kind, card) => other(kind.as_str(), card.as_str().as_bytes()),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use memcourt_core::statement::advocates;
+use memcourt_core::statement::{advocates, is_known_name};
 use memcourt_core::text::{self, QueryTerm, query_terms, terms};
 use memcourt_core::{Body, Card, CardView, Kind};
 
@@ -36,6 +36,8 @@ pub(super) struct Subject {
     terms: HashSet<String>,
     topic: Vec<QueryTerm>,
     is_ruled_out: bool,
+    /// A decision that says what is used, or what is not.
+    is_choice: bool,
     /// A record has so many words that some are shared by chance.
     is_record: bool,
     /// The options that a record turned down.
@@ -52,6 +54,7 @@ impl Subject {
             terms: terms(&format!("{topic}\n{}", body.headline())).into_iter().collect(),
             topic: query_terms(topic),
             is_ruled_out: card.state.is_closed() && card.kind != Kind::Handoff,
+            is_choice: card.kind == Kind::Decision && terms(&gist).iter().any(|term| term == "use"),
             is_record: body.is_record(),
             alternatives: body.alternatives.iter().map(|option| query_terms(&option.name)).collect(),
             gist,
@@ -111,8 +114,18 @@ impl<'a> Sentence<'a> {
             subject.names().any(|name| contains_word(self.words, name))
                 || advocates(self.words, &subject.gist)
         };
-        (is_much_alike || names_topic || urges_loser || (shared > 0.0 && subject.is_ruled_out && revives()))
-            .then_some(of_card.max(of_sentence))
+        // A choice of product bears on any work with that product.
+        let names_choice = || {
+            let mut words =
+                subject.gist.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2).skip(1);
+            subject.is_choice && words.any(|word| is_known_name(word) && contains_word(self.words, word))
+        };
+        (is_much_alike
+            || names_topic
+            || urges_loser
+            || (shared > 0.0 && names_choice())
+            || (shared > 0.0 && subject.is_ruled_out && revives()))
+        .then_some(of_card.max(of_sentence))
     }
 }
 

@@ -48,7 +48,7 @@ impl<'a> Opposition<'a> {
         near.extend(rivalry::candidates(cards, card, &[State::Rejected, State::Retired])?);
         let mut ids = cards.find(&Lookup::Wording(body.wording()), State::ALL, RESEMBLING)?;
         ids.extend(card.links.iter().map(|link| link.to));
-        for subject in statements.iter().map(Statement::subject_key).collect::<BTreeSet<_>>() {
+        for subject in statements.iter().flat_map(Statement::subject_keys).collect::<BTreeSet<_>>() {
             ids.extend(cards.find(&Lookup::Subject(subject), State::ALL, RESEMBLING)?);
         }
         let heading = body.topic.iter().chain(&body.title).map(String::as_str);

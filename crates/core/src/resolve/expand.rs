@@ -101,6 +101,10 @@ impl Walk<'_> {
         let ends =
             rivalry::final_successors(self.library, id)?.into_iter().map(|id| self.library.require(id));
         self.add(ends.collect::<Read<_>>()?, Role::Candidate, claim, &format!("replaces {id}"));
+        if !card.body.is_record() {
+            let again = rivalry::namesakes(self.library, card, State::Current)?;
+            self.add(again, Role::Candidate, claim, &format!("says again what {id} said"));
+        }
         let chosen = self.library.neighbours(card, LinkType::AlternativeTo, CURRENT, PER_RELATION)?;
         self.add(chosen, Role::Candidate, claim, &format!("was chosen over {id}"));
         if card.state.is_pending() || card.state == State::Rejected {

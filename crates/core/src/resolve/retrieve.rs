@@ -3,6 +3,7 @@
 use super::docket::{Claim, Fate, Role};
 use super::{Docket, Library, Match, StageName};
 use crate::statement::near_miss;
+use crate::text::{QueryTerm, query_terms};
 use crate::{Card, Lookup, Read, State, Tier};
 
 const MATCHES: usize = 12;
@@ -12,6 +13,9 @@ const CANDIDATE_SHARE: f32 = 0.8;
 const SHOWN_SHARE: f32 = 0.6;
 /// How many of the best matches are shown even when none convinces.
 const NEAREST: usize = 2;
+/// Index terms that ask about a record, whatever its subject.
+const ABOUT_A_RECORD: [&str; 8] =
+    ["status", "state", "replac", "supersed", "reject", "accept", "appli", "hold"];
 
 pub(super) fn retrieve(docket: &mut Docket, question: &str, library: &dyn Library) -> Read<()> {
     if retrieve_by_name(docket, question, library)? {
@@ -79,7 +83,7 @@ fn is_about_something_else(question: &str, card: &Card) -> Option<String> {
     near_miss(question, &parts.join("\n"))
 }
 
-/// A question that is exactly a card's ID or a person's topic needs no search.
+/// A question that is exactly a card's ID, a person's topic or a record's number needs no search.
 fn retrieve_by_name(docket: &mut Docket, question: &str, library: &dyn Library) -> Read<bool> {
     let name = question.trim();
     let mut named: Vec<Card> =
@@ -91,9 +95,34 @@ fn retrieve_by_name(docket: &mut Docket, question: &str, library: &dyn Library) 
             named.retain(|card| Tier::of(card) == Tier::Confirmed);
         }
     }
-    let Some(card) = named.pop() else { return Ok(false) };
-    docket.scores.insert(card.id, 1.0);
-    docket.keep(StageName::Retrieve, card.id, "named by the question");
-    let claim = Claim { tier: Tier::of(&card), score: 1.0, coverage: 1.0 };
-    Ok(docket.admit(card, Role::Candidate, claim))
+    if named.is_empty()
+        && let Some(number) = asked_number(name)
+    {
+        // Several folders may each have a record of that number.
+        named = library.load(&number, State::ALL, MATCHES)?;
+        named.retain(|card| Tier::of(card) == Tier::Confirmed);
+    }
+    for card in &named {
+        docket.scores.insert(card.id, 1.0);
+        docket.keep(StageName::Retrieve, card.id, "named by the question");
+        docket.admit(
+            card.clone(),
+            Role::Candidate,
+            Claim { tier: Tier::of(card), score: 1.0, coverage: 1.0 },
+        );
+    }
+    Ok(!named.is_empty())
+}
+
+/// The record in "What does ADR 18 say?", if the question names no subject beside it.
+fn asked_number(question: &str) -> Option<Lookup> {
+    let words: Vec<&str> =
+        question.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let (at, number) =
+        words.windows(2).enumerate().find_map(|(at, pair)| Some((at, Lookup::numbered(&pair.join(" "))?)))?;
+    // "Say" keeps a rest of stop words alone from being read as a subject.
+    let rest = [&words[..at], &words[at + 2..], &["say"]].concat().join(" ");
+    let is_about_the_record =
+        |asked: &QueryTerm| asked.weight < 1.0 || ABOUT_A_RECORD.contains(&asked.term.as_str());
+    query_terms(&rest).iter().all(is_about_the_record).then_some(number)
 }

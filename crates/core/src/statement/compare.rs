@@ -27,6 +27,8 @@ pub fn contradiction(a: &str, b: &str) -> Option<Contradiction> {
 #[derive(Clone, Debug)]
 pub struct Statement {
     key: String,
+    /// For "we use X for Y" and "we do not use X", which share no subject: X.
+    used: Option<String>,
     /// Words that may be left out, each with its group in `DETAILS`.
     details: Vec<(&'static str, String)>,
     /// The active verb and who does it, to tell "A calls B" from "B calls A".
@@ -66,7 +68,17 @@ impl Statement {
                 .filter(|(t, part)| t.is_content() && !is_value(part));
             (tokens[verb.at].idea(), doers.map(|(t, _)| t.idea()).collect())
         });
+        let is_ours = actor.as_ref().is_some_and(|(_, doers): &(_, Vec<_>)| doers.is_empty());
+        let is_about_use =
+            is_ours && reading.relation() == Relation::Use && (!subject.negated || subject.is_empty());
+        let used = match &value {
+            Value::Choice(choice) if is_about_use && choice.numbers.is_empty() => {
+                Some(format!("use: {}", choice.words.join(" ")))
+            }
+            _ => None,
+        };
         Some(Self {
+            used,
             key: subject.key(&value, reading.relation())?,
             details: subject.details,
             actor,
@@ -81,9 +93,9 @@ impl Statement {
         })
     }
 
-    /// Equal for any two statements that can contradict, and for few others.
-    pub fn subject_key(&self) -> String {
-        self.key.clone()
+    /// Any two statements that can contradict share one of these, and few others do.
+    pub fn subject_keys(&self) -> Vec<String> {
+        [&self.key].into_iter().chain(&self.used).cloned().collect()
     }
 
     pub fn contradicts(&self, other: &Self) -> Option<Contradiction> {
@@ -113,7 +125,8 @@ impl Statement {
                 },
             )
         };
-        self.key == other.key
+        let denies_any_use = self.used.is_some() && self.used == other.used && self.negated != other.negated;
+        (self.key == other.key || denies_any_use)
             && self.past == other.past
             && !only_in(self, other).iter().any(|group| only_in(other, self).contains(group))
             && !swaps_actors()

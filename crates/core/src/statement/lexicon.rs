@@ -142,6 +142,16 @@ pub(super) static ATTRIBUTES: WordTable<256> = WordTable::new(
      favorite favourite default preferred role diet tone perspective view outcome endpoint unit",
 );
 
+/// What a person is in one of at a time: "Dana's team is payments".
+pub(super) static MEMBERSHIPS: WordTable<32> =
+    WordTable::new("team project department squad group division office desk shift job employer");
+
+/// What is said of such a thing without naming it: "Dana's team is small".
+pub(super) static ADJECTIVES: WordTable<128> = WordTable::new(
+    "small large big tiny huge new old good bad great fine busy quiet late early slow fast ready done hard easy strong
+     weak happy full short long young urgent important remote local away behind ahead cold warm noisy messy tidy",
+);
+
 /// Nouns whose following number is their value, where after any other noun it would say which one is meant.
 pub(super) static MEASURES: WordTable<64> = WordTable::new(
     "port version size limit count timeout price cost value total maximum minimum age budget rate",

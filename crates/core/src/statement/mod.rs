@@ -8,6 +8,7 @@ mod amount;
 mod clause;
 mod compare;
 mod families;
+mod implied;
 mod lexicon;
 mod near_miss;
 mod number;
@@ -20,6 +21,7 @@ mod token;
 mod value;
 
 pub use compare::{Contradiction, Statement, contradiction};
+pub use implied::{implied_words, is_known_name};
 pub use near_miss::near_miss;
 pub use repeat::{advocates, restates};
 pub use synonyms::synonyms;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::amount::{Amount, Dimension};
 use super::clause::{Relation, Verb, find_verb, main_clause, polarity};
-use super::lexicon::{ATTRIBUTES, DETAILS, ONCE_ONLY, SHARED_ROLES, look_up};
+use super::lexicon::{ADJECTIVES, ATTRIBUTES, DETAILS, MEMBERSHIPS, ONCE_ONLY, SHARED_ROLES, look_up};
 use super::token::{Class, Token, tokens};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -297,7 +297,10 @@ impl Reading {
             .iter()
             .all(|t| t.is_past() || ["ing", "able", "ful", "ous"].iter().any(|end| t.word.ends_with(end)));
         let is_whole = object.end == self.tokens.len();
-        let is_setting = (self.tokens[verb.at].word == "=" && is_whole) || subject.iter().any(is_attribute);
+        let is_membership = matches!(subject, [.., owner, group] if owner.word == "'s" && MEMBERSHIPS.contains(&group.word))
+            && !said.iter().any(|t| ADJECTIVES.contains(&t.word));
+        let is_setting = ((self.tokens[verb.at].word == "=" || is_membership) && is_whole)
+            || subject.iter().any(is_attribute);
         // A heading such as "Lesson:" can introduce any number of things.
         let is_heading =
             self.tokens[verb.at].class == Class::Colon && !(is_whole && said.iter().all(|t| t.name));

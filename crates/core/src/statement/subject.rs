@@ -67,6 +67,10 @@ impl Subject {
         subject
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.words.is_empty() && self.details.is_empty()
+    }
+
     fn add(&mut self, concept: &str) {
         let term = stem(concept).into_owned();
         match look_up(&DETAILS, concept) {

@@ -61,7 +61,8 @@ impl Value {
             words: value().filter(|t| t.is_word()).map(Token::idea).collect(),
             numbers: value().filter(|t| !t.is_word()).map(Token::term).collect(),
             displaced: reading.playing(Part::Displaced).filter(|t| t.is_word()).map(Token::idea).collect(),
-            family: value().find_map(Token::family),
+            // A compound is of its last word's kind: "GitHub Actions".
+            family: value().filter_map(Token::family).last(),
             preposition: lead_up.rfind(|t| t.class == Class::Preposition).map(|t| t.word.clone()),
             is_name: value().any(|t| t.name || t.capital),
             exclusive: reading.exclusive,

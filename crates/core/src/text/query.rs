@@ -8,6 +8,8 @@ use super::table::WordTable;
 use super::words::{FRAMING, LANGUAGES, STOP_WORDS, UNSPACED_QUESTION_WORDS, is_particle};
 
 const FRAMING_WEIGHT: f32 = 0.2;
+const DEGREES: [&str; 10] =
+    ["long", "often", "old", "far", "big", "large", "soon", "fast", "quickly", "high"];
 
 /// An index term to look up, and how much it counts: 1.0 for one content word.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +22,8 @@ struct Word {
     spelling: String,
     share: f32,
     is_stop_word: bool,
+    /// As "long" in "how long": it names the kind of answer, not the subject.
+    follows_how: bool,
 }
 
 /// The distinct terms of a question, in order. A question made only of stop words gives those.
@@ -31,7 +35,10 @@ pub fn query_terms(question: &str) -> Vec<QueryTerm> {
         let is_particle_alone = spelling.chars().count() == 1 && spelling.starts_with(is_particle);
         if word.is_stop_word || is_particle_alone || language.is_some_and(|table| table.contains(spelling)) {
             0.0
-        } else if is_framing(spelling) || spelling.contains(is_particle) {
+        } else if is_framing(spelling)
+            || (word.follows_how && DEGREES.contains(&spelling))
+            || spelling.contains(is_particle)
+        {
             FRAMING_WEIGHT
         } else {
             1.0
@@ -56,11 +63,12 @@ fn without_unspaced_question_words(question: &str) -> String {
 }
 
 fn read(question: &str) -> Vec<Word> {
-    let mut words = Vec::new();
+    let mut words: Vec<Word> = Vec::new();
     each_piece(question, &mut |piece, share| {
         let mut spelling = String::new();
         spell(piece, &mut spelling);
-        words.push(Word { is_stop_word: is_stop_word(piece, &spelling), spelling, share });
+        let follows_how = words.last().is_some_and(|last| last.spelling == "how");
+        words.push(Word { is_stop_word: is_stop_word(piece, &spelling), follows_how, spelling, share });
     });
     words
 }
@@ -105,6 +113,7 @@ mod tests {
         for (question, expected) in [
             ("What's the current price? The price!", "current:0.2 price:1"),
             ("Which HttpClient should we use?", "http:0.25 client:0.25 httpclient:0.5 should:0.2 use:0.2"),
+            ("How long are logs kept?", "long:0.2 log:1 keep:1"),
             ("soldiers die in war", "soldier:1 die:1 war:1"),
             ("os support", "os:1 support:1"),
             ("Welche Datenbank war für die Suche?", "datenbank:1 such:1"),

@@ -154,3 +154,43 @@ fn search_lifts_a_hits_neighbours_and_the_asked_month() {
         ["asked", "told", "later"]
     );
 }
+
+#[test]
+fn a_record_is_found_by_its_number() {
+    let project = Project::new();
+    project.json(&["import", EXAMPLES]);
+    for question in ["ADR-0004", "What does ADR 4 say?", "What replaced adr #1?"] {
+        assert_eq!(
+            each(&project.ask(question)["selected"], "title"),
+            ["Move orders to PostgreSQL"],
+            "{question}"
+        );
+    }
+    for name in ["3", "0003", "ADR-3"] {
+        assert_eq!(project.json(&["show", name])["title"], "Offer a GraphQL API");
+    }
+    assert!(project.run(&["ask", "ADR 2"]).stdout.contains("Amended by"));
+    assert!(project.run(&["ask", "ADR 5"]).exits(3).stdout.contains("memcourt adopt "));
+}
+
+#[test]
+fn a_short_card_is_found_by_the_kind_of_thing_that_it_names_and_not_by_a_word_of_degree() {
+    let project = Project::new();
+    for text in [
+        "We use Terraform 1.7",
+        "Production runs in eu-west-2",
+        "We use Postgres",
+        "Don't use Lambda for long jobs",
+        "Logs are kept for 30 days",
+    ] {
+        project.remember(&[text]);
+    }
+    for (question, expected) in [
+        ("Which Terraform version?", "We use Terraform 1.7"),
+        ("Which region is production in?", "Production runs in eu-west-2"),
+        ("Which database do we use?", "We use Postgres"),
+    ] {
+        assert_eq!(each(&project.ask(question)["selected"], "text"), [expected]);
+    }
+    assert_eq!(project.ask("How long are metrics kept?")["status"], "unknown");
+}

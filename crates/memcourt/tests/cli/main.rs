@@ -12,6 +12,7 @@ mod evidence;
 mod import;
 mod ledger;
 mod output;
+mod updates;
 mod workspaces;
 
 /// One member of each of a list of cards.

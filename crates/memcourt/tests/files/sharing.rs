@@ -83,3 +83,15 @@ fn a_record_that_both_have_is_one_card_and_keeps_its_correction() {
         assert_eq!(second.json(&EXPORT)["written"], 0);
     }
 }
+
+#[test]
+fn rival_decisions_from_two_branches_meet_as_a_conflict() {
+    let (first, second) = team();
+    first.remember(&["Meet on Mondays", "--topic", "day"]);
+    second.remember(&["Meet on Fridays", "--topic", "day"]);
+    share(&first);
+    share(&second);
+    pull(&second, &first);
+    assert_eq!(second.ask("When do we meet?")["conflicts"][0].as_array().unwrap().len(), 2);
+    assert_eq!(second.json(&["verify"])["ok"], true);
+}

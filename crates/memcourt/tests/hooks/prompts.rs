@@ -139,3 +139,10 @@ fn a_record_comes_for_an_option_that_it_turned_down_and_not_for_a_stray_word() {
         &["RabbitMQ", "Not chosen: Kafka", "0001-queue.md unchanged"],
     );
 }
+
+#[test]
+fn naming_a_product_brings_the_decision_to_use_it() {
+    let project = shop();
+    project.remember(&["We use Terraform 1.7"]);
+    assert_has(&Session::started(&project, "a").prompt("upgrade terraform"), &["Terraform 1.7"]);
+}
