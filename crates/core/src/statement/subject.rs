@@ -38,6 +38,14 @@ impl Subject {
                 Class::Word if matches!(value, Value::Amounts(..)) && bound(token).is_some() => {}
                 Class::Word if is_origin => subject.words.push(format!("<{}", token.idea())),
                 Class::Word if token.name && token.family().is_some() => subject.words.push(token.idea()),
+                // "Dana's project" is not Dana, though "the Apollo project" is Apollo.
+                Class::Word
+                    if at > 0
+                        && reading.tokens[at - 1].word == "'s"
+                        && look_up(&DETAILS, token.concept()) == Some("service") =>
+                {
+                    subject.words.push(token.idea())
+                }
                 Class::Word => subject.add(token.concept()),
                 Class::Label | Class::Amount(_) => subject.words.push(token.term()),
                 Class::Negation if !in_condition => subject.negated ^= true,
