@@ -12,7 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from project import ROOT, installed_models, project, release_binary
+from project import ROOT, Project, installed_models, project, release_binary
 
 Marks = defaultdict[str, list[float]]
 CASES = ROOT / "crates" / "core" / "tests" / "cases"
@@ -50,6 +50,13 @@ def mark_answer(asked: Any, packet: Any, marks: Marks) -> None:
     marks["stale"].append(any(name in forbidden for name in files(packet["selected"])))
 
 
+def ask_all(work: Project, path: Path, marks: Marks) -> None:
+    questions = rows(path)
+    packets = work.batch([asked["question"] for asked in questions], "ask")
+    for asked, packet in zip(questions, packets, strict=True):
+        mark_answer(asked, packet, marks)
+
+
 def records(binary: Path, models: Path | None, folders: list[Path], marks: Marks) -> None:
     for folder in folders:
         with project(binary, models) as work:
@@ -58,10 +65,19 @@ def records(binary: Path, models: Path | None, folders: list[Path], marks: Marks
             work.run("model", "index")
             if (labels := Path(f"{folder}.expected.jsonl")).exists():
                 mark_states(work.json("list", "--all")["cards"], rows(labels), marks)
-            questions = rows(Path(f"{folder}.questions.jsonl"))
-            packets = work.batch([asked["question"] for asked in questions], "ask")
-            for asked, packet in zip(questions, packets, strict=True):
-                mark_answer(asked, packet, marks)
+            ask_all(work, Path(f"{folder}.questions.jsonl"), marks)
+
+
+def peps(binary: Path, models: Path | None, folders: list[Path], marks: Marks) -> None:
+    """This project's own questions, on a checkout's `peps` folder."""
+    for folder in folders:
+        with project(binary, models) as work:
+            (work.folder / "records").mkdir()
+            for record in folder.glob("pep-*.rst"):
+                shutil.copyfile(record, work.folder / "records" / record.name)
+            work.run("import", "records")
+            work.run("model", "index")
+            ask_all(work, ROOT / "bench" / "questions" / "peps.jsonl", marks)
 
 
 def turns_of(conversation: Any) -> list[dict[str, str]]:
@@ -111,7 +127,7 @@ def near_misses(binary: Path, models: Path | None, paths: list[Path], marks: Mar
 
 
 def main() -> None:
-    suites = {"records": records, "locomo": locomo, "near-misses": near_misses}
+    suites = {"records": records, "peps": peps, "locomo": locomo, "near-misses": near_misses}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", choices=suites)
     parser.add_argument("paths", nargs="*", type=Path, help="folders of records, or files of cases")
