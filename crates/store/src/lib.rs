@@ -9,6 +9,7 @@ mod erasure_log;
 mod error;
 pub mod files;
 mod follow;
+mod indexer;
 pub mod keys;
 mod postings;
 mod projection;

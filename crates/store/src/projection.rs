@@ -3,12 +3,10 @@
 use std::sync::Arc;
 
 use memcourt_core::ledger::{Act, Event};
-use memcourt_core::rank::TermCounts;
-use memcourt_core::text::Analyzer;
 use memcourt_core::{Body, Card, CardId, Digest, GroupId, Lookup, Nonce, Tier};
 use rusqlite::Connection;
 
-use crate::postings::Edits;
+use crate::indexer::{Indexer, Job};
 use crate::{Doc, Error, Result, Snapshot, schema};
 
 /// A transaction that has changed this many cards is an import or a rebuild.
@@ -129,8 +127,7 @@ pub fn lookup_rows(card: &Card) -> Vec<(i64, i64, i64)> {
 /// Applies events to the derived tables. Index changes are gathered, and written by `flush`.
 #[derive(Default)]
 pub struct Projector {
-    analyzer: Analyzer,
-    edits: Edits,
+    indexer: Indexer,
     replaced: usize,
 }
 
@@ -158,11 +155,11 @@ impl Projector {
             self.replace(db, before.as_ref(), &event.envelope.card(event.id(), change, body))?;
             snapshot.evict(change.card);
         }
-        if self.edits.is_large() { self.flush(db) } else { Ok(()) }
+        Ok(())
     }
 
     pub fn flush(&mut self, db: &Connection) -> Result<()> {
-        std::mem::take(&mut self.edits).write(db)
+        self.indexer.flush(db)
     }
 
     fn replace(&mut self, db: &Connection, before: Option<&Card>, after: &Card) -> Result<()> {
@@ -195,9 +192,7 @@ impl Projector {
             if before.body == after.body && Tier::of(before) == Tier::of(after) {
                 return Ok(());
             }
-            if let Some(terms) = TermCounts::of(before, &mut self.analyzer) {
-                self.edits.remove(Tier::of(before), doc, terms);
-            }
+            self.indexer.push(db, Job::Remove(doc, before.clone()))?;
             if before.body.headline() == after.body.headline() && before.body.topic == after.body.topic {
                 db.prepare_cached("UPDATE vectors SET tier = ? WHERE doc = ?")?
                     .execute((Tier::of(after) as i64, doc))?;
@@ -205,9 +200,6 @@ impl Projector {
                 db.prepare_cached("DELETE FROM vectors WHERE doc = ?")?.execute([doc])?;
             }
         }
-        if let Some(terms) = TermCounts::of(after, &mut self.analyzer) {
-            self.edits.add(Tier::of(after), doc, terms);
-        }
-        Ok(())
+        self.indexer.push(db, Job::Add(doc, after.clone()))
     }
 }
