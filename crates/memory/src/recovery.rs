@@ -67,7 +67,7 @@ impl Workspace {
         let shared = (verify_ledger_file(&shared)?, shared);
         let private = private.map(|path| verify_ledger_file(&path).map(|copy| (copy, path))).transpose()?;
         let restore = |location: Location, (copy, file): (Verification, PathBuf)| {
-            if let Ok((memory, own)) = sound(&location)
+            if let Ok((memory, own)) = self.usable(&location)
                 && memory.extends(&copy)?
                 && (own.events == copy.events || !discards_later)
             {
@@ -109,21 +109,14 @@ impl Workspace {
     /// one it finishes an interrupted `forget`.
     pub fn repair(&self, actor: &Actor) -> Result<Restoration> {
         require_person(actor, "repair a memory")?;
-        let signer = keys::load(&self.home.signing_key())?;
-        let repair = |location: Location, is_replica: bool| {
-            let checked = sound(&location).and_then(|(memory, _)| {
-                drop(memory.store.dry_write(&signer)?);
-                Ok(memory)
-            });
-            match checked {
-                Ok(memory) => memory.store.finish_purge().map(|()| None),
-                Err(error) if matches!(error.kind(), ErrorKind::Busy | ErrorKind::TooNew) => Err(error),
-                Err(_) if is_replica => {
-                    let replacement = Replacement { events: &mut servers_events(self)?, role: Role::Server };
-                    self.recover(actor, &location, Some(replacement)).map(Some)
-                }
-                Err(_) => self.recover(actor, &location, None).map(Some),
+        let repair = |location: Location, is_replica: bool| match self.usable(&location) {
+            Ok((memory, _)) => memory.store.finish_purge().map(|()| None),
+            Err(error) if matches!(error.kind(), ErrorKind::Busy | ErrorKind::TooNew) => Err(error),
+            Err(_) if is_replica => {
+                let replacement = Replacement { events: &mut servers_events(self)?, role: Role::Server };
+                self.recover(actor, &location, Some(replacement)).map(Some)
             }
+            Err(_) => self.recover(actor, &location, None).map(Some),
         };
         let shared = repair(self.home.location(self.id), follows_a_server(self))?;
         let private = self.private_ledger().map(|location| repair(location, false)).transpose()?.flatten();
@@ -134,6 +127,13 @@ impl Workspace {
     pub(crate) fn private_ledger(&self) -> Option<Location> {
         let location = self.home.private_location(self.id);
         (location.database.exists() || location.trust.exists()).then_some(location)
+    }
+
+    /// A damaged header can make a file that verifies read-only.
+    fn usable(&self, location: &Location) -> Result<(Memory, Verification)> {
+        let (memory, verified) = sound(location)?;
+        drop(memory.store.dry_write(&keys::load(&self.home.signing_key())?)?);
+        Ok((memory, verified))
     }
 
     fn recover(

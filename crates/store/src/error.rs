@@ -66,6 +66,10 @@ impl Error {
         Self::new(ErrorKind::Damaged, format!("the memory fails verification: {finding}. {REPAIR}"))
     }
 
+    pub(crate) fn read_only() -> Self {
+        Self::new(ErrorKind::ReadOnly, format!("the memory cannot be written from here. {NO_WRITING}"))
+    }
+
     /// For `map_err`: `doing` is a verb such as "read".
     pub fn io(doing: &str, path: &Path) -> impl FnOnce(io::Error) -> Self {
         use io::ErrorKind::{FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
@@ -96,10 +100,9 @@ impl From<rusqlite::Error> for Error {
                 ErrorKind::Busy,
                 "another process is holding the memory; try again when it has finished",
             ),
-            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => Self::new(
-                ErrorKind::ReadOnly,
-                format!("the memory cannot be written from here. {NO_WRITING}"),
-            ),
+            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
+                Self::read_only()
+            }
             Some(ErrorCode::DiskFull) => {
                 Self::failed(format!("the disk is full, and nothing was written; {NO_ROOM}"))
             }

@@ -20,13 +20,9 @@ impl Store {
     pub fn rehearse(&self) -> Result<Rehearsal<'_>> {
         // Reading brings the projection up to date.
         drop(self.read()?);
-        let is_writable = !self.db.is_readonly("main")?;
-        let mut snapshot = match is_writable.then(|| self.without_waiting(|| self.begin_write())) {
-            Some(Ok(snapshot)) => snapshot,
-            Some(Err(error)) if !matches!(error.kind(), ErrorKind::Busy | ErrorKind::ReadOnly) => {
-                return Err(error);
-            }
-            _ => self.copied()?,
+        let mut snapshot = match self.without_waiting(|| self.begin_write()) {
+            Err(error) if matches!(error.kind(), ErrorKind::Busy | ErrorKind::ReadOnly) => self.copied()?,
+            begun => begun?,
         };
         let signer = Signer::from_secret(&keys::random()?);
         snapshot.signers.extend(Verifier::new(signer.public()));

@@ -151,6 +151,10 @@ impl Store {
     }
 
     pub(crate) fn begin_write(&self) -> Result<Snapshot<'_>> {
+        // SQLite would begin a read instead, and fail only at the first change.
+        if self.db.is_readonly("main")? {
+            return Err(Error::read_only());
+        }
         let transaction = Transaction::write(&self.db)?;
         Snapshot::begin(self, transaction, self.trust.head()?)
     }

@@ -52,12 +52,11 @@ fn restored(page: &mut Page, name: &str, restored: &Restored) {
     let mut warn = |label, text: String| page.labelled(2, label, [Tone::Warning.of(text)]);
     let listed = |ids: &[CardId]| ids.iter().map(CardId::as_str).collect::<Vec<_>>().join(", ");
     if let Some(abandoned) = restored.abandoned {
-        let first = restored.kept + 1;
         warn(
             "Abandoned",
             format!(
-                "events {first} to {}; check `memcourt review` and `memcourt policy show`",
-                abandoned.seq
+                "all after event {}, up to {}; check `memcourt review` and `memcourt policy show`",
+                restored.kept, abandoned.seq
             ),
         );
     }

@@ -184,9 +184,12 @@ fn after_any_flipped_bit_a_backup_restores_the_very_same_ledger() {
         .filter(|at| (whole[*at] != 0 || at % 4096 < 12 || *at < 100) && !is_version(at))
         .collect();
     let structural: Vec<usize> = used.iter().copied().filter(|at| at % 4096 < 32 || *at < 4096).collect();
-    for flip in 0..setting("MEMCOURT_TEST_FLIPS", 8) {
+    let drawn = (0..setting("MEMCOURT_TEST_FLIPS", 6)).map(|flip| {
         let places = if flip % 2 == 0 { &used } else { &structural };
-        let (at, bit) = (places[random.below(places.len())], random.below(8));
+        (places[random.below(places.len())], random.below(8))
+    });
+    // In the header's write version, which makes the file read-only.
+    for (at, bit) in [(18, 2)].into_iter().chain(drawn) {
         println!("byte {at}, bit {bit}");
         alter(&project, |bytes| {
             bytes.clone_from(&whole);

@@ -129,7 +129,8 @@ mod unix {
         {
             assert_says(&sandbox.run(read, "").exits(0), "never edited");
         }
-        for read in ["status", "verify", "review", "log", "doctor"] {
+        assert_says(&sandbox.run(&["doctor"], "").exits(0), "cannot be written from here");
+        for read in ["status", "verify", "review", "log"] {
             sandbox.run(&[read], "").exits(0);
         }
         for payload in [
