@@ -16,3 +16,4 @@ pub use handoff::{Caller, Closing, Notes, Receipt, hand_off, hand_off_once};
 pub use host::{HOOK_EVENTS, Host};
 pub use sessions::{DeliveryCount, SessionDebt, close_debt, deliveries, open_debt};
 pub use settings::{Closure, Settings};
+pub use shell::could_write;

@@ -36,6 +36,10 @@ pub(crate) struct Mention {
     pub is_surely_file: bool,
 }
 
+pub fn could_write(command: &str) -> bool {
+    read(command).0
+}
+
 /// Whether the command could write, and the words in it that may name files.
 pub(crate) fn read(command: &str) -> (bool, Vec<Mention>) {
     let mut reading = Reading::default();

@@ -10,6 +10,7 @@ mod support;
 mod backup;
 mod damage;
 mod forgetting;
+mod fuzzed;
 mod kills;
 #[cfg(unix)]
 mod limits;
