@@ -53,7 +53,7 @@ jobs:
           mkdir target/unpacked
           tar -xzf target/dist/*.tar.gz -C target/unpacked --strip-components 1
           sh target/unpacked/smoke
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: memcourt-${{ matrix.os }}
           path: target/dist
