@@ -11,6 +11,7 @@ pub mod files;
 mod follow;
 mod indexer;
 pub mod keys;
+mod listing;
 mod postings;
 mod projection;
 mod purge;

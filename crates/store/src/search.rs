@@ -10,8 +10,8 @@ use memcourt_core::text::QueryTerm;
 use memcourt_core::{CardId, Tier};
 use rusqlite::OptionalExtension;
 
+use crate::listing::card_id;
 use crate::postings::{self, Block, OPEN, Posting};
-use crate::snapshot::card_id;
 use crate::{Error, Result, Snapshot};
 
 /// A card's number within this store, in order of creation.

@@ -4,7 +4,8 @@
 
 use memcourt_core::{Card, CardId, Tier};
 
-use crate::snapshot::{Transaction, card_id, sql_limit};
+use crate::listing::{card_id, sql_limit};
+use crate::snapshot::Transaction;
 use crate::{Doc, Error, Result, Snapshot, Store, schema};
 
 const MODEL: &str = "embedding model";
