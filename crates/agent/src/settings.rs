@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use memcourt_core::{Actor, words};
-use memcourt_memory::{Error, ErrorKind, Result, Workspace, files};
+use memcourt_memory::{Error, Result, Workspace, files, require_person};
 use serde::{Deserialize, Serialize};
 
 /// The least leaves room for a few items in the frame. Hosts cut a hook's text at 10,000.
@@ -79,9 +79,4 @@ impl Settings {
 
 fn path(workspace: &Workspace) -> PathBuf {
     workspace.data_folder().join("settings.json")
-}
-
-pub(crate) fn require_person(actor: &Actor, act: &str) -> Result<()> {
-    let refusal = || Error::new(ErrorKind::Refused, format!("only a person may {act}; ask one to do it"));
-    actor.is_person().then_some(()).ok_or_else(refusal)
 }

@@ -1,4 +1,4 @@
-//! One workspace's memory. Every door writes through [`Memory::submit`] and reads through
+//! One workspace's memory. A door submits a proposal with [`Memory::submit`] and asks with
 //! [`Memory::ask`]; the rules themselves are in `memcourt-core`.
 
 mod backup;

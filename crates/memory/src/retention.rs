@@ -68,7 +68,7 @@ impl Memory {
         require_person(actor, "set retention rules")?;
         if let Some((retire, forget)) = rule.retire_after.zip(rule.forget_after).filter(|(a, b)| a >= b) {
             return Err(Error::invalid(format!(
-                "a card would be forgotten after {forget} days, before it is retired after {retire}; lengthen the one or leave out the other"
+                "a card would be forgotten after {forget} days, no later than it is retired after {retire}; lengthen the one or leave out the other"
             )));
         }
         let mut sitting = Sitting::begin(self)?;

@@ -4,13 +4,12 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use memcourt_core::Actor;
-use memcourt_memory::{Error, ErrorKind, Result, Workspace, files};
+use memcourt_memory::{Error, ErrorKind, Result, Workspace, files, require_person};
 use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
 
 use super::{Book, Key, PATIENCE, Sessions, Sql, UNKNOWN_SESSION, key, timestamp};
 use crate::Host;
-use crate::settings::require_person;
 
 /// How many touched files are kept for a session.
 const MOST_FILES: usize = 200;
@@ -69,7 +68,7 @@ pub fn close_debt(workspace: &Workspace, actor: &Actor, session: Option<&str>) -
         let is_exact = debts.iter().any(|debt| debt.session == name);
         debts.retain(|debt| if is_exact { debt.session == name } else { debt.session.starts_with(name) });
         if debts.len() != 1 || name.is_empty() {
-            let how_many = if debts.is_empty() { "no" } else { "more than one" };
+            let how_many = if debts.is_empty() || name.is_empty() { "no" } else { "more than one" };
             let message =
                 format!("`{name}` names {how_many} session with open work; `memcourt debt` lists them");
             return Err(Error::new(ErrorKind::NotFound, message));

@@ -36,6 +36,7 @@ pub(crate) struct Mention {
     pub is_surely_file: bool,
 }
 
+/// The entry for fuzzing. Hooks also need the files, and so call `read`.
 pub fn could_write(command: &str) -> bool {
     read(command).0
 }

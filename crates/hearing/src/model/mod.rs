@@ -145,7 +145,7 @@ impl Model {
         if let Some(seconds) = variable("OPENAI_TIMEOUT") {
             let seconds = seconds.parse().ok().filter(|seconds| (1..=3_600).contains(seconds));
             let next = "OPENAI_TIMEOUT is not a number of seconds; give one from 1 to 3600";
-            model.timeout = Duration::from_secs(seconds.ok_or_else(|| Error::invalid(next))?);
+            model = model.with_timeout(Duration::from_secs(seconds.ok_or_else(|| Error::invalid(next))?));
         }
         Ok(Some(model.named(variable("OPENAI_MODEL").as_deref())))
     }

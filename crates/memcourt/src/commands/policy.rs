@@ -58,7 +58,7 @@ impl Command {
     }
 }
 
-fn read(name: &str) -> Result<Policy> {
+pub(super) fn read(name: &str) -> Result<Policy> {
     let source = match (Path::new(name).is_file(), Policy::bundled(name)) {
         (false, Some(bundled)) => bundled.to_owned(),
         (false, None) if !Path::new(name).exists() => {

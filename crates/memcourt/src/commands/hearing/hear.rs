@@ -3,7 +3,6 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use memcourt_core::ledger::Signer;
 use memcourt_core::limits::CASE_BYTES;
-use memcourt_core::policy::Policy;
 use memcourt_hearing::{Case, Hearing, Mode, Model, Status, is_audit, read_audit};
 use memcourt_memory::{Error, ErrorKind, Home, Memory, Result, files, keys};
 use serde_json::json;
@@ -75,7 +74,7 @@ impl Hear {
                 ))
                 .into());
             }
-            case = case.under(&policy(name)?)?;
+            case = case.under(&crate::commands::policy::read(name)?)?;
         }
         let model =
             if is_replay { None } else { Model::from_env()?.map(|model| model.named(self.model.as_deref())) };
@@ -152,13 +151,6 @@ fn find(context: &Context, name: &str) -> Result<Matter> {
     }
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
     Case::parse(&file_name, &text_file(path, CASE_BYTES)?).map(Matter::Case)
-}
-
-fn policy(name: &str) -> Result<Policy> {
-    let bundled = Policy::bundled(name).filter(|_| !Path::new(name).is_file());
-    let source =
-        bundled.map_or_else(|| text_file(Path::new(name), CASE_BYTES), |source| Ok(source.into()))?;
-    Policy::parse(&source).map_err(|error| Error::invalid(format!("{name}: {error}")))
 }
 
 fn check_output(path: &Path) -> Result<()> {
