@@ -29,6 +29,7 @@ mod review;
 pub mod shell;
 mod survey;
 pub mod team;
+mod together;
 mod watch;
 mod workspace;
 mod world;

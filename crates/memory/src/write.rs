@@ -88,6 +88,14 @@ impl<'a> Sitting<'a> {
         Ok((entry, event))
     }
 
+    /// [`Sitting::rule`], unless the proposal has been ruled on already: then its first event.
+    pub fn rule_once(&mut self, actor: &Actor, proposal: Proposal) -> Result<Event> {
+        match self.writer.earlier_ruling(proposal.id)? {
+            Some(first) => Ok(Event::clone(&first)),
+            None => Ok(self.rule(actor, proposal)?.1),
+        }
+    }
+
     /// [`Sitting::rule`] for many proposals to forget, with one search for all their words. Gives the
     /// cards that were forgotten.
     pub fn forget_all(&mut self, actor: &Actor, proposals: &[Proposal]) -> Result<BTreeSet<CardId>> {
@@ -162,10 +170,7 @@ impl Memory {
             return remote.submit(actor, proposal);
         }
         let mut sitting = Sitting::begin(self)?;
-        let event = match sitting.writer.earlier_ruling(proposal.id)? {
-            Some(first) => Event::clone(&first),
-            None => sitting.rule(actor, proposal)?.1,
-        };
+        let event = sitting.rule_once(actor, proposal)?;
         sitting.writer.commit()?;
         self.report(&event, &sitting.also_in)
     }

@@ -6,8 +6,9 @@ use axum::extract::FromRequestParts;
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use memcourt_core::{Action, Actor, CardId, Digest, Door, EventId, Nonce, Proposal, words};
-use memcourt_memory::{Memory, Result, Ruling, Survey, World, keys};
+use memcourt_memory::{Memory, NewCard, Result, Ruling, Survey, World, keys};
 
+use crate::intake;
 use crate::memories::{Lane, Pool};
 use crate::problem::{Problem, Reply};
 use crate::state::lock;
@@ -95,7 +96,7 @@ impl Caller {
         .await
     }
 
-    /// The only way to an actor and a memory together, so no route can let a reader write.
+    /// This and [`Caller::remember`] alone give an actor with a memory, so no route can let a reader write.
     pub async fn write<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Memory, &Actor) -> Result<T> + Send + 'static,
@@ -117,6 +118,16 @@ impl Caller {
             memory.submit(actor, proposal)
         })
         .await
+    }
+
+    /// [`Caller::submit`] for a new card, which may share its commit with others.
+    pub async fn remember(&self, key: Option<String>, new: NewCard) -> Reply<Ruling> {
+        if self.branch.is_some() {
+            let plea = Plea { key, ..Plea::default() };
+            return self.submit(plea, |memory| Ok(Action::Remember { draft: memory.draft(new)? })).await;
+        }
+        self.require(Role::Agent)?;
+        intake::remember(self.memory.clone(), self.actor(), self.request_id(key.as_deref())?, new).await
     }
 
     /// The same for each of this caller's requests under one `key`, and random without one.

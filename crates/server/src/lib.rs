@@ -10,6 +10,7 @@ mod caller;
 mod demo;
 mod gate;
 mod hearings;
+mod intake;
 mod mcp;
 mod memories;
 mod observe;

@@ -9,6 +9,7 @@ use memcourt_memory::team::Projection;
 use memcourt_memory::{Embedder, Error, ErrorKind, Memory, Result, Survey, Workspace};
 use tokio::sync::Semaphore;
 
+use crate::intake::Intake;
 use crate::problem::{Reply, blocking};
 use crate::state::lock;
 
@@ -55,6 +56,7 @@ pub struct Pool {
     lanes: [Arc<Semaphore>; 4],
     /// Spares the review queue and the list of drift from reading every card each time.
     pub survey: Mutex<Survey>,
+    pub intake: Intake,
     /// With when it was last woken.
     embedding: Option<(BackgroundEmbedder, Mutex<Instant>)>,
 }
@@ -87,6 +89,7 @@ impl Pool {
             idle: Mutex::default(),
             lanes,
             survey: Mutex::default(),
+            intake: Intake::default(),
             embedding,
         })
     }
@@ -98,6 +101,7 @@ impl Pool {
             idle: Mutex::new(vec![memory]),
             lanes: std::array::from_fn(|_| only.clone()),
             survey: Mutex::default(),
+            intake: Intake::default(),
             embedding: None,
         })
     }

@@ -114,8 +114,7 @@ async fn remember(
     Idempotency { key }: Idempotency,
     Json(new): Json<NewCard>,
 ) -> Reply {
-    let plea = Plea { key, ..Plea::default() };
-    ruled(caller.submit(plea, |memory| Ok(Action::Remember { draft: memory.draft(new)? })).await?)
+    ruled(caller.remember(key, new).await?)
 }
 
 /// Correct a card, keeping its ID and state

@@ -1,0 +1,59 @@
+//! New cards that arrive together are committed together. A commit costs far more than a ruling, above all in a team.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+
+use memcourt_core::{Actor, Nonce};
+use memcourt_memory::{Error, Memory, NewCard, Ruling};
+use tokio::sync::oneshot;
+
+use crate::memories::{Lane, Pool};
+use crate::problem::{Problem, Reply};
+use crate::state::lock;
+
+/// Bounds how long other writers wait for the lock.
+const MOST_TOGETHER: usize = 64;
+
+struct Waiting {
+    request: (Actor, Nonce, NewCard),
+    reply: oneshot::Sender<Reply<Ruling>>,
+}
+
+#[derive(Default)]
+pub struct Intake(Mutex<VecDeque<Waiting>>);
+
+impl Intake {
+    fn take(&self) -> Vec<Waiting> {
+        let mut queue = lock(&self.0);
+        let count = queue.len().min(MOST_TOGETHER);
+        queue.drain(..count).collect()
+    }
+
+    fn commit(&self, memory: &Memory) {
+        let (requests, replies): (Vec<_>, Vec<_>) =
+            self.take().into_iter().map(|waiting| (waiting.request, waiting.reply)).unzip();
+        for (reply, ruling) in replies.into_iter().zip(memory.remember_together(requests)) {
+            // A request that was given up has nobody to tell.
+            reply.send(ruling.map_err(Problem::from)).ok();
+        }
+    }
+}
+
+/// Waits for the ruling on `new`. Each request asks for one turn, and an earlier turn may do its work.
+pub async fn remember(pool: Arc<Pool>, actor: Actor, id: Nonce, new: NewCard) -> Reply<Ruling> {
+    let (reply, ruling) = oneshot::channel();
+    lock(&pool.intake.0).push_back(Waiting { request: (actor, id, new), reply });
+    tokio::spawn(async move {
+        let shared = pool.clone();
+        let turn = pool.run(Lane::Write, move |memory| {
+            shared.intake.commit(memory);
+            Ok(())
+        });
+        if let Err(problem) = turn.await {
+            for waiting in pool.intake.take() {
+                waiting.reply.send(Err(problem.clone())).ok();
+            }
+        }
+    });
+    ruling.await.map_err(|_| Error::failed("the server met a fault of its own; please report it"))?
+}
