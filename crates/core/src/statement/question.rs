@@ -237,8 +237,10 @@ impl Answer {
                 token.is_word() && token.family().is_none() && (is_named || is_actor)
             }
             Self::Place => {
-                (token.is(&["in", "at", "on", "to", "under", "from", "inside"])
-                    && next.is_some_and(|next| next.amount().is_none()))
+                (token.is(&[
+                    "in", "at", "on", "to", "under", "from", "inside", "by", "near", "beside", "behind",
+                    "above", "below", "outside", "opposite",
+                ]) && next.is_some_and(|next| next.amount().is_none()))
                     || (token.is_word() && (token.name || token.family().is_some()))
             }
         }

@@ -194,3 +194,10 @@ fn a_short_card_is_found_by_the_kind_of_thing_that_it_names_and_not_by_a_word_of
     }
     assert_eq!(project.ask("How long are metrics kept?")["status"], "unknown");
 }
+
+#[test]
+fn a_place_may_be_given_by_what_it_is_near() {
+    let project = Project::new();
+    project.remember(&["My desk is by the window"]);
+    assert_eq!(project.ask("Where is my desk?")["status"], "answered");
+}
