@@ -91,10 +91,14 @@ def jobs(work: Project, cards: int) -> list[Job]:
     prompt = hook(
         "prompt hook",
         "UserPromptSubmit",
-        lambda run: {"prompt_id": f"turn-{run}", "prompt": corpus.question(card(run))},
+        lambda run: {"session_id": f"bench-{run}", "prompt_id": "turn", "prompt": corpus.question(card(run))},
     )
     prompt.expected = lambda run: corpus.marker(card(run))
-    once(work, hook("start", "SessionStart", lambda _: {"source": "startup"}), 0)
+    # Each prompt has a session of its own, since a card is given to a session only once.
+    sessions = ["bench", *(f"bench-{run}" for run in range(RUNS + 1))]
+    start = hook("start", "SessionStart", lambda run: {"session_id": sessions[run], "source": "startup"})
+    for run in range(len(sessions)):
+        once(work, start, run)
     return [
         Job("ask", lambda run: ["ask", "--json", corpus.question(card(run))], expected=found),
         remember("remember", cards + 1000),

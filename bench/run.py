@@ -3,6 +3,7 @@
 
 import argparse
 import shutil
+import statistics
 import tempfile
 import time
 from collections import defaultdict
@@ -20,12 +21,14 @@ HEADERS = {
     "bulk": ["Job", "Cards", "Seconds", "A second", "Peak MB"],
     "fresh": ["Fresh process", "Cards", "ms", "`--version` ms", "Ratio", "Peak MB"],
     "mcp": ["Over MCP", "Cards", "Cold start ms", "Search ms", "Write ms", "Resident MB", "Found"],
+    "policy": ["`remember` ms", "Under 20 rules", "Added"],
     "http": ["Cards", "Requests a second", "Median ms", "p99 ms"],
 }
 #: mempalace takes a minute to load this many, one call at a time.
 MOST_FOR_MEMPALACE = 1_000
 MOST_EMBEDDED = 10_000
 SERVED = 10_000
+POLICY_RUNS = 201
 
 
 def bulk(work: Project, name: str, count: int, *arguments: str, peak: bool = False) -> list[str]:
@@ -36,13 +39,16 @@ def bulk(work: Project, name: str, count: int, *arguments: str, peak: bool = Fal
     return [name, f"{count:,}", f"{took:.2f}", f"{count / took:,.0f}", memory]
 
 
-def with_policy(work: Project, cards: int) -> list[str]:
+def policy_cost(binary: Path) -> list[str]:
+    """The same writes in turn to two memories, of which one has 20 rules."""
     rule = '[[rule]]\nname = "cap_{0}"\nwhen = "has(after.amount) && after.amount > {0}00"\nthen = "reject"\n'
-    (work.folder / "policy.toml").write_text("".join(rule.format(number) for number in range(1, 21)))
-    work.run("policy", "apply", "policy.toml")
-    row = fresh.measure(work, fresh.remember("remember, 20 rules", cards + 2000), f"{cards:,}")
-    work.run("policy", "apply", "default")
-    return row
+    with project(binary) as plain, project(binary) as ruled:
+        (ruled.folder / "policy.toml").write_text("".join(rule.format(number) for number in range(1, 21)))
+        ruled.run("policy", "apply", "policy.toml")
+        job = fresh.remember("remember", 0)
+        pairs = [(fresh.once(plain, job, run), fresh.once(ruled, job, run)) for run in range(POLICY_RUNS)]
+    without, under = (statistics.median(times) for times in zip(*pairs, strict=True))
+    return [f"{without:.2f}", f"{under:.2f}", f"{under - without:.2f}"]
 
 
 def synthetic(binary: Path, cards: int, parts: list[str], tables: Tables) -> None:
@@ -52,7 +58,6 @@ def synthetic(binary: Path, cards: int, parts: list[str], tables: Tables) -> Non
         tables["bulk"].append(bulk(work, "verify", cards, "verify", peak=True))
         if "fresh" in parts:
             tables["fresh"] += [fresh.measure(work, job, f"{cards:,}") for job in fresh.jobs(work, cards)]
-            tables["fresh"].append(with_policy(work, cards))
         if "mcp" in parts:
             tables["mcp"].append(mcp.measure(mcp.memcourt(work, "Memcourt"), cards))
             tables["mcp"].append(mcp.measure(peers.server_memory(Path(home), cards), cards))
@@ -83,7 +88,7 @@ def real_records(binary: Path, folder: Path, tables: Tables) -> None:
 
 
 def main() -> None:
-    every_part = ["fresh", "mcp", "model", "http"]
+    every_part = ["fresh", "mcp", "model", "http", "policy"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cards", type=int, nargs="*", default=[1_000, 10_000, 100_000])
     parser.add_argument("--parts", nargs="*", choices=every_part, default=every_part)
@@ -93,6 +98,8 @@ def main() -> None:
     tables: Tables = defaultdict(list)
     if arguments.records:
         real_records(binary, arguments.records.resolve(), tables)
+    if "policy" in arguments.parts:
+        tables["policy"].append(policy_cost(binary))
     for cards in arguments.cards:
         synthetic(binary, cards, arguments.parts, tables)
         if "model" in arguments.parts and cards <= MOST_EMBEDDED:
