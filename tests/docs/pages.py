@@ -41,7 +41,7 @@ def mentions(page: Path) -> Iterator[str]:
     for _, language, body in BLOCK.findall(text):
         if language in ("sh", "console"):
             yield from re.findall(r"(?:^|\$ |\$\(|[&|] |=\S+ )memcourt (.*?)(?= +[#&|<>]|$)", body, re.MULTILINE)
-    yield from re.findall(r"`memcourt ([^`]+)`", BLOCK.sub("", text))
+    yield from re.findall(r"`memcourt ([^`>]+)[^`]*`", BLOCK.sub("", text))
 
 
 def links(page: Path) -> list[str]:
