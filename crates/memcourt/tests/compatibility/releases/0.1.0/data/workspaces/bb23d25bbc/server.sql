@@ -23,7 +23,7 @@ CREATE TABLE credentials (
         revoked INTEGER,
         workspace TEXT NOT NULL
     ) WITHOUT ROWID;
-INSERT INTO "credentials" VALUES(X'960C2D70DC28CA81294CD2E90FA6D7FAB49FDC0E96D7E98338F16E163EF9431E','b1513a5d23','token','reader','dashboard',1798522202,NULL,NULL,'default');
+INSERT INTO "credentials" VALUES(X'A0E35AE145245F52916CC93CAFB2059D40C8F0F3842836D06C537D8B078DCBEF','915ddcd8b8','token','reader','dashboard',1798527387,NULL,NULL,'default');
 CREATE TABLE uses (key TEXT NOT NULL, expires INTEGER NOT NULL);
 CREATE INDEX uses_by_key ON uses (key, expires);
 CREATE INDEX uses_by_age ON uses (expires);
