@@ -81,7 +81,8 @@ pub fn is_secret_field(name: &str, value: &str) -> bool {
 pub(super) fn after_sign(text: &[u8], sign: usize) -> Option<Hit> {
     let name = name_before(&text[..sign]);
     // `arn:aws:secretsmanager:region:account:secret:name` only names a secret.
-    if text[..sign].ends_with(b":secret") {
+    // In `Password::new` the colons join a path.
+    if text[..sign].ends_with(b":secret") || text[sign..].starts_with(b"::") {
         return None;
     }
     let value = sign + 1 + run(&text[sign + 1..], 1, |byte| b"=>".contains(&byte)).len();
@@ -159,7 +160,14 @@ fn value_of(name: &[u8], text: &[u8], from: usize, setting: Setting) -> Option<H
         None => bare_value(&text[start..], limit),
     };
     let setting = if quote.is_some_and(|quote| quote != b'`') { Setting::Literal } else { setting };
-    if !is_secret(class, setting, read(SAMPLE)) {
+    let value = read(SAMPLE);
+    let is_closed = value.len() == SAMPLE || text.get(start + value.len()) == quote.as_ref();
+    let is_code = match quote {
+        Some(b'\'') => is_lifetime(value, is_closed),
+        Some(_) => false,
+        None => setting == Setting::Loose && is_type(name, value),
+    };
+    if is_code || !is_secret(class, setting, value) {
         return None;
     }
     let kind = token::at(text, start).map_or(kind, |token| token.kind);
@@ -221,6 +229,34 @@ fn is_secret(class: Class, setting: Setting, value: &[u8]) -> bool {
                     && (texture.stretch >= 6 || value.len() >= 20))
         }
     }
+}
+
+/// Rust's `'static>` or `'a + Send`, where the apostrophe opens no string.
+fn is_lifetime(value: &[u8], is_closed: bool) -> bool {
+    let name = run(value, SAMPLE, |byte| byte.is_ascii_lowercase() || byte == b'_');
+    let rest = &value[name.len()..];
+    let goes_on = matches!(rest, [b'>' | b',' | b';' | b')', ..] | [b' ', b'+' | b'{' | b'=', ..]);
+    // A second lifetime on the line only seems to close it.
+    let meets_another = matches!(value, [.., b' ' | b'<' | b'&']);
+    !name.is_empty()
+        && if is_closed { goes_on && meets_another } else { goes_on || matches!(rest, [] | [b' ', ..]) }
+}
+
+/// Whether `value` is the type of a parameter, a field or a bound: `&Secret`, `RenderPass: Send+Sync`.
+fn is_type(name: &[u8], value: &[u8]) -> bool {
+    let name = run_back(name, usize::MAX, |byte| byte != b' ');
+    let is_borrowed = matches!(value, [b'&', b'\'' | b'[', ..])
+        || value.strip_prefix(b"&").is_some_and(|rest| rest.iter().all(u8::is_ascii_alphabetic));
+    // Only a name that ends in "pass" may be about something else, such as a compiler's pass.
+    let may_be_no_password = name.len() > 4 && name[name.len() - 4..].eq_ignore_ascii_case(b"pass");
+    let bounds = || value.split(|byte| b"+<>&,()".contains(byte)).filter(|part| !part.is_empty());
+    let is_camel_case = |part: &[u8]| part.iter().filter(|byte| byte.is_ascii_uppercase()).count() > 1;
+    let is_bound = |part: &[u8]| {
+        is_type_name(part) && (is_camel_case(part) || !Texture::of(part).digit)
+            || part.first().is_some_and(u8::is_ascii_uppercase)
+                && part[1..].iter().all(u8::is_ascii_lowercase)
+    };
+    is_borrowed || (may_be_no_password && bounds().all(is_bound))
 }
 
 /// Capitalised words with at most one digit, as in `auth: OAuth2PasswordBearer`.

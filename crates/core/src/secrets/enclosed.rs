@@ -2,7 +2,7 @@
 
 use super::assignment::is_placeholder;
 use super::token::{self, without_final_dots};
-use super::{Hit, Texture, contains, ends_at_break, is_base64, is_base64url, run, run_back};
+use super::{Hit, Texture, contains, ends_at_break, is_base64, is_base64url, run};
 
 const MAX_KEY_BYTES: usize = 16 << 10;
 
@@ -91,17 +91,6 @@ pub(super) fn url_password(text: &[u8], colon: usize) -> Option<Hit> {
     let authority = if names_host { &tail[..first_at + to_path.len()] } else { tail };
     let password = &tail[..authority.iter().rposition(|&byte| byte == b'@')?];
     password_at(text, start, password, "url-password")
-}
-
-/// The password in `curl -u user:password`.
-pub(super) fn user_option(text: &[u8], dash: usize) -> Option<Hit> {
-    let rest = text[dash..].strip_prefix(b"-u ").or_else(|| text[dash..].strip_prefix(b"-user "))?;
-    if !contains(run_back(&text[..dash], 200, |byte| byte != b'\n'), "curl ") {
-        return None;
-    }
-    let user = run(rest, 128, |byte| byte.is_ascii_graphic() && byte != b':');
-    let tail = rest[user.len()..].strip_prefix(b":")?;
-    password_at(text, text.len() - tail.len(), run(tail, 512, is_in_url), "password")
 }
 
 fn password_at(text: &[u8], start: usize, password: &[u8], kind: &'static str) -> Option<Hit> {

@@ -4,6 +4,7 @@
 //! nothing: one pass looks each pair of bytes up in a constant table, and reads on only at a hit.
 
 mod assignment;
+mod command;
 mod enclosed;
 #[cfg(test)]
 mod tests;
@@ -64,7 +65,8 @@ fn first_hit(text: &[u8]) -> Option<Hit> {
         [b':', b'/'] => enclosed::url_password(text, at),
         [b':' | b'=', _] => assignment::after_sign(text, at),
         [b'-', b'-'] => enclosed::private_key(text, at).or_else(|| assignment::after_flag(text, at)),
-        [b'-', b'u'] => enclosed::user_option(text, at),
+        [b' ' | b'\t', b'-'] => command::in_option(text, at),
+        [b' ', b'\'' | b'"'] => command::in_sql(text, at),
         [b' ', b'i'] => assignment::after_is(text, at),
         [b'B' | b'b', b'e'] => enclosed::bearer(text, at),
         [b'B' | b'b', b'a'] => enclosed::basic(text, at),

@@ -68,6 +68,20 @@ fn credentials_are_found_by_what_surrounds_them() {
         ("passphrase = \"«purple walrus eats lamps»\"", "password"),
         ("The staging password is «Tr0ub&dor».", "password"),
         ("login --password «hunter2x9» --verbose", "password"),
+        ("Use mysql -u root -p«S3cr3tPassw0rd1» to connect", "password"),
+        ("mysqldump -h db \\\n  -p'«two words»' shop", "password"),
+        ("docker exec db /usr/bin/mariadb -p«swordfish».", "password"),
+        ("mysql --password=«abc» shop", "password"),
+        ("sshpass -p «swordfish» ssh -p 2222 host", "password"),
+        ("`redis-cli -h cache -a «swordfish»`", "password"),
+        ("docker login -u ci -p «swordfish» registry.example", "password"),
+        ("sqlcmd -S db -U sa -P \"«Pa55 word»\"", "password"),
+        ("smbclient //files/share -U ana%«swordfish»", "password"),
+        ("curl -uadmin:«swordfish» example.com", "password"),
+        ("openssl enc -aes256 -pass pass:«swordfish»", "password"),
+        ("CREATE USER app IDENTIFIED BY '«swordfish»';", "password"),
+        ("alter role app with password '«swordfish»'", "password"),
+        ("db_pass: «Summer2024»", "password"),
     ];
     for (marked, kind) in cases {
         check(&marked.replace("RANDOM", &generated(32)), kind);
@@ -112,6 +126,12 @@ fn ordinary_text_passes() {
         "private_key = Ed25519PrivateKey.generate(); wait for the \"password:\" prompt and then type in",
         "arn:aws:secretsmanager:us-east-1:123456789012:secret:prod/db-Ab12Cd",
         "docker run -u 1000:1000 image",
+        "mysql -u root -p shop; mysql -P3306 -p$MYSQL_PWD; mkdir -pv mysql && cp -pr a b",
+        "docker run --name mysql -p3306:3306 mysql; docker run --name mongo -p 27017:27017 mongo",
+        "Plugins are stored as Box<RenderPass: 'static>",
+        "fn draw<'a>(render_pass: &RenderPass<'a>, password: &'a str, secret: &[u8]) where LintPass: 'static + Send",
+        "trait LatePass: 'static + Debug + 'a {} impl<ShadowPass: Send+Sync> X for RenderPass::new2",
+        "struct Frame { main_pass: Box<DepthPass3>, shadowPass: ShadowPass2 }",
     ];
     for text in texts {
         assert_eq!(redact(text).text, text);
