@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use jiff::civil::Date;
+use jiff::civil::{Date, Time};
+use jiff::tz::{Offset, TimeZone};
 use serde::{Deserialize, Serialize};
 
 use crate::ledger::BlobRef;
@@ -40,6 +41,19 @@ pub struct Version {
     /// The event of the version before this one.
     pub previous: Option<u64>,
     pub body: Option<BlobRef>,
+}
+
+impl Version {
+    /// The day on which it took effect for someone in `zone`.
+    pub fn effective_day(&self, zone: &TimeZone) -> Date {
+        self.backdated_to().unwrap_or_else(|| zone.to_datetime(self.effective).date())
+    }
+
+    /// A card's own earlier date is stored as that day's start in UTC, and is the same day everywhere.
+    pub(crate) fn backdated_to(&self) -> Option<Date> {
+        let moment = Offset::UTC.to_datetime(self.effective);
+        (moment.time() == Time::midnight()).then(|| moment.date())
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -110,6 +124,13 @@ pub struct Evidence {
     pub lines: Option<Lines>,
 }
 
+impl Evidence {
+    pub fn cites_the_same_place(&self, other: &Self) -> bool {
+        let range = |cited: &Self| cited.lines.map(|lines| (lines.from, lines.to));
+        self.path == other.path && (range(self) == range(other) || self.sha256 == other.sha256)
+    }
+}
+
 /// A range of lines, counted from 1, both ends included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -153,6 +174,11 @@ pub struct Imported {
     pub links: Vec<Link>,
 }
 
+impl Imported {
+    /// Stands for the source of a card whose import was undone. No source has it, so the next import applies.
+    pub const UNDONE: Digest = Digest([0; 32]);
+}
+
 impl Card {
     /// The cards that this one names in links of one type.
     pub fn linked(&self, kind: LinkType) -> impl Iterator<Item = CardId> + '_ {
@@ -179,6 +205,17 @@ impl Card {
         Arc::make_mut(&mut self.body)
     }
 
+    /// False for a tombstone, a withdrawn card, and a request about another card, which is shown beside that card.
+    pub fn is_searched(&self) -> bool {
+        !self.body.text.is_empty() && self.body.motion.is_none() && !self.is_withdrawn()
+    }
+
+    /// Whether the card is retired only because its import was undone. Nobody ruled on what it says.
+    pub fn is_withdrawn(&self) -> bool {
+        self.state == State::Retired
+            && self.body.imported.as_ref().is_some_and(|last| last.digest == Imported::UNDONE)
+    }
+
     /// Current, and within the dates between which it holds.
     pub fn holds_on(&self, day: Date) -> bool {
         self.state == State::Current
@@ -203,11 +240,6 @@ impl Body {
             Some(&crate::FieldValue::Integer(number)) if self.key.is_some() => Some(number),
             _ => None,
         }
-    }
-
-    /// False for a tombstone, and for a request about another card, which is shown beside that card.
-    pub fn is_searched(&self) -> bool {
-        !self.text.is_empty() && self.motion.is_none()
     }
 
     /// The import that last wrote the card, or whose request it carries.

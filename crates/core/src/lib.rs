@@ -20,6 +20,7 @@ pub mod resolve;
 pub mod retention;
 pub mod reversal;
 pub mod rivalry;
+pub mod schedule;
 pub mod secrets;
 pub mod statement;
 pub mod text;

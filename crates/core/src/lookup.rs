@@ -63,6 +63,8 @@ pub enum Lookup {
     IsDerived,
     /// A decision that is long enough to be a record.
     IsRecord,
+    /// It replaces a card from a later day.
+    IsScheduled,
     ClaimsConflict,
     Unconfirmed,
 }
@@ -90,9 +92,11 @@ impl Lookup {
         if card.state == State::Forgotten {
             return all;
         }
-        all.extend(body.topic.as_deref().map(Self::topic));
-        all.extend(card.statement().iter().flat_map(Statement::subject_keys).map(Self::Subject));
-        all.extend(body.number().map(Self::Number));
+        if !card.is_withdrawn() {
+            all.extend(body.topic.as_deref().map(Self::topic));
+            all.extend(card.statement().iter().flat_map(Statement::subject_keys).map(Self::Subject));
+            all.extend(body.number().map(Self::Number));
+        }
         all.extend((body.key.is_none() || !body.is_record()).then(|| Self::Wording(body.wording())));
         all.extend(body.key.clone().map(Self::Key));
         all.extend(body.handoff.as_ref().and_then(|handoff| handoff.session.clone()).map(Self::Session));
@@ -105,6 +109,7 @@ impl Lookup {
         let flags = [
             (Self::Unconfirmed, card.authority == Authority::Agent),
             (Self::IsRecord, card.kind == Kind::Decision && body.is_record()),
+            (Self::IsScheduled, crate::schedule::is_scheduled(card)),
             (Self::HasScope, !body.scope.is_empty()),
             (Self::HasEvidence, !body.evidence.is_empty()),
             (Self::IsDerived, card.linked(LinkType::DerivedFrom).next().is_some()),

@@ -31,7 +31,7 @@ impl TermCounts {
     /// `None` for a card that is not searched.
     pub fn of(card: &Card, analyzer: &mut Analyzer) -> Option<Self> {
         let body = &card.body;
-        if !body.is_searched() {
+        if !card.is_searched() {
             return None;
         }
         let expected = (body.text.len() / 6).min(1_000);

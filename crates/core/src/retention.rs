@@ -1,7 +1,6 @@
 //! How long cards of each kind are kept.
 
-use jiff::civil::Date;
-use jiff::tz::Offset;
+use jiff::ZonedDateTime;
 use serde::{Deserialize, Serialize};
 
 use crate::{Action, Card, Kind, State};
@@ -22,8 +21,8 @@ pub struct RetentionRule {
 
 impl RetentionRule {
     /// What is due for `card`, and after how many days it fell due.
-    pub fn due(self, card: &Card, today: Date) -> Option<(Action, u32)> {
-        let age = age_in_days(card, today);
+    pub fn due(self, card: &Card, now: &ZonedDateTime) -> Option<(Action, u32)> {
+        let age = age_in_days(card, now);
         let passed = |days: Option<u32>| days.filter(|days| card.kind == self.kind && age >= *days);
         match (card.state, passed(self.forget_after), passed(self.retire_after)) {
             (State::Forgotten, ..) => None,
@@ -35,7 +34,7 @@ impl RetentionRule {
 }
 
 /// The days since the card's last change took effect.
-pub fn age_in_days(card: &Card, today: Date) -> u32 {
-    let changed = Offset::UTC.to_datetime(card.version.effective).date();
-    u32::try_from((today - changed).get_days()).unwrap_or(0)
+pub fn age_in_days(card: &Card, now: &ZonedDateTime) -> u32 {
+    let changed = card.version.effective_day(now.time_zone());
+    u32::try_from((now.date() - changed).get_days()).unwrap_or(0)
 }

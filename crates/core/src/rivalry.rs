@@ -6,7 +6,7 @@ use jiff::civil::Date;
 
 use crate::lookup::NO_LIMIT;
 use crate::statement::{Statement, restates};
-use crate::{Card, CardId, Cards, LinkType, Lookup, Read, State};
+use crate::{Card, CardId, Cards, LinkType, Lookup, Read, State, text};
 
 /// How many cards that share a topic or a subject are compared with one card.
 pub const RIVALS_COMPARED: usize = 50;
@@ -56,14 +56,22 @@ impl<'a> Side<'a> {
 }
 
 fn ends_before(a: &Card, b: &Card) -> bool {
-    a.body.valid_until.zip(b.body.valid_from).is_some_and(|(until, from)| until <= from)
+    a.body.valid_until.zip(b.body.valid_from).is_some_and(|(until, from)| until < from)
+}
+
+/// Whether `old` ends on the very day that `new` begins, which makes that day the new card's.
+pub fn hands_over_to(old: &Card, new: &Card) -> bool {
+    let (old, new) = (&old.body, &new.body);
+    old.valid_until.is_some() && old.valid_until == new.valid_from && old.valid_from != new.valid_from
 }
 
 fn agree(a: &Card, b: &Card) -> bool {
     let (a, b) = (&a.body, &b.body);
     let same_values =
         a.fields.iter().all(|(name, value)| b.fields.get(name).is_none_or(|other| other == value));
-    same_values && (a.wording() == b.wording() || (restates(&a.text, &b.text) && restates(&b.text, &a.text)))
+    same_values
+        && !text::differs_in_case(&a.text, &b.text)
+        && (a.wording() == b.wording() || (restates(&a.text, &b.text) && restates(&b.text, &a.text)))
 }
 
 /// The cards in `states` that could be at odds with `card`: on its topic or a look-alike, about
@@ -112,6 +120,13 @@ pub fn contest(cards: &[&Card]) -> Contest {
     let mut sides: Vec<Side> = cards.iter().map(|card| Side::new(card)).collect();
     sides.sort_by_key(|side| std::cmp::Reverse(side.card.rank()));
     let mut outcome = Contest::default();
+    for old in sides.iter().filter(|side| side.card.body.valid_until.is_some()) {
+        let takes_over = |new: &&Side| {
+            new.card.rank() == old.card.rank() && hands_over_to(old.card, new.card) && new.disagrees_with(old)
+        };
+        outcome.outranked.extend(sides.iter().find(takes_over).map(|new| (old.card.id, new.card.id)));
+    }
+    sides.retain(|side| !outcome.outranked.contains_key(&side.card.id));
     let mut waiting: VecDeque<Side> = sides.into();
     while let Some(first) = waiting.pop_front() {
         // Each card joins at most one group and then leaves the queue, so one crowded topic takes one pass.

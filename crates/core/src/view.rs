@@ -147,6 +147,11 @@ pub trait Surroundings: Cards {
     /// The reason that was given when the card entered its state.
     fn state_reason(&self, card: &Card) -> Read<Option<String>>;
 
+    /// Whether the card has gone between rejected and not rejected since its rationale was written, or lost it so.
+    fn has_changed_sides(&self, _card: &Card) -> Read<bool> {
+        Ok(false)
+    }
+
     fn is_private(&self, _card: CardId) -> Read<bool> {
         Ok(false)
     }
@@ -170,6 +175,11 @@ impl CardView {
     /// The card as it stands now, with a long text cut to the passage that matters.
     pub fn brief(card: &Card, world: &dyn Surroundings) -> Read<Self> {
         Self::with_text(card, card.body.statement()).rechecked(card, world)
+    }
+
+    /// The reason for its state, unless that is its rationale too.
+    pub fn further_reason(&self) -> Option<&str> {
+        self.state_reason.as_deref().filter(|reason| self.rationale.as_deref() != Some(reason))
     }
 
     /// What it says, under its title if it has one.
@@ -221,6 +231,10 @@ impl CardView {
     fn rechecked(mut self, card: &Card, world: &dyn Surroundings) -> Read<Self> {
         self.superseded_by = rivalry::successors(world, card)?;
         self.state_reason = world.state_reason(card)?;
+        if world.has_changed_sides(card)? {
+            let has_ended = matches!(card.state, State::Superseded | State::Retired);
+            self.rationale = self.state_reason.clone().filter(|_| !has_ended);
+        }
         self.private = world.is_private(card.id)?;
         self.evidence = world.evidence(card);
         self.cautions =

@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::tz::Offset;
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
 use memcourt_core::ledger::{Signer, Stamp};
 use memcourt_core::{Actor, Door, GroupId};
 use memcourt_store::{Location, Store};
@@ -31,6 +31,8 @@ pub struct Memory {
     pub(crate) is_private: bool,
     pub(crate) signer: OnceCell<Signer>,
     clock: Box<dyn Fn() -> Timestamp + Send>,
+    /// The user's, where that is not this machine's.
+    zone: Option<TimeZone>,
 }
 
 impl Memory {
@@ -68,6 +70,7 @@ impl Memory {
             is_private: false,
             signer: OnceCell::new(),
             clock: Box::new(Timestamp::now),
+            zone: None,
         }
     }
 
@@ -119,9 +122,21 @@ impl Memory {
         (self.clock)()
     }
 
-    /// Days are UTC's, so that every machine agrees on what holds.
+    /// Counts days in `zone` from now on, or with `None` in this machine's.
+    pub fn set_zone(&mut self, zone: Option<TimeZone>) {
+        self.zone = zone;
+    }
+
+    pub fn zone(&self) -> TimeZone {
+        self.zone.clone().unwrap_or_else(TimeZone::system)
+    }
+
+    pub fn local_time(&self) -> ZonedDateTime {
+        self.now().to_zoned_datetime(self.zone())
+    }
+
     pub fn today(&self) -> Date {
-        Offset::UTC.to_datetime(self.now()).date()
+        self.local_time().date()
     }
 
     pub(crate) fn stamp(&self) -> Result<Stamp> {

@@ -1,7 +1,7 @@
 //! Finds the card or topic that someone named, and suggests near ones when there is none.
 
 use memcourt_core::lookup::NO_LIMIT;
-use memcourt_core::{CardId, Cards, EventId, Lookup, State};
+use memcourt_core::{CardId, Cards, EventId, Lookup, State, text};
 
 use crate::{Error, ErrorKind, Memory, Result, World};
 
@@ -73,21 +73,43 @@ impl World<'_> {
         if !self.find(&lookup, State::ALL, 1)?.is_empty() {
             return Ok(lookup);
         }
-        let mut topics = Vec::new();
-        for cards in self.snapshot.topics()?.iter().rev().take(TOPICS_COMPARED) {
-            topics.extend(
-                cards
-                    .first()
-                    .map(|id| self.require(*id))
-                    .transpose()?
-                    .and_then(|card| card.body.topic.clone()),
-            );
-        }
+        let topics = self.recent_topics()?;
         let near = did_you_mean(topic, topics.iter().map(String::as_str));
         Err(Error::new(
             ErrorKind::NotFound,
             format!("no card is on the topic `{topic}`{near}; `memcourt list` shows what is"),
         ))
+    }
+
+    /// Replacing on a topic that is new, and a slip of the hand away from one in use, would leave the old answer.
+    pub(crate) fn refuse_mistyped_topic(&self, topic: &str) -> Result<()> {
+        if !self.find(&Lookup::topic(topic), State::ALL, 1)?.is_empty() {
+            return Ok(());
+        }
+        let typed = text::fold(text::excerpt(topic, 200));
+        let letters = |topic: &str| topic.replace(char::is_numeric, "");
+        let slips = if typed.chars().count() < 10 { 1 } else { 2 };
+        let is_meant = |known: &&String| {
+            let known = text::fold(text::excerpt(known, 200));
+            // `sprint-12` follows `sprint-11` on purpose.
+            letters(&known) != letters(&typed) && strsim::damerau_levenshtein(&typed, &known) <= slips
+        };
+        match self.recent_topics()?.iter().find(is_meant) {
+            Some(meant) => Err(Error::invalid(format!(
+                "no card is on the topic `{topic}`, so there is nothing to replace (did you mean {meant}?). To start \
+                 a new topic, do not ask to replace"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn recent_topics(&self) -> Result<Vec<String>> {
+        let mut topics = Vec::new();
+        for id in self.snapshot.topics()?.iter().rev().take(TOPICS_COMPARED).filter_map(|cards| cards.first())
+        {
+            topics.extend(self.require(*id)?.body.topic.clone());
+        }
+        Ok(topics)
     }
 
     /// The records that `ADR-18` or `18` names.
@@ -108,14 +130,14 @@ impl World<'_> {
         let near = did_you_mean(name, ids.iter().map(CardId::as_str));
         Ok(format!(
             "there is no card `{}`{near}; `memcourt search WORDS` finds a card's ID",
-            memcourt_core::text::excerpt(name, 80)
+            text::excerpt(name, 80)
         ))
     }
 }
 
 /// " (did you mean a or b?)", or nothing.
 pub(crate) fn did_you_mean<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let typed = memcourt_core::text::excerpt(typed, 200).to_lowercase();
+    let typed = text::excerpt(typed, 200).to_lowercase();
     let closeness = |name: &str| match name.to_lowercase() {
         name if typed.len() >= 3 && name.contains(&typed) => 0.7,
         name => strsim::normalized_damerau_levenshtein(&typed, &name),

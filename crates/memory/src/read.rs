@@ -131,13 +131,16 @@ impl Memory {
                 || ledger.private.is_none()
             {
                 let (among, states) = (among.as_ref(), &listing.states);
-                ids.extend(ledger.snapshot.listed(
+                let also: Vec<CardId> = ledger.with_outgoing(Vec::new(), among, states)?;
+                let found = ledger.snapshot.listed(
                     among,
                     states,
+                    &also,
                     after.take(),
                     limit,
                     listing.newest_first,
-                )?);
+                )?;
+                ids.extend(found);
             }
         }
         let mut listed = Vec::new();
@@ -146,7 +149,7 @@ impl Memory {
             if listed.len() == listing.limit {
                 break;
             }
-            if listing.kind.is_none_or(|kind| kind == card.kind) {
+            if listing.kind.is_none_or(|kind| kind == card.kind) && listing.states.contains(&card.state) {
                 listed.push(if listing.brief {
                     CardView::brief(&card, &world)?
                 } else {

@@ -161,6 +161,9 @@ impl Memory {
         for (kind, names) in named.into_iter().filter(|(_, names)| !names.is_empty()) {
             links.extend(self.world()?.links(kind, names)?);
         }
+        if let Some(topic) = new.topic.as_deref().filter(|_| new.replace && links.is_empty()) {
+            self.world()?.refuse_mistyped_topic(topic.trim())?;
+        }
         let body = Body {
             title: trimmed(new.title),
             topic: new.topic.map(|topic| topic.trim().to_owned()),

@@ -53,8 +53,8 @@ impl Memory {
         for rule in &rules {
             for id in snapshot.ids(Some(&Lookup::Kind(rule.kind)), State::ALL, None, NO_LIMIT)? {
                 let card = snapshot.require(id)?;
-                if let Some((action, _)) = rule.due(&card, self.today()) {
-                    let age = age_in_days(&card, self.today());
+                if let Some((action, _)) = rule.due(&card, &self.local_time()) {
+                    let age = age_in_days(&card, &self.local_time());
                     due.push(Due { act: action.act(), age, card: self.stored_view(&card) });
                 }
             }
@@ -94,7 +94,7 @@ impl Memory {
         let mut forgetting = Vec::new();
         for shown in &preview.due {
             let card = sitting.writer.snapshot().require(shown.card.id)?;
-            let due = rules.iter().find_map(|rule| rule.due(&card, self.today()));
+            let due = rules.iter().find_map(|rule| rule.due(&card, &self.local_time()));
             let Some((action, days)) = due.filter(|(action, _)| action.act() == shown.act) else { continue };
             let proposal =
                 self.propose(action, Some(&format!("Retention rule: unchanged for {days} days.")))?;

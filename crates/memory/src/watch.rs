@@ -36,6 +36,6 @@ impl World<'_> {
 
     /// The current cards that `lookup` finds, newest first, whoever wrote them.
     pub fn newest(&self, lookup: &Lookup) -> Result<Vec<CardId>> {
-        self.snapshot.listed(Some(lookup), &[State::Current], None, NO_LIMIT, true)
+        self.snapshot.listed(Some(lookup), &[State::Current], &[], None, NO_LIMIT, true)
     }
 }

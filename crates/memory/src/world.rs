@@ -4,11 +4,11 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
 use jiff::civil::Date;
-use jiff::tz::Offset;
+use memcourt_core::ledger::Act;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::resolve::{Library, Match};
 use memcourt_core::view::{EvidenceView, Surroundings};
-use memcourt_core::{Card, CardId, CardView, Cards, GroupId, LinkType, Lookup, Read, State, Tier};
+use memcourt_core::{Card, CardId, CardView, Cards, GroupId, LinkType, Lookup, Read, State, Tier, schedule};
 use memcourt_store::Snapshot;
 
 use crate::branch::Overlay;
@@ -28,6 +28,8 @@ pub struct World<'a> {
     pub(crate) private: Option<Box<World<'a>>>,
     as_of: Option<Date>,
     today: Date,
+    /// The superseded cards whose replacements have yet to begin, each with its last day.
+    outgoing: OnceCell<Vec<(CardId, Date)>>,
     branch: OnceCell<Option<String>>,
     checked: RefCell<HashMap<CardId, Vec<EvidenceView>>>,
 }
@@ -52,6 +54,7 @@ impl<'a> World<'a> {
             private: private.map(|private| Self::new(private, as_of)).transpose()?.map(Box::new),
             as_of,
             today: as_of.unwrap_or_else(|| memory.today()),
+            outgoing: OnceCell::new(),
             branch: OnceCell::new(),
             checked: RefCell::default(),
         })
@@ -86,8 +89,54 @@ impl<'a> World<'a> {
         Ok(matches)
     }
 
+    fn outgoing(&self) -> Read<&[(CardId, Date)]> {
+        if let Some(known) = self.outgoing.get() {
+            return Ok(known);
+        }
+        let found = schedule::still_in_force(&self.snapshot, self.today)?;
+        Ok(self.outgoing.get_or_init(|| found))
+    }
+
+    /// Corrects `ids`, which were found by their recorded states, for the cards that hold until their replacements begin.
+    pub(crate) fn with_outgoing(
+        &self,
+        mut ids: Vec<CardId>,
+        among: Option<&Lookup>,
+        states: &[State],
+    ) -> Read<Vec<CardId>> {
+        let wants_current = states.contains(&State::Current);
+        if wants_current == states.contains(&State::Superseded) {
+            return Ok(ids);
+        }
+        for (id, _) in self.outgoing()? {
+            let is_among = |card: Card| among.is_none_or(|lookup| Lookup::all_for(&card).contains(lookup));
+            if !wants_current {
+                ids.retain(|other| other != id);
+            } else if is_among(self.snapshot.require(*id)?) {
+                ids.insert(0, *id);
+            }
+        }
+        Ok(ids)
+    }
+
+    fn card_now(&self, id: CardId) -> Read<Option<Card>> {
+        let Some(card) = self.snapshot.card(id)? else { return Ok(None) };
+        if card.state != State::Superseded {
+            return Ok(Some(card));
+        }
+        Ok(Some(match self.outgoing()?.iter().find(|(outgoing, _)| *outgoing == id) {
+            Some((_, last_day)) => schedule::in_force_until(card, *last_day),
+            None => card,
+        }))
+    }
+
     fn find_here(&self, lookup: &Lookup, states: &[State], limit: usize) -> Read<Vec<CardId>> {
-        let Some(day) = self.as_of else { return self.snapshot.find(lookup, states, limit) };
+        let Some(day) = self.as_of else {
+            let mut found =
+                self.with_outgoing(self.snapshot.find(lookup, states, limit)?, Some(lookup), states)?;
+            found.truncate(limit);
+            return Ok(found);
+        };
         let mut found = Vec::new();
         for id in self.snapshot.find(lookup, State::ALL, NO_LIMIT)? {
             let latest = self.snapshot.require(id)?.version.seq;
@@ -104,8 +153,9 @@ impl<'a> World<'a> {
 
     fn version_on(&self, id: CardId, day: Date) -> Read<Option<Card>> {
         let Some(mut card) = self.snapshot.card(id)? else { return Ok(None) };
+        let zone = self.memory.zone();
         // What was erased is gone from the past as well.
-        while card.state != State::Forgotten && Offset::UTC.to_datetime(card.version.effective).date() > day {
+        while card.state != State::Forgotten && card.version.effective_day(&zone) > day {
             let Some(previous) = card.version.previous else { return Ok(None) };
             card = self.snapshot.version(id, previous)?;
         }
@@ -114,6 +164,9 @@ impl<'a> World<'a> {
 
     fn card_on(&self, id: CardId, day: Date) -> Read<Option<Card>> {
         let Some(mut card) = self.version_on(id, day)? else { return Ok(None) };
+        if let Some(last_day) = schedule::last_day(&self.snapshot, &card, day)? {
+            return Ok(Some(schedule::in_force_until(card, last_day)));
+        }
         // A record that was imported as superseded held until its successor was written.
         if card.state == State::Superseded && card.body.imported.is_some() {
             let successors =
@@ -132,8 +185,7 @@ impl<'a> World<'a> {
 
 impl Cards for World<'_> {
     fn card(&self, id: CardId) -> Read<Option<Card>> {
-        let Some(mut card) =
-            self.as_of.map_or_else(|| self.snapshot.card(id), |day| self.card_on(id, day))?
+        let Some(mut card) = self.as_of.map_or_else(|| self.card_now(id), |day| self.card_on(id, day))?
         else {
             return self.private.as_ref().map_or(Ok(None), |private| private.card(id));
         };
@@ -191,6 +243,25 @@ impl Surroundings for World<'_> {
             version = earlier.version;
         }
         Ok(None)
+    }
+
+    fn has_changed_sides(&self, card: &Card) -> Read<bool> {
+        let (snapshot, mut later) = (&self.holding(card.id)?.snapshot, card.clone());
+        for _ in 0..VERSIONS_SEARCHED {
+            let Some(previous) = later.version.previous.filter(|_| card.body.motion.is_none()) else { break };
+            let earlier = snapshot.version(card.id, previous)?;
+            let (then, now) = (&earlier.body.rationale, &card.body.rationale);
+            let is_turn = (earlier.state == State::Rejected) != (later.state == State::Rejected);
+            if is_turn && then.is_some() && (now.is_none() || then == now) {
+                // A record that was edited to say so gives its own reason.
+                return Ok(snapshot.event(later.version.seq)?.envelope.act != Act::Import);
+            }
+            if then != now {
+                break;
+            }
+            later = earlier;
+        }
+        Ok(false)
     }
 
     fn is_private(&self, card: CardId) -> Read<bool> {

@@ -222,6 +222,9 @@ impl World<'_> {
             conflicts: Vec::new(),
             notices: Vec::new(),
         };
+        if ruling.record.verdict() == Some(Verdict::Commit) && !ruling.record.changes.is_empty() {
+            ruling.notices.extend(self.snapshot.note(event)?.ruling);
+        }
         if let Some(card) = card {
             ruling.card = Some(CardView::live(&card, self)?);
             if ruling.is_accepted() {
@@ -254,7 +257,9 @@ impl World<'_> {
         }
         let replaced = ruling.record.changes.iter().any(|change| change.after.state == State::Superseded);
         if let Some(from) = card.body.valid_from.filter(|from| replaced && *from > self.today()) {
-            ruling.notices.push(format!("What it replaces is superseded now, and it does not hold until {from}. Until then nothing current answers."));
+            ruling
+                .notices
+                .push(format!("It holds from {from}. Until then, what it replaces stays in force."));
         }
         if card.state != State::Current && !ruling.record.changes.is_empty() {
             let derived = self.find(&Lookup::LinksTo(LinkType::DerivedFrom, id), &[State::Current], 10)?;
@@ -272,7 +277,7 @@ impl World<'_> {
         group.insert(0, card.clone());
         // A card that starts later is compared with those that will hold on its first day.
         let day = card.body.valid_from.map_or(self.today(), |from| from.max(self.today()));
-        let contest = rivalry::contest_on(day, &group);
+        let mut contest = rivalry::contest_on(day, &group);
         for conflict in contest.conflicts.iter().filter(|conflict| conflict.contains(&id)) {
             let settle = rivalry::settling_command(id, conflict);
             ruling.notices.push(format!(
@@ -284,6 +289,10 @@ impl World<'_> {
             ruling.notices.push(format!("Card {winner} outranks it, and is still the answer."));
             ruling.stands.extend(self.briefs(&[*winner])?);
         }
+        // Taking over on another card's last day is no dispute.
+        contest.outranked.retain(|loser, _| {
+            !group.iter().any(|old| old.id == *loser && rivalry::hands_over_to(old, card))
+        });
         let beaten: BTreeSet<&str> = contest
             .outranked
             .iter()

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::StatusCode;
 use axum::http::request::Parts;
+use jiff::tz::TimeZone;
 use memcourt_core::{Action, Actor, CardId, Digest, Door, EventId, Nonce, Proposal, words};
 use memcourt_memory::{Memory, NewCard, Result, Ruling, Survey, World, keys};
 
@@ -40,6 +41,8 @@ pub struct Caller {
     pub memory: Arc<Pool>,
     /// The what-if branch that it reads and writes, in place of the main line.
     pub branch: Option<String>,
+    /// Where its days begin and end, if not where the server's do.
+    pub zone: Option<TimeZone>,
 }
 
 /// What goes with an action to the court.
@@ -122,7 +125,8 @@ impl Caller {
 
     /// [`Caller::submit`] for a new card, which may share its commit with others.
     pub async fn remember(&self, key: Option<String>, new: NewCard) -> Reply<Ruling> {
-        if self.branch.is_some() {
+        // Cards that are committed together share one day.
+        if self.branch.is_some() || self.zone.is_some() {
             let plea = Plea { key, ..Plea::default() };
             return self.submit(plea, |memory| Ok(Action::Remember { draft: memory.draft(new)? })).await;
         }
@@ -142,11 +146,18 @@ impl Caller {
         lane: Lane,
         work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
-        match self.branch.clone() {
-            None => self.memory.run(lane, |memory| work(memory)).await,
-            // Even reading a branch replays it under the write lock, or else on a copy of the whole store.
-            Some(name) => self.memory.run(Lane::Write, move |memory| memory.within_branch(&name, work)).await,
-        }
+        let (branch, zone) = (self.branch.clone(), self.zone.clone());
+        // Even reading a branch replays it under the write lock, or else on a copy of the whole store.
+        let lane = if branch.is_some() { Lane::Write } else { lane };
+        self.memory
+            .run(lane, move |memory| {
+                memory.set_zone(zone);
+                match branch {
+                    None => work(memory),
+                    Some(name) => memory.within_branch(&name, work),
+                }
+            })
+            .await
     }
 }
 

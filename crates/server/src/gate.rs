@@ -18,6 +18,7 @@ use crate::app::{App, Memories};
 use crate::caller::Caller;
 use crate::problem::{Problem, Reply, blocking};
 use crate::state::Token;
+use crate::zone;
 
 const DEADLINE: Duration = Duration::from_secs(30);
 /// For requests that read the whole memory, take an upload or wait for a model.
@@ -149,11 +150,12 @@ pub async fn reshape(response: Response) -> Response {
 
 /// For the API and MCP. A cookie counts for nothing here, so no other page can borrow a sign-in.
 pub async fn require_token(State(app): State<Arc<App>>, mut request: Request, next: Next) -> Reply {
-    let caller = bearer(&app, request.headers()).await?.ok_or_else(|| {
+    let mut caller = bearer(&app, request.headers()).await?.ok_or_else(|| {
         let message = "this needs a valid token, sent as `Authorization: Bearer TOKEN`; \
             `memcourt token create --role ROLE` makes one";
         Problem::new(StatusCode::UNAUTHORIZED, message)
     })?;
+    caller.zone = zone::of_request(request.headers())?;
     request.extensions_mut().insert(caller);
     Ok(next.run(request).await)
 }
@@ -175,11 +177,18 @@ pub fn holder(app: &App, token: Token, secret: &str) -> memcourt_memory::Result<
         Memories::Team(team) => team.pool(&workspace)?,
         Memories::PerVisitor(_) => return Ok(None),
     };
-    Ok(Some(Caller { role, id, member, workspace, csrf: csrf_for(secret), memory, branch: None }))
+    Ok(Some(Caller { role, id, member, workspace, csrf: csrf_for(secret), memory, branch: None, zone: None }))
 }
 
 pub fn csrf_for(secret: &str) -> Digest {
     Digest::of(&[b"csrf\0", secret.as_bytes()])
+}
+
+pub fn cookie(headers: &HeaderMap, name: &str) -> Option<String> {
+    let lines =
+        headers.get_all(header::COOKIE).into_iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+    let value = |pair: &str| Some(pair.trim().strip_prefix(name)?.strip_prefix('=')?.to_owned());
+    lines.into_iter().find_map(|line| line.split(';').find_map(value))
 }
 
 pub fn text(headers: &HeaderMap, name: impl header::AsHeaderName) -> Option<&str> {

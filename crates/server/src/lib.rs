@@ -20,6 +20,7 @@ mod server;
 mod state;
 mod team;
 mod transfer;
+mod zone;
 
 pub use caller::Role;
 pub use ipnet::IpNet;

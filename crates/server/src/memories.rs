@@ -127,6 +127,7 @@ impl Pool {
             (None, Some((origin, embedder))) => origin.open(embedder.clone())?,
             (None, None) => return Err(Error::failed("this demo memory was lost; choose Start again")),
         };
+        memory.set_zone(None);
         let is_bounded = self.source.is_none() && lane == Lane::Write;
         let outcome =
             match is_bounded && memory.tally().is_ok_and(|tally| tally.events >= MOST_VISITOR_EVENTS) {

@@ -16,14 +16,15 @@ impl Snapshot<'_> {
         after: Option<CardId>,
         limit: usize,
     ) -> Result<Vec<CardId>> {
-        self.listed(among, states, after, limit, false)
+        self.listed(among, states, &[], after, limit, false)
     }
 
-    /// [`Snapshot::ids`], from either end.
+    /// [`Snapshot::ids`], from either end, and with the cards in `also` whatever their states.
     pub fn listed(
         &self,
         among: Option<&Lookup>,
         states: &[State],
+        also: &[CardId],
         after: Option<CardId>,
         limit: usize,
         newest_first: bool,
@@ -33,10 +34,16 @@ impl Snapshot<'_> {
         let (beyond, end, order) = if newest_first { ('<', i64::MAX, "DESC") } else { ('>', 0, "ASC") };
         let mut statement = self.db().prepare_cached(&format!(
             "SELECT id FROM cards WHERE doc {beyond} coalesce((SELECT doc FROM cards WHERE id = ?1), {end})
-             AND instr(?2, state) AND {among_sql} ORDER BY doc {order} LIMIT ?3"
+             AND (instr(?2, state) OR instr(?5, id)) AND {among_sql} ORDER BY doc {order} LIMIT ?3"
         ))?;
-        let parameters =
-            (after.as_ref().map(CardId::as_str), spelled(states), sql_limit(limit), among.map(lookup_key));
+        let also = also.iter().map(CardId::as_str).collect::<Vec<_>>().join(" ");
+        let parameters = (
+            after.as_ref().map(CardId::as_str),
+            spelled(states),
+            sql_limit(limit),
+            among.map(lookup_key),
+            also,
+        );
         statement.query_map(parameters, |row| row.get::<_, String>(0))?.map(|id| card_id(&id?)).collect()
     }
 

@@ -52,6 +52,7 @@ pub fn lookup_key(lookup: &Lookup) -> i64 {
         Lookup::Source(digest) => other("imported", &digest.0),
         Lookup::Unconfirmed => other("is", b"unconfirmed"),
         Lookup::IsRecord => other("is", b"record"),
+        Lookup::IsScheduled => other("is", b"scheduled"),
         Lookup::HasScope => other("has", b"scope"),
         Lookup::HasEvidence => other("has", b"evidence"),
         Lookup::IsDerived => other("has", b"source"),
@@ -104,7 +105,7 @@ pub type CardRow = (String, u64, String, Option<i64>, Option<i64>, Option<String
 
 pub fn card_row(card: &Card) -> CardRow {
     let source = card.body.source.as_ref().map(|source| Group::Other.key("source", source.as_bytes()));
-    let tier = card.body.is_searched().then_some(Tier::of(card) as i64);
+    let tier = card.is_searched().then_some(Tier::of(card) as i64);
     (
         card.id.to_string(),
         card.version.seq,
@@ -193,7 +194,9 @@ impl Projector {
                 return Ok(());
             }
             self.indexer.push(db, Job::Remove(doc, before.clone()))?;
-            if before.body.headline() == after.body.headline() && before.body.topic == after.body.topic {
+            let means_the_same =
+                before.body.headline() == after.body.headline() && before.body.topic == after.body.topic;
+            if means_the_same && after.is_searched() {
                 db.prepare_cached("UPDATE vectors SET tier = ? WHERE doc = ?")?
                     .execute((Tier::of(after) as i64, doc))?;
             } else {

@@ -48,6 +48,7 @@ fn could_be_original(card: &Card, other: &Card) -> bool {
     (other.state == State::Current || other.state.is_pending())
         && other.kind != crate::Kind::Handoff
         && same_question
+        && !text::differs_in_case(&new.text, &old.text)
         && new.fields.iter().all(|(name, value)| old.fields.get(name) == Some(value))
 }
 

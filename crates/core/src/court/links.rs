@@ -6,7 +6,7 @@ use super::plan::Plan;
 use super::{Court, Halt, invalid};
 use crate::ledger::Act;
 use crate::lookup::NO_LIMIT;
-use crate::{Card, CardId, Link, LinkType, Lookup, State};
+use crate::{Card, CardId, Link, LinkType, Lookup, State, schedule};
 
 impl LinkType {
     /// Whether a link of this type sets a card against the one that it names.
@@ -24,7 +24,10 @@ pub(super) fn check(plan: &Plan, court: &Court) -> Result<(), Halt> {
         }
         match court.cards.card(to)? {
             None => return invalid(format!("there is no card {to} to link to")),
-            Some(other) => check_target(plan, kind, &other)?,
+            Some(other) => match schedule::last_day(court.cards, &other, court.today)? {
+                Some(last_day) => check_target(plan, kind, &schedule::in_force_until(other, last_day))?,
+                None => check_target(plan, kind, &other)?,
+            },
         }
     }
     for kind in [LinkType::Supersedes, LinkType::GovernedBy, LinkType::DerivedFrom] {

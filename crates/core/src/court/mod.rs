@@ -25,7 +25,9 @@ pub use screen::screen;
 
 use crate::ledger::{Act, Entry, GuardEntry, Origin};
 use crate::policy::{ActorFacts, CardFacts, Outcome, Policy, Situation};
-use crate::{Action, Actor, Card, CardId, Cards, Fields, Nonce, Proposal, Read, ReadError, State, Verdict};
+use crate::{
+    Action, Actor, Card, CardId, Cards, Fields, LinkType, Nonce, Proposal, Read, ReadError, State, Verdict,
+};
 
 /// All that a ruling depends on, beside the proposal.
 pub struct Court<'a> {
@@ -229,9 +231,14 @@ fn guard(mut plan: Plan, proposal: &Proposal, new_id: CardId, court: &Court) -> 
         };
         repairs.push(("authority".into(), format!("Recorded as `{}`, not `{claimed}`: {why}.", plan.acting)));
     }
+    let replaces_nothing = proposal.action.draft().is_some_and(|draft| draft.replace)
+        && plan.after.linked(LinkType::Supersedes).next().is_none();
     let decision = match held {
         Some(objection) => hold::hold(plan, objection, proposal, new_id, court)?,
-        None => Decision::commit(plan),
+        None => {
+            let remark = "Nothing was current on that topic, so nothing was replaced.";
+            Decision { reason: replaces_nothing.then(|| remark.to_owned()), ..Decision::commit(plan) }
+        }
     };
     Ok(repairs.iter().fold(decision, |decision, (rule, reason)| decision.repaired(rule, reason)))
 }

@@ -81,7 +81,7 @@ impl<'a> Opposition<'a> {
     }
 
     fn peoples(&self, keep: impl Fn(&Card) -> bool) -> Vec<Card> {
-        let is_a_persons = |other: &&Card| other.standing > Authority::Agent && other.body.motion.is_none();
+        let is_a_persons = |other: &&Card| other.standing > Authority::Agent && other.is_searched();
         self.near.iter().filter(is_a_persons).filter(|other| keep(other)).cloned().collect()
     }
 

@@ -7,7 +7,10 @@ use super::{Court, Halt, erasure, invalid, links, twin, validate};
 use crate::card::Version;
 use crate::ledger::Act;
 use crate::lookup::NO_LIMIT;
-use crate::{Action, Actor, Authority, Card, CardId, Draft, Link, LinkType, Lookup, State, rivalry};
+use crate::{
+    Action, Actor, Authority, Card, CardId, Digest, Draft, Kind, Link, LinkType, Lookup, State, rivalry,
+    schedule,
+};
 
 pub(super) struct Plan {
     /// For an adopted motion, the act that it carries out.
@@ -125,9 +128,13 @@ pub(super) fn plan(action: &Action, new_id: CardId, court: &Court) -> Result<Pla
         (_, Some(before)) => change(action, before, court)?,
         (_, None) => return invalid("the request names no card"),
     };
+    begin_on_its_date(&mut plan, court);
     validate::card(&plan.after)?;
     links::check(&plan, court)?;
     supersede(&mut plan, court)?;
+    if matches!(plan.after.state, State::Rejected | State::Retired) {
+        call_off(&mut plan, court)?;
+    }
     Ok(plan)
 }
 
@@ -162,7 +169,7 @@ fn remember(draft: &Draft, id: CardId, court: &Court) -> Result<Plan, Halt> {
         None => card.body_mut().date = draft.body.date.or(Some(court.today)),
     }
     if draft.replace {
-        for rival in on_topic(&card, court)? {
+        for rival in replaced_by(&card, court)? {
             card.add_link(LinkType::Supersedes, rival.id);
         }
     }
@@ -184,10 +191,11 @@ fn import(draft: &Draft, before: Option<Card>, new_id: CardId, court: &Court) ->
 
 fn change(action: &Action, before: Card, court: &Court) -> Result<Plan, Halt> {
     let (id, state, act) = (before.id, before.state, action.act());
+    let holds = state == State::Current || schedule::last_day(court.cards, &before, court.today)?.is_some();
     let allowed = match act {
         Act::Adopt => state.is_pending() || (state == State::Current && before.authority == Authority::Agent),
-        Act::Reject => state.is_pending() || state == State::Current,
-        Act::Retire => state == State::Current,
+        Act::Reject => state.is_pending() || holds,
+        Act::Retire => holds,
         Act::Reopen => state.is_closed(),
         _ => true,
     };
@@ -212,6 +220,15 @@ fn change(action: &Action, before: Card, court: &Court) -> Result<Plan, Halt> {
         others: Vec::new(),
     };
     plan.after.state = action.requested_state().unwrap_or(state);
+    let changes_sides = (state == State::Rejected) != (plan.after.state == State::Rejected);
+    if changes_sides && plan.after.body.motion.is_none() {
+        // It argued for the other outcome. History keeps it.
+        plan.after.body_mut().rationale = None;
+    }
+    if act == Act::Reopen && plan.before.as_ref().is_some_and(Card::is_withdrawn) {
+        // A person has taken it up, so it is no longer only what an undone import left.
+        plan.after.body_mut().imported.iter_mut().for_each(|last| last.digest = Digest::of(&[b"reopened"]));
+    }
     match action {
         Action::Amend { patch, .. } => patch.apply_to(&mut plan.after),
         Action::Affirm { evidence, .. } => plan.after.body_mut().evidence.clone_from(evidence),
@@ -337,14 +354,61 @@ fn supersede(plan: &mut Plan, court: &Court) -> Result<(), Halt> {
     Ok(())
 }
 
-/// The other current decisions and facts on the card's topic.
+/// A replacement that is dated in the future begins then.
+fn begin_on_its_date(plan: &mut Plan, court: &Court) {
+    let card = &mut plan.after;
+    let is_ahead = card.body.valid_from.is_none() && card.body.date.is_some_and(|date| date > court.today);
+    if is_ahead
+        && matches!(plan.act, Act::Remember | Act::Import)
+        && card.linked(LinkType::Supersedes).next().is_some()
+    {
+        card.body_mut().valid_from = card.body.date;
+    }
+}
+
+/// What a card was to replace stays in force if the card ends before it has begun. Says whether it had not begun.
+pub(super) fn call_off(plan: &mut Plan, court: &Court) -> Result<bool, Halt> {
+    let is_to_come = |card: &Card| {
+        card.state == State::Current && card.body.valid_from.is_some_and(|from| from > court.today)
+    };
+    let Some(scheduled) = plan.before.clone().filter(is_to_come) else { return Ok(false) };
+    for id in scheduled.linked(LinkType::Supersedes) {
+        let (older, successors) = (court.cards.require(id)?, Lookup::LinksTo(LinkType::Supersedes, id));
+        let is_the_only =
+            court.cards.find(&successors, &[State::Current, State::Superseded], 2)? == [scheduled.id];
+        if older.state == State::Superseded && is_the_only {
+            plan.edit(older, |older| older.state = State::Current);
+        }
+    }
+    Ok(true)
+}
+
+/// The other current cards on the card's topic.
 fn on_topic(card: &Card, court: &Court) -> Result<Vec<Card>, Halt> {
     let Some(topic) = &card.body.topic else { return Ok(Vec::new()) };
     let mut found = court.cards.load(&Lookup::topic(topic), &[State::Current], NO_LIMIT)?;
-    found.retain(|other| {
-        other.id != card.id && other.kind.competes() && other.body.topic_key() == card.body.topic_key()
-    });
+    found.retain(|other| other.id != card.id && other.body.topic_key() == card.body.topic_key());
     Ok(found)
+}
+
+/// What `replace` means: the cards of the same kind on the topic, or else the topic's answer.
+fn replaced_by(card: &Card, court: &Court) -> Result<Vec<Card>, Halt> {
+    let (mut answers, others): (Vec<Card>, Vec<Card>) =
+        on_topic(card, court)?.into_iter().partition(|other| other.kind.competes());
+    let (alike, unlike): (Vec<Card>, Vec<Card>) =
+        others.into_iter().partition(|other| other.kind == card.kind);
+    if !alike.is_empty() {
+        answers = alike;
+    }
+    // A principle governs its topic's answers, so nobody means it by "replace".
+    match unlike.iter().find(|other| other.kind != Kind::Principle) {
+        Some(other) if answers.is_empty() && card.version.seq == 0 => invalid(format!(
+            "the topic has no current {0} to replace, only the {1} {2}. To replace that, say that this supersedes {2}; \
+             to keep both, do not ask to replace",
+            card.kind, other.kind, other.id
+        )),
+        _ => Ok(answers),
+    }
 }
 
 fn cap_by_sources(card: &mut Card, court: &Court) -> Result<(), Halt> {

@@ -1,7 +1,7 @@
 //! Saying the same thing twice adds no card.
 
 use super::{Court, Halt, invalid};
-use crate::{Card, Kind, LinkType, Lookup, State, rivalry};
+use crate::{Card, Kind, LinkType, Lookup, State, rivalry, text};
 
 /// The card on record that `card` says again.
 pub(super) fn find(card: &Card, court: &Court) -> Result<Option<Card>, Halt> {
@@ -36,6 +36,7 @@ fn says_the_same(new: &Card, old: &Card) -> bool {
     }
     let (a, b) = (&new.body, &old.body);
     new.kind == old.kind
+        && text::is_spelled_the_same(&a.text, &b.text)
         && b.motion.is_none()
         && !new.links.iter().any(|link| link.to == old.id)
         && compatible(a.topic_key(), b.topic_key())
@@ -76,10 +77,19 @@ pub(super) fn merge(twin: &Card, mut new: Card) -> Card {
     let (body, added) = (merged.body_mut(), new.body_mut());
     body.topic = body.topic.take().or(added.topic.take());
     body.title = body.title.take().or(added.title.take());
-    body.rationale = body.rationale.take().or(added.rationale.take());
+    body.rationale = match (body.rationale.take(), added.rationale.take()) {
+        (Some(known), Some(further)) if !text::fold(&known).contains(&text::fold(&further)) => {
+            Some(format!("{known}\n{further}"))
+        }
+        (known, further) => known.or(further),
+    };
     body.fields.append(&mut added.fields);
-    added.evidence.retain(|cited| !body.evidence.iter().any(|known| known.path == cited.path));
-    body.evidence.append(&mut added.evidence);
+    for cited in added.evidence.drain(..) {
+        match body.evidence.iter_mut().find(|known| known.cites_the_same_place(&cited)) {
+            Some(known) => *known = cited,
+            None => body.evidence.push(cited),
+        }
+    }
     added.scope.retain(|glob| !body.scope.contains(glob));
     body.scope.append(&mut added.scope);
     merged

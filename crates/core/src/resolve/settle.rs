@@ -96,16 +96,14 @@ fn suppress_outranked(docket: &mut Docket) -> Vec<Vec<CardId>> {
         else {
             continue;
         };
-        let ground = if lost.authority < won.authority {
-            format!("{} authority over {}", won.authority, lost.authority)
+        let reason = if lost.authority < won.authority {
+            format!("outranked by {winner}: {} authority over {}", won.authority, lost.authority)
+        } else if lost.priority < won.priority {
+            format!("outranked by {winner}: priority {} over {}", won.priority, lost.priority)
         } else {
-            format!("priority {} over {}", won.priority, lost.priority)
+            format!("ends on the day that {winner} begins")
         };
-        docket.set_aside(
-            StageName::Resolve,
-            loser,
-            Fate::Suppressed(format!("outranked by {winner}: {ground}")),
-        );
+        docket.set_aside(StageName::Resolve, loser, Fate::Suppressed(reason));
     }
     contest.conflicts
 }

@@ -1,6 +1,7 @@
 //! Turns text into the terms that are indexed and searched.
 
 mod analyzer;
+mod case;
 mod normalize;
 mod pieces;
 mod query;
@@ -9,6 +10,7 @@ mod table;
 mod words;
 
 pub use analyzer::{Analyzer, terms};
+pub use case::{differs_in_case, is_spelled_the_same};
 pub use normalize::{fold, skeleton};
 pub use query::{QueryTerm, query_terms};
 pub use sentence::{excerpt, sentences};

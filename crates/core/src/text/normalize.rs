@@ -101,6 +101,10 @@ pub(crate) fn is_picture(c: char) -> bool {
     matches!(c, '\u{2600}'..='\u{27bf}' | '\u{1f000}'..='\u{1faff}')
 }
 
+pub(super) fn without_invisible(text: &str) -> String {
+    text.chars().filter(|&c| !is_invisible(c)).collect()
+}
+
 fn visible(text: &str) -> impl Iterator<Item = char> {
     text.chars().filter(|&c| !is_invisible(c)).nfkc()
 }

@@ -19,9 +19,9 @@ where
     PossibleValuesParser::new(words).try_map(|word| word.parse())
 }
 
-/// A date, or the day of a timestamp.
+/// A date, or the user's day at a timestamp.
 pub fn date(typed: &str) -> Result<Date, String> {
-    let of_timestamp = || typed.parse().map(|time| jiff::tz::Offset::UTC.to_datetime(time).date());
+    let of_timestamp = || typed.parse().map(|time| jiff::tz::TimeZone::system().to_datetime(time).date());
     of_timestamp().or_else(|_: jiff::Error| typed.parse()).map_err(|_| "write the date as YYYY-MM-DD".into())
 }
 

@@ -143,7 +143,10 @@ fn details(page: &mut Page, card: &CardView) {
                 || !card.text.to_lowercase().contains(&why.to_lowercase())
         }),
     );
-    detail(if card.state == State::Current { "Adopted" } else { "Because" }, card.state_reason.clone());
+    detail(
+        if card.state == State::Current { "Adopted" } else { "Because" },
+        card.further_reason().map(str::to_owned),
+    );
     let own_fields = card.fields.iter().filter(|_| !card.abridged || card.key.is_none());
     detail(
         "Fields",

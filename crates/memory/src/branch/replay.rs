@@ -5,7 +5,6 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use jiff::tz::Offset;
 use memcourt_core::court::{Court, judge};
 use memcourt_core::history::EventView;
 use memcourt_core::ledger::{Act, Entry, Event, Stamp};
@@ -109,7 +108,7 @@ impl Memory {
         let (policy, mut overlay) = (rehearsal.snapshot().policy()?, Overlay::default());
         for step in steps(rehearsal.snapshot(), branch)? {
             let now = step.envelope.recorded;
-            let day = Offset::UTC.to_datetime(now).date();
+            let day = self.zone().to_datetime(now).date();
             let court = court(&step.envelope.actor, &policy, rehearsal.snapshot(), day);
             if let Some(proposal) = overlay.restate(&step, rehearsal.snapshot(), &court)? {
                 let entry = judge(proposal, &court)?;

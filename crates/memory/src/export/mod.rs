@@ -42,7 +42,7 @@ impl World<'_> {
     fn exported(&self, topic: Option<&str>) -> Result<Vec<Card>> {
         let among = topic.map(|topic| self.known_topic(topic)).transpose()?;
         let ids = self.snapshot.ids(among.as_ref(), State::ALL, None, NO_LIMIT)?;
-        let mut cards = ids.into_iter().map(|id| self.require(id)).collect::<Result<Vec<_>, _>>()?;
+        let mut cards = ids.into_iter().map(|id| self.snapshot.require(id)).collect::<Result<Vec<_>, _>>()?;
         cards.retain(|card| card.body.motion.is_none());
         Ok(cards)
     }

@@ -120,7 +120,7 @@ impl Lineage<'_> {
         if ours.holds(theirs) {
             return Ok(Standing::Same);
         }
-        if undo::is_withdrawn(card) {
+        if card.is_withdrawn() {
             return Ok(Standing::NoteAhead);
         }
         let in_card = self.versions(card)?.0;

@@ -6,8 +6,8 @@ use memcourt_formats::Skipped;
 use memcourt_formats::vault::Note;
 
 use super::lineage::{Aliases, Lineage, Standing, reason_for};
+use super::order;
 use super::reconcile::Import;
-use super::{order, undo};
 use crate::Result;
 use crate::write::Sitting;
 
@@ -70,7 +70,7 @@ impl Import<'_> {
         }
         let standing =
             card.as_ref().map(|card| Lineage { snapshot, aliases }.standing(card, note)).transpose()?;
-        let before = card.as_ref().filter(|card| !undo::is_withdrawn(card));
+        let before = card.as_ref().filter(|card| !card.is_withdrawn());
         if let Some(card) =
             before.filter(|card| card.authority < note.content.authority && self.actor.is_person())
         {

@@ -14,7 +14,7 @@ use memcourt_core::{
 use memcourt_formats::Skipped;
 use memcourt_store::Snapshot;
 
-use super::{ImportChange, ImportOptions, ImportReport, undo};
+use super::{ImportChange, ImportOptions, ImportReport};
 use crate::write::Sitting;
 use crate::{Error, Memory, Result, Workspace, evidence};
 
@@ -192,6 +192,7 @@ impl<'a> Import<'a> {
                 let theirs = &card.body;
                 theirs.key.is_none()
                     && theirs.motion.is_none()
+                    && !text::differs_in_case(&theirs.text, &body.text)
                     && card.kind == draft.kind
                     && theirs.source == body.source
                     && (body.topic.is_none() || theirs.topic_key() == body.topic_key())
@@ -248,8 +249,10 @@ impl<'a> Import<'a> {
         draft.priority = card.priority;
         let (body, old) = (&mut draft.body, &card.body);
         body.topic = body.topic.take().or_else(|| old.topic.clone());
+        // A first day that came from the record's own date moves with that date.
+        let first_day = old.valid_from.filter(|from| old.date != Some(*from) || old.date == body.date);
         (body.scope, body.valid_from, body.valid_until) =
-            (old.scope.clone(), body.valid_from.or(old.valid_from), body.valid_until.or(old.valid_until));
+            (old.scope.clone(), body.valid_from.or(first_day), body.valid_until.or(old.valid_until));
         Ok(())
     }
 
@@ -295,7 +298,7 @@ impl<'a> Import<'a> {
         } else if verdict == Some(Verdict::Repair) {
             self.report.warnings.push(format!("{name}: {message}"));
         }
-        match before.filter(|before| !undo::is_withdrawn(before)) {
+        match before.filter(|before| !before.is_withdrawn()) {
             _ if after.body.motion.is_some() => {}
             None => {
                 self.report.added += 1;

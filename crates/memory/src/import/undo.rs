@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use memcourt_core::card::Imported;
 use memcourt_core::ledger::Act;
-use memcourt_core::{Action, Actor, Card, CardId, Cards, Digest, Draft, GroupId, LinkType, Lookup, State};
+use memcourt_core::{Action, Actor, Card, CardId, Cards, Draft, GroupId, LinkType, Lookup, State};
 use memcourt_store::Snapshot;
 use serde::Serialize;
 
@@ -13,8 +13,6 @@ use crate::write::Sitting;
 use crate::{Error, ErrorKind, Memory, Result};
 
 const REASON: &str = "Undid import ";
-/// Stands for the source of a card whose import was undone. No source has it, so the next import applies.
-const NO_SOURCE: Digest = Digest([0; 32]);
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -36,11 +34,6 @@ pub struct KeptCard {
 
 pub(super) fn is_reason(reason: &str) -> bool {
     reason.starts_with(REASON)
-}
-
-/// Whether the card is retired only because its import was undone.
-pub(super) fn is_withdrawn(card: &Card) -> bool {
-    card.state == State::Retired && card.body.imported.as_ref().is_some_and(|last| last.digest == NO_SOURCE)
 }
 
 /// The events between which an import changed one card.
@@ -98,7 +91,7 @@ impl Memory {
         let before = span.before.map(|seq| snapshot.version(id, seq)).transpose()?;
         let is_as = |other: &Card| comparable(other) == comparable(&card);
         let is_over =
-            card.state == State::Forgotten || is_withdrawn(&card) || before.as_ref().is_some_and(is_as);
+            card.state == State::Forgotten || card.is_withdrawn() || before.as_ref().is_some_and(is_as);
         if is_over || (card.body.motion.is_some() && card.state == State::Rejected) {
             return Ok(None);
         }
@@ -143,8 +136,12 @@ fn comparable(card: &Card) -> Draft {
 
 fn withdrawn(card: &Card) -> Draft {
     let mut draft = Draft { state: State::Retired, links: Vec::new(), ..Draft::of(card) };
-    let undone =
-        |last: Imported| Imported { digest: NO_SOURCE, state: State::Retired, links: Vec::new(), ..last };
+    let undone = |last: Imported| Imported {
+        digest: Imported::UNDONE,
+        state: State::Retired,
+        links: Vec::new(),
+        ..last
+    };
     draft.body.imported = draft.body.imported.map(undone);
     draft
 }

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::ZonedDateTime;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::{Method, Request, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig};
 
+use super::ZONE_HEADER;
 use crate::{Error, ErrorKind, Result};
 
 /// Short, since a write made offline waits this long before it is left in the outbox.
@@ -70,6 +72,7 @@ impl Client {
             .uri(format!("{}/api/v1/{path}", self.url))
             .header("authorization", format!("Bearer {}", self.token))
             .header("content-type", "application/json")
+            .header(ZONE_HEADER, ZonedDateTime::now().strftime("%:z").to_string())
             .body(body)
             .map_err(|_| {
                 Error::invalid(

@@ -19,4 +19,6 @@ pub use remote::Remote;
 pub(crate) use remote::{follows_a_server, servers_events};
 pub use serving::Projection;
 pub use sync::{Synced, keep_fresh};
-pub use wire::{Claim, ClaimAnswer, ClaimRequest, Parcel, Receipt, USUAL_CLAIM_SECONDS, WirePage};
+pub use wire::{
+    Claim, ClaimAnswer, ClaimRequest, Parcel, Receipt, USUAL_CLAIM_SECONDS, WirePage, ZONE_HEADER,
+};

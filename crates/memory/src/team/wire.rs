@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 
+/// Tells a server in which time zone the sender counts days.
+pub const ZONE_HEADER: &str = "time-zone";
+
 /// Proposals that are ruled on together, with what their sender knew.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -6,6 +6,8 @@ use askama::Template;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::response::{Html, IntoResponse, Redirect, Response};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use memcourt_core::history::EventView;
 use memcourt_memory::{Error, keys};
 
@@ -65,6 +67,14 @@ impl Frame {
     pub fn sections(&self) -> [(&'static str, &'static str, bool); 6] {
         let top = self.path.split('/').nth(1).unwrap_or_default();
         SECTIONS.map(|(path, name)| (path, name, path.trim_start_matches('/') == top))
+    }
+
+    /// The offset from UTC by which this page counted days, for the script to compare with the browser's.
+    pub fn offset(&self) -> String {
+        Timestamp::now()
+            .to_zoned_datetime(self.caller.zone.clone().unwrap_or_else(TimeZone::system))
+            .strftime("%:z")
+            .to_string()
     }
 
     pub fn can_write(&self) -> bool {

@@ -20,7 +20,7 @@ use crate::gate::{self, Peer};
 use crate::memories::Visitors;
 use crate::problem::{Problem, Reply, blocking};
 use crate::state::{Limit, new_secret};
-use crate::{Role, demo};
+use crate::{Role, demo, zone};
 
 const VISITS: Limit = Limit { what: "new demo memories", most: 20, seconds: 600 };
 const REQUESTS: Limit = Limit { what: "requests", most: 240, seconds: 60 };
@@ -42,7 +42,7 @@ struct ProblemPage<'a> {
 
 /// Lets a signed-in browser through to the pages, and shows it each problem as a page.
 pub async fn admit(State(app): State<Arc<App>>, mut request: Request, next: Next) -> Reply {
-    let secret = cookie(&app, request.headers());
+    let secret = gate::cookie(request.headers(), &app.cookie);
     let admitted = match &app.memories {
         Memories::PerVisitor(visitors) => {
             let peer = request.extensions().get::<Peer>().map(|peer| peer.network()).unwrap_or_default();
@@ -52,7 +52,7 @@ pub async fn admit(State(app): State<Arc<App>>, mut request: Request, next: Next
             member(&app, secret, request.headers()).await.map(|found| found.map(|caller| (caller, None)))
         }
     };
-    let (caller, new_secret) = match admitted {
+    let (mut caller, new_secret) = match admitted {
         Ok(Some(admitted)) => admitted,
         Ok(None) => return door(StatusCode::UNAUTHORIZED, None),
         Err(problem) => {
@@ -61,6 +61,7 @@ pub async fn admit(State(app): State<Arc<App>>, mut request: Request, next: Next
         }
     };
     let new_cookie = new_secret.map(|secret| set_cookie(&app, request.headers(), &secret, VISIT_SECONDS));
+    caller.zone = zone::of_request(request.headers())?;
     let path = request.uri().path().to_owned();
     request.extensions_mut().insert(caller.clone());
     let mut response = next.run(request).await;
@@ -107,6 +108,7 @@ async fn visitor(
             csrf,
             memory,
             branch: None,
+            zone: None,
         }
     };
     // A public server's state is in the process, so this does not block.
@@ -154,7 +156,8 @@ async fn sign_in(app: Arc<App>, headers: &HeaderMap, sent: &[u8]) -> Reply {
 }
 
 pub async fn sign_out(State(app): State<Arc<App>>, headers: HeaderMap, _: Posted) -> Reply {
-    let (secret, ended) = (cookie(&app, &headers).unwrap_or_default(), set_cookie(&app, &headers, "", 0));
+    let (secret, ended) =
+        (gate::cookie(&headers, &app.cookie).unwrap_or_default(), set_cookie(&app, &headers, "", 0));
     match &app.memories {
         Memories::PerVisitor(visitors) => visitors.dismiss(&secret),
         Memories::Shared(_) | Memories::Team(_) => {
@@ -166,13 +169,6 @@ pub async fn sign_out(State(app): State<Arc<App>>, headers: HeaderMap, _: Posted
 
 fn door(status: StatusCode, problem: Option<&str>) -> Reply {
     Ok((status, render(&Door { problem, asks_for_token: true })?).into_response())
-}
-
-fn cookie(app: &App, headers: &HeaderMap) -> Option<String> {
-    let lines =
-        headers.get_all(header::COOKIE).into_iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-    let value = |pair: &str| Some(pair.trim().strip_prefix(&app.cookie)?.strip_prefix('=')?.to_owned());
-    lines.into_iter().find_map(|line| line.split(';').find_map(value))
 }
 
 fn set_cookie(app: &App, request: &HeaderMap, secret: &str, seconds: i64) -> HeaderMap {
