@@ -122,6 +122,18 @@ pub struct Evidence {
     pub sha256: Digest,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lines: Option<Lines>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub landmarks: Option<Landmarks>,
+}
+
+/// Checksums by which cited lines are found again once they have been edited.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Landmarks {
+    /// Of the nearest line above that is not blank, and of the nearest below; 0 at the file's edge.
+    pub around: [u32; 2],
+    /// Of the words that stood in those lines and nowhere else in the file.
+    pub words: Vec<u32>,
 }
 
 impl Evidence {
@@ -177,6 +189,11 @@ pub struct Imported {
 impl Imported {
     /// Stands for the source of a card whose import was undone. No source has it, so the next import applies.
     pub const UNDONE: Digest = Digest([0; 32]);
+
+    /// Stands for the source of a card that came only from an exported note.
+    pub fn of_a_note() -> Digest {
+        Digest::of(&[b"note"])
+    }
 }
 
 impl Card {
@@ -232,6 +249,11 @@ impl Body {
     /// Whether the text is too long to show or compare whole.
     pub fn is_record(&self) -> bool {
         self.passage.is_some() || self.text.len() > SHORT_TEXT_BYTES
+    }
+
+    /// Whether an import read it from a record or a row, and not from an exported note.
+    pub fn is_from_a_record(&self) -> bool {
+        self.imported.as_ref().is_some_and(|last| last.digest != Imported::of_a_note())
     }
 
     /// An imported record's number in its series.

@@ -57,6 +57,9 @@ pub struct EventView {
     pub guard: Option<GuardView>,
     pub applied: Values,
     pub changes: Vec<ChangeView>,
+    /// For a request that was outdated: each card as its sender saw it, if they did, and as it then was.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outdated: Vec<ChangeView>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -138,6 +141,7 @@ impl EventView {
             validation: ValidationView { ok: envelope.validation.ok, error: note.invalid },
             guard,
             applied,
+            outdated: Vec::new(),
             changes: changes.iter().map(|(before, after)| ChangeView::new(before.as_ref(), after)).collect(),
         }
     }

@@ -72,13 +72,17 @@ pub struct Proposal {
     pub reason: Option<String>,
     /// The card versions that the sender saw. If one has changed since, the proposal is not applied.
     pub saw: BTreeMap<CardId, EventId>,
+    /// It was written earlier and is ruled on later, as from a branch, with nobody there to look again. So if it is
+    /// outdated it waits as a proposal, where a person's act would stop.
+    #[serde(skip)]
+    pub is_deferred: bool,
     /// The import that it is part of.
     pub batch: Option<GroupId>,
 }
 
 impl Proposal {
     pub fn new(id: Nonce, action: Action, reason: Option<String>) -> Self {
-        Self { id, action, reason, saw: BTreeMap::new(), batch: None }
+        Self { id, action, reason, saw: BTreeMap::new(), is_deferred: false, batch: None }
     }
 }
 
@@ -250,6 +254,14 @@ impl Action {
         match self {
             Self::Remember { draft } | Self::Import { draft, .. } => Some(draft),
             _ => None,
+        }
+    }
+
+    /// The links that it names.
+    pub fn links(&self) -> &[Link] {
+        match self {
+            Self::Link { links, .. } | Self::Unlink { links, .. } => links,
+            _ => self.draft().map_or(&[], |draft| &draft.links),
         }
     }
 

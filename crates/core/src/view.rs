@@ -44,6 +44,9 @@ pub struct EvidenceView {
     pub lines: Option<[u32; 2]>,
     /// Absent in history, which is not re-checked.
     pub status: Option<EvidenceStatus>,
+    /// For what has changed: the hash of what stands in its place. Absent if the cited lines cannot be found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub now_sha256: Option<Digest>,
     /// For an imported record whose file has changed: the status that the file now states.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub now_states: Option<State>,
@@ -52,7 +55,14 @@ pub struct EvidenceView {
 impl From<&Evidence> for EvidenceView {
     fn from(cited: &Evidence) -> Self {
         let lines = cited.lines.map(|lines| [lines.from, lines.to]);
-        Self { path: cited.path.clone(), sha256: cited.sha256, lines, status: None, now_states: None }
+        Self {
+            path: cited.path.clone(),
+            sha256: cited.sha256,
+            lines,
+            status: None,
+            now_sha256: None,
+            now_states: None,
+        }
     }
 }
 
@@ -111,6 +121,9 @@ pub struct CardView {
     pub scope: Vec<String>,
     /// Its evidence has drifted, or what it was derived from no longer stands.
     pub stale: bool,
+    /// Stands for its drifted evidence as that now is, so that affirming can be held to what was shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drift: Option<String>,
     /// Why it is stale, or may not apply here.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cautions: Vec<String>,
@@ -177,6 +190,11 @@ impl CardView {
         Self::with_text(card, card.body.statement()).rechecked(card, world)
     }
 
+    /// Whether it is stale only through what it was derived from, so that affirming removes that link.
+    pub fn affirming_unlinks(&self) -> bool {
+        self.stale && self.drift.is_none()
+    }
+
     /// The reason for its state, unless that is its rationale too.
     pub fn further_reason(&self) -> Option<&str> {
         self.state_reason.as_deref().filter(|reason| self.rationale.as_deref() != Some(reason))
@@ -211,6 +229,7 @@ impl CardView {
             evidence: body.evidence.iter().map(EvidenceView::from).collect(),
             scope: body.scope.clone(),
             stale: false,
+            drift: None,
             cautions: Vec::new(),
             date: body.date,
             valid_from: body.valid_from,
@@ -240,6 +259,11 @@ impl CardView {
         self.cautions =
             self.evidence.iter().filter_map(drift_caution).chain(stale_source(card, world)?).collect();
         self.stale = !self.cautions.is_empty();
+        let drifted = self.evidence.iter().filter(|cited| cited.has_drifted());
+        let found: String = drifted
+            .map(|cited| format!("{} {:?} {:?}\n", cited.path, cited.status, cited.now_sha256))
+            .collect();
+        self.drift = (!found.is_empty()).then(|| format!("{:.12}", Digest::of(&[found.as_bytes()])));
         if self.evidence.iter().any(|cited| cited.status.is_none()) {
             self.cautions.push("its evidence was not checked, because the files are not here".into());
         }
@@ -269,7 +293,11 @@ fn drift_caution(cited: &EvidenceView) -> Option<String> {
 
 /// Why `card` can no longer lean on what it was derived from, however far back that lies.
 fn stale_source(card: &Card, world: &dyn Surroundings) -> Read<Option<String>> {
-    let mut queue: Vec<CardId> = card.linked(LinkType::DerivedFrom).collect();
+    stale_among(card.linked(LinkType::DerivedFrom).collect(), world)
+}
+
+/// Why one of these sources, or one of theirs, no longer stands.
+pub fn stale_among(mut queue: Vec<CardId>, world: &dyn Surroundings) -> Read<Option<String>> {
     let mut seen: BTreeSet<CardId> = queue.iter().copied().collect();
     while let Some(id) = queue.pop() {
         let Some(source) = world.card(id)? else { continue };

@@ -48,7 +48,7 @@ fn convene(case: &Case, state: &Fields) -> Result<(Memory, CardId)> {
     let card = ruling.card.map(|card| card.id).ok_or_else(|| {
         Error::invalid(ruling.record.validation.error.unwrap_or_else(|| "the state was refused".into()))
     })?;
-    memory.apply_policy(&Actor::person(Door::Library), &case.compiled_policy(), None)?;
+    memory.apply_policy(&Actor::person(Door::Library), &case.compiled_policy(), None, None)?;
     Ok((memory, card))
 }
 

@@ -41,12 +41,13 @@ impl Context {
     /// This folder's memory, which will load no model.
     pub fn memory(&self) -> Result<Memory> {
         let workspace = self.workspace()?;
-        match &self.reach {
+        let memory = match &self.reach {
             Reach::Shared => Memory::open(&workspace),
             Reach::Personal => Memory::open(&workspace)?.with_private(&self.actor),
             Reach::Private => Memory::open_private(&workspace, &self.actor),
             Reach::Branch(name) => Memory::open(&workspace)?.on_branch(name),
-        }
+        };
+        Ok(memory?.for_terminal(&self.actor))
     }
 
     /// This folder's memory, with the embedding model if one is installed.

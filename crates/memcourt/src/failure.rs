@@ -57,7 +57,7 @@ impl Failure {
         }
         match error.kind() {
             ErrorKind::Invalid | ErrorKind::NotFound => Exit::BadInput,
-            ErrorKind::Refused => Exit::No,
+            ErrorKind::Refused | ErrorKind::Outdated => Exit::No,
             ErrorKind::Damaged => Exit::Unverified,
             _ => Exit::Failed,
         }

@@ -1,5 +1,6 @@
 //! Cites files by hash, and re-checks citations against the working tree.
 
+mod landmarks;
 pub(crate) mod parts;
 
 use std::fs;
@@ -31,9 +32,16 @@ pub fn cite(root: &Path, citation: &str) -> Result<Evidence> {
         .map_err(|problem| Error::invalid(format!("cannot cite `{citation}`: {problem}")))
 }
 
-/// The same citation, of the content as it now is. Lines that moved are followed.
+/// The same citation, of the content as it now is. Lines that moved or were edited are followed.
 pub fn cite_again(root: &Path, cited: &Evidence) -> Result<Evidence> {
-    let range = check(root, cited, false).lines.map(|[from, to]| (from, to));
+    let now = check(root, cited, false);
+    if now.status == Some(EvidenceStatus::Changed) && now.now_sha256.is_none() {
+        return Err(Error::invalid(format!(
+            "the lines that were cited as `{}` cannot be found there any more",
+            now.citation()
+        )));
+    }
+    let range = now.lines.map(|[from, to]| (from, to));
     cite_lines(root, &root.join(&cited.path), range)
         .map_err(|problem| Error::invalid(format!("cannot cite `{}` again: {problem}", cited.path)))
 }
@@ -48,17 +56,23 @@ fn cite_lines(root: &Path, path: &Path, range: Option<(u32, u32)>) -> Result<Evi
         real.strip_prefix(root).unwrap_or(&real).iter().map(|part| part.to_str()).collect();
     let path = parts.ok_or("its name is not valid Unicode; rename it")?.join("/");
     let Some((from, to)) = range else {
-        return Ok(Evidence { path, sha256: Digest::of(&[&content]), lines: None });
+        return Ok(Evidence { path, sha256: Digest::of(&[&content]), lines: None, landmarks: None });
     };
     let all = lines_of(&content);
-    cite_range(path, &all, from, to)
-        .ok_or_else(|| format!("the file has lines 1-{}; give a range within them", all.len()))
+    let cited = cite_range(path, &all, from, to)
+        .ok_or_else(|| format!("the file has lines 1-{}; give a range within them", all.len()))?;
+    Ok(Evidence { landmarks: Some(landmarks::of(&all, from as usize - 1..to as usize)), ..cited })
 }
 
 fn cite_range(path: String, all: &[&[u8]], from: u32, to: u32) -> Option<Evidence> {
     let cited = all.get((from as usize).checked_sub(1)?..to as usize).filter(|_| from <= to)?;
     let checksum = cited.iter().fold(0, |sum: u32, line| sum.wrapping_mul(ROLL).wrapping_add(line_sum(line)));
-    Some(Evidence { path, sha256: hash_lines(cited), lines: Some(Lines { from, to, checksum }) })
+    Some(Evidence {
+        path,
+        sha256: hash_lines(cited),
+        lines: Some(Lines { from, to, checksum }),
+        landmarks: None,
+    })
 }
 
 /// Compares a citation with the file as it is now. For a record's own file, also reads its status.
@@ -70,6 +84,7 @@ pub fn check(root: &Path, cited: &Evidence, is_record: bool) -> EvidenceView {
         (Err(_), _) => EvidenceStatus::Unreadable,
         (Ok((_, content)), None) if Digest::of(&[&content]) == cited.sha256 => EvidenceStatus::Unchanged,
         (Ok((_, content)), None) => {
+            view.now_sha256 = Some(Digest::of(&[&content]));
             view.now_states = is_record.then(|| memcourt_formats::stated_state(&path, &content)).flatten();
             EvidenceStatus::Changed
         }
@@ -79,7 +94,16 @@ pub fn check(root: &Path, cited: &Evidence, is_record: bool) -> EvidenceView {
                 view.lines = Some([from, from + (lines.to - lines.from)]);
                 EvidenceStatus::Moved
             }
-            None => EvidenceStatus::Changed,
+            None => {
+                let all = lines_of(&content);
+                if let Some((from, to)) =
+                    cited.landmarks.as_ref().and_then(|marks| landmarks::find(&all, lines, marks))
+                {
+                    view.lines = Some([from, to]);
+                    view.now_sha256 = all.get(from as usize - 1..to as usize).map(hash_lines);
+                }
+                EvidenceStatus::Changed
+            }
         },
     };
     view.status = Some(status);

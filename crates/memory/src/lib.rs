@@ -1,6 +1,7 @@
 //! One workspace's memory. A door submits a proposal with [`Memory::submit`] and asks with
 //! [`Memory::ask`]; the rules themselves are in `memcourt-core`.
 
+mod affirm;
 mod backup;
 mod branch;
 mod checkup;
@@ -27,6 +28,7 @@ mod retention;
 mod reversals;
 mod review;
 pub mod shell;
+mod shown;
 mod survey;
 pub mod team;
 mod together;
@@ -53,6 +55,7 @@ pub use request::{Amendment, NewCard};
 pub use retention::{Due, RetentionPreview, Sweep};
 pub use reversals::Reversal;
 pub use review::{Proposed, Queue, Review};
+pub use shown::{Shown, ShownLog};
 pub use survey::Survey;
 pub use workspace::{Known, Workspace, require_person};
 pub use world::World;

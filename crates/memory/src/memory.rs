@@ -11,7 +11,7 @@ use memcourt_core::ledger::{Signer, Stamp};
 use memcourt_core::{Actor, Door, GroupId};
 use memcourt_store::{Location, Store};
 
-use crate::{Embedder, Result, Workspace, World, keys};
+use crate::{Embedder, Result, ShownLog, Workspace, World, keys};
 
 /// How long to wait for another process's write. A large import holds the lock for some seconds.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
@@ -29,6 +29,8 @@ pub struct Memory {
     pub(crate) private: Option<Box<Memory>>,
     /// This is itself the private ledger.
     pub(crate) is_private: bool,
+    /// What the person's terminal has shown, where that is the door.
+    pub(crate) shown: Option<ShownLog>,
     pub(crate) signer: OnceCell<Signer>,
     clock: Box<dyn Fn() -> Timestamp + Send>,
     /// The user's, where that is not this machine's.
@@ -68,6 +70,7 @@ impl Memory {
             branch: None,
             private: None,
             is_private: false,
+            shown: None,
             signer: OnceCell::new(),
             clock: Box::new(Timestamp::now),
             zone: None,

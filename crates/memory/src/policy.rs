@@ -9,7 +9,7 @@ use memcourt_core::{Actor, Card, CardId, EventId, Fields, Verdict, secrets, text
 use memcourt_store::Snapshot;
 use serde::Serialize;
 
-use crate::{Error, Memory, Result, history};
+use crate::{Error, ErrorKind, Memory, Result, Shown, history};
 
 /// A policy that was put in force.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -57,11 +57,13 @@ impl Memory {
     }
 
     /// Records the change as an event, and also an agent's attempt at one. `None`: it is in force already.
+    /// `saw` is the version of the policy that was shown, if one was.
     pub fn apply_policy(
         &self,
         actor: &Actor,
         policy: &Policy,
         why: Option<&str>,
+        saw: Option<&str>,
     ) -> Result<Option<EventView>> {
         if let Some(kind) = secrets::redact(&policy.to_toml()).found.first() {
             return Err(Error::invalid(format!(
@@ -69,9 +71,25 @@ impl Memory {
             )));
         }
         self.require_main_line()?;
-        if let Some(remote) = self.remote()? {
-            return remote.apply_policy(actor, policy, why);
+        let shown = self.last_shown(Shown::Policy)?;
+        let saw = saw.or(shown.as_deref());
+        let applied = match self.remote()? {
+            Some(remote) => remote.apply_policy(actor, policy, why, saw),
+            None => self.record_policy(actor, policy, why, saw),
+        };
+        if applied.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Outdated) {
+            self.note_shown_version(Shown::Policy, self.policy()?.version());
         }
+        applied
+    }
+
+    fn record_policy(
+        &self,
+        actor: &Actor,
+        policy: &Policy,
+        why: Option<&str>,
+        saw: Option<&str>,
+    ) -> Result<Option<EventView>> {
         let mut writer = self.store.write(self.signer()?)?;
         let in_force = writer.snapshot().policy()?;
         let mut entry = Entry::new(Act::Policy, actor.clone());
@@ -85,6 +103,14 @@ impl Memory {
             entry.note.ruling = Some("Only a person may change the policy. Ask one to do it.".into());
         } else if in_force.version() == policy.version() {
             return Ok(None);
+        } else if saw.is_some_and(|saw| saw != in_force.version()) {
+            let rules = text::excerpt(&in_force.to_toml(), 2_000).to_owned();
+            return Err(Error::new(
+                ErrorKind::Outdated,
+                format!(
+                    "the policy has changed since it was shown, so yours was not applied. Apply it again to replace this one:\n{rules}"
+                ),
+            ));
         } else {
             entry.policy = Some(policy.definition().clone());
             entry.note.reason = why.map(|why| {

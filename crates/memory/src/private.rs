@@ -1,7 +1,7 @@
 //! Private cards. They live in a second, local ledger, which a memory has only where a door asked
 //! for it on a person's behalf. So whatever does not ask cannot count, rank or export them.
 
-use memcourt_core::{Action, Actor, Cards, Proposal};
+use memcourt_core::{Actor, Cards, Proposal};
 
 use crate::workspace::require_person;
 use crate::{Error, Memory, Result, Workspace};
@@ -44,11 +44,7 @@ impl Memory {
             Some(card) => !snapshot.history(card)?.is_empty(),
             None => false,
         };
-        let links = match action {
-            Action::Link { links, .. } | Action::Unlink { links, .. } => links.as_slice(),
-            _ => action.draft().map_or(&[][..], |draft| &draft.links),
-        };
-        for link in links {
+        for link in action.links() {
             if snapshot.card(link.to)?.is_some() != is_private {
                 return Err(Error::invalid(format!(
                     "card {} is {}, and private and shared cards cannot be linked. If two of them disagree, retire one, or raise its rival with `memcourt amend ID --priority 1`",

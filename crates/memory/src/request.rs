@@ -6,8 +6,8 @@ use std::path::Path;
 use jiff::civil::Date;
 use memcourt_core::card::Handoff;
 use memcourt_core::{
-    Action, Actor, Authority, Body, CardView, Cards, Draft, Evidence, Fields, Kind, Link, LinkType, Lookup,
-    Patch, State, limits,
+    Action, Actor, Authority, Body, Cards, Draft, Evidence, Fields, Kind, Link, LinkType, Lookup, Patch,
+    State, limits,
 };
 use serde::Deserialize;
 
@@ -120,34 +120,6 @@ impl Memory {
         Ok(if remove { Action::Unlink { card, links } } else { Action::Link { card, links } })
     }
 
-    /// Says that a card still holds against its evidence as that now is.
-    pub fn affirm(&self, actor: &Actor, card: &str, why: &str) -> Result<Ruling> {
-        let action = self.affirmation(card)?;
-        self.submit(actor, self.propose(action, Some(why))?)
-    }
-
-    /// The action that cites a card's evidence afresh. A card that is stale only through what it was
-    /// derived from is made to stand on its own.
-    pub fn affirmation(&self, card: &str) -> Result<Action> {
-        let world = self.world()?;
-        let card = world.require(world.identify(card)?)?;
-        let view = CardView::brief(&card, &world)?;
-        if view.stale && !view.evidence.iter().any(|cited| cited.has_drifted()) {
-            let links =
-                card.links.iter().copied().filter(|link| link.kind == LinkType::DerivedFrom).collect();
-            return Ok(Action::Unlink { card: card.id, links });
-        }
-        let evidence =
-            card.body.evidence.iter().map(|cited| evidence::cite_again(self.evidence_root()?, cited));
-        let next = |error| {
-            Error::invalid(format!(
-                "{error}. To cite something else: memcourt amend {} --evidence PATH --why \"…\"",
-                card.id
-            ))
-        };
-        Ok(Action::Affirm { card: card.id, evidence: evidence.collect::<Result<_>>().map_err(next)? })
-    }
-
     /// Finds the cards that `new` names, and hashes its evidence.
     pub fn draft(&self, new: NewCard) -> Result<Draft> {
         let named = [
@@ -221,14 +193,14 @@ impl Memory {
         })
     }
 
-    fn cite(&self, citations: &[String]) -> Result<Vec<Evidence>> {
+    pub(crate) fn cite(&self, citations: &[String]) -> Result<Vec<Evidence>> {
         at_most(citations, "files")?
             .iter()
             .map(|citation| evidence::cite(self.evidence_root()?, citation))
             .collect()
     }
 
-    fn evidence_root(&self) -> Result<&Path> {
+    pub(crate) fn evidence_root(&self) -> Result<&Path> {
         self.root().ok_or_else(|| {
             Error::invalid("this memory has no folder, so it cannot cite files; leave the evidence out")
         })

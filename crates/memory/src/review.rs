@@ -3,7 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
+use memcourt_core::court::changed_by_adopting;
 use memcourt_core::lookup::NO_LIMIT;
+use memcourt_core::view::Surroundings;
 use memcourt_core::{
     Action, Actor, Authority, Card, CardId, CardView, Cards, GroupId, Kind, LinkType, Lookup, State, rivalry,
 };
@@ -24,12 +26,18 @@ pub struct Review {
     pub conflicts: Vec<Vec<CardView>>,
     pub stale: Vec<CardView>,
     /// Agents' current cards that nothing contests. Listed only on request.
-    pub unconfirmed: Vec<CardView>,
+    pub unconfirmed: Vec<Proposed>,
     /// How many cards are listed only on request.
     pub hidden: usize,
 }
 
 impl Review {
+    /// Every card that it shows.
+    pub fn cards(&self) -> impl Iterator<Item = &CardView> {
+        let sides = self.proposed.iter().chain(&self.unconfirmed).flat_map(Proposed::cards);
+        sides.chain(self.conflicts.iter().flatten()).chain(&self.stale)
+    }
+
     /// How many items are listed.
     pub fn waiting(&self) -> usize {
         self.proposed.len() + self.conflicts.len() + self.stale.len() + self.unconfirmed.len()
@@ -64,6 +72,12 @@ pub struct Proposed {
     pub import: Option<GroupId>,
 }
 
+impl Proposed {
+    pub fn cards(&self) -> impl Iterator<Item = &CardView> {
+        [&self.card].into_iter().chain(&self.against)
+    }
+}
+
 impl Memory {
     /// With `everything`, also handoffs and agents' uncontested cards.
     pub fn review(&self, everything: bool) -> Result<Review> {
@@ -79,7 +93,7 @@ impl Memory {
 
     /// Adopts, in one transaction, all that an import left unconfirmed or waiting. What its source
     /// itself calls proposed is adopted only `with_proposed`. Gives how many were adopted, and how
-    /// many were refused, or left for review because they disagree with each other.
+    /// many were refused, or left for review because they disagree with each other or an agent has changed them.
     pub fn adopt_import(
         &self,
         actor: &Actor,
@@ -99,7 +113,7 @@ impl Memory {
                 format!("no card came from import {import}; `memcourt review` names each proposal's import"),
             ));
         }
-        let (mut adopted, mut refused) = (0, 0);
+        let (mut adopted, mut refused, was_shown_as_it_is) = (0, 0, self.was_shown_as_it_is());
         for id in ids {
             let card = sitting.writer.snapshot().require(id)?;
             let is_stated_current =
@@ -111,7 +125,12 @@ impl Memory {
                 let is_unsettled = |rival: &Card| {
                     rival.body.import() == Some(import) && !card.is_linked_with(rival, LinkType::Supersedes)
                 };
-                if rivals.iter().any(is_unsettled) {
+                let last = &sitting.writer.snapshot().event(card.version.seq)?.envelope;
+                let is_as_imported =
+                    last.proposal.as_ref().is_some_and(|origin| origin.batch == Some(import));
+                let is_known =
+                    is_as_imported || last.actor.is_person() || was_shown_as_it_is(&card) == Some(true);
+                if !is_known || rivals.iter().any(is_unsettled) {
                     refused += 1;
                     continue;
                 }
@@ -172,7 +191,10 @@ impl World<'_> {
                 .map(|id| self.proposed(*id))
                 .collect::<Result<_>>()?,
             stale: self.briefs(part(&queue.stale, &mut places))?,
-            unconfirmed: self.briefs(part(&queue.unconfirmed, &mut places))?,
+            unconfirmed: part(&queue.unconfirmed, &mut places)
+                .iter()
+                .map(|id| self.proposed(*id))
+                .collect::<Result<_>>()?,
             hidden: queue.hidden,
         })
     }
@@ -199,9 +221,13 @@ impl World<'_> {
             card.links.iter().filter(|link| contests(&link.kind)).map(|link| link.to).collect();
         against.extend(rivalry::rivals(self, &card)?.iter().map(|rival| rival.id));
         against.extend(rivalry::final_successors(self, id)?);
-        let mut seen = BTreeSet::new();
+        let mut seen = BTreeSet::from([id]);
         against.retain(|id| seen.insert(*id));
         against.truncate(SHOWN_AGAINST);
+        // However many they are, none is changed unseen.
+        for changed in changed_by_adopting(id, &self.holding(id)?.snapshot, self.today())? {
+            against.extend((changed != id && !against.contains(&changed)).then_some(changed));
+        }
         Ok(Proposed {
             card: CardView::brief(&card, self)?,
             against: self.briefs(&against)?,

@@ -182,7 +182,7 @@ mod tests {
         assert_eq!(look(), (0, vec![]));
         fs::write(&file, "18").unwrap();
         assert_eq!(look(), (0, vec![first, second]));
-        memory.affirm(&person, second.as_str(), "It says so").unwrap();
+        memory.affirm(&person, second.as_str(), &[], "It says so").unwrap();
         assert_eq!(look(), (0, vec![first]));
         fs::remove_file(&file).unwrap();
         assert_eq!(look(), (0, vec![first, second]));

@@ -35,6 +35,12 @@ pub struct Ruling {
 }
 
 impl Ruling {
+    /// Every card that it shows.
+    pub fn cards(&self) -> impl Iterator<Item = &CardView> {
+        let changed = self.record.changes.iter().map(|change| &change.after);
+        changed.chain(&self.card).chain(&self.stands).chain(self.conflicts.iter().flatten())
+    }
+
     /// Whether the request was taken, as it was or repaired.
     pub fn is_accepted(&self) -> bool {
         matches!(self.record.verdict(), Some(Verdict::Commit | Verdict::Repair))
@@ -159,12 +165,19 @@ impl Memory {
     }
 
     /// Validates, guards and applies. A refusal is a ruling too, not an error.
-    pub fn submit(&self, actor: &Actor, proposal: Proposal) -> Result<Ruling> {
-        if let Some(branch) = self.branch {
-            return self.submit_on(branch, actor, proposal);
-        }
+    pub fn submit(&self, actor: &Actor, mut proposal: Proposal) -> Result<Ruling> {
         if let Some(private) = self.private_for(actor, &proposal)? {
             return private.submit(actor, proposal);
+        }
+        self.hold_to_what_was_shown(actor, &mut proposal)?;
+        let ruling = self.route(actor, proposal)?;
+        self.note_shown(ruling.cards());
+        Ok(ruling)
+    }
+
+    fn route(&self, actor: &Actor, proposal: Proposal) -> Result<Ruling> {
+        if let Some(branch) = self.branch {
+            return self.submit_on(branch, actor, proposal);
         }
         if let Some(remote) = self.remote()? {
             return remote.submit(actor, proposal);
@@ -254,6 +267,18 @@ impl World<'_> {
                 ));
             }
             _ => {}
+        }
+        let parted = ruling
+            .record
+            .changes
+            .iter()
+            .filter(|change| ruling.record.act == Act::Unlink && change.after.id == id);
+        let links = parted.filter_map(|change| change.before.as_ref()).flat_map(|before| &before.links);
+        for source in links.filter(|link| link.kind == LinkType::DerivedFrom && !card.links.contains(link)) {
+            let source = source.to;
+            ruling.notices.push(format!(
+                "It now stands on its own: its `derived_from` link to card {source} was removed, and it will not go stale with that card again."
+            ));
         }
         let replaced = ruling.record.changes.iter().any(|change| change.after.state == State::Superseded);
         if let Some(from) = card.body.valid_from.filter(|from| replaced && *from > self.today()) {

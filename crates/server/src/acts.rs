@@ -23,7 +23,8 @@ impl CardAct {
     /// An agent may ask for any act but `forget`: it is the guard that rules on them.
     pub async fn submit(self, app: &App, caller: &Caller, card: String, plea: Plea) -> Reply<Ruling> {
         caller.require(if self == Self::Forget { Role::Admin } else { Role::Agent })?;
-        let ruling = caller.submit(plea, move |memory| self.on(memory, &card)).await?;
+        let shown = plea.clone();
+        let ruling = caller.submit(plea, move |memory| self.on(memory, &card, &shown)).await?;
         if self == Self::Forget && ruling.is_accepted() {
             let state = app.state.within(&caller.workspace);
             blocking(move || state.drop_hearings_on_cards()).await?;
@@ -31,7 +32,7 @@ impl CardAct {
         Ok(ruling)
     }
 
-    fn on(self, memory: &Memory, name: &str) -> Result<Action> {
+    fn on(self, memory: &Memory, name: &str, plea: &Plea) -> Result<Action> {
         // `why` also knows an event's ID, by which the words of a refused request are forgotten.
         let card = if self == Self::Forget { memory.why(name)?.0 } else { memory.identify(name)? };
         Ok(match self {
@@ -39,7 +40,8 @@ impl CardAct {
             Self::Reject => Action::Reject { card },
             Self::Reopen => Action::Reopen { card },
             Self::Retire => Action::Retire { card },
-            Self::Affirm => memory.affirmation(name)?,
+            Self::Affirm if plea.evidence.is_empty() => memory.affirmation(name, plea.drift.as_deref())?,
+            Self::Affirm => memory.affirmation_citing(name, &plea.evidence)?,
             Self::Forget => Action::Forget { card },
         })
     }

@@ -52,6 +52,9 @@ pub struct Plea {
     /// A repeat under the same key gets the first ruling.
     pub key: Option<String>,
     pub saw: Vec<(CardId, EventId)>,
+    /// For an affirmation: the card's `drift` as it was shown, and anything to cite in place of its evidence.
+    pub drift: Option<String>,
+    pub evidence: Vec<String>,
 }
 
 impl Caller {

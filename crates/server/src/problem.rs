@@ -49,6 +49,10 @@ impl Problem {
         Self { retry_after: Some(retry_after), ..Self::new(StatusCode::TOO_MANY_REQUESTS, message) }
     }
 
+    pub fn is_outdated(&self) -> bool {
+        self.code == ErrorKind::Outdated.as_str()
+    }
+
     pub fn detail(&self) -> Value {
         json!({ "code": self.code, "message": self.message })
     }
@@ -60,6 +64,7 @@ impl From<Error> for Problem {
             ErrorKind::Invalid => StatusCode::BAD_REQUEST,
             ErrorKind::NotFound => StatusCode::NOT_FOUND,
             ErrorKind::Refused => StatusCode::FORBIDDEN,
+            ErrorKind::Outdated => StatusCode::CONFLICT,
             ErrorKind::Pending => StatusCode::ACCEPTED,
             ErrorKind::Busy | ErrorKind::ReadOnly | ErrorKind::Unreachable => StatusCode::SERVICE_UNAVAILABLE,
             _ => StatusCode::INTERNAL_SERVER_ERROR,

@@ -18,6 +18,8 @@ words! {
         NoMemory = "no_memory",
         /// Only a person may do this.
         Refused = "refused",
+        /// What the act bears on has changed since it was shown, so nothing was done.
+        Outdated = "outdated",
         /// A store, ledger or audit fails verification.
         Damaged = "damaged",
         /// Written by a later release.

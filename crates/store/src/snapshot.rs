@@ -74,6 +74,7 @@ impl<'a> Snapshot<'a> {
         let head =
             unchecked_event(&store.db, last.ok_or_else(|| Error::damaged("the ledger has no events"))?)?
                 .head();
+        store.last_read.set(head.seq);
         let signers = verifiers(&store.trust.signers(head.ledger)?);
         let snapshot =
             Self { store, transaction, head, signers, cards: RefCell::default(), events: RefCell::default() };

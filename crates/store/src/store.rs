@@ -40,6 +40,7 @@ pub struct Store {
     pub(crate) vouched: Vouched,
     pub(crate) upstream: Option<Arc<dyn Upstream>>,
     pub(crate) skips_catching_up: Cell<bool>,
+    pub(crate) last_read: Cell<u64>,
 }
 
 impl Store {
@@ -95,6 +96,7 @@ impl Store {
             location: None,
             upstream: None,
             skips_catching_up: Cell::new(false),
+            last_read: Cell::new(0),
         }
     }
 
@@ -125,6 +127,11 @@ impl Store {
             }
             refreshed => refreshed.and_then(|()| self.caught_up(self.begin_read()?)),
         }
+    }
+
+    /// How many events the ledger had when it was last read.
+    pub fn last_read(&self) -> u64 {
+        self.last_read.get()
     }
 
     pub(crate) fn begin_read(&self) -> Result<Snapshot<'_>> {

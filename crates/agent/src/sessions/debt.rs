@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use memcourt_core::Actor;
+use memcourt_core::{Actor, Digest};
 use memcourt_memory::{Error, ErrorKind, Result, Workspace, files, require_person};
 use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
@@ -27,6 +27,8 @@ pub struct SessionDebt {
     /// The files that those calls named, latest first. A command may have changed others.
     pub files: Vec<String>,
     pub last: Timestamp,
+    /// Stands for the work as it is listed, so that closing it can be held to what was shown.
+    pub version: String,
     /// A damaged record was replaced, so there may be open work that is not listed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub lost: bool,
@@ -55,8 +57,13 @@ pub fn open_debt(workspace: &Workspace) -> Result<Vec<SessionDebt>> {
 }
 
 /// Closes, with no handoff, the debt of one session (by its ID or the start of it) or of all.
-/// Gives the number of calls.
-pub fn close_debt(workspace: &Workspace, actor: &Actor, session: Option<&str>) -> Result<usize> {
+/// Gives the number of calls. `saw` holds the versions that were shown, if any were.
+pub fn close_debt(
+    workspace: &Workspace,
+    actor: &Actor,
+    session: Option<&str>,
+    saw: Option<&str>,
+) -> Result<usize> {
     require_person(actor, "close debt without a handoff")?;
     let mut debts = match open_debt(workspace) {
         Err(error) if error.kind() == ErrorKind::Damaged && session.is_none() => {
@@ -74,10 +81,29 @@ pub fn close_debt(workspace: &Workspace, actor: &Actor, session: Option<&str>) -
             return Err(Error::new(ErrorKind::NotFound, message));
         }
     }
+    if let Some(debt) =
+        debts.iter().find(|debt| !debt.lost && saw.is_some_and(|saw| !saw.contains(&debt.version)))
+    {
+        let files = if debt.files.is_empty() {
+            String::new()
+        } else {
+            format!(", which touched {}", debt.files.join(", "))
+        };
+        return Err(Error::new(
+            ErrorKind::Outdated,
+            format!(
+                "session {} has done more since it was shown, so nothing was closed. Its open tool calls now number {}{files}",
+                debt.session, debt.calls
+            ),
+        ));
+    }
     let Some(sessions) = Sessions::existing(workspace, PATIENCE)? else { return Ok(0) };
     sessions.write(|book| {
         let close = |debt: &SessionDebt| {
-            book.mark(Some(&debt.session), None)?.map_or(Ok(0), |mark| book.close(&mark))
+            // A call that arrives just now stays open.
+            let later = book.owed(&debt.session)?.saturating_sub(debt.calls) as i64;
+            let mark = book.mark(Some(&debt.session), None)?;
+            mark.map_or(Ok(0), |mark| book.close(&Mark { upto: mark.upto - later, ..mark }))
         };
         debts.iter().map(close).sum()
     })
@@ -122,11 +148,16 @@ impl Sessions {
                     calls: 1,
                     files,
                     last: at,
+                    version: String::new(),
                     lost: false,
                 }),
             }
         }
         debts.sort_by_key(|debt| std::cmp::Reverse(debt.last));
+        for debt in &mut debts {
+            let listed = format!("{} {} {}", debt.session, debt.calls, debt.last.as_millisecond());
+            debt.version = format!("{:.12}", Digest::of(&[listed.as_bytes()]));
+        }
         Ok(debts)
     }
 }
@@ -210,7 +241,7 @@ impl Book<'_> {
             let (session, host, calls, at, lost): (String, Option<String>, _, _, _) = row.try_into()?;
             let files = touched.query_map([&session], |row| row.get(0))?.collect::<Sql<_>>()?;
             let host = host.and_then(|host| host.parse().ok());
-            Ok(SessionDebt { session, host, calls, files, last: timestamp(at), lost })
+            Ok(SessionDebt { session, host, calls, files, last: timestamp(at), version: String::new(), lost })
         })?;
         debts.collect()
     }

@@ -7,6 +7,7 @@ mod erasure;
 mod hold;
 mod links;
 mod opposition;
+mod outdated;
 mod plan;
 mod protect;
 mod redact;
@@ -19,6 +20,7 @@ use jiff::tz::Offset;
 
 pub use echo::RECALL_FRAME;
 pub use erasure::{entomb, fingerprint, fingerprints};
+pub use outdated::OUTDATED_RULE;
 use plan::Plan;
 use protect::Finding;
 pub use screen::screen;
@@ -26,7 +28,8 @@ pub use screen::screen;
 use crate::ledger::{Act, Entry, GuardEntry, Origin};
 use crate::policy::{ActorFacts, CardFacts, Outcome, Policy, Situation};
 use crate::{
-    Action, Actor, Card, CardId, Cards, Fields, LinkType, Nonce, Proposal, Read, ReadError, State, Verdict,
+    Action, Actor, Card, CardId, Cards, Door, Fields, LinkType, Nonce, Proposal, Read, ReadError, State,
+    Verdict,
 };
 
 /// All that a ruling depends on, beside the proposal.
@@ -241,6 +244,22 @@ fn guard(mut plan: Plan, proposal: &Proposal, new_id: CardId, court: &Court) -> 
         }
     };
     Ok(repairs.iter().fold(decision, |decision, (rule, reason)| decision.repaired(rule, reason)))
+}
+
+/// The cards on record that a person's adoption of `card` would change.
+pub fn changed_by_adopting(card: CardId, cards: &dyn Cards, today: Date) -> Read<Vec<CardId>> {
+    let (actor, unused) = (Actor::person(Door::Library), Nonce([0; 16]));
+    let court = Court { actor: &actor, policy: &Policy::default(), cards, ledger: unused, today };
+    match plan::plan(&Action::Adopt { card }, CardId::of_proposal(&unused), &court) {
+        Ok(plan) => Ok(plan
+            .before
+            .iter()
+            .chain(plan.others.iter().map(|(before, _)| before))
+            .map(|card| card.id)
+            .collect()),
+        Err(Halt::Invalid(_)) => Ok(Vec::new()),
+        Err(Halt::Unreadable(error)) => Err(error),
+    }
 }
 
 /// What `policy` says to an act that would turn `before` into `after`.

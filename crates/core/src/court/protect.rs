@@ -2,7 +2,7 @@
 
 use super::opposition::Opposition;
 use super::plan::Plan;
-use super::{Court, Decision, echo, hold};
+use super::{Court, Decision, echo, hold, outdated};
 use crate::ledger::Act;
 use crate::{Authority, Card, CardId, Kind, LinkType, Proposal, Read, State, Verdict, rivalry};
 
@@ -45,7 +45,10 @@ pub(super) fn examine(plan: &Plan, proposal: &Proposal, court: &Court) -> Read<F
     if plan.is_empty() {
         return Ok(Finding::Pass);
     }
-    let objection = match outdated(proposal, court)? {
+    let objection = match outdated::find(plan, proposal, court)? {
+        Some(objection) if court.actor.is_person() && !proposal.is_deferred => {
+            return Ok(Finding::Refuse(objection));
+        }
         Some(objection) => Some(objection),
         None => outranked(plan, court)?,
     };
@@ -56,16 +59,6 @@ pub(super) fn examine(plan: &Plan, proposal: &Proposal, court: &Court) -> Read<F
         None if plan.acting == Authority::Agent => examine_agents_words(plan, court),
         None => Ok(Finding::Pass),
     }
-}
-
-fn outdated(proposal: &Proposal, court: &Court) -> Read<Option<Objection>> {
-    for (id, seen) in &proposal.saw {
-        if let Some(card) = court.cards.card(*id)?.filter(|card| card.version.event != *seen) {
-            let reason = format!("Card {id} has changed since this was written; look at it again.");
-            return Ok(Some(Objection::new("outdated", reason, vec![card])));
-        }
-    }
-    Ok(None)
 }
 
 /// A lower authority never changes, displaces or disputes a higher one's card.

@@ -22,11 +22,7 @@ pub(super) fn size(proposal: &mut Proposal) -> Result<(), String> {
             limits::DETAIL_BYTES
         ));
     }
-    let links = match &proposal.action {
-        Action::Link { links, .. } | Action::Unlink { links, .. } => links.len(),
-        action => action.draft().map_or(0, |draft| draft.links.len()),
-    };
-    if links > limits::ITEMS {
+    if proposal.action.links().len() > limits::ITEMS {
         problem.get_or_insert(format!("a request may name at most {} links; split it", limits::ITEMS));
     }
     // JSON has no form for these, so not even the refused request could be recorded.

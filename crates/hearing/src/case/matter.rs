@@ -100,7 +100,7 @@ impl Case {
         let mut records = Vec::new();
         for (party, view) in parties.iter_mut().zip(&views) {
             if view.stale && view.state == State::Current && party.rivals.is_empty() {
-                party.upholding = match memory.affirmation(view.id.as_str()) {
+                party.upholding = match memory.affirmation(view.id.as_str(), None) {
                     Ok(affirmation) => Upholding::Request(Box::new(affirmation)),
                     Err(_) => Upholding::Impossible("what it cites is gone; replace or reject it".into()),
                 };

@@ -74,6 +74,8 @@ impl Ask {
         let question = arguments::question(self.question.clone(), &self.more)?;
         let answer = Polished::new(ask(&question)?, &question, self.polish)?;
         let packet = &answer.packet;
+        let groups = [&packet.selected, &packet.principles, &packet.suppressed, &packet.related];
+        memory.note_shown(groups.into_iter().chain(&packet.conflicts).flatten());
         context.out.show(&answer, |page| {
             answer.lead(page);
             render::packet::packet(page, packet);

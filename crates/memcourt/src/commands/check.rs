@@ -8,6 +8,7 @@ use crate::failure::{Exit, Outcome};
 use crate::page::Tone;
 use crate::render;
 
+use super::arguments;
 use super::ruling::conclude;
 use super::transition::Reasoned;
 
@@ -18,7 +19,9 @@ pub struct Check {}
 
 impl Check {
     pub fn run(self, context: &Context) -> Outcome {
-        let drifted = context.memory()?.drifted()?;
+        let memory = context.memory()?;
+        let drifted = memory.drifted()?;
+        memory.note_shown(&drifted);
         context.out.show(&json!({ "drifted": drifted }), |page| {
             if drifted.is_empty() {
                 return page.text(0, Tone::Good, "All evidence is as it was cited.");
@@ -31,16 +34,20 @@ impl Check {
     }
 }
 
-/// Say that a stale card still holds, and cite its evidence as it now is
+/// Say that a stale card still holds, and cite its evidence as it now is; one that is stale through its source is unlinked from it
 #[derive(Args)]
 #[command(after_help = "Example:\n  memcourt affirm k3x9 --why \"Only the comments changed\"")]
 pub struct Affirm {
     #[command(flatten)]
     target: Reasoned,
+    /// Cite this in place of its evidence, as when the cited lines cannot be found
+    #[arg(long, value_name = "PATH[:FROM-TO]")]
+    evidence: Vec<String>,
 }
 
 impl Affirm {
     pub fn run(self, context: &Context) -> Outcome {
-        conclude(context, context.memory()?.affirm(&context.actor, &self.target.id, &self.target.why)?)
+        let (Reasoned { id, why }, cited) = (self.target, arguments::citations(context, &self.evidence)?);
+        conclude(context, context.memory()?.affirm(&context.actor, &id, &cited, &why)?)
     }
 }

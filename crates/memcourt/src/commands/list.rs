@@ -36,7 +36,9 @@ impl List {
         if self.all || !self.state.is_empty() {
             listing.states = if self.all { State::ALL.to_vec() } else { self.state };
         }
-        let listed = Cards { cards: context.memory()?.list(&listing)? };
+        let memory = context.memory()?;
+        let listed = Cards { cards: memory.list(&listing)? };
+        memory.note_shown(&listed.cards);
         context.out.show(&listed, |page| match listed.cards.as_slice() {
             [] => page.text(
                 0,

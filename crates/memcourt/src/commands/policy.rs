@@ -80,7 +80,9 @@ fn described(policy: &Policy) -> Value {
 }
 
 fn show(context: &Context) -> Outcome {
-    let policy = context.memory()?.policy()?;
+    let memory = context.memory()?;
+    let policy = memory.policy()?;
+    memory.note_shown_version(memcourt_memory::Shown::Policy, policy.version());
     context.out.show(&described(&policy), |page| {
         page.text(0, Tone::Faint, format_args!("# Policy {}", policy.version()));
         match policy.to_toml().trim() {
@@ -94,7 +96,7 @@ fn show(context: &Context) -> Outcome {
 }
 
 fn apply(context: &Context, policy: &Policy, why: Option<&str>) -> Outcome {
-    let event = context.memory()?.apply_policy(&context.actor, policy, why)?;
+    let event = context.memory()?.apply_policy(&context.actor, policy, why, None)?;
     if let Some(refusal) = event.as_ref().filter(|event| event.verdict() == Some(Verdict::Reject)) {
         context.out.show(refusal, |page| {
             page.text(0, Tone::Bad, "Refused");

@@ -25,14 +25,15 @@ enum Item {
     Conflict(Vec<CardView>),
     Proposal(Box<Proposed>),
     Stale(CardView),
-    Unconfirmed(CardView),
+    Unconfirmed(Box<Proposed>),
 }
 
 /// What one key does.
 struct Choice {
     key: char,
     label: String,
-    action: Result<Action>,
+    /// `None` affirms, which reads the cited files at the moment of the choice.
+    action: Option<Action>,
 }
 
 #[derive(Serialize)]
@@ -55,6 +56,7 @@ impl Review {
         let count = review.waiting();
         if self.list || count == 0 || !context.can_prompt() {
             let reversals = memory.world()?.reversals()?;
+            memory.note_shown(review.cards());
             context.out.show(&Listed { queue: &review, reversals: &reversals }, |page| {
                 render::review::queue(page, &review);
                 render::review::reversals(page, &reversals, self.all);
@@ -64,7 +66,7 @@ impl Review {
         let items = (review.conflicts.into_iter().map(Item::Conflict))
             .chain(review.proposed.into_iter().map(Box::new).map(Item::Proposal))
             .chain(review.stale.into_iter().map(Item::Stale))
-            .chain(review.unconfirmed.into_iter().map(Item::Unconfirmed));
+            .chain(review.unconfirmed.into_iter().map(Box::new).map(Item::Unconfirmed));
         let mut settled = 0;
         for (at, item) in items.enumerate() {
             let Some(item) = item.refreshed(&memory)? else { continue };
@@ -87,7 +89,8 @@ impl Review {
 
 /// Shows one item and acts on one key. Says whether it was settled, or `None` to quit.
 fn settle(context: &Context, memory: &Memory, item: &Item, place: &str) -> Outcome<Option<bool>> {
-    let choices = item.choices(memory);
+    let choices = item.choices();
+    memory.note_shown(item.cards());
     context.out.raw(b"\n")?;
     context.out.page(|page| {
         page.text(0, Tone::Faint, format_args!("── {place} ──"));
@@ -101,7 +104,8 @@ fn settle(context: &Context, memory: &Memory, item: &Item, place: &str) -> Outco
             Reply::Skip => return Ok(Some(false)),
             Reply::Quit => return Ok(None),
         };
-        let ruling = choice.action.clone().and_then(|action| {
+        let affirmation = || memory.affirmation(item.cards()[0].id.as_str(), None);
+        let ruling = choice.action.clone().map_or_else(affirmation, Ok).and_then(|action| {
             let mut proposal = memory.propose(action, reason.as_deref().or(Some("Settled in review.")))?;
             proposal.saw = item.cards().iter().map(|card| (card.id, card.event)).collect();
             memory.submit(&context.actor, proposal)
@@ -110,8 +114,14 @@ fn settle(context: &Context, memory: &Memory, item: &Item, place: &str) -> Outco
             Ok(ruling) => report(page, choice, ruling),
             Err(error) => page.text(0, Tone::Bad, error),
         })?;
-        if ruling.is_ok_and(|ruling| ruling.is_accepted()) {
-            return Ok(Some(true));
+        match ruling {
+            Ok(ruling) if ruling.is_accepted() => return Ok(Some(true)),
+            Ok(ruling) if !ruling.record.outdated.is_empty() => {
+                return item
+                    .refreshed(memory)?
+                    .map_or(Ok(Some(false)), |item| settle(context, memory, &item, place));
+            }
+            _ => {}
         }
     }
 }
@@ -177,7 +187,7 @@ fn report(page: &mut Page, choice: &Choice, ruling: &Ruling) {
 
 impl Item {
     /// The item as it now stands, or `None` if settling an earlier one has settled it too.
-    fn refreshed(self, memory: &Memory) -> Result<Option<Self>> {
+    fn refreshed(&self, memory: &Memory) -> Result<Option<Self>> {
         let world = memory.world()?;
         let mut current = world.briefs(&self.cards().iter().map(|card| card.id).collect::<Vec<_>>())?;
         current.retain(|card| card.state == State::Current);
@@ -188,15 +198,18 @@ impl Item {
                 .map(Box::new)
                 .map(Self::Proposal),
             Self::Stale(_) => current.pop().filter(|card| card.stale).map(Self::Stale),
-            Self::Unconfirmed(_) => current.pop().filter(|card| card.unconfirmed).map(Self::Unconfirmed),
+            Self::Unconfirmed(old) => Some(world.proposed(old.card.id)?)
+                .filter(|new| new.card.state == State::Current && new.card.unconfirmed)
+                .map(Box::new)
+                .map(Self::Unconfirmed),
         })
     }
 
     fn cards(&self) -> Vec<&CardView> {
         match self {
             Self::Conflict(sides) => sides.iter().collect(),
-            Self::Proposal(proposed) => [&proposed.card].into_iter().chain(&proposed.against).collect(),
-            Self::Stale(card) | Self::Unconfirmed(card) => vec![card],
+            Self::Proposal(proposed) | Self::Unconfirmed(proposed) => proposed.cards().collect(),
+            Self::Stale(card) => vec![card],
         }
     }
 
@@ -205,13 +218,14 @@ impl Item {
             Self::Conflict(sides) => (1..).zip(sides).for_each(|(number, side)| {
                 render::review::side(page, &format!("Conflict: side {number}"), side)
             }),
-            Self::Proposal(proposed) => render::review::proposal(page, proposed),
+            Self::Proposal(proposed) | Self::Unconfirmed(proposed) => {
+                render::review::proposal(page, proposed)
+            }
             Self::Stale(card) => render::review::side(page, "Stale", card),
-            Self::Unconfirmed(card) => render::review::side(page, "Unconfirmed", card),
         }
     }
 
-    fn choices(&self, memory: &Memory) -> Vec<Choice> {
+    fn choices(&self) -> Vec<Choice> {
         let choice = |key, label: &str, action| Choice { key, label: label.to_owned(), action };
         let decide = |shown: &CardView| {
             let card = shown.id;
@@ -220,7 +234,10 @@ impl Item {
                 Some(motion) => (format!("allow it to {}", motion.act), "refuse the request"),
                 None => ("adopt".to_owned(), "reject"),
             };
-            vec![choice('a', &yes, Ok(Action::Adopt { card })), choice('r', no, Ok(Action::Reject { card }))]
+            vec![
+                choice('a', &yes, Some(Action::Adopt { card })),
+                choice('r', no, Some(Action::Reject { card })),
+            ]
         };
         match self {
             Self::Conflict(sides) => ('1'..='9')
@@ -231,15 +248,22 @@ impl Item {
                         .filter(|side| side.id != winner.id)
                         .map(|side| Link { to: side.id, kind: LinkType::Supersedes })
                         .collect();
-                    choice(key, &format!("side {key} holds"), Ok(Action::Link { card: winner.id, links }))
+                    choice(key, &format!("side {key} holds"), Some(Action::Link { card: winner.id, links }))
                 })
                 .collect(),
-            Self::Proposal(proposed) => decide(&proposed.card),
-            Self::Unconfirmed(card) => decide(card),
+            Self::Proposal(proposed) | Self::Unconfirmed(proposed) => decide(&proposed.card),
             Self::Stale(card) => {
                 vec![
-                    choice('a', "affirm", memory.affirmation(card.id.as_str())),
-                    choice('r', "retire", Ok(Action::Retire { card: card.id })),
+                    choice(
+                        'a',
+                        if card.affirming_unlinks() {
+                            "affirm, and unlink it from its source"
+                        } else {
+                            "affirm"
+                        },
+                        None,
+                    ),
+                    choice('r', "retire", Some(Action::Retire { card: card.id })),
                 ]
             }
         }

@@ -38,6 +38,7 @@ impl Search {
             return batch::each_line(context, search);
         }
         let found = search(&arguments::question(self.query.clone(), &self.more)?)?;
+        memory.note_shown(&found.cards);
         context.out.show(&found, |page| match found.cards.as_slice() {
             [] => page.text(0, Tone::Plain, "No card matches."),
             cards => cards.iter().for_each(|card| render::card::row(page, 0, card)),

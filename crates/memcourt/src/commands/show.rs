@@ -14,7 +14,9 @@ pub struct Show {
 
 impl Show {
     pub fn run(self, context: &Context) -> Outcome {
-        let card = context.memory()?.show(&self.id)?;
+        let memory = context.memory()?;
+        let card = memory.show(&self.id)?;
+        memory.note_shown([&card]);
         context.out.show(&card, |page| render::card::whole(page, &card)).map(|()| Exit::Done)
     }
 }

@@ -33,6 +33,17 @@ pub fn ruling(page: &mut Page, ruling: &Ruling) {
         stages(page, record);
         page.labelled(2, "Event", [Tone::Faint.of(record.event)]);
     }
+    if !record.outdated.is_empty() {
+        page.heading("Since it was shown");
+        for change in &record.outdated {
+            card::row(page, 2, &change.after);
+            change.diff.iter().for_each(|difference| page.line(14, changed(difference)));
+        }
+        if !ruling.is_accepted() {
+            page.gap();
+            return page.text(0, Tone::Plain, "If you still mean it, do it again.");
+        }
+    }
     let unchanged = ruling.card.iter().filter(|card| {
         record.changes.is_empty() && record.verdict() != Some(Verdict::Commit) && card.state == State::Current
     });

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use memcourt_core::{CardView, LinkType};
+use memcourt_core::{CardView, LinkType, State};
 use memcourt_memory::{Proposed, Reversal, Review};
 
 use super::{card, clipped, counted, packet};
@@ -30,7 +30,10 @@ pub fn queue(page: &mut Page, review: &Review) {
     if !review.stale.is_empty() {
         page.advice(2, "To settle a stale card: memcourt affirm|retire ID --why \"…\"");
     }
-    card::rows(page, "Unconfirmed", &review.unconfirmed);
+    for unconfirmed in &review.unconfirmed {
+        page.gap();
+        proposal(page, unconfirmed);
+    }
     footer(page, review);
 }
 
@@ -85,6 +88,7 @@ pub fn reversals(page: &mut Page, reversals: &[Reversal], all: bool) {
 pub fn proposal(page: &mut Page, proposed: &Proposed) {
     let heading = match &proposed.card.motion {
         Some(motion) => format!("Proposed: {}", motion.act),
+        None if proposed.card.state == State::Current => "Unconfirmed".into(),
         None => "Proposed".into(),
     };
     side(page, &heading, &proposed.card);

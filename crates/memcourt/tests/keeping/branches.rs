@@ -143,7 +143,7 @@ fn a_write_with_no_hypothetical_form_is_refused_on_a_branch() {
     let memory = memory.on_branch("what-if").unwrap();
     let proposal = memory.propose(Action::Remember { draft: Draft::new("Print more") }, None).unwrap();
     memory.refer(&Actor::agent(Door::Hearing), proposal).unwrap_err();
-    memory.apply_policy(&person, &Policy::default(), None).unwrap_err();
+    memory.apply_policy(&person, &Policy::default(), None, None).unwrap_err();
     assert_eq!(memory.tally().unwrap().events, 2);
 }
 

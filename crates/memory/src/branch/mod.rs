@@ -17,9 +17,10 @@ pub use report::BranchReport;
 
 use crate::names::did_you_mean;
 use crate::write::Sitting;
-use crate::{Error, ErrorKind, Memory, Result, keys};
+use crate::{Error, ErrorKind, Memory, Result, Shown, keys};
 
 const NAME_CHARACTERS: usize = 80;
+const TRIES: usize = 5;
 
 words! {
     BranchState, "branch state" {
@@ -180,14 +181,14 @@ impl Memory {
     }
 
     /// Closes a branch without merging it. Its requests and their reasons stay on record.
-    pub fn drop_branch(&self, actor: &Actor, name: &str, why: &str) -> Result<Branch> {
-        self.close_branch(actor, name, Act::Drop, why, |_, _| Ok(()))
+    pub fn drop_branch(&self, actor: &Actor, name: &str, why: &str, saw: Option<&str>) -> Result<Branch> {
+        self.close_branch(actor, name, Act::Drop, why, saw)
     }
 
     /// Rules on each of the branch's requests on the main line, as its own writer's, all or nothing.
-    pub fn merge(&self, actor: &Actor, name: &str, why: &str) -> Result<BranchReport> {
-        let merged =
-            self.close_branch(actor, name, Act::Merge, why, |sitting, id| self.merge_steps(sitting, id))?;
+    /// `saw` is the version of the report that was shown, if one was.
+    pub fn merge(&self, actor: &Actor, name: &str, why: &str, saw: Option<&str>) -> Result<BranchReport> {
+        let merged = self.close_branch(actor, name, Act::Merge, why, saw)?;
         self.diff(&merged.id.to_string())
     }
 
@@ -197,20 +198,43 @@ impl Memory {
         name: &str,
         act: Act,
         why: &str,
-        before_closing: impl FnOnce(&mut Sitting, GroupId) -> Result<()>,
+        saw: Option<&str>,
     ) -> Result<Branch> {
         if why.trim().is_empty() {
             return Err(Error::invalid(format!("`{act}` needs a reason; say why")));
         }
-        let mut sitting = Sitting::begin(self)?;
+        let mut sitting = self.begin_as_seen(name, act, saw)?;
         let branch = Branch::named(sitting.writer.snapshot(), name)?;
         branch.require_closable(sitting.writer.snapshot(), actor, act)?;
         let closing = mark(act, actor, branch.id, branch.subject, Some(why))?;
-        before_closing(&mut sitting, branch.id)?;
+        if act == Act::Merge {
+            self.merge_steps(&mut sitting, branch.id)?;
+        }
         sitting.writer.append(&closing, self.stamp()?)?;
         let closed = Branch::read(sitting.writer.snapshot(), branch.id)?;
         sitting.writer.commit()?;
         Ok(closed)
+    }
+
+    /// Begins a write at a moment when the branch would do just what was shown.
+    fn begin_as_seen(&self, name: &str, act: Act, saw: Option<&str>) -> Result<Sitting<'_>> {
+        let branch = Branch::named(&self.store.read()?, name)?;
+        let shown = self.last_shown(Shown::Branch(branch.id))?;
+        let Some(saw) = saw.or(shown.as_deref()).filter(|_| branch.state == BranchState::Open) else {
+            return Sitting::begin(self);
+        };
+        for _ in 0..TRIES {
+            let head = self.store.read()?.head();
+            let report = self.diff(name)?;
+            self.note_shown_version(Shown::Branch(branch.id), &report.version);
+            report.require_as_seen(saw, act)?;
+            // A rehearsal cannot run within a write, so it counts only if nothing came between the two.
+            let sitting = Sitting::begin(self)?;
+            if sitting.writer.snapshot().head() == head {
+                return Ok(sitting);
+            }
+        }
+        Err(Error::new(ErrorKind::Busy, "the memory keeps changing, so nothing was done; try again"))
     }
 }
 

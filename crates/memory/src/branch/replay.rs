@@ -63,7 +63,7 @@ impl Overlay {
         let action = note.request.filter(|action| was_heard && action.act() != Act::Forget);
         let Some((origin, action)) = envelope.proposal.as_ref().zip(action) else { return Ok(None) };
         let mut proposal = Proposal::new(replay_id(origin.id), action, note.reason);
-        (proposal.batch, proposal.saw) = (origin.branch, origin.saw.clone());
+        (proposal.batch, proposal.saw, proposal.is_deferred) = (origin.branch, origin.saw.clone(), true);
         self.translate(&mut proposal);
         for touched in judge(proposal.clone(), court)?.cards.iter().filter(|card| card.version.seq > 0) {
             // No event has the default ID, so the guard finds that the card has changed.

@@ -3,17 +3,21 @@
 use std::collections::{BTreeSet, HashMap};
 
 use memcourt_core::history::{ChangeView, EventView};
-use memcourt_core::ledger::Event;
-use memcourt_core::{Card, CardId, CardView, Verdict};
+use memcourt_core::ledger::{Act, Event};
+use memcourt_core::{Card, CardId, CardView, Digest, Verdict, text};
 use serde::Serialize;
 
 use super::{Branch, BranchState, replay};
-use crate::{Memory, Result, World, history};
+use crate::{Error, ErrorKind, Memory, Result, World, history};
+
+const NAMED_CHANGES: usize = 10;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct BranchReport {
     pub branch: Branch,
+    /// Stands for all that merging would do, so that a merge can be held to what was shown.
+    pub version: String,
     /// Each card that differs, without the branch and with it.
     pub changes: Vec<ChangeView>,
     /// Each request, with its writer, its reason and the guard's ruling against the main line.
@@ -26,6 +30,42 @@ pub struct BranchReport {
 }
 
 impl BranchReport {
+    /// A short hash for each change, with the card that it leaves.
+    fn marks(&self) -> impl Iterator<Item = (String, &CardView)> {
+        self.changes.iter().map(|ChangeView { before, after, .. }| {
+            let versions = format!(
+                "{} {:?} {} {}",
+                after.id,
+                before.as_ref().map(|card| card.event),
+                after.event,
+                after.state
+            );
+            (format!("{:.8}", Digest::of(&[versions.as_bytes()])), after)
+        })
+    }
+
+    /// Fails, naming what differs, unless `saw` is this report's version.
+    pub(super) fn require_as_seen(&self, saw: &str, act: Act) -> Result<()> {
+        if self.version == saw {
+            return Ok(());
+        }
+        let known: BTreeSet<&str> = saw.split('.').collect();
+        let unseen = self.marks().filter(|(mark, _)| !known.contains(mark.as_str())).take(NAMED_CHANGES);
+        let named: Vec<String> = unseen
+            .map(|(_, card)| {
+                format!("{} “{}” would be {}", card.id, text::excerpt(&card.headline(), 160), card.state)
+            })
+            .collect();
+        let what = if named.is_empty() { "its requests differ".into() } else { named.join("; ") };
+        let name = &self.branch.name;
+        Err(Error::new(
+            ErrorKind::Outdated,
+            format!(
+                "branch `{name}` has changed since it was shown, so nothing was done: {what}. Look at it again before you {act} it"
+            ),
+        ))
+    }
+
     /// Whether nothing is left for a person to settle.
     pub fn is_clean(&self) -> bool {
         self.held.is_empty() && self.refused.is_empty() && self.conflicts.is_empty()
@@ -39,6 +79,7 @@ impl Memory {
         let world = World::on(self, Some(branch.id).filter(|_| branch.state != BranchState::Merged), None)?;
         let mut report = BranchReport {
             branch,
+            version: String::new(),
             changes: Vec::new(),
             requests: Vec::new(),
             held: Vec::new(),
@@ -65,6 +106,12 @@ impl Memory {
         report.conflicts.retain(|sides| sides.iter().filter(|side| seen.insert(side.id)).count() > 0);
         report.changes = net.iter().map(|(before, after)| ChangeView::new(before.as_ref(), after)).collect();
         report.changes.retain(|change| change.before.is_none() || !change.diff.is_empty());
+        report.version = report
+            .marks()
+            .map(|(mark, _)| mark)
+            .chain([report.branch.requests.to_string()])
+            .collect::<Vec<_>>()
+            .join(".");
         Ok(report)
     }
 }

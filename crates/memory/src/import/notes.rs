@@ -1,7 +1,7 @@
 //! Takes exported notes back in: a new one as a card with the same ID, an edit as a correction.
 
 use memcourt_core::card::Imported;
-use memcourt_core::{Action, Card, CardId, Cards, Digest, Draft, EventId, Link, Proposal, State};
+use memcourt_core::{Action, Card, CardId, Cards, Draft, EventId, Link, Proposal, State};
 use memcourt_formats::Skipped;
 use memcourt_formats::vault::Note;
 
@@ -94,7 +94,7 @@ impl Import<'_> {
         // A card that came from a record keeps what that said, so importing the record again undoes nothing.
         let of_note = || Imported {
             batch: self.batch,
-            digest: Digest::of(&[b"note"]),
+            digest: Imported::of_a_note(),
             state: draft.state,
             links: draft.links.clone(),
         };
@@ -111,7 +111,7 @@ impl Import<'_> {
         proposal.id = note.seed.filter(|_| target.is_none()).unwrap_or(proposal.id);
         if let Some(id) = target.filter(|_| standing == Some(Standing::BothChanged)) {
             // Whatever version its writer saw, it is not the one in force, so the guard holds it.
-            proposal.saw.insert(id, EventId::default());
+            (proposal.saw, proposal.is_deferred) = ([(id, EventId::default())].into(), true);
             self.report.warnings.push(format!(
                 "{path}: both it and card {id} have changed; choose between them with `memcourt review`"
             ));

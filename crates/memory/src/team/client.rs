@@ -105,6 +105,7 @@ impl Client {
             )),
             StatusCode::FORBIDDEN => Error::new(ErrorKind::Refused, format!("the server refused: {message}")),
             StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE => Error::invalid(message),
+            _ if code == ErrorKind::Outdated.as_str() => Error::new(ErrorKind::Outdated, message),
             _ if code == ErrorKind::Damaged.as_str() => {
                 Error::new(ErrorKind::Damaged, format!("on the server, {message}"))
             }

@@ -144,6 +144,10 @@ impl Knowledge<'_> {
     /// else has changed or made since the sender last caught up. The guard then finds it outdated.
     fn pin(self, proposal: &mut Proposal, actor: &Actor, sitting: &Sitting) -> Result<()> {
         let (cards, base) = (sitting.writer.snapshot(), self.base.seq);
+        // Whatever has become of the card, whoever asked for its erasure still wants it gone.
+        if proposal.action.act() == Act::Forget {
+            return Ok(());
+        }
         for card in sitting.judge(actor, proposal.clone())?.cards {
             if !(base + 1..=self.start.seq).contains(&card.version.seq) {
                 continue;
@@ -152,6 +156,8 @@ impl Knowledge<'_> {
             if last.envelope.proposal.as_ref().is_none_or(|origin| !self.follows.contains(&origin.id)) {
                 let seen = cards.version_before(card.id, base + 1)?.map(|seen| seen.version.event);
                 proposal.saw.entry(card.id).or_insert(seen.unwrap_or(cards.event(base)?.id()));
+                // New words are kept for review. A ruling on other words is only stopped.
+                proposal.is_deferred = proposal.action.act() != Act::Reject;
             }
         }
         Ok(())

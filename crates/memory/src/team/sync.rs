@@ -110,6 +110,7 @@ impl Remote<'_> {
         actor: &Actor,
         policy: &Policy,
         why: Option<&str>,
+        saw: Option<&str>,
     ) -> Result<Option<EventView>> {
         crate::workspace::require_person(actor, "change the policy")?;
         let client = self.client();
@@ -121,7 +122,7 @@ impl Remote<'_> {
         client.send::<Value>(
             Method::PUT,
             "policy",
-            &json!({ "toml": policy.to_toml(), "why": why }),
+            &json!({ "toml": policy.to_toml(), "why": why, "saw": saw }),
             BRIEF,
         )?;
         self.pull(&client)?;

@@ -121,7 +121,7 @@ impl Stage {
                 let (kind, to) = typed::<BTreeMap<LinkType, String>>(given).pop_first().unwrap();
                 memory.link(actor, card, kind, &[to], act == "unlink", why)
             }
-            "affirm" => memory.affirm(actor, card, why),
+            "affirm" => memory.affirm(actor, card, &[], why),
             "import" => {
                 let file = self.folder.path().join("rows.jsonl");
                 std::fs::write(&file, given.to_string()).unwrap();
@@ -129,7 +129,7 @@ impl Stage {
             }
             "policy" => {
                 let policy = Policy::parse(Policy::bundled(card).unwrap_or(card)).unwrap();
-                return memory.apply_policy(actor, &policy, Some(why)).map(drop);
+                return memory.apply_policy(actor, &policy, Some(why), None).map(drop);
             }
             _ => memory.act(actor, card, |card| typed(serde_json::json!({ "act": act, "card": card })), why),
         }

@@ -95,15 +95,17 @@ pub struct Waiver {
     /// The session's ID, or the start of it.
     #[schema(min_length = 1)]
     pub session: String,
+    /// The session's `version` as you read it. If it has done more since, nothing is closed.
+    pub saw: Option<String>,
 }
 
 impl Waiver {
     /// Gives the number of tool calls that were closed.
     pub async fn apply(self, caller: &Caller) -> Reply<usize> {
         let close = caller.write(move |memory, actor| {
-            memory
-                .workspace()
-                .map_or(Ok(0), |workspace| memcourt_agent::close_debt(workspace, actor, Some(&self.session)))
+            memory.workspace().map_or(Ok(0), |workspace| {
+                memcourt_agent::close_debt(workspace, actor, Some(&self.session), self.saw.as_deref())
+            })
         });
         close.await
     }

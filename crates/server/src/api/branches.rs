@@ -86,6 +86,8 @@ async fn diff_branch(caller: Caller, Path(Named { name }): Path<Named>) -> Reply
 struct BranchClosing {
     #[schema(min_length = 1)]
     why: String,
+    /// The `version` of the branch's report as you read it. If that has changed, nothing is done.
+    saw: Option<String>,
 }
 
 /// Rule on each of a branch's requests on the main line, and close it
@@ -96,7 +98,10 @@ async fn merge_branch(
     Path(Named { name }): Path<Named>,
     Json(closing): Json<BranchClosing>,
 ) -> Reply<Json<BranchReport>> {
-    caller.write(move |memory, actor| memory.merge(actor, &name, &closing.why)).await.map(Json)
+    caller
+        .write(move |memory, actor| memory.merge(actor, &name, &closing.why, closing.saw.as_deref()))
+        .await
+        .map(Json)
 }
 
 /// Close a branch without merging it
@@ -107,5 +112,8 @@ async fn drop_branch(
     Path(Named { name }): Path<Named>,
     Json(closing): Json<BranchClosing>,
 ) -> Reply<Json<Branch>> {
-    caller.write(move |memory, actor| memory.drop_branch(actor, &name, &closing.why)).await.map(Json)
+    caller
+        .write(move |memory, actor| memory.drop_branch(actor, &name, &closing.why, closing.saw.as_deref()))
+        .await
+        .map(Json)
 }

@@ -158,6 +158,8 @@ pub struct PolicyFile {
     )]
     pub toml: String,
     pub why: Option<String>,
+    /// The `version` of the policy as you read it. If another is in force, this one is not applied.
+    pub saw: Option<String>,
 }
 
 impl PolicyFile {
@@ -169,7 +171,7 @@ impl PolicyFile {
         caller.require(crate::Role::Admin)?;
         let applied = caller.write(move |memory, actor| {
             let policy = self.parse()?;
-            memory.apply_policy(actor, &policy, self.why.as_deref()).map(|_| policy)
+            memory.apply_policy(actor, &policy, self.why.as_deref(), self.saw.as_deref()).map(|_| policy)
         });
         applied.await
     }

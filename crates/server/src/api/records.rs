@@ -54,6 +54,8 @@ struct Event {
     guard: Option<Guard>,
     applied: BTreeMap<String, Value>,
     changes: Vec<Change>,
+    /// For an outdated request: each card as its sender saw it, and as it then was.
+    outdated: Option<Vec<Change>>,
 }
 
 #[derive(ToSchema)]
@@ -195,6 +197,8 @@ pub struct Branches {
 #[derive(ToSchema)]
 pub struct BranchReport {
     branch: Branch,
+    /// Send it as `saw` to merge or drop just what this shows.
+    version: String,
     /// Each card that differs, without the branch and with it.
     changes: Vec<Change>,
     requests: Vec<Event>,
@@ -323,6 +327,8 @@ struct SessionDebt {
     calls: u64,
     files: Vec<String>,
     last: String,
+    /// Send it as `saw` to close just this work.
+    version: String,
     /// There may be open work that is not listed.
     lost: Option<bool>,
 }

@@ -190,6 +190,8 @@ pub struct Card {
     evidence: Vec<Evidence>,
     scope: Vec<String>,
     stale: bool,
+    /// Stands for its drifted evidence as that now is. Send it back when you affirm the card.
+    drift: Option<String>,
     /// Why it is stale, or may not apply here.
     cautions: Option<Vec<String>>,
     date: Option<Day>,
@@ -227,6 +229,8 @@ struct Evidence {
     status: Option<EvidenceStatus>,
     /// The status that a changed record now states.
     now_states: Option<State>,
+    /// The hash of what stands in the place of content that has changed.
+    now_sha256: Option<String>,
 }
 
 #[derive(ToSchema)]
@@ -271,7 +275,7 @@ pub struct Review {
     conflicts: Vec<Vec<Card>>,
     proposed: Vec<Proposed>,
     stale: Vec<Card>,
-    unconfirmed: Vec<Card>,
+    unconfirmed: Vec<Proposed>,
     /// The items on all pages.
     waiting: u64,
     /// The cards that only `all` lists.

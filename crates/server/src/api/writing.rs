@@ -76,7 +76,7 @@ pub struct Reason {
 
 impl Reason {
     fn plea(self, Idempotency { key }: Idempotency) -> Plea {
-        Plea { why: Some(self.why), key, saw: self.saw.into_iter().collect() }
+        Plea { why: Some(self.why), key, saw: self.saw.into_iter().collect(), ..Plea::default() }
     }
 
     /// Splits a body into its reason and the rest.
@@ -153,10 +153,39 @@ card_acts! {
     reopen: Reopen, "/cards/{card}/reopen", AsAgent, "agent";
     /// End a current card, with nothing in its place
     retire: Retire, "/cards/{card}/retire", AsAgent, "agent";
-    /// Say that a stale card still holds
-    affirm: Affirm, "/cards/{card}/affirm", AsAgent, "agent";
     /// Erase a card's words for good
     forget: Forget, "/cards/{card}/forget", AsAdmin, "admin";
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Affirmation {
+    /// Kept in the card's history.
+    #[schema(min_length = 1)]
+    why: String,
+    /// The `event` of each card as you read it, by ID. If one has changed since, the write is not applied.
+    #[serde(default)]
+    #[schema(value_type = BTreeMap<String, String>)]
+    saw: BTreeMap<CardId, EventId>,
+    /// The card's `drift` as you read it. If its files have changed again, the write is not applied.
+    drift: Option<String>,
+    /// What to cite in place of its evidence.
+    #[serde(default)]
+    evidence: Vec<String>,
+}
+
+/// Say that a stale card still holds
+#[utoipa::path(post, path = "/cards/{card}/affirm", tag = "writing", security(("token" = ["agent"])),
+    params(schema::CardName, Idempotency), responses(schema::Ruled))]
+async fn affirm(
+    AtLeast(caller): AsAgent,
+    State(app): State<Arc<App>>,
+    Path(card): Path<String>,
+    key: Idempotency,
+    Json(Affirmation { why, saw, drift, evidence }): Json<Affirmation>,
+) -> Reply {
+    let plea = Plea { drift, evidence, ..Reason { why, saw }.plea(key) };
+    ruled(CardAct::Affirm.submit(&app, &caller, card, plea).await?)
 }
 
 #[derive(Deserialize)]

@@ -7,7 +7,7 @@ use memcourt_core::{CardView, Cards, Kind, Lookup, State};
 use memcourt_memory::{Memory, Result};
 
 use super::form::Posted;
-use super::frame::{Frame, render};
+use super::frame::{Frame, render, show_again};
 use super::words::{self, Recorded, Shown};
 use crate::api::agents::Waiver;
 use crate::caller::{AsEditor, AtLeast};
@@ -54,7 +54,10 @@ fn handoffs(memory: &Memory) -> Result<Vec<CardView>> {
     world.briefs(&world.find(&Lookup::Kind(Kind::Handoff), &[State::Current], SHOWN)?)
 }
 
-pub async fn close_debt(AtLeast(caller): AsEditor, form: Posted) -> Reply {
-    Waiver { session: form.values.get("session").to_owned() }.apply(&caller).await?;
-    Ok(Redirect::to("/agents").into_response())
+pub async fn close_debt(AtLeast(caller): AsEditor, frame: Frame, form: Posted) -> Reply {
+    let waiver = Waiver { session: form.values.get("session").to_owned(), saw: form.values.text("version") };
+    match waiver.apply(&caller).await {
+        Ok(_) => Ok(Redirect::to("/agents").into_response()),
+        Err(problem) => show_again(problem, frame, page).await,
+    }
 }

@@ -8,7 +8,7 @@ use memcourt_memory::{Branch, BranchReport, BranchState};
 use super::diff;
 use super::editing::new_card;
 use super::form::Posted;
-use super::frame::{Frame, address, render, show_ruling};
+use super::frame::{Frame, address, render, show_again, show_ruling};
 use super::words::{self, Recorded, Shown};
 use crate::caller::{AsAgent, AtLeast, Caller};
 use crate::problem::{Problem, Reply};
@@ -35,15 +35,24 @@ pub async fn page(frame: Frame) -> Reply {
     render(&Branches { frame, all, report })
 }
 
-pub async fn change(AtLeast(caller): AsAgent, form: Posted) -> Reply {
+pub async fn change(AtLeast(caller): AsAgent, mut frame: Frame, form: Posted) -> Reply {
     let [name, why] = ["branch", "reason"].map(|field| form.values.get(field).to_owned());
     let back = address("/branches", &[("branch", &name)]);
     match form.values.get("act") {
         "open" => {
             caller.write(move |memory, actor| memory.open_branch(actor, &name, Some(&why)).map(drop)).await?
         }
-        "merge" => caller.write(move |memory, actor| memory.merge(actor, &name, &why).map(drop)).await?,
-        "drop" => caller.write(move |memory, actor| memory.drop_branch(actor, &name, &why).map(drop)).await?,
+        act @ ("merge" | "drop") => {
+            frame.query.set("branch", &name);
+            let (merges, saw) = (act == "merge", form.values.text("version"));
+            let closed = caller.write(move |memory, actor| match merges {
+                true => memory.merge(actor, &name, &why, saw.as_deref()).map(drop),
+                false => memory.drop_branch(actor, &name, &why, saw.as_deref()).map(drop),
+            });
+            if let Err(problem) = closed.await {
+                return show_again(problem, frame, page).await;
+            }
+        }
         "remember" => {
             let (new, caller) = (new_card(&form.values)?, Caller { branch: Some(name), ..caller });
             let ruling = caller

@@ -35,8 +35,12 @@ struct About {
 }
 
 pub async fn page(frame: Frame, Path(name): Path<String>) -> Reply {
-    let (about, mut events) =
-        frame.caller.read(move |memory| Ok((about(memory, &name)?, memory.why(&name)?.1))).await?;
+    // A card may cite any file, so an agent's token could otherwise read the whole workspace.
+    let shows_files = frame.caller.actor().is_person();
+    let (about, mut events) = frame
+        .caller
+        .read(move |memory| Ok((about(memory, &name, shows_files)?, memory.why(&name)?.1)))
+        .await?;
     let before = frame.query.parsed("before")?.unwrap_or(u64::MAX);
     events.retain(|event| event.seq < before);
     events.reverse();
@@ -45,20 +49,21 @@ pub async fn page(frame: Frame, Path(name): Path<String>) -> Reply {
     render(&CardPage { frame, about, events, earlier })
 }
 
-fn about(memory: &Memory, name: &str) -> Result<About> {
+fn about(memory: &Memory, name: &str, shows_files: bool) -> Result<About> {
     let (card, world) = (memory.show(name)?, memory.world()?);
     let stored = world.require(card.id)?;
     let mut against = match card.state {
-        State::Current => world.briefs(
+        State::Current if !card.unconfirmed => world.briefs(
             &rivalry::rivals(&world, &stored)?.iter().take(5).map(|rival| rival.id).collect::<Vec<_>>(),
         )?,
         State::Forgotten => Vec::new(),
         _ => world.proposed(card.id)?.against,
     };
-    against.retain(|other| other.state == State::Current);
+    // A request's target is shown in any state, since adopting the request changes it.
+    against.retain(|other| other.state == State::Current || card.motion.is_some() || card.state.is_pending());
     let evidence = card.evidence.iter().enumerate().map(|(at, cited)| {
         // An imported record's own file is the text above it.
-        let is_shown = at < EXCERPTS_SHOWN && card.key.as_ref() != Some(&cited.path);
+        let is_shown = shows_files && at < EXCERPTS_SHOWN && card.key.as_ref() != Some(&cited.path);
         let excerpt =
             memory.root().filter(|_| is_shown).and_then(|root| evidence::excerpt(root, cited, CITED_LINES));
         let excerpt = secrets::redact(&excerpt.unwrap_or_default()).text.into_owned();
@@ -86,7 +91,16 @@ impl CardPage {
         let acts = [
             (
                 is_current && card.stale,
-                ("affirm", "Affirm", "It still holds, against its evidence as that now is."),
+                (
+                    "affirm",
+                    "Affirm",
+                    match card.affirming_unlinks() {
+                        true => {
+                            "It holds on its own. Its link to the source that no longer stands is removed."
+                        }
+                        false => "It still holds, against its evidence as that now is.",
+                    },
+                ),
             ),
             (
                 is_current && card.unconfirmed,

@@ -41,15 +41,38 @@ pub async fn remember(_: AsAgent, frame: Frame, form: Posted) -> Reply {
 }
 
 pub async fn amend(_: AsAgent, frame: Frame, Path(name): Path<String>, form: Posted) -> Reply {
-    let card = frame.caller.read(move |memory| memory.show(&name)).await?;
+    let plea = form.plea()?;
+    let saw = plea.saw.clone();
+    let read = frame.caller.read(move |memory| {
+        let card = memory.show(&name)?;
+        let seen = saw.iter().rfind(|(id, _)| *id == card.id).filter(|(_, event)| *event != card.event);
+        Ok((seen.map(|(id, event)| memory.version(*id, *event)).transpose()?.flatten(), card))
+    });
+    let (earlier, card) = read.await?;
+    let shown = earlier.as_ref().unwrap_or(&card);
     let submitted = async {
-        let (change, card) = (amendment(&form.values, &card)?, card.id);
+        let (change, card) = (amendment(&form.values, shown)?, card.id);
         frame
             .caller
-            .submit(form.plea()?, move |memory| Ok(Action::Amend { card, patch: memory.patch(change)? }))
+            .submit(plea, move |memory| Ok(Action::Amend { card, patch: memory.patch(change)? }))
             .await
     };
-    conclude(submitted.await, Edit { frame, card: Some(card), values: form.values, problem: None })
+    let submitted = submitted.await;
+    let mut values = form.values.clone();
+    if submitted.as_ref().is_ok_and(|ruling| !ruling.record.outdated.is_empty()) {
+        // What was not typed follows the card, so that sending the form again undoes nobody's change.
+        let (then, now) = (values_of(shown), values_of(&card));
+        now.iter()
+            .filter(|(name, _)| form.values.is(name, then.get(name)))
+            .for_each(|(name, value)| values.set(name, value));
+        if let Ok(change) = amendment(&form.values, shown) {
+            let mut fields = card.fields.clone();
+            fields.retain(|name, _| !change.unset.contains(name));
+            fields.extend(change.fields);
+            values.set("fields", &field_lines(&fields));
+        }
+    }
+    conclude(submitted, Edit { frame, card: Some(card), values, problem: None })
 }
 
 fn conclude(outcome: Reply<Ruling>, mut again: Edit) -> Reply {
@@ -58,7 +81,13 @@ fn conclude(outcome: Reply<Ruling>, mut again: Edit) -> Reply {
             Some(card) if ruling.is_accepted() => {
                 return Ok(show_ruling(&format!("/cards/{}", card.id), &ruling.record));
             }
-            _ => again.frame.ruling = Some(ruling.record),
+            _ => {
+                // The ruling shows these cards as they now are, and a later entry counts.
+                let shown: String =
+                    ruling.record.outdated.iter().map(|missed| format!(" {}", missed.after.seen())).collect();
+                again.values.set("saw", format!("{}{shown}", again.values.get("saw")).trim());
+                again.frame.ruling = Some(ruling.record);
+            }
         },
         Err(problem) => again.problem = Some(problem.message),
     }
@@ -115,20 +144,23 @@ fn values_of(card: &CardView) -> Values {
     // A one-line control drops line breaks, and must not be taken to have been edited for that.
     let line = |text: &Option<String>| text.clone().unwrap_or_default().replace(['\r', '\n'], "");
     let day = |date: Option<jiff::civil::Date>| date.map(|date| date.to_string()).unwrap_or_default();
-    let fields: Vec<String> = card.fields.iter().map(|(name, value)| field_line(name, value)).collect();
     Values::from_iter([
         ("text", card.text.clone()),
         ("title", line(&card.title)),
         ("topic", line(&card.topic)),
         ("rationale", card.rationale.clone().unwrap_or_default()),
         ("priority", card.priority.to_string()),
-        ("fields", fields.join("\n")),
+        ("fields", field_lines(&card.fields)),
         ("evidence", card.evidence.iter().map(|cited| cited.citation()).collect::<Vec<_>>().join("\n")),
         ("scope", card.scope.join("\n")),
         ("valid_from", day(card.valid_from)),
         ("valid_until", day(card.valid_until)),
         ("saw", card.seen()),
     ])
+}
+
+fn field_lines(fields: &Fields) -> String {
+    fields.iter().map(|(name, value)| field_line(name, value)).collect::<Vec<_>>().join("\n")
 }
 
 fn field_line(name: &str, value: &FieldValue) -> String {

@@ -50,6 +50,10 @@ impl Values {
         })
     }
 
+    pub fn set(&mut self, name: &str, value: &str) {
+        self.0.insert(name.to_owned(), value.to_owned());
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
@@ -97,7 +101,13 @@ impl Posted {
         };
         let saw = self.values.get("saw").split_whitespace().map(version).collect::<Option<_>>();
         let saw = saw.ok_or_else(|| Problem::invalid("the form is mangled; reload the page"))?;
-        Ok(Plea { why: self.values.text("reason"), key: self.key.clone(), saw })
+        Ok(Plea {
+            why: self.values.text("reason"),
+            key: self.key.clone(),
+            saw,
+            drift: self.values.text("drift"),
+            evidence: self.values.lines("cite"),
+        })
     }
 }
 

@@ -34,6 +34,8 @@ pub struct Frame {
     /// Sent back by this page's forms, so that one which is sent twice is ruled on once.
     pub once: String,
     pub ruling: Option<EventView>,
+    /// Why the act that led here was not carried out.
+    pub stopped: Option<String>,
 }
 
 impl FromRequestParts<Arc<App>> for Frame {
@@ -60,6 +62,7 @@ impl Frame {
             query: Values::default(),
             once,
             ruling: None,
+            stopped: None,
         })
     }
 
@@ -114,6 +117,15 @@ pub fn show_ruling(page: &str, event: &EventView) -> Response {
     let page = if is_own { page } else { "/ledger" };
     Redirect::to(&format!("{page}{}ruling={}", if page.contains('?') { '&' } else { '?' }, event.seq))
         .into_response()
+}
+
+/// If `problem` says that the act was outdated, draws the page as it now is, under what has changed.
+pub async fn show_again(problem: Problem, mut frame: Frame, page: impl AsyncFnOnce(Frame) -> Reply) -> Reply {
+    if !problem.is_outdated() {
+        return Err(problem);
+    }
+    frame.stopped = Some(problem.message);
+    Ok((problem.status, page(frame).await?).into_response())
 }
 
 pub fn render(page: &impl Template) -> Reply {

@@ -1,7 +1,6 @@
 //! The ledger: whether it verifies, its events, and its policies.
 
 use askama::Template;
-use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect};
 use memcourt_core::history::EventView;
 use memcourt_memory::{Memory, PolicyVersion, Result, Tally, Verification};
@@ -27,6 +26,8 @@ struct Ledger {
     policies: Vec<PolicyVersion>,
     /// The policy in force, or one that was just turned down, with why.
     toml: String,
+    /// The version of the policy that the form replaces.
+    seen: String,
     problem: Option<String>,
 }
 
@@ -41,25 +42,37 @@ async fn load(frame: Frame) -> Reply<Ledger> {
         false => None,
     };
     let read = frame.caller.read(move |memory| {
-        Ok((memory.log(before, PAGE)?, memory.policy_history()?, memory.policy()?.to_toml()))
+        let policy = memory.policy()?;
+        Ok((
+            memory.log(before, PAGE)?,
+            memory.policy_history()?,
+            policy.to_toml(),
+            policy.version().to_owned(),
+        ))
     });
-    let (mut events, mut policies, toml) = match read.await {
+    let (mut events, mut policies, toml, seen) = match read.await {
         // The finding matters more than the events that it keeps from being read.
         Err(_) if matches!(verified, Some(Err(_))) => Default::default(),
         read => read?,
     };
     events.reverse();
     policies.reverse();
-    Ok(Ledger { frame, tally, verified, events, policies, toml, problem: None })
+    Ok(Ledger { frame, tally, verified, events, policies, toml, seen, problem: None })
 }
 
 pub async fn apply_policy(_: AsAdmin, frame: Frame, form: Posted) -> Reply {
     let toml = form.values.get("toml").to_owned();
-    match (PolicyFile { toml: toml.clone(), why: form.values.text("reason") }).apply(&frame.caller).await {
+    let file =
+        PolicyFile { toml: toml.clone(), why: form.values.text("reason"), saw: form.values.text("version") };
+    match file.apply(&frame.caller).await {
         Ok(_) => Ok(Redirect::to("/ledger").into_response()),
         Err(problem) => {
-            let page = Ledger { toml, problem: Some(problem.message), ..load(frame).await? };
-            Ok((StatusCode::BAD_REQUEST, render(&page)?).into_response())
+            let (status, now) = (problem.status, load(frame).await?);
+            // Only a stop has shown the policy that is now in force.
+            let seen =
+                form.values.text("version").filter(|_| !problem.is_outdated()).unwrap_or(now.seen.clone());
+            Ok((status, render(&Ledger { toml, seen, problem: Some(problem.message), ..now })?)
+                .into_response())
         }
     }
 }

@@ -109,24 +109,34 @@ impl Matter {
         Self {
             kind: "Stale",
             tone: "wait",
-            question: "What it rests on has changed. Does it still hold?",
+            question: match card.affirming_unlinks() {
+                true => {
+                    "What it was derived from no longer stands. Does it hold on its own? Affirming removes that link."
+                }
+                false => "What it rests on has changed. Does it still hold?",
+            },
             choices: choices(&card, "affirm", "retire"),
             sides: vec![("On record".into(), card)],
         }
     }
 
-    fn unconfirmed(card: CardView) -> Self {
+    fn unconfirmed(Proposed { card, against, .. }: Proposed) -> Self {
+        let replaced = against.into_iter().map(|card| ("It would replace".to_owned(), card));
         Self {
             kind: "Unconfirmed",
             tone: "plain",
             question: "An agent wrote this. Should it stand on your authority?",
             choices: choices(&card, "adopt", "reject"),
-            sides: vec![("On record".into(), card)],
+            sides: [("On record".into(), card)].into_iter().chain(replaced).collect(),
         }
     }
 
     pub fn first(&self) -> Option<&CardView> {
         self.sides.first().map(|(_, card)| card)
+    }
+
+    pub fn drift(&self) -> &str {
+        self.first().and_then(|card| card.drift.as_deref()).unwrap_or_default()
     }
 
     pub fn saw(&self) -> String {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use memcourt_core::history::{EventView, Values};
+use memcourt_core::history::{ChangeView, EventView, Values};
 use memcourt_core::ledger::Act;
 use memcourt_core::{Authority, CardId, CardView, LinkType, State, Verdict, text};
 use serde_json::Value;
@@ -141,6 +141,10 @@ impl Recorded for EventView {
         let changed = self.changes.iter().filter(|change| !change.diff.is_empty());
         changed.map(|change| (&change.after, diff::rows(&change.diff))).collect()
     }
+}
+
+pub fn changed_rows(change: &ChangeView) -> Vec<Row> {
+    diff::rows(&change.diff)
 }
 
 /// How a link reads from the card that holds it.

@@ -1,5 +1,6 @@
 use clap::Args;
 use memcourt_agent::{SessionDebt, close_debt, open_debt};
+use memcourt_memory::{ErrorKind, Shown, ShownLog};
 use serde_json::json;
 
 use crate::context::Context;
@@ -24,12 +25,30 @@ pub struct Debt {
 impl Debt {
     pub fn run(self, context: &Context) -> Outcome {
         let workspace = context.workspace()?;
+        let log = ShownLog::of(&workspace, &context.actor);
+        let note_shown = |debts: &[SessionDebt]| {
+            let versions: Vec<&str> = debts.iter().map(|debt| debt.version.as_str()).collect();
+            log.iter().for_each(|log| log.note(Shown::Debt, &versions.join(".")));
+        };
         if self.close_all || self.close.is_some() {
-            let closed = close_debt(&workspace, &context.actor, self.close.as_deref())?;
+            let saw = log.as_ref().and_then(|log| log.last(Shown::Debt));
+            let closed = close_debt(&workspace, &context.actor, self.close.as_deref(), saw.as_deref());
+            if closed.as_ref().is_err_and(|error| error.kind() == ErrorKind::Outdated) {
+                let debts = open_debt(&workspace)?;
+                if !context.out.json {
+                    context.out.page(|page| list(page, &debts))?;
+                }
+                note_shown(&debts);
+            }
+            let closed = closed?;
+            if open_debt(&workspace)?.is_empty() {
+                note_shown(&[]);
+            }
             let said = format!("Closed {}.", counted(closed, "tool call"));
             context.out.show(&json!({ "closed": closed }), |page| page.text(0, Tone::Plain, said))?;
         } else {
             let debts = open_debt(&workspace)?;
+            note_shown(&debts);
             let calls: usize = debts.iter().map(|debt| debt.calls).sum();
             context.out.show(&json!({ "debt": calls, "sessions": debts }), |page| list(page, &debts))?;
         }

@@ -38,7 +38,7 @@ impl Branch {
             return Ok(Exit::Done);
         };
         let branch = match self.drop {
-            true => memory.drop_branch(&context.actor, name, why.unwrap_or_default())?,
+            true => memory.drop_branch(&context.actor, name, why.unwrap_or_default(), None)?,
             false => memory.open_branch(&context.actor, name, why)?,
         };
         context.out.show(&branch, |page| {

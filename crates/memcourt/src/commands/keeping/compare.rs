@@ -2,7 +2,7 @@
 
 use clap::Args;
 use memcourt_core::history::ChangeView;
-use memcourt_memory::{BranchReport, BranchState};
+use memcourt_memory::{BranchReport, BranchState, Shown};
 
 use super::branch::summary;
 use crate::context::Context;
@@ -20,7 +20,9 @@ pub struct Diff {
 
 impl Diff {
     pub fn run(self, context: &Context) -> Outcome {
-        let report = context.memory()?.diff(&self.branch)?;
+        let memory = context.memory()?;
+        let report = memory.diff(&self.branch)?;
+        memory.note_shown_version(Shown::Branch(report.branch.id), &report.version);
         context.out.show(&report, |page| {
             summary(page, &report.branch);
             differences(page, &report);
@@ -48,7 +50,7 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(self, context: &Context) -> Outcome {
-        let report = context.memory()?.merge(&context.actor, &self.branch, &self.why)?;
+        let report = context.memory()?.merge(&context.actor, &self.branch, &self.why, None)?;
         context.out.show(&report, |page| {
             summary(page, &report.branch);
             differences(page, &report);
