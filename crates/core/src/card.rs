@@ -27,7 +27,7 @@ pub struct Card {
     pub priority: i64,
     pub links: Vec<Link>,
     pub body: Arc<Body>,
-    /// For a forgotten card that was imported: what lets a later import recognise its source.
+    /// For a forgotten card: what lets an import or the guard recognise its source and its words.
     pub fingerprints: Vec<Digest>,
     pub version: Version,
 }
@@ -74,6 +74,9 @@ pub struct Body {
     pub key: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub topic: Option<String>,
+    /// For a topic that was taken from another card. The topic is then stored only there, and is erased with it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topic_from: Option<TopicSource>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     /// In a long text, the passage that states the decision.
@@ -110,6 +113,14 @@ pub struct Body {
     /// A request that waits for a person. Adopting the card carries it out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub motion: Option<Box<Action>>,
+}
+
+/// The version of a card that holds a topic in its own words.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TopicSource {
+    pub card: CardId,
+    pub body: BlobRef,
 }
 
 /// A file, or some of its lines, as it was when cited.
@@ -184,6 +195,19 @@ pub struct Imported {
     pub state: State,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<Link>,
+    /// Absent where the key says it all: it starts with the path of a file on this machine.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<SourceFile>,
+}
+
+/// The file within which a key names one record. Another file may use the same key for something else.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SourceFile {
+    pub path: String,
+    /// For an upload, whose name alone does not tell it from others: the import that first brought it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upload: Option<GroupId>,
 }
 
 impl Imported {
@@ -216,6 +240,12 @@ impl Card {
     /// Among rivals the highest rank wins. Authority is compared before priority.
     pub fn rank(&self) -> (Authority, i64) {
         (self.authority, self.priority)
+    }
+
+    /// Where a card that takes this one's topic finds it.
+    pub(crate) fn topic_source(&self) -> Option<TopicSource> {
+        self.body.topic.as_ref()?;
+        self.body.topic_from.or(self.version.body.map(|body| TopicSource { card: self.id, body }))
     }
 
     pub fn body_mut(&mut self) -> &mut Body {
@@ -285,6 +315,13 @@ impl Body {
         let mut wording = text::fold(&self.text);
         wording.truncate(wording.trim_end_matches(['.', '!', '。', ' ']).len());
         wording
+    }
+
+    /// Its key within its file, by which a forgotten record is known again even if it has been edited.
+    pub fn source_name(&self) -> Option<String> {
+        let (key, imported) = self.key.as_ref().zip(self.imported.as_ref())?;
+        let file = imported.file.as_ref().filter(|file| !key.starts_with(&file.path));
+        Some(file.map_or_else(|| key.clone(), |file| format!("{}#{key}", file.path)))
     }
 
     /// The topic in the form in which topics compare.

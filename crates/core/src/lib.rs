@@ -24,6 +24,7 @@ pub mod schedule;
 pub mod secrets;
 pub mod statement;
 pub mod text;
+pub mod traces;
 pub mod view;
 pub mod vocabulary;
 

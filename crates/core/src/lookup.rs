@@ -56,6 +56,8 @@ pub enum Lookup {
     /// What a confirmed record's source said when it was last imported.
     Source(Digest),
     LinksTo(LinkType, CardId),
+    /// The card whose topic it took.
+    TopicFrom(CardId),
     Fingerprint(Digest),
     Kind(Kind),
     HasScope,
@@ -98,6 +100,7 @@ impl Lookup {
             all.extend(body.number().map(Self::Number));
         }
         all.extend((body.key.is_none() || !body.is_record()).then(|| Self::Wording(body.wording())));
+        all.extend(body.topic_from.map(|source| Self::TopicFrom(source.card)));
         all.extend(body.key.clone().map(Self::Key));
         all.extend(body.handoff.as_ref().and_then(|handoff| handoff.session.clone()).map(Self::Session));
         all.extend(body.import().map(Self::Import));
@@ -142,6 +145,11 @@ pub trait Cards {
 
     /// The cards of one tier that share the most words with `text`, best first.
     fn resembling(&self, text: &str, tier: Tier, limit: usize) -> Read<Vec<CardId>>;
+
+    /// The tombstone of a card that had this wording, or this name in its source.
+    fn forgotten_as(&self, _wording_or_name: &str) -> Read<Option<CardId>> {
+        Ok(None)
+    }
 
     /// A card that a link or an index names, and so must exist.
     fn require(&self, id: CardId) -> Read<Card> {

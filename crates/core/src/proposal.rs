@@ -115,6 +115,12 @@ pub enum Action {
     },
     Forget {
         card: CardId,
+        /// Further cards to erase with it.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        others: Vec<CardId>,
+        /// Events whose reasons are erased with it.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        reasons: Vec<EventId>,
     },
     Link {
         card: CardId,
@@ -205,7 +211,9 @@ impl Patch {
             (body.text, body.passage) = (text, None);
         }
         body.title = patch.title.or(body.title.take());
-        body.topic = patch.topic.or(body.topic.take());
+        if let Some(topic) = patch.topic.filter(|topic| body.topic.as_ref() != Some(topic)) {
+            (body.topic, body.topic_from) = (Some(topic), None);
+        }
         body.rationale = patch.rationale.or(body.rationale.take());
         body.fields.retain(|name, _| !patch.unset.contains(name));
         body.fields.extend(patch.fields);
@@ -217,6 +225,10 @@ impl Patch {
 }
 
 impl Action {
+    pub fn forget(card: CardId) -> Self {
+        Self::Forget { card, others: Vec::new(), reasons: Vec::new() }
+    }
+
     pub fn act(&self) -> Act {
         match self {
             Self::Remember { .. } => Act::Remember,
@@ -243,7 +255,7 @@ impl Action {
             | Self::Reject { card }
             | Self::Reopen { card }
             | Self::Retire { card }
-            | Self::Forget { card }
+            | Self::Forget { card, .. }
             | Self::Link { card, .. }
             | Self::Unlink { card, .. }
             | Self::Affirm { card, .. } => Some(*card),

@@ -1,5 +1,7 @@
 //! What an importer reads out of a file: a card to be, with links by key instead of by ID.
 
+use std::sync::Arc;
+
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +42,10 @@ pub struct Record {
     pub digest: Option<Digest>,
     /// The card that an exported row was written from.
     pub card: Option<CardId>,
+    /// The file that it was read from, within which its key names it.
+    pub origin: Option<Arc<str>>,
+    /// A private export wrote it.
+    pub is_private: bool,
 }
 
 impl Record {
@@ -66,6 +72,8 @@ impl Record {
             valid_until: None,
             digest: None,
             card: None,
+            origin: None,
+            is_private: false,
         }
     }
 }

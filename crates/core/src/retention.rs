@@ -26,7 +26,7 @@ impl RetentionRule {
         let passed = |days: Option<u32>| days.filter(|days| card.kind == self.kind && age >= *days);
         match (card.state, passed(self.forget_after), passed(self.retire_after)) {
             (State::Forgotten, ..) => None,
-            (_, Some(days), _) => Some((Action::Forget { card: card.id }, days)),
+            (_, Some(days), _) => Some((Action::forget(card.id), days)),
             (State::Current, _, Some(days)) => Some((Action::Retire { card: card.id }, days)),
             _ => None,
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use memcourt_core::Digest;
 use rayon::prelude::*;
@@ -11,8 +11,8 @@ use crate::decision::{Identity, Page};
 use crate::rows::{self, Rows};
 use crate::walk::{Format, Root, Source};
 use crate::{
-    Decoded, ReadError, ReadOptions, Reading, Skipped, decode, decode_record, pages, read_bounded,
-    references, succession, vault,
+    Decoded, PRIVATE_MARK, ReadError, ReadOptions, Reading, Skipped, decode, decode_record, pages,
+    read_bounded, references, succession, vault,
 };
 
 /// Change this when the same file comes to give another record, so that it is parsed again.
@@ -24,6 +24,8 @@ pub struct Content {
     pub pages: Vec<Page>,
     pub rows: Vec<Rows>,
     note: Option<Box<vault::Note>>,
+    /// It was made from a private export, such as a copy of a note or a chart in a page.
+    is_private: bool,
 }
 
 /// A page's text, and the digest by which it is known again.
@@ -85,13 +87,14 @@ fn collect(
     reading: &mut Reading,
 ) -> Vec<(usize, Identity)> {
     // A row may not take the key of a file, whichever of the two is read first.
-    let mut keys: HashSet<String> = sources.iter().map(|source| source.key.clone()).collect();
+    let file_keys: HashSet<&str> = sources.iter().map(|source| source.key.as_str()).collect();
     let mut identities = Vec::new();
     for (Source { key, .. }, content) in contents {
         let content = content.unwrap_or_else(|reason| {
             reading.skipped.push(Skipped { path: key.clone(), reason });
             Content::default()
         });
+        let first = reading.records.len();
         for page in content.pages {
             reading.without_status += usize::from(page.without_status);
             let key = page.record.key.as_ref().unwrap_or(key);
@@ -99,7 +102,13 @@ fn collect(
             identities.push((reading.records.len(), page.identity));
             reading.records.push(page.record);
         }
-        content.rows.into_iter().for_each(|rows| rows.add_to(reading, key, &mut keys));
+        let mut keys = HashSet::new();
+        content.rows.into_iter().for_each(|rows| rows.add_to(reading, key, &file_keys, &mut keys));
+        let origin: Arc<str> = key.as_str().into();
+        for record in &mut reading.records[first..] {
+            record.origin = Some(origin.clone());
+            record.is_private |= content.is_private;
+        }
         reading.notes.extend(content.note.map(|note| (key.clone(), *note)));
     }
     identities
@@ -162,7 +171,10 @@ fn parse(source: &Source, loaded: Option<Loaded>, options: ReadOptions) -> Resul
         }
         None => {}
     }
-    let mut content = pages::read(source, markup, decoded.text, options)?;
+    let is_mark =
+        |line: &str| line.trim().trim_start_matches("%% ").strip_prefix(PRIVATE_MARK) == Some(": true");
+    let is_private = decoded.text.contains(PRIVATE_MARK) && decoded.text.lines().any(is_mark);
+    let mut content = Content { is_private, ..pages::read(source, markup, decoded.text, options)? };
     let is_whole = content.pages.len() == 1 && content.rows.is_empty();
     if let Some(page) = content.pages.first_mut() {
         page.warnings.extend(decoded.guessed.map(decode::guess_warning));

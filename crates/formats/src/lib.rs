@@ -21,18 +21,22 @@ pub mod vault;
 mod walk;
 mod words;
 
+use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use memcourt_core::State;
 use memcourt_core::limits::{RECORD_BYTES, size};
 use memcourt_core::record::Record;
+use memcourt_core::{CardId, State};
 
 pub use crate::date::DateOrder;
 pub use crate::decode::{DecodeError, Decoded, decode};
 pub use crate::gather::read_changed;
 pub use crate::rows::{Mapping, is_ledger};
 use crate::walk::Format;
+
+/// The property, column or comment that marks what a private export wrote.
+const PRIVATE_MARK: &str = "memcourt_private";
 
 /// All that some files state, and what could not be taken from them.
 #[derive(Debug, Default)]
@@ -48,6 +52,16 @@ pub struct Reading {
     pub notes: Vec<(String, vault::Note)>,
     /// How many files were known already, and so gave no record.
     pub unchanged: usize,
+    /// The files were sent, so their names are not paths on this machine.
+    pub is_uploaded: bool,
+}
+
+/// What has been erased from a memory, and so has to leave the files that were exported from it.
+#[derive(Debug, Default)]
+pub struct Erased {
+    pub cards: HashSet<CardId>,
+    /// The cards that lost a topic which they had taken from one of those.
+    pub topics: HashSet<CardId>,
 }
 
 /// What the user has said about the files, where they do not say it themselves.

@@ -4,11 +4,14 @@ use std::collections::HashSet;
 
 use memcourt_core::{Authority, Card, State, text};
 
+use crate::{Erased, PRIVATE_MARK};
+
 const LABEL_BYTES: usize = 100;
 
-pub fn flowchart(cards: &[Card]) -> String {
+pub fn flowchart(cards: &[Card], is_private: bool) -> String {
     let shown: HashSet<_> = cards.iter().map(|card| card.id).collect();
     let mut lines = vec!["flowchart BT".to_owned()];
+    lines.extend(is_private.then(|| format!("%% {PRIVATE_MARK}: true")));
     for card in cards {
         let name = text::excerpt(card.body.title.as_deref().unwrap_or(card.body.statement()), LABEL_BYTES);
         let unconfirmed = if card.authority == Authority::Agent { ", unconfirmed" } else { "" };
@@ -38,6 +41,18 @@ pub fn flowchart(cards: &[Card]) -> String {
     ];
     lines.extend(styles.map(|style| format!("classDef {style}")));
     lines.join("\n    ") + "\n"
+}
+
+/// What [`flowchart`] wrote, without the words that have been `erased` since.
+pub fn without(written: &str, erased: &Erased) -> String {
+    let line = |line: &str| {
+        let node = line.trim_start().strip_prefix("card_").and_then(|rest| rest.split_once("[\""));
+        match node.and_then(|(id, _)| id.parse().ok()).filter(|id| erased.cards.contains(id)) {
+            Some(id) => format!("    card_{id}[\"{}\"]:::closed\n", State::Forgotten),
+            None => format!("{line}\n"),
+        }
+    };
+    written.lines().map(line).collect()
 }
 
 /// Mermaid's entity codes keep a label from being read as markup or as a directive.

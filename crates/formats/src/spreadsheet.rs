@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use memcourt_core::{Card, FieldValue, LinkType};
+use memcourt_core::{Card, FieldValue, LinkType, State};
+
+use crate::{Erased, PRIVATE_MARK};
 
 /// Starts the name of a column or a property that holds one of a card's fields.
 pub(crate) const FIELD_PREFIX: &str = "field.";
@@ -29,16 +31,12 @@ const COLUMNS: [(&str, Cell); 15] = [
     ("key", |card| words(card.body.key.as_ref())),
 ];
 
-pub fn write(cards: &[Card], out: &mut dyn Write) -> io::Result<()> {
-    // Without a byte order mark, Excel reads UTF-8 as the local code page.
-    out.write_all("\u{feff}".as_bytes())?;
-    // Where the list separator is a semicolon, an unquoted one would start a cell that has no guard.
-    let mut table = csv::WriterBuilder::new()
-        .quote_style(csv::QuoteStyle::Always)
-        .terminator(csv::Terminator::CRLF)
-        .from_writer(out);
+pub fn write(cards: &[Card], is_private: bool, out: &mut dyn Write) -> io::Result<()> {
+    let mut table = writer(out)?;
     let fields: BTreeSet<&String> = cards.iter().flat_map(|card| card.body.fields.keys()).collect();
-    let names = COLUMNS.iter().map(|(name, _)| name).chain(LinkType::WORDS).map(ToString::to_string);
+    let mark = is_private.then_some(&PRIVATE_MARK);
+    let names =
+        COLUMNS.iter().map(|(name, _)| name).chain(LinkType::WORDS).chain(mark).map(ToString::to_string);
     table.write_record(names.chain(fields.iter().map(|name| format!("{FIELD_PREFIX}{name}"))))?;
     for card in cards {
         let links = LinkType::ALL
@@ -48,9 +46,50 @@ pub fn write(cards: &[Card], out: &mut dyn Write) -> io::Result<()> {
             Some(FieldValue::Text(text)) => guarded(text),
             value => value.map(ToString::to_string).unwrap_or_default(),
         });
-        table.write_record(COLUMNS.iter().map(|(_, cell)| cell(card)).chain(links).chain(values))?;
+        let own = COLUMNS.iter().map(|(_, cell)| cell(card));
+        table.write_record(own.chain(links).chain(mark.map(|_| "true".to_owned())).chain(values))?;
     }
     table.flush()
+}
+
+/// What [`write`] wrote, without the words that have been `erased` since, and with nothing added.
+pub fn without(written: &[u8], erased: &Erased) -> io::Result<Vec<u8>> {
+    let mut reader = csv::Reader::from_reader(written);
+    let names = reader.headers()?.clone();
+    let mut rows: Vec<Vec<String>> = Vec::new();
+    for row in reader.records() {
+        let row = row?;
+        let id = row.get(0).and_then(|id| id.parse().ok());
+        let cell = |(name, cell): (&str, &str)| match name {
+            "card" | PRIVATE_MARK => cell.to_owned(),
+            "state" if id.is_some_and(|id| erased.cards.contains(&id)) => State::Forgotten.to_string(),
+            _ if id.is_some_and(|id| erased.cards.contains(&id)) => String::new(),
+            "topic" if id.is_some_and(|id| erased.topics.contains(&id)) => String::new(),
+            _ => cell.to_owned(),
+        };
+        rows.push(names.iter().zip(&row).map(cell).collect());
+    }
+    // A field's name is one of its card's words.
+    let is_kept =
+        |at: usize| !names[at].starts_with(FIELD_PREFIX) || rows.iter().any(|row| !row[at].is_empty());
+    let kept: Vec<usize> = (0..names.len()).filter(|at| is_kept(*at)).collect();
+    let mut out = Vec::new();
+    let mut table = writer(&mut out)?;
+    table.write_record(kept.iter().map(|at| &names[*at]))?;
+    rows.iter().try_for_each(|row| table.write_record(kept.iter().map(|at| &row[*at])))?;
+    table.flush()?;
+    drop(table);
+    Ok(out)
+}
+
+fn writer(out: &mut dyn Write) -> io::Result<csv::Writer<&mut dyn Write>> {
+    // Without a byte order mark, Excel reads UTF-8 as the local code page.
+    out.write_all("\u{feff}".as_bytes())?;
+    // Where the list separator is a semicolon, an unquoted one would start a cell that has no guard.
+    Ok(csv::WriterBuilder::new()
+        .quote_style(csv::QuoteStyle::Always)
+        .terminator(csv::Terminator::CRLF)
+        .from_writer(out))
 }
 
 fn words(value: Option<impl Display>) -> String {

@@ -3,6 +3,7 @@
 use std::env;
 use std::io::IsTerminal;
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use memcourt_core::{Actor, Door};
 use memcourt_memory::{Embedder, Error, Home, Memory, Result, Workspace, shell};
@@ -17,12 +18,14 @@ pub struct Context {
     /// The variable that showed this to be an agent's shell.
     pub agent_marker: Option<&'static str>,
     pub reach: Reach,
+    /// The workspace, once a command has asked for it.
+    opened: Arc<OnceLock<Workspace>>,
 }
 
 impl Context {
     pub fn new(json: bool) -> Self {
         let (actor, agent_marker) = (shell::actor(Door::Cli), shell::agent_marker());
-        Self { out: Output { json }, actor, agent_marker, reach: Reach::Shared }
+        Self { out: Output { json }, actor, agent_marker, reach: Reach::Shared, opened: Arc::default() }
     }
 
     pub fn reaching(&self, reach: Reach) -> Self {
@@ -35,7 +38,13 @@ impl Context {
     }
 
     pub fn workspace(&self) -> Result<Workspace> {
-        Workspace::require(&Home::from_env()?, &self.folder()?)
+        let workspace = Workspace::require(&Home::from_env()?, &self.folder()?)?;
+        self.opened.get_or_init(|| workspace.clone());
+        Ok(workspace)
+    }
+
+    pub fn opened(&self) -> Option<Workspace> {
+        self.opened.get().cloned()
     }
 
     /// This folder's memory, which will load no model.

@@ -23,7 +23,10 @@ fn main() -> ExitCode {
     match Cli::try_parse() {
         Ok(cli) => {
             let context = Context::new(cli.json);
-            cli.command.run(&context).unwrap_or_else(|failure| failure.report(context.out)).into()
+            let exit = cli.command.run(&context).unwrap_or_else(|failure| failure.report(context.out));
+            // What cannot be told now stays marked, for the next command.
+            commands::team::tell_of_refusals(&context).ok();
+            exit.into()
         }
         Err(usage) => failure::report_usage(&usage).into(),
     }

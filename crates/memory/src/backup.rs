@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use memcourt_core::Actor;
+use memcourt_store::write_salts;
 use serde::Serialize;
 
+use crate::copies::{Copies, CopyKind};
 use crate::workspace::require_person;
-use crate::{Error, Memory, Result, Workspace, files, verify_ledger_file};
+use crate::{Error, Memory, Result, Workspace, files};
 
 pub(crate) const SHARED_FILE: &str = "ledger.jsonl";
 pub(crate) const PRIVATE_FILE: &str = "private.jsonl";
@@ -30,16 +32,25 @@ impl Workspace {
         let memory = Memory::open(self)?.with_private(actor)?;
         for (name, ledger) in [(SHARED_FILE, Some(&memory)), (PRIVATE_FILE, memory.private())] {
             let path = folder.join(name);
-            if path.exists() && !is_continued_by(&path, ledger)? {
+            if path.exists() && !ledger.map_or(Ok(false), |memory| memory.continues(&path))? {
                 return Err(Error::invalid(format!(
                     "{} is not an earlier state of this memory, so it was left as it is; name another folder",
                     path.display()
                 )));
             }
         }
+        let real = memory.destination(folder)?;
         files::create_private_folder(folder)?;
-        let write =
-            |memory: &Memory, name| files::replace_with(&folder.join(name), |out| memory.export_ledger(out));
+        files::remove_partial_files(folder)?;
+        let write = |memory: &Memory, name| {
+            let (mut copies, path) = (Copies::lock(memory)?, real.join(name));
+            copies.note(&path, CopyKind::Ledger, None)?;
+            let salts = memory.store.read()?.salts()?;
+            if !salts.is_empty() {
+                write_salts(&salts_beside(&path), &salts)?;
+            }
+            files::replace_with(&path, |out| memory.export_ledger(out))
+        };
         let events = write(&memory, SHARED_FILE)?;
         let private_events = memory.private().map(|private| write(private, PRIVATE_FILE)).transpose()?;
         files::sync_folder(folder)?;
@@ -47,6 +58,7 @@ impl Workspace {
     }
 }
 
-fn is_continued_by(file: &Path, memory: Option<&Memory>) -> Result<bool> {
-    verify_ledger_file(file).ok().zip(memory).map_or(Ok(false), |(earlier, memory)| memory.extends(&earlier))
+/// Where a backup keeps what a later import needs in order to recognise a forgotten record.
+pub(crate) fn salts_beside(ledger: &Path) -> PathBuf {
+    ledger.with_extension("salts")
 }

@@ -4,11 +4,13 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 
-use memcourt_core::ledger::{Chain, Event, Summary, Takeover, read_line, write_line};
+use memcourt_core::ledger::{Chain, CopyLine, Event, LineMarks, Summary, Takeover, read_line, write_line};
 use memcourt_core::limits::{LEDGER_LINE_BYTES, size};
 use memcourt_core::{Actor, Digest, Nonce, PublicKey};
+use memcourt_store::read_salts;
 use serde::Serialize;
 
+use crate::backup::salts_beside;
 use crate::workspace::require_person;
 use crate::{Error, ErrorKind, Memory, Result};
 
@@ -29,7 +31,7 @@ pub struct Verification {
 }
 
 impl From<Summary> for Verification {
-    fn from(Summary { head, signers, takeovers }: Summary) -> Self {
+    fn from(Summary { head, signers, takeovers, .. }: Summary) -> Self {
         let signer = signers.first().copied().unwrap_or(head.signer);
         Self { ok: true, events: head.seq, ledger: head.ledger, head: head.hash, signer, signers, takeovers }
     }
@@ -62,6 +64,13 @@ impl Memory {
         Ok(copy.events <= snapshot.head().seq && snapshot.event(copy.events)?.hash == copy.head)
     }
 
+    /// Whether `file` is an exported ledger, and this one holds all of it.
+    pub(crate) fn continues(&self, file: &Path) -> Result<bool> {
+        first_line(file)
+            .and_then(|_| verify_ledger_file(file).ok())
+            .map_or(Ok(false), |earlier| self.extends(&earlier))
+    }
+
     /// Derives the cards and the index afresh from the ledger.
     pub fn rebuild(&self) -> Result<Verification> {
         self.store.rebuild().map(Verification::from)
@@ -72,8 +81,12 @@ impl Memory {
         let snapshot = self.store.read()?;
         let last = snapshot.head().seq;
         snapshot.each_verified_event(|event| {
-            writeln!(out, "{}", write_line(event, event.envelope.seq == last))
-                .map_err(Error::io("write", Path::new("the ledger")))
+            writeln!(
+                out,
+                "{}",
+                write_line(event, LineMarks { last: event.envelope.seq == last, private: self.is_private })
+            )
+            .map_err(Error::io("write", Path::new("the ledger")))
         })?;
         Ok(last)
     }
@@ -81,25 +94,39 @@ impl Memory {
     /// Replaces a memory that has no cards with an exported ledger, all or nothing.
     pub fn restore_ledger(&self, actor: &Actor, path: &Path) -> Result<Verification> {
         require_person(actor, "restore a ledger")?;
-        self.store.restore(&mut Lines::open(path)?, self.signer()?).map(Verification::from)
+        let summary =
+            self.store.replace_ledger(&mut Lines::open(path)?, actor, self.stamp()?, self.signer()?)?;
+        self.store.read()?.add_salts(&read_salts(&salts_beside(path))?)?;
+        Ok(summary.into())
     }
 }
 
 /// Checks an exported ledger on its own.
 pub fn verify_ledger_file(path: &Path) -> Result<Verification> {
     let mut chain = Chain::default();
-    for event in Lines::open(path)? {
-        chain.push(&event?)?;
+    for line in Lines::open(path)? {
+        chain.push_line(&line?)?;
     }
     Ok(chain.finish()?.into())
 }
 
-/// The events of an exported ledger.
+/// `None` unless the file starts as an exported ledger does.
+pub(crate) fn first_line(path: &Path) -> Option<(Event, LineMarks)> {
+    let mut lines = Lines::open(path).ok()?;
+    match lines.read().ok()?? {
+        CopyLine::Event(event) => Some((event, lines.marks)),
+        CopyLine::Later(_) => None,
+    }
+}
+
+/// The lines of an exported ledger.
 pub(crate) struct Lines<'a> {
     path: &'a Path,
     reader: BufReader<File>,
     number: u64,
     has_ended: bool,
+    /// Of the line that was last read.
+    marks: LineMarks,
 }
 
 impl<'a> Lines<'a> {
@@ -107,10 +134,16 @@ impl<'a> Lines<'a> {
         let file = File::open(path).map_err(|error| {
             Error::invalid(format!("cannot read {}: {error}; check the path", path.display()))
         })?;
-        Ok(Self { path, reader: BufReader::with_capacity(1 << 16, file), number: 0, has_ended: false })
+        Ok(Self {
+            path,
+            reader: BufReader::with_capacity(1 << 16, file),
+            number: 0,
+            has_ended: false,
+            marks: LineMarks::default(),
+        })
     }
 
-    fn read(&mut self) -> Result<Option<Event>, String> {
+    fn read(&mut self) -> Result<Option<CopyLine>, String> {
         let mut bytes = Vec::new();
         // An editor may have added a byte order mark, CRLF line ends or empty lines.
         let line = loop {
@@ -138,17 +171,20 @@ impl<'a> Lines<'a> {
                 break line;
             }
         };
-        if self.has_ended {
-            return Err("there is more after the ledger's last event".into());
+        match read_line(line) {
+            Ok((event, marks)) if !self.has_ended => {
+                (self.has_ended, self.marks) = (marks.last, marks);
+                Ok(Some(CopyLine::Event(event)))
+            }
+            Ok((event, marks)) if !marks.last => Ok(Some(CopyLine::Later(event))),
+            Err(error) if !self.has_ended => Err(error.to_string()),
+            _ => Err("there is more after the ledger's last event".into()),
         }
-        let (event, is_last) = read_line(line).map_err(|error| error.to_string())?;
-        self.has_ended = is_last;
-        Ok(Some(event))
     }
 }
 
 impl Iterator for Lines<'_> {
-    type Item = Result<Event>;
+    type Item = Result<CopyLine>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let read = self.read().transpose()?;

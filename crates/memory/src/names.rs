@@ -24,11 +24,18 @@ impl World<'_> {
         for ledger in self.ledgers().filter(|_| id.len() >= SHORTEST_PREFIX) {
             alike.extend(ledger.snapshot.ids_starting_with(&id, SUGGESTIONS + 1)?);
         }
-        let keyed =
-            || self.find(&Lookup::Key(name.trim_start_matches("./").replace('\\', "/")), State::ALL, 1);
+        let key = Lookup::Key(name.trim_start_matches("./").replace('\\', "/"));
         let problem = match alike.as_slice() {
             [only] if only.as_str() == id => return Ok(*only),
-            _ if let [card] = keyed()?.as_slice() => return Ok(*card),
+            _ if let [card, others @ ..] = self.find(&key, State::ALL, SUGGESTIONS)?.as_slice() => {
+                match others {
+                    [] => return Ok(*card),
+                    _ => format!(
+                        "several files have a record with that key; name one: {}",
+                        listed([card].into_iter().chain(others).map(CardId::as_str))
+                    ),
+                }
+            }
             [only] => return Ok(*only),
             [] => match self.numbered(name)?.as_slice() {
                 [] => self.no_such_card(name)?,

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use memcourt_core::ledger::EventRef;
+use memcourt_core::ledger::{CopyLine, EventRef};
 use memcourt_core::{Actor, CardId};
-use memcourt_store::{Location, Losses, Recovered, Recovery, Replacement, Role, Store};
+use memcourt_store::{Location, Losses, Recovered, Recovery, Replacement, Role, Store, read_salts};
 use serde::Serialize;
 
-use crate::backup::{PRIVATE_FILE, SHARED_FILE};
+use crate::backup::{PRIVATE_FILE, SHARED_FILE, salts_beside};
 use crate::ledger_file::Lines;
 use crate::memory::{PATIENCE, stamp_at};
 use crate::team::{follows_a_server, servers_events};
@@ -58,9 +58,9 @@ impl Workspace {
         require_person(actor, "restore a memory")?;
         let shared = if backup.is_dir() { backup.join(SHARED_FILE) } else { backup.to_owned() };
         let private = Some(backup.join(PRIVATE_FILE)).filter(|path| path.exists());
-        if shared.ends_with(PRIVATE_FILE) {
+        if self.home.is_private_ledger(&shared) {
             return Err(Error::invalid(
-                "that file holds private cards, which must not become shared; name its folder",
+                "that file holds private cards, which must not become shared. Name its backup's folder, or use `memcourt import --private`",
             ));
         }
         // Both files are checked before either ledger is touched.
@@ -74,8 +74,10 @@ impl Workspace {
                 return Ok(None);
             }
             let role = if discards_later { Role::EarlierState } else { Role::Backup };
-            self.recover(actor, &location, Some(Replacement { events: &mut Lines::open(&file)?, role }))
-                .map(Some)
+            let restored =
+                self.recover(actor, &location, Some(Replacement { events: &mut Lines::open(&file)?, role }))?;
+            Store::open(&location, PATIENCE)?.read()?.add_salts(&read_salts(&salts_beside(&file))?)?;
+            Ok::<_, Error>(Some(restored))
         };
         let mut done = Restoration { shared: None, private: None, notices: Vec::new() };
         if follows_a_server(self) {
@@ -113,7 +115,10 @@ impl Workspace {
             Ok((memory, _)) => memory.store.finish_purge().map(|()| None),
             Err(error) if matches!(error.kind(), ErrorKind::Busy | ErrorKind::TooNew) => Err(error),
             Err(_) if is_replica => {
-                let replacement = Replacement { events: &mut servers_events(self)?, role: Role::Server };
+                let replacement = Replacement {
+                    events: &mut servers_events(self)?.map(|event| event.map(CopyLine::Event)),
+                    role: Role::Server,
+                };
                 self.recover(actor, &location, Some(replacement)).map(Some)
             }
             Err(_) => self.recover(actor, &location, None).map(Some),

@@ -20,13 +20,8 @@ impl Memory {
         let snapshot = writer.snapshot();
         if snapshot.ruling_on(proposal.id)?.is_none() {
             let in_force = snapshot.policy()?;
-            let court = Court {
-                actor,
-                policy: &holding_all(&in_force),
-                cards: snapshot,
-                ledger: snapshot.head().ledger,
-                today: self.today(),
-            };
+            let court =
+                Court { actor, policy: &holding_all(&in_force), cards: snapshot, today: self.today() };
             let mut entry = judge(proposal.clone(), &court)?;
             // Like the other protections, the hold is no part of the policy that the ruling names.
             entry.guard.iter_mut().for_each(|guard| in_force.version().clone_into(&mut guard.policy));

@@ -1,11 +1,9 @@
 //! Sets the retention rules, shows what is due under them, and carries that out.
 
-use std::collections::BTreeSet;
-
 use memcourt_core::ledger::{Act, Entry};
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::retention::{RetentionRule, age_in_days};
-use memcourt_core::{Actor, Card, CardId, CardView, Cards, Lookup, Proposal, State};
+use memcourt_core::{Action, Actor, Card, CardView, Cards, Lookup, State};
 use memcourt_store::Snapshot;
 use serde::Serialize;
 
@@ -91,7 +89,7 @@ impl Memory {
         require_person(actor, "apply retention rules")?;
         let mut sitting = Sitting::begin(self)?;
         let (rules, mut sweep) = (rules_in(sitting.writer.snapshot())?, Sweep::default());
-        let mut forgetting = Vec::new();
+        let mut forgetting: Vec<memcourt_core::Proposal> = Vec::new();
         for shown in &preview.due {
             let card = sitting.writer.snapshot().require(shown.card.id)?;
             let due = rules.iter().find_map(|rule| rule.due(&card, &self.local_time()));
@@ -108,14 +106,24 @@ impl Memory {
                 false => sweep.refused += 1,
             }
         }
-        let mut forgotten = BTreeSet::new();
-        for proposals in forgetting.chunks(ERASED_TOGETHER) {
-            let left = proposals.iter().filter(|proposal| !is_among(&forgotten, proposal));
-            forgotten.append(&mut sitting.forget_all(actor, &left.cloned().collect::<Vec<_>>())?);
+        // Cards that fell due under one rule share one reason, and so one event.
+        let by_rule = forgetting.chunk_by(|a, b| a.reason == b.reason);
+        for together in by_rule.flat_map(|due| due.chunks(ERASED_TOGETHER)) {
+            let (mut cards, reason) =
+                (together.iter().filter_map(|proposal| proposal.action.target()), together[0].reason.clone());
+            let Some(card) = cards.next() else { continue };
+            let action = Action::Forget { card, others: cards.collect(), reasons: Vec::new() };
+            let mut entry = sitting.judge(actor, self.propose(action, None)?)?;
+            entry.note.reason = reason;
+            sitting.plan_erasure(&mut entry, &[])?;
+            sitting.writer.append(&entry, self.stamp()?)?;
+            *(if entry.cards.is_empty() { &mut sweep.refused } else { &mut sweep.forgotten }) +=
+                together.len();
         }
-        sweep.forgotten = forgetting.iter().filter(|proposal| is_among(&forgotten, proposal)).count();
-        sweep.refused += forgetting.len() - sweep.forgotten;
         sitting.writer.commit()?;
+        if sweep.forgotten > 0 {
+            self.erase_from_copies()?;
+        }
         Ok(sweep)
     }
 
@@ -130,8 +138,4 @@ impl Memory {
 fn rules_in(snapshot: &Snapshot) -> Result<Vec<RetentionRule>> {
     let event = snapshot.retention_event()?.map(|seq| snapshot.event(seq)).transpose()?;
     Ok(event.map(|event| event.envelope.retention.clone()).unwrap_or_default())
-}
-
-fn is_among(cards: &BTreeSet<CardId>, proposal: &Proposal) -> bool {
-    proposal.action.target().is_some_and(|card| cards.contains(&card))
 }

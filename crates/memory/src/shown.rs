@@ -9,11 +9,12 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use memcourt_core::court::judge;
+use memcourt_core::ledger::Act;
 use memcourt_core::{Actor, Card, CardId, CardView, Cards, Door, EventId, GroupId, Proposal};
 use memcourt_store::Snapshot;
 
 use crate::write::court;
-use crate::{Memory, Result, Workspace, World, files};
+use crate::{Memory, Result, Ruling, Workspace, World, files};
 
 const FILE: &str = "shown.log";
 /// Past this size the log is cut to its later half.
@@ -124,6 +125,18 @@ impl Memory {
         log.append(versions, self.store.last_read());
     }
 
+    /// A person knows what their own act made of a card, whoever the ledger says they are.
+    pub(crate) fn note_ruling(&self, ruling: &Ruling) {
+        self.note_shown(
+            ruling.stands.iter().chain(ruling.record.outdated.iter().map(|missed| &missed.after)),
+        );
+        let changed = ruling.record.changes.iter().filter_map(|change| change.before.as_ref());
+        let struck = changed.flat_map(|card| [Shown::Card(card.id, self.branch), Shown::Drift(card.id)]);
+        if let Some(log) = self.shown.as_ref().filter(|log| log.0.exists()) {
+            log.append(struck.map(|what| (what, String::new())), 0);
+        }
+    }
+
     pub fn note_shown_version(&self, what: Shown, version: &str) {
         self.shown.iter().for_each(|log| log.append([(what, version.to_owned())], self.store.last_read()));
     }
@@ -149,10 +162,16 @@ impl Memory {
         let action = &proposal.action;
         let changes_cards = action.target().is_some()
             || action.draft().is_some_and(|draft| draft.replace || !draft.links.is_empty());
+        // Forgetting takes every version, so it does not depend on which was seen.
+        let changes_cards = changes_cards && action.act() != Act::Forget;
         let Some(log) = self.shown.as_ref().filter(|_| changes_cards && proposal.saw.is_empty()) else {
             return Ok(());
         };
-        let (sightings, world) = (log.read(), self.world()?);
+        let sightings = log.read();
+        if sightings.is_empty() {
+            return Ok(());
+        }
+        let world = self.world()?;
         let policy = world.snapshot.policy()?;
         let changed = judge(proposal.clone(), &court(actor, &policy, &world.snapshot, self.today()))?.cards;
         let sighting = |id| sightings.get(&Shown::Card(id, self.branch).key());

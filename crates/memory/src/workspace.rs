@@ -79,6 +79,7 @@ impl Workspace {
 
     /// Gives `folder` a memory unless it has one, or with `afresh` in any case. Says whether it is new.
     pub fn init(home: &Home, folder: &Path, actor: &Actor, afresh: bool) -> Result<(Self, bool)> {
+        memcourt_store::require_local_disk(home.folder())?;
         files::create_private_folder(home.folder())?;
         let lock_path = home.folder().join("init.lock");
         let lock = fs::File::create(&lock_path).map_err(Error::io("write", &lock_path))?;

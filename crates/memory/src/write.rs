@@ -35,12 +35,6 @@ pub struct Ruling {
 }
 
 impl Ruling {
-    /// Every card that it shows.
-    pub fn cards(&self) -> impl Iterator<Item = &CardView> {
-        let changed = self.record.changes.iter().map(|change| &change.after);
-        changed.chain(&self.card).chain(&self.stands).chain(self.conflicts.iter().flatten())
-    }
-
     /// Whether the request was taken, as it was or repaired.
     pub fn is_accepted(&self) -> bool {
         matches!(self.record.verdict(), Some(Verdict::Commit | Verdict::Repair))
@@ -49,7 +43,7 @@ impl Ruling {
 
 /// Several proposals in one transaction.
 pub(crate) struct Sitting<'a> {
-    memory: &'a Memory,
+    pub memory: &'a Memory,
     pub writer: Writer<'a>,
     policy: Policy,
     /// Cards that hold the same words as one that was forgotten.
@@ -86,9 +80,16 @@ impl<'a> Sitting<'a> {
     /// The one write path. Gives the entry that was ruled, and the event that records it.
     pub fn rule(&mut self, actor: &Actor, proposal: Proposal) -> Result<(Entry, Event)> {
         let capped = self.relay.as_mut().map(|relay| relay.keep(actor, &proposal));
+        let reasons = match &proposal.action {
+            Action::Forget { reasons, .. } => reasons.clone(),
+            _ => Vec::new(),
+        };
         let mut entry = self.judge(capped.as_ref().unwrap_or(actor), proposal)?;
         if entry.act == Act::Forget && !entry.cards.is_empty() {
-            self.plan_erasure(std::slice::from_mut(&mut entry))?;
+            let mut erasure = self.plan_erasure(&mut entry, &reasons)?;
+            let reason = entry.note.reason.take().filter(|reason| !reason.trim().is_empty());
+            entry.note.reason = reason.map(|reason| erasure.vocabulary.strike_from(&reason));
+            self.also_in = erasure.traces.cards;
         }
         let event = self.writer.append(&entry, self.memory.stamp()?)?;
         Ok((entry, event))
@@ -102,50 +103,8 @@ impl<'a> Sitting<'a> {
         }
     }
 
-    /// [`Sitting::rule`] for many proposals to forget, with one search for all their words. Gives the
-    /// cards that were forgotten.
-    pub fn forget_all(&mut self, actor: &Actor, proposals: &[Proposal]) -> Result<BTreeSet<CardId>> {
-        let (mut entries, mut forgotten) = (Vec::new(), BTreeSet::new());
-        for proposal in proposals {
-            // A request that waits goes with the card that it is about, and must not go twice.
-            if proposal.action.target().is_some_and(|card| !forgotten.contains(&card)) {
-                let mut entry = self.judge(actor, proposal.clone())?;
-                entry.cards.retain(|card| forgotten.insert(card.id));
-                entries.push(entry);
-            }
-        }
-        let (mut granted, refused): (Vec<_>, Vec<_>) =
-            entries.into_iter().partition(|entry| !entry.cards.is_empty());
-        self.plan_erasure(&mut granted)?;
-        if let Some(last) = granted.last_mut() {
-            last.erases.extend(self.writer.snapshot().notes_dismissed_for_any(&forgotten)?);
-            last.erases.sort_unstable();
-            last.erases.dedup();
-        }
-        for entry in granted.iter().chain(&refused) {
-            self.writer.append(entry, self.memory.stamp()?)?;
-        }
-        Ok(forgotten)
-    }
-
     pub fn judge(&self, actor: &Actor, proposal: Proposal) -> Result<Entry> {
         Ok(judge(proposal, &court(actor, &self.policy, self.writer.snapshot(), self.memory.today()))?)
-    }
-
-    /// The last entry destroys the words of all, since each needs its own to leave the index.
-    fn plan_erasure(&mut self, entries: &mut [Entry]) -> Result<()> {
-        let ids: Vec<CardId> = entries.iter().flat_map(|entry| &entry.cards).map(|card| card.id).collect();
-        let mut erasure = self.writer.snapshot().erasure_of(&ids)?;
-        // The source still says what the card said before it was amended.
-        for card in entries.iter_mut().flat_map(|entry| &mut entry.cards) {
-            let mut all = erasure.fingerprints.remove(&card.id).unwrap_or_default();
-            all.extend(&card.fingerprints);
-            card.fingerprints = all.into_iter().collect();
-        }
-        if let Some(last) = entries.last_mut() {
-            (last.erases, self.also_in) = (erasure.blobs, erasure.also_in);
-        }
-        Ok(())
     }
 }
 
@@ -155,7 +114,7 @@ pub(crate) fn court<'a>(
     snapshot: &'a Snapshot,
     today: Date,
 ) -> Court<'a> {
-    Court { actor, policy, cards: snapshot, ledger: snapshot.head().ledger, today }
+    Court { actor, policy, cards: snapshot, today }
 }
 
 impl Memory {
@@ -171,7 +130,7 @@ impl Memory {
         }
         self.hold_to_what_was_shown(actor, &mut proposal)?;
         let ruling = self.route(actor, proposal)?;
-        self.note_shown(ruling.cards());
+        self.note_ruling(&ruling);
         Ok(ruling)
     }
 
@@ -184,8 +143,12 @@ impl Memory {
         }
         let mut sitting = Sitting::begin(self)?;
         let event = sitting.rule_once(actor, proposal)?;
-        sitting.writer.commit()?;
-        self.report(&event, &sitting.also_in)
+        let committed = sitting.writer.commit();
+        // A purge that fails has still committed, and must not keep the words in the copies too.
+        let out_of_reach = if event.envelope.forgets() { self.erase_from_copies() } else { Ok(Vec::new()) };
+        let mut ruling = committed.and_then(|()| self.report(&event, &sitting.also_in))?;
+        ruling.notices.extend(out_of_reach?);
+        Ok(ruling)
     }
 
     pub(crate) fn report(&self, event: &Event, also_in: &[CardId]) -> Result<Ruling> {
@@ -195,7 +158,7 @@ impl Memory {
         if !also_in.is_empty() {
             let ids: Vec<&str> = also_in.iter().map(CardId::as_str).collect();
             ruling.notices.push(format!(
-                "The same words are also in {}, which you may want to forget too.",
+                "Some of its words are also in {}, which you may want to forget too.",
                 ids.join(", ")
             ));
         }

@@ -42,7 +42,7 @@ impl CardAct {
             Self::Retire => Action::Retire { card },
             Self::Affirm if plea.evidence.is_empty() => memory.affirmation(name, plea.drift.as_deref())?,
             Self::Affirm => memory.affirmation_citing(name, &plea.evidence)?,
-            Self::Forget => Action::Forget { card },
+            Self::Forget => Action::forget(card),
         })
     }
 }

@@ -91,7 +91,9 @@ impl Upload {
             .map_err(|error| Error::failed(error.to_string()))?;
         // The files are gone after this request, so no card can cite one as its evidence.
         reading.records.iter_mut().for_each(|record| record.file = None);
-        memory.import_reading(actor, reading, options)
+        reading.is_uploaded = true;
+        let report = memory.import_reading(actor, reading, options)?;
+        report.failure().map_or(Ok(report), Err)
     }
 }
 

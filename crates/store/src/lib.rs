@@ -5,18 +5,18 @@
 
 mod audit;
 mod erasure;
-mod erasure_log;
 mod error;
 pub mod files;
 mod follow;
 mod indexer;
 pub mod keys;
 mod listing;
+mod local_disk;
 mod postings;
 mod projection;
-mod purge;
 mod recovery;
 mod rehearsal;
+mod replace;
 mod retention;
 mod schema;
 mod search;
@@ -28,10 +28,12 @@ mod vectors;
 mod vouched;
 mod writer;
 
-pub use erasure::Erasure;
+pub use erasure::fingerprints::{read_salts, write_salts};
+pub use erasure::purge::SESSIONS_FILE;
+pub use erasure::{Erasure, Traces};
 pub use error::{Error, ErrorKind, Result};
 pub use follow::{Feed, Page};
-pub use purge::SESSIONS_FILE;
+pub use local_disk::require_local_disk;
 pub use recovery::{Losses, Recovered, Recovery, Replacement, Role};
 pub use rehearsal::Rehearsal;
 pub use search::{Doc, Hit, Placement};

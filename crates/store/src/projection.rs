@@ -46,6 +46,7 @@ pub fn lookup_key(lookup: &Lookup) -> i64 {
         Lookup::Session(session) => other("session", session.as_bytes()),
         Lookup::Import(batch) => other("import", &batch.0),
         Lookup::LinksTo(kind, card) => other(kind.as_str(), card.as_str().as_bytes()),
+        Lookup::TopicFrom(card) => other("topic from", card.as_str().as_bytes()),
         Lookup::Fingerprint(digest) => other("fingerprint", &digest.0),
         Lookup::Kind(kind) => other("kind", kind.as_str().as_bytes()),
         Lookup::Anchor(digest) => other("anchor", &digest.0),

@@ -42,6 +42,7 @@ const PROJECTION: &str = "
 
 /// Opens the database for writing if that is allowed, and otherwise for reading.
 pub fn connect(path: &Path, create: bool, patience: Duration) -> Result<Connection> {
+    crate::require_local_disk(path.parent().unwrap_or(path))?;
     let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     flags.set(OpenFlags::SQLITE_OPEN_CREATE, create);
     let mut db = open(path, flags, patience)?;

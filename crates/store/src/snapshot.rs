@@ -57,6 +57,7 @@ pub struct Snapshot<'a> {
     pub(crate) signers: Vec<Verifier>,
     cards: RefCell<HashMap<CardId, Card>>,
     events: RefCell<HashMap<u64, Rc<Event>>>,
+    pub(crate) salts: RefCell<Option<Vec<Nonce>>>,
 }
 
 fn verifiers(keys: &[PublicKey]) -> Vec<Verifier> {
@@ -76,8 +77,8 @@ impl<'a> Snapshot<'a> {
                 .head();
         store.last_read.set(head.seq);
         let signers = verifiers(&store.trust.signers(head.ledger)?);
-        let snapshot =
-            Self { store, transaction, head, signers, cards: RefCell::default(), events: RefCell::default() };
+        let (cards, events, salts) = Default::default();
+        let snapshot = Self { store, transaction, head, signers, cards, events, salts };
         match floor.map(|floor| floor.verified(&snapshot.signers)).transpose()? {
             // The signed head vouches for the last event, which saves checking its signature.
             Some(floor) if floor == head => {}
@@ -104,6 +105,7 @@ impl<'a> Snapshot<'a> {
             signers: verifiers(signers),
             cards: RefCell::default(),
             events: RefCell::default(),
+            salts: RefCell::default(),
             ..self
         }
     }
@@ -195,7 +197,12 @@ impl<'a> Snapshot<'a> {
             }
             None => None,
         };
-        Ok(event.envelope.card(event.id(), change, Arc::<Body>::new(body.unwrap_or_default())))
+        let mut body: Body = body.unwrap_or_default();
+        if let Some(BlobRef { hash, seq }) = body.topic_from.map(|source| source.body) {
+            let source: Option<Body> = find_blob(self.db(), seq, hash)?.as_ref().map(content).transpose()?;
+            body.topic = source.and_then(|source| source.topic);
+        }
+        Ok(event.envelope.card(event.id(), change, Arc::new(body)))
     }
 
     /// A card as event `seq` left it.
@@ -301,6 +308,10 @@ impl Cards for Snapshot<'_> {
 
     fn find(&self, lookup: &Lookup, states: &[State], limit: usize) -> Read<Vec<CardId>> {
         Ok(self.found(lookup, states, limit)?)
+    }
+
+    fn forgotten_as(&self, wording_or_name: &str) -> Read<Option<CardId>> {
+        Ok(self.tombstone_of(wording_or_name)?)
     }
 
     fn resembling(&self, text: &str, tier: Tier, limit: usize) -> Read<Vec<CardId>> {

@@ -1,12 +1,12 @@
 //! Opens a store, and begins its transactions.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use memcourt_core::Actor;
-use memcourt_core::ledger::{Act, Chain, Entry, Event, Signer, Stamp, Summary};
+use memcourt_core::ledger::{Act, Entry, Signer, Stamp, Summary};
+use memcourt_core::{Actor, Nonce};
 use rusqlite::Connection;
 
 use crate::projection::Projector;
@@ -41,6 +41,7 @@ pub struct Store {
     pub(crate) upstream: Option<Arc<dyn Upstream>>,
     pub(crate) skips_catching_up: Cell<bool>,
     pub(crate) last_read: Cell<u64>,
+    pub(crate) transient_salts: RefCell<Vec<Nonce>>,
 }
 
 impl Store {
@@ -97,6 +98,7 @@ impl Store {
             upstream: None,
             skips_catching_up: Cell::new(false),
             last_read: Cell::new(0),
+            transient_salts: RefCell::default(),
         }
     }
 
@@ -193,49 +195,6 @@ impl Store {
         snapshot.commit()?;
         // As after any write, an interrupted `forget` is finished if it can be.
         self.finish_purge().ok();
-        Ok(summary)
-    }
-
-    /// Replaces a ledger that has no cards with `events`, all or nothing.
-    pub fn restore(
-        &self,
-        events: &mut dyn Iterator<Item = Result<Event>>,
-        signer: &Signer,
-    ) -> Result<Summary> {
-        if self.upstream.is_some() || self.is_replica()? {
-            return Err(Error::invalid(
-                "a team's ledger cannot be replaced. Import the file into an empty folder, and there run `memcourt team create NAME --from-here`",
-            ));
-        }
-        let old = self.begin_write()?;
-        if !old.is_blank()? {
-            return Err(Error::invalid(
-                "a ledger can be restored only into a memory with no cards or branches; run `memcourt init` in another folder, or `memcourt init --new` here",
-            ));
-        }
-        self.db.execute_batch("DELETE FROM events; DELETE FROM blobs")?;
-        let mut chain = Chain::default();
-        for event in events {
-            let event = event?;
-            chain.push(&event)?;
-            writer::insert(&self.db, &event)?;
-        }
-        let summary = chain.finish()?;
-        let mut signers = summary.signers.clone();
-        signers.extend(
-            [summary.head.signer, signer.public()].into_iter().filter(|key| !summary.signers.contains(key)),
-        );
-        let replaced = old.head().ledger;
-        let snapshot = old.into_ledger(summary.head, &signers);
-        Self::replay(&snapshot)?;
-        // Both ledgers are trusted across the commit, so a crash leaves one or the other readable.
-        self.trust.pin(summary.head.ledger, signers)?;
-        self.trust.clear_head()?;
-        snapshot.commit()?;
-        self.trust.record_head(summary.head, signer)?;
-        if replaced != summary.head.ledger {
-            self.trust.unpin(replaced);
-        }
         Ok(summary)
     }
 

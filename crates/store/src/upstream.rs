@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use memcourt_core::PublicKey;
 use memcourt_core::ledger::{Event, Head, Signer};
+use memcourt_core::{Nonce, PublicKey};
 
 use crate::{Page, Result, Snapshot, Store, Writer};
 
@@ -21,6 +21,9 @@ pub trait Upstream: Send + Sync {
 
     /// Any of this server's keys.
     fn witness(&self) -> &Signer;
+
+    /// The secrets that the ledger's fingerprints are salted with. There is at least one.
+    fn salts(&self) -> Vec<Nonce>;
 
     /// Checks the events as they are kept there.
     fn verify(&self) -> Result<()>;

@@ -6,9 +6,10 @@ use memcourt_core::ledger::{Act, Entry, Event, Signer, Stamp, Verifier};
 use memcourt_core::{Nonce, PublicKey};
 use rusqlite::Connection;
 
+use crate::erasure::{self, purge};
 use crate::projection::Projector;
 use crate::schema::BLOBS_PER_EVENT;
-use crate::{Error, Result, Snapshot, Turn, erasure, purge, upstream};
+use crate::{Error, Result, Snapshot, Turn, upstream};
 
 /// Nothing that was appended is kept unless [`Writer::commit`] succeeds.
 pub struct Writer<'a> {

@@ -97,6 +97,8 @@ impl Deployment {
             let (mut connection, id) = self.register(name, ledger.head().ledger)?.ok_or_else(|| {
                 Error::invalid("the database has a workspace of that name, or with this ledger; `memcourt team list` shows them")
             })?;
+            let salts: String = ledger.salts()?.iter().map(|salt| format!(" {salt}")).collect();
+            connection.query("UPDATE workspaces SET salts = salts || $1::text WHERE id = $2", &[&salts, &id])?;
             let mut batch: Vec<Event> = Vec::new();
             ledger.each_verified_event(|event| {
                 batch.push(event.clone());
@@ -122,8 +124,9 @@ impl Deployment {
         if let Some(projection) = lock(&self.opened).get(name) {
             return Ok(projection.clone());
         }
-        let rows =
-            self.database.read("SELECT id, ledger FROM workspaces WHERE name = $1", &[&checked(name)?])?;
+        let rows = self
+            .database
+            .read("SELECT id, ledger, salts FROM workspaces WHERE name = $1", &[&checked(name)?])?;
         let row = rows.first().ok_or_else(|| {
             Error::new(
                 ErrorKind::NotFound,
@@ -131,8 +134,13 @@ impl Deployment {
             )
         })?;
         let ledger: Nonce = parsed(row, 1)?;
+        let salts = column::<&str>(row, 2)?
+            .split(' ')
+            .map(str::parse)
+            .collect::<Result<_, _>>()
+            .map_err(|_| mangled())?;
         let upstream =
-            Arc::new(Ledger::new(self.database.clone(), column(row, 0)?, ledger, self.keys.clone()));
+            Arc::new(Ledger::new(self.database.clone(), column(row, 0)?, ledger, self.keys.clone(), salts));
         let projection = Projection { folder: self.projections.join(ledger.to_string()), upstream };
         Ok(lock(&self.opened).entry(name.to_owned()).or_insert(projection).clone())
     }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use memcourt_core::ledger::{Chain, Event, Head, Signer, read_line, write_line};
+use memcourt_core::ledger::{Chain, Event, Head, LineMarks, Signer, read_line, write_line};
 use memcourt_core::{Nonce, PublicKey};
 use memcourt_store::{Error, ErrorKind, Page, Result, Turn, Upstream};
 
@@ -29,6 +29,7 @@ pub struct Ledger {
     workspace: i64,
     id: Nonce,
     keys: Arc<Keys>,
+    salts: Vec<Nonce>,
     /// This process's turns queue here, rather than each holding a connection or polling SQLite.
     turns: Mutex<()>,
 }
@@ -40,8 +41,8 @@ pub struct Keys {
 }
 
 impl Ledger {
-    pub fn new(database: Database, workspace: i64, id: Nonce, keys: Arc<Keys>) -> Self {
-        Self { database, workspace, id, keys, turns: Mutex::default() }
+    pub fn new(database: Database, workspace: i64, id: Nonce, keys: Arc<Keys>, salts: Vec<Nonce>) -> Self {
+        Self { database, workspace, id, keys, salts, turns: Mutex::default() }
     }
 
     fn head_from(&self, cell: impl Fn(usize) -> Option<String>) -> Result<Head> {
@@ -96,6 +97,10 @@ impl Upstream for Ledger {
         &self.keys.first
     }
 
+    fn salts(&self) -> Vec<Nonce> {
+        self.salts.clone()
+    }
+
     fn verify(&self) -> Result<()> {
         let (mut connection, head) = self.begin(ONE_VIEW)?;
         let (mut chain, mut after) = (Chain::default(), 0);
@@ -141,7 +146,8 @@ pub fn put(connection: &mut Connection, workspace: i64, events: &[Event]) -> Res
     let seqs: Vec<i64> = events.iter().map(|event| event.envelope.seq.cast_signed()).collect();
     let hashes: Vec<String> = events.iter().map(|event| event.hash.to_string()).collect();
     let signers: Vec<String> = events.iter().map(|event| event.head().signer.to_string()).collect();
-    let lines: Vec<Vec<u8>> = events.iter().map(|event| write_line(event, false).into_bytes()).collect();
+    let lines: Vec<Vec<u8>> =
+        events.iter().map(|event| write_line(event, LineMarks::default()).into_bytes()).collect();
     if connection.query(PUT, &[&workspace, &seqs, &hashes, &signers, &lines])?.len() == events.len() {
         return Ok(());
     }

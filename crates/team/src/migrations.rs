@@ -5,7 +5,8 @@ use memcourt_store::{Error, ErrorKind, Result};
 use crate::Database;
 use crate::database::column;
 
-const STEPS: [&str; 1] = ["
+const STEPS: [&str; 2] = [
+    "
     CREATE TABLE workspaces (
         id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
         name text NOT NULL UNIQUE,
@@ -56,7 +57,11 @@ const STEPS: [&str; 1] = ["
         session text NOT NULL,
         expires bigint NOT NULL,
         PRIMARY KEY (workspace, key)
-    );"];
+    );",
+    "
+    -- The secrets that tombstones' fingerprints are salted with, parted by spaces.
+    ALTER TABLE workspaces ADD COLUMN salts text NOT NULL DEFAULT replace(gen_random_uuid()::text, '-', '');",
+];
 
 /// Servers that start together take turns, and each step is applied once, whole or not at all.
 pub fn run(database: &Database) -> Result<()> {

@@ -1,46 +1,47 @@
-//! What `forget` leaves: a tombstone with no words in it.
+//! What `forget` leaves: a tombstone with no words in it, to which no later request adds any.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::plan::{Plan, card_from, was_in_force};
-use super::{Court, Halt};
-use crate::ledger::Act;
+use super::plan::{Plan, call_off, card_from, was_in_force};
+use super::{Court, Halt, invalid};
+use crate::ledger::{Act, Entry};
 use crate::lookup::NO_LIMIT;
-use crate::{Body, Card, CardId, Digest, Draft, LinkType, Lookup, Nonce, State, text};
-
-/// Recognises an imported card's key or wording without holding it.
-pub fn fingerprint(ledger: &Nonce, key_or_wording: &str) -> Digest {
-    Digest::of(&[&ledger.0, key_or_wording.as_bytes()])
-}
-
-/// By which a later import recognises the source of `body`. What was not imported leaves none.
-pub fn fingerprints(ledger: &Nonce, body: &Body) -> Vec<Digest> {
-    if body.imported.is_none() {
-        return Vec::new();
-    }
-    body.key.iter().chain([&body.wording()]).map(|words| fingerprint(ledger, words)).collect()
-}
+use crate::{Action, Body, Card, CardId, Cards, Draft, LinkType, Lookup, Proposal, Read, State, limits};
 
 /// An ID with no card stands for a refused request, whose record is erased in the same way.
-pub(super) fn plan(id: CardId, court: &Court) -> Result<Plan, Halt> {
+pub(super) fn plan(id: CardId, others: &[CardId], court: &Court) -> Result<Plan, Halt> {
+    if others.len() > limits::ITEMS {
+        return invalid(format!("at most {} cards are forgotten together; split them", limits::ITEMS));
+    }
     let before = court.cards.card(id)?;
-    let mut after = before.clone().unwrap_or_else(|| card_from(&Draft::default(), id, court.actor));
-    entomb(&mut after, &court.ledger);
+    let after = before.clone().unwrap_or_else(|| card_from(&Draft::default(), id, court.actor));
     let mut plan =
         Plan { act: Act::Forget, acting: court.actor.authority(), before, after, others: Vec::new() };
-    // Requests to change the card hold drafts of its words.
-    for other in court.cards.load(&Lookup::LinksTo(LinkType::ConflictsWith, id), State::ALL, NO_LIMIT)? {
-        if other.body.motion.is_some() {
-            plan.edit(other, |motion| entomb(motion, &court.ledger));
+    if call_off(&mut plan, court)? {
+        plan.after.links.retain(|link| link.kind != LinkType::Supersedes);
+    }
+    entomb(&mut plan.after);
+    let forgotten: BTreeSet<CardId> = others.iter().copied().chain([id]).collect();
+    for card in &forgotten {
+        let mut going =
+            court.cards.load(&Lookup::LinksTo(LinkType::ConflictsWith, *card), State::ALL, NO_LIMIT)?;
+        // Requests to change the card hold drafts of its words.
+        going.retain(|other| other.body.motion.is_some());
+        match court.cards.card(*card)? {
+            None if *card != id => return invalid(format!("there is no card {card}")),
+            found => going.extend(found),
         }
+        going.into_iter().filter(|other| other.id != id).for_each(|other| plan.edit(other, entomb));
+    }
+    for (heir, body) in topic_heirs(court.cards, &forgotten)? {
+        plan.edit(heir, |heir| heir.body = body);
     }
     Ok(plan)
 }
 
 /// Makes the card a tombstone.
-pub fn entomb(card: &mut Card, ledger: &Nonce) {
-    card.fingerprints.extend(fingerprints(ledger, &card.body));
+pub fn entomb(card: &mut Card) {
     if card.state != State::Forgotten && !was_in_force(card.state) {
         // A tombstone does not say that it was only proposed, so it would pass for a successor.
         card.links.retain(|link| link.kind != LinkType::Supersedes || card.state == State::Reconsidering);
@@ -48,37 +49,58 @@ pub fn entomb(card: &mut Card, ledger: &Nonce) {
     (card.state, card.body) = (State::Forgotten, Arc::default());
 }
 
-/// The reason for forgetting a card, less what it quotes from it: runs of three words, and single
-/// words that could identify something.
-pub(super) fn without_quotes(reason: &str, card: &Card) -> String {
-    let bare = |word: &str| text::fold(word.trim_matches(|c: char| !c.is_alphanumeric()));
-    let body = &card.body;
-    let values: Vec<String> = body.fields.values().map(ToString::to_string).collect();
-    let labels = [&body.title, &body.topic, &body.rationale, &body.source, &body.key];
-    let written: Vec<&String> =
-        [&body.text].into_iter().chain(labels.into_iter().flatten()).chain(&values).collect();
-    let theirs: Vec<String> = written.iter().flat_map(|words| words.split_whitespace()).map(bare).collect();
-    let run = theirs.len().clamp(1, 3);
-    let runs: HashSet<&[String]> = theirs.windows(run).collect();
-    let terms: HashSet<String> = written.iter().flat_map(|words| text::terms(words)).collect();
-    let names: HashSet<String> = (written.iter().flat_map(|words| words.split_whitespace().skip(1)))
-        .filter(|word| word.contains(char::is_uppercase))
-        .map(bare)
-        .collect();
-
-    let mut words: Vec<&str> = reason.split_whitespace().collect();
-    let ours: Vec<String> = words.iter().copied().map(bare).collect();
-    for (at, (word, typed)) in ours.iter().zip(reason.split_whitespace()).enumerate() {
-        let is_name =
-            word.len() > 3 && (names.contains(word) || (at > 0 && typed.contains(char::is_uppercase)));
-        let is_unusual = word.len() >= 10 || word.contains(|c: char| !c.is_ascii_alphabetic());
-        if (is_name || is_unusual) && text::terms(typed).iter().any(|term| terms.contains(term)) {
-            words[at] = "…";
-        }
-        if ours.get(at..at + run).is_some_and(|ours| runs.contains(ours)) {
-            words[at..at + run].fill("…");
+/// Each card that took its topic from one of the `forgotten`, with its body from now on. It keeps the topic only if
+/// a card that remains was given it by its own writer.
+pub fn topic_heirs(cards: &dyn Cards, forgotten: &BTreeSet<CardId>) -> Read<Vec<(Card, Arc<Body>)>> {
+    let mut heirs = Vec::new();
+    for id in forgotten {
+        for heir in cards.load(&Lookup::TopicFrom(*id), State::ALL, NO_LIMIT)? {
+            let on_topic = heir
+                .body
+                .topic
+                .as_deref()
+                .map(|topic| cards.load(&Lookup::topic(topic), State::ALL, NO_LIMIT));
+            let holder = on_topic.transpose()?.into_iter().flatten().find(|other| {
+                other.body.topic_from.is_none()
+                    && !forgotten.contains(&other.id)
+                    && other.body.topic_key() == heir.body.topic_key()
+            });
+            let topic_from = holder.as_ref().and_then(Card::topic_source);
+            let body = Body {
+                topic: holder.and_then(|holder| holder.body.topic.clone()),
+                topic_from,
+                ..Body::clone(&heir.body)
+            };
+            heirs.extend((!forgotten.contains(&heir.id)).then(|| (heir, Arc::new(body))));
         }
     }
-    words.dedup_by(|a, b| *a == "…" && *b == "…");
-    words.join(" ")
+    Ok(heirs)
+}
+
+/// The forgotten card whose very words the request would record again. A person may do that on purpose, but not an
+/// agent that still has them in mind, and not a request that was written before they were erased.
+pub(super) fn brought_back(proposal: &Proposal, court: &Court) -> Read<Option<CardId>> {
+    let text = match &proposal.action {
+        _ if court.actor.is_person() && !proposal.is_deferred => return Ok(None),
+        Action::Remember { draft } => Some(&draft.body.text),
+        Action::Amend { patch, .. } => patch.text.as_ref(),
+        _ => None,
+    };
+    text.map_or(Ok(None), |text| court.cards.forgotten_as(&Body::new(text.as_str()).wording()))
+}
+
+/// A request about a forgotten card most likely repeats its words, which can no longer be told from others. So
+/// of one that changed nothing, and of a second `forget`, only the ruling is kept.
+pub(super) fn keep_no_words(entry: &mut Entry, action: &Action, court: &Court) -> Read<()> {
+    if !entry.cards.is_empty() && entry.act != Act::Forget {
+        return Ok(());
+    }
+    for id in action.target().into_iter().chain(action.links().iter().map(|link| link.to)) {
+        if court.cards.card(id)?.is_some_and(|card| card.state == State::Forgotten) {
+            (entry.note.request, entry.note.reason) = (None, None);
+            let problem = || format!("card {id} was forgotten, so nothing can change it or link to it");
+            entry.note.invalid = entry.note.invalid.take().map(|_| problem());
+        }
+    }
+    Ok(())
 }

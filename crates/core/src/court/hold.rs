@@ -93,7 +93,7 @@ fn describe(action: &Action) -> String {
         | Action::Reject { card }
         | Action::Reopen { card }
         | Action::Retire { card }
-        | Action::Forget { card }
+        | Action::Forget { card, .. }
         | Action::Affirm { card, .. } => {
             format!("Request to {} card {card}", action.act())
         }

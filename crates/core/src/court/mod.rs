@@ -19,10 +19,11 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 
 pub use echo::RECALL_FRAME;
-pub use erasure::{entomb, fingerprint, fingerprints};
+pub use erasure::{entomb, topic_heirs};
 pub use outdated::OUTDATED_RULE;
 use plan::Plan;
 use protect::Finding;
+pub use redact::written_in;
 pub use screen::screen;
 
 use crate::ledger::{Act, Entry, GuardEntry, Origin};
@@ -37,7 +38,6 @@ pub struct Court<'a> {
     pub actor: &'a Actor,
     pub policy: &'a Policy,
     pub cards: &'a dyn Cards,
-    pub ledger: Nonce,
     pub today: Date,
 }
 
@@ -104,6 +104,13 @@ pub fn judge(mut proposal: Proposal, court: &Court) -> Read<Entry> {
 
     if let Err(problem) = validate::size(&mut proposal) {
         entry.note.invalid = Some(problem);
+    } else if let Some(forgotten) = erasure::brought_back(&proposal, court)? {
+        entry.note.rule = Some("forgotten".into());
+        entry.note.ruling = Some(format!(
+            "These are the words of card {forgotten}, which a person erased. They were not kept."
+        ));
+        let policy = court.policy.version().to_owned();
+        entry.guard = Some(GuardEntry { policy, stands: Vec::new(), verdict: Verdict::Reject });
     } else {
         let secrets = redact::redact(&mut proposal);
         match validate::form(&proposal, court.policy)
@@ -125,7 +132,8 @@ pub fn judge(mut proposal: Proposal, court: &Court) -> Read<Entry> {
                 entry.guard = Some(GuardEntry { policy: court.policy.version().to_owned(), stands, verdict });
             }
         }
-        record_request(&mut entry, &proposal, subject, court)?;
+        record_request(&mut entry, &proposal, subject, court);
+        erasure::keep_no_words(&mut entry, &proposal.action, court)?;
     }
     entry.proposal =
         Some(Origin { batch: proposal.batch, branch: None, id: proposal.id, saw: proposal.saw, subject });
@@ -133,7 +141,7 @@ pub fn judge(mut proposal: Proposal, court: &Court) -> Read<Entry> {
 }
 
 /// Keeps the request and its reason, without storing a new card's words twice.
-fn record_request(entry: &mut Entry, proposal: &Proposal, subject: CardId, court: &Court) -> Read<()> {
+fn record_request(entry: &mut Entry, proposal: &Proposal, subject: CardId, court: &Court) {
     let committed = entry.guard.as_ref().is_some_and(|guard| guard.verdict == Verdict::Commit);
     let written = entry.cards.iter().find(|card| card.id == subject);
     let is_the_card = committed && proposal.action.draft().is_some() && written.is_some();
@@ -144,12 +152,6 @@ fn record_request(entry: &mut Entry, proposal: &Proposal, subject: CardId, court
             card.body.valid_from.into_iter().chain(card.body.date).min().filter(|day| *day < court.today);
         entry.effective = began.and_then(|day| Offset::UTC.to_timestamp(day.into()).ok());
     }
-    if entry.act == Act::Forget
-        && let Some(card) = court.cards.card(subject)?
-    {
-        entry.note.reason = proposal.reason.as_deref().map(|reason| erasure::without_quotes(reason, &card));
-    }
-    Ok(())
 }
 
 /// The built-in protections, and then the policy.
@@ -249,7 +251,7 @@ fn guard(mut plan: Plan, proposal: &Proposal, new_id: CardId, court: &Court) -> 
 /// The cards on record that a person's adoption of `card` would change.
 pub fn changed_by_adopting(card: CardId, cards: &dyn Cards, today: Date) -> Read<Vec<CardId>> {
     let (actor, unused) = (Actor::person(Door::Library), Nonce([0; 16]));
-    let court = Court { actor: &actor, policy: &Policy::default(), cards, ledger: unused, today };
+    let court = Court { actor: &actor, policy: &Policy::default(), cards, today };
     match plan::plan(&Action::Adopt { card }, CardId::of_proposal(&unused), &court) {
         Ok(plan) => Ok(plan
             .before

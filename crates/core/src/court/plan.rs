@@ -64,8 +64,9 @@ impl Plan {
             .chain(others.into_iter().map(|(before, after)| (Some(before), after)));
         all.filter(|(before, after)| act == Act::Forget || before.as_ref() != Some(after))
             .map(|(before, mut after)| {
-                // Reopening rules on nothing, so the card stays whose it was.
-                if act != Act::Reopen || after.state != State::Reconsidering {
+                // Reopening rules on nothing, and nor does forgetting another card, so the card stays whose it was.
+                let is_bystander = act == Act::Forget && after.state != State::Forgotten;
+                if !is_bystander && (act != Act::Reopen || after.state != State::Reconsidering) {
                     after.standing = after.standing.max(after.authority).max(acting);
                 }
                 if before.is_none_or(|before| before.body != after.body) {
@@ -111,8 +112,10 @@ pub(super) fn card_from(draft: &Draft, id: CardId, actor: &Actor) -> Card {
 }
 
 pub(super) fn plan(action: &Action, new_id: CardId, court: &Court) -> Result<Plan, Halt> {
+    if let Action::Forget { card, others, .. } = action {
+        return erasure::plan(*card, others, court);
+    }
     let before = match action.target() {
-        Some(id) if action.act() == Act::Forget => return erasure::plan(id, court),
         Some(id) => Some(existing(id, action.act(), court)?),
         None if court.cards.card(new_id)?.is_some() => {
             return invalid("the new card's ID is taken; try again");
@@ -161,7 +164,9 @@ fn remember(draft: &Draft, id: CardId, court: &Court) -> Result<Plan, Halt> {
         // A replacement or an alternative answers the same question.
         let peer = card.linked(LinkType::Supersedes).chain(card.linked(LinkType::AlternativeTo)).next();
         let peer = peer.map(|id| court.cards.card(id)).transpose()?.flatten();
-        card.body_mut().topic = peer.and_then(|peer| peer.body.topic.clone());
+        let body = card.body_mut();
+        body.topic_from = peer.as_ref().and_then(Card::topic_source);
+        body.topic = peer.and_then(|peer| peer.body.topic.clone());
     }
     let before = twin::find(&card, court)?;
     match &before {
@@ -183,6 +188,9 @@ fn import(draft: &Draft, before: Option<Card>, new_id: CardId, court: &Court) ->
     if let Some(before) = &before {
         after.version = before.version.clone();
         after.standing = before.standing;
+        if after.body.topic == before.body.topic {
+            after.body_mut().topic_from = before.body.topic_from;
+        }
     }
     // A person may refresh a card from a source of any rank; it then has that source's authority.
     let acting = if court.actor.is_person() && before.is_some() { court.actor.authority() } else { acting };

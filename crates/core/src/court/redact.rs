@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::{Action, Body, Evidence, FieldValue, Fields, Patch, Proposal, limits, secrets};
+use crate::{Action, Body, Evidence, FieldValue, Fields, Nonce, Patch, Proposal, limits, secrets};
+
+const GIT_POSITION: &str = "Git position";
 
 /// The kinds of credential that were found.
 pub(super) fn redact(proposal: &mut Proposal) -> Vec<&'static str> {
@@ -26,6 +28,22 @@ pub(super) fn redact(proposal: &mut Proposal) -> Vec<&'static str> {
     kinds.sort_unstable();
     kinds.dedup();
     kinds
+}
+
+/// All that a request says in its writer's own words.
+pub fn written_in(action: &Action) -> Vec<String> {
+    let mut proposal = Proposal::new(Nonce([0; 16]), action.clone(), None);
+    let mut written = Vec::new();
+    each_text(&mut proposal, &mut |what, _, text| {
+        written.extend((what != GIT_POSITION).then(|| std::mem::take(text)))
+    });
+    let numbers = action
+        .requested_fields()
+        .into_iter()
+        .flatten()
+        .filter(|(_, value)| !matches!(value, FieldValue::Text(_)));
+    written.extend(numbers.map(|(_, value)| value.to_string()));
+    written
 }
 
 fn fields_of(action: &mut Action) -> Option<&mut Fields> {
@@ -62,6 +80,7 @@ fn body(body: &mut Body, visit: &mut Visit) {
         text,
         key,
         topic,
+        topic_from,
         title,
         passage,
         rationale,
@@ -75,11 +94,12 @@ fn body(body: &mut Body, visit: &mut Visit) {
         date: _,
         valid_from: _,
         valid_until: _,
-        imported: _,
-        // Only the guard writes a motion; one that comes in a request is dropped.
+        imported,
+        // Only the guard writes a motion or a topic's source; one that comes in a request is dropped.
         motion,
     } = body;
-    *motion = None;
+    (*motion, *topic_from) = (None, None);
+    names("file name", imported.iter_mut().flat_map(|last| &mut last.file).map(|file| &mut file.path), visit);
     visit("text", limits::TEXT_BYTES, text);
     for (what, name) in [("key", key), ("topic", topic), ("title", title), ("source", source)] {
         names(what, name, visit);
@@ -93,7 +113,7 @@ fn body(body: &mut Body, visit: &mut Visit) {
     evidence(cited, visit);
     names("scope", scope, visit);
     if let Some(git) = git {
-        names("Git position", git.branch.iter_mut().chain(&mut git.commit), visit);
+        names(GIT_POSITION, git.branch.iter_mut().chain(&mut git.commit), visit);
     }
     if let Some(handoff) = handoff {
         names("session", &mut handoff.session, visit);

@@ -75,7 +75,9 @@ pub(super) fn merge(twin: &Card, mut new: Card) -> Card {
     }
     new.links.iter().for_each(|link| merged.add_link(link.kind, link.to));
     let (body, added) = (merged.body_mut(), new.body_mut());
-    body.topic = body.topic.take().or(added.topic.take());
+    if body.topic.is_none() {
+        (body.topic, body.topic_from) = (added.topic.take(), added.topic_from);
+    }
     body.title = body.title.take().or(added.title.take());
     body.rationale = match (body.rationale.take(), added.rationale.take()) {
         (Some(known), Some(further)) if !text::fold(&known).contains(&text::fold(&further)) => {

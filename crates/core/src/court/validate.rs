@@ -1,6 +1,7 @@
 //! The checks on a request that need no stored card.
 
 use super::{Halt, invalid, redact};
+use crate::ledger::Act;
 use crate::policy::Policy;
 use crate::{Action, Card, Draft, FieldValue, Fields, Patch, Proposal, State, limits, text};
 
@@ -36,7 +37,8 @@ pub(super) fn size(proposal: &mut Proposal) -> Result<(), String> {
 pub(super) fn form(proposal: &Proposal, policy: &Policy) -> Result<(), Halt> {
     let action = &proposal.action;
     let has_reason = proposal.reason.as_deref().is_some_and(|reason| !is_blank(reason));
-    if action.target().is_some() && action.draft().is_none() && !has_reason {
+    // Nobody should have to restate a secret in order to erase it.
+    if action.target().is_some() && action.draft().is_none() && action.act() != Act::Forget && !has_reason {
         return invalid(format!("`{}` needs a reason; say why", action.act()));
     }
     match action {

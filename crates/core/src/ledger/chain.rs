@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{Act, BlobRef, Event, FORMAT, Head, Verifier};
+use super::{Act, BlobRef, CopyLine, Event, FORMAT, Head, Verifier};
 use crate::{PublicKey, Signature};
 
 const SIGNATURES_PER_BATCH: usize = 1_024;
@@ -38,6 +38,8 @@ pub struct Summary {
     /// Every key that has signed, the founding one first.
     pub signers: Vec<PublicKey>,
     pub takeovers: Vec<Takeover>,
+    /// In a copy: the content that events after its last have erased.
+    pub erased_later: Vec<BlobRef>,
 }
 
 /// Nothing that was pushed may be trusted until [`Chain::finish`] succeeds.
@@ -50,6 +52,9 @@ pub struct Chain {
     takeovers: Vec<Takeover>,
     /// Blobs that were absent, and that no event so far has erased.
     absent: BTreeSet<BlobRef>,
+    erased_later: Vec<BlobRef>,
+    /// The keys that a copy's later lines may be signed by, beside its own.
+    later_signers: Vec<PublicKey>,
     verifier: Option<Verifier>,
     unchecked: Vec<(u64, String, Signature)>,
 }
@@ -81,6 +86,40 @@ impl Chain {
         if self.unchecked.len() >= SIGNATURES_PER_BATCH { self.check_signatures() } else { Ok(()) }
     }
 
+    pub fn push_line(&mut self, line: &CopyLine) -> Result<(), ChainError> {
+        match line {
+            CopyLine::Event(event) => self.push(event),
+            CopyLine::Later(event) => self
+                .take_later(event)
+                .map_err(|problem| ChainError::Broken { seq: event.envelope.seq, problem }),
+        }
+    }
+
+    fn take_later(&mut self, event: &Event) -> Result<(), &'static str> {
+        let envelope = &event.envelope;
+        let head =
+            self.head.filter(|head| head.ledger == envelope.ledger).ok_or("belongs to another ledger")?;
+        let is_due = envelope.signer == head.signer || self.later_signers.contains(&envelope.signer);
+        if !is_due
+            || !Verifier::new(envelope.signer)
+                .is_some_and(|key| key.accepts(event.signed.as_bytes(), &event.signature))
+        {
+            return Err("does not match its signature");
+        }
+        let known = self.erased_later.len();
+        self.erased_later.extend(envelope.erases.iter().filter(|blob| self.absent.remove(blob)));
+        self.later_signers.extend(envelope.next_signer);
+        let has_a_purpose = match envelope.act {
+            Act::Forget => self.erased_later.len() > known,
+            act => act == Act::Rotate && envelope.seq > head.seq,
+        };
+        if has_a_purpose && event.blobs.is_empty() {
+            Ok(())
+        } else {
+            Err("comes after the ledger's last event")
+        }
+    }
+
     pub fn finish(mut self) -> Result<Summary, ChainError> {
         self.check_signatures()?;
         if let Some(seq) = self.absent.iter().map(|blob| blob.seq).min() {
@@ -93,6 +132,7 @@ impl Chain {
             head: self.head.ok_or(ChainError::Empty)?,
             signers: self.signers,
             takeovers: self.takeovers,
+            erased_later: self.erased_later,
         })
     }
 

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::policy::Definition;
 use crate::retention::RetentionRule;
-use crate::{Action, Actor, Card, CardId, Digest, EventId, Nonce, PublicKey, Signature, State};
+use crate::{Action, Actor, Body, Card, CardId, Digest, EventId, Nonce, PublicKey, Signature, State};
 
 /// An event as it is stored and exported.
 #[derive(Debug, Clone, PartialEq)]
@@ -145,7 +145,7 @@ impl Entry {
             let body = match card.version.body {
                 _ if card.state == State::Forgotten => None,
                 Some(unchanged) => Some(unchanged),
-                None => Some(BlobRef { hash: keep(Some(card.id), canonical(&*card.body)?), seq }),
+                None => Some(BlobRef { hash: keep(Some(card.id), stored_form(&card.body)?), seq }),
             };
             changes.push(change_to(card, body));
         }
@@ -178,6 +178,13 @@ impl Entry {
         let signed = serde_json::to_string(&envelope)?;
         let (hash, signature) = (Digest::of(&[signed.as_bytes()]), signer.sign(signed.as_bytes()));
         Ok(Event { signed, envelope, hash, signature, blobs })
+    }
+}
+
+fn stored_form(body: &Body) -> serde_json::Result<String> {
+    match body.topic_from {
+        Some(_) => canonical(&Body { topic: None, ..body.clone() }),
+        None => canonical(body),
     }
 }
 

@@ -6,24 +6,41 @@ use serde_json::value::RawValue;
 use super::{Blob, ChainError, Event};
 use crate::{Nonce, Signature};
 
-/// The line for `event`, without a line end. Marking the last one shows a file that was cut short.
-pub fn write_line(event: &Event, is_last: bool) -> String {
+/// What a line says beside its event. None of it is signed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct LineMarks {
+    /// Shows a file that was cut short.
+    pub last: bool,
+    /// Keeps a private ledger from being taken for a shared one.
+    pub private: bool,
+}
+
+/// One line of an exported ledger.
+#[derive(Debug, Clone)]
+pub enum CopyLine {
+    Event(Event),
+    /// After the last event: a later `forget` that has been applied to the copy, or a rotation to the key that signed one.
+    Later(Event),
+}
+
+/// The line for `event`, without a line end.
+pub fn write_line(event: &Event, marks: LineMarks) -> String {
     let blobs: Vec<String> = event
         .blobs
         .iter()
         .map(|blob| format!(r#"{{"content":{},"salt":"{}"}}"#, blob.content, blob.salt))
         .collect();
-    let last = if is_last { r#""last":true,"# } else { "" };
+    let last = if marks.last { r#""last":true,"# } else { "" };
+    let private = if marks.private { r#""private":true,"# } else { "" };
     format!(
-        r#"{{"blobs":[{}],"envelope":{},{last}"signature":"{}"}}"#,
+        r#"{{"blobs":[{}],"envelope":{},{last}{private}"signature":"{}"}}"#,
         blobs.join(","),
         event.signed,
         event.signature
     )
 }
 
-/// The event on a line, and whether it is marked as the last.
-pub fn read_line(line: &str) -> Result<(Event, bool), ChainError> {
+pub fn read_line(line: &str) -> Result<(Event, LineMarks), ChainError> {
     #[derive(Deserialize)]
     struct Line<'a> {
         #[serde(borrow)]
@@ -31,6 +48,8 @@ pub fn read_line(line: &str) -> Result<(Event, bool), ChainError> {
         envelope: &'a RawValue,
         #[serde(default)]
         last: bool,
+        #[serde(default)]
+        private: bool,
         signature: Signature,
     }
     #[derive(Deserialize)]
@@ -45,8 +64,9 @@ pub fn read_line(line: &str) -> Result<(Event, bool), ChainError> {
     let blobs = parsed.blobs.iter().map(|blob| Blob::new(blob.salt, blob.content.get().to_owned())).collect();
     let event = Event::parse(parsed.envelope.get().to_owned(), parsed.signature, blobs)?;
     // Only one spelling is valid, so that no byte can change unnoticed.
-    if write_line(&event, parsed.last) != line {
+    let marks = LineMarks { last: parsed.last, private: parsed.private };
+    if write_line(&event, marks) != line {
         return Err(ChainError::Malformed("the line is not in canonical form".into()));
     }
-    Ok((event, parsed.last))
+    Ok((event, marks))
 }

@@ -13,5 +13,5 @@ pub use envelope::{
     Act, BlobEntry, BlobRef, Change, Envelope, EventRef, FORMAT, GuardEntry, Origin, Validation,
 };
 pub use event::{Blob, Entry, Event, Head, Note, SealError, Stamp};
-pub use line::{read_line, write_line};
+pub use line::{CopyLine, LineMarks, read_line, write_line};
 pub use signing::{Signer, Verifier, canonical};

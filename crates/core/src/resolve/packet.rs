@@ -59,6 +59,8 @@ pub struct Replica {
     pub age_seconds: u64,
     /// Writes made here that the server has not ruled on. No answer reflects them.
     pub pending: usize,
+    /// Writes made here that did not go as asked, and that no person has seen yet.
+    pub refused: usize,
     /// Why the last attempt to catch up failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
@@ -78,7 +80,14 @@ impl Replica {
             1 => " 1 write made here is pending, and not in force.".into(),
             count => format!(" {count} writes made here are pending, and not in force."),
         };
-        format!("This copy of the team's memory was synced {age} ago.{pending}")
+        let refused = match self.refused {
+            0 => String::new(),
+            1 => " 1 write made here was refused; a person sees why with `memcourt sync`.".into(),
+            count => {
+                format!(" {count} writes made here were refused; a person sees why with `memcourt sync`.")
+            }
+        };
+        format!("This copy of the team's memory was synced {age} ago.{pending}{refused}")
     }
 }
 

@@ -136,13 +136,19 @@ pub fn read(path: &Path, named: bool, options: ReadOptions) -> Result<Rows, Stri
 }
 
 impl Rows {
-    /// Adds the rows of `file`, short of those whose key is already among `keys`.
-    pub fn add_to(mut self, reading: &mut Reading, file: &str, keys: &mut HashSet<String>) {
+    /// Adds the rows of `file`, short of those whose key is a file's, or is among the `keys` that this file has used.
+    pub fn add_to(
+        mut self,
+        reading: &mut Reading,
+        file: &str,
+        file_keys: &HashSet<&str>,
+        keys: &mut HashSet<String>,
+    ) {
         reading.records.reserve(self.records.len());
         keys.reserve(self.records.len());
         for (number, record) in self.records {
             match &record.key {
-                Some(key) if !keys.insert(key.clone()) => {
+                Some(key) if file_keys.contains(key.as_str()) || !keys.insert(key.clone()) => {
                     self.refused
                         .push(number, format!("the key `{key}` is already taken; give each row its own"));
                 }

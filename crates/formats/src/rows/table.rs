@@ -1,6 +1,6 @@
 //! A grid of cells as a decision log: finds its header, and makes a record of each row below.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::ToSpan;
 use memcourt_core::record::Record;
@@ -13,7 +13,7 @@ use crate::decision::properties::typed;
 use crate::spreadsheet::{FIELD_PREFIX, unguarded};
 use crate::words::statuses::{RELATIONS, SUPERSEDED_BY};
 use crate::words::{head, normal, part, words};
-use crate::{DateOrder, ReadOptions, date, pattern};
+use crate::{DateOrder, PRIVATE_MARK, ReadOptions, date, pattern};
 
 /// How many rows that are not empty may stand above the header.
 pub const MAX_TITLE_ROWS: usize = 30;
@@ -70,6 +70,13 @@ pub fn read(
         }
         rows.take(*number, row);
     }
+    // An export may hold the rows of several files that use the same keys.
+    let mut keys = HashSet::new();
+    for (_, record) in rows.records.iter_mut().filter(|(_, record)| record.card.is_some()) {
+        if !keys.insert(record.key.clone()) {
+            record.key = record.card.map(|card| card.to_string());
+        }
+    }
     table.link(&mut rows, relations);
     if rows.records.is_empty() && rows.refused.listed.is_empty() {
         return Err("it has no rows below its header".into());
@@ -124,6 +131,8 @@ impl Table<'_> {
         }
         let mut row = Row::new(Record::new(""));
         row.record.card = self.cell(cells, Column::Card).and_then(|id| id.parse().ok());
+        row.record.is_private =
+            self.headings.iter().any(|heading| heading.eq_ignore_ascii_case(PRIVATE_MARK));
         for (at, ((cell, column), heading)) in cells.iter().zip(&self.columns).zip(self.headings).enumerate()
         {
             let cell = unguarded(cell);

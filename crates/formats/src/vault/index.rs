@@ -4,6 +4,7 @@ use memcourt_core::{State, text};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::{Content, MARK};
+use crate::PRIVATE_MARK;
 
 pub const INDEX: &str = "index-by-topic.md";
 /// What `.gitattributes` must say for two branches' additions to the index to merge.
@@ -22,7 +23,7 @@ const IN_LINK: &AsciiSet = &CONTROLS
     .add(b'\\');
 
 /// `notes` pairs each note's path from the index with what it says.
-pub fn index<'a>(notes: impl Iterator<Item = (&'a str, &'a Content)>) -> String {
+pub fn index<'a>(notes: impl Iterator<Item = (&'a str, &'a Content)>, is_private: bool) -> String {
     let mut notes: Vec<_> = notes.filter(|(_, content)| content.state != State::Forgotten).collect();
     notes.sort_by_cached_key(|(path, content)| {
         (content.topic.is_none(), content.topic.as_deref().map(text::fold), content.date, *path)
@@ -37,8 +38,9 @@ pub fn index<'a>(notes: impl Iterator<Item = (&'a str, &'a Content)>) -> String 
             content.kind
         )
     });
+    let mark = if is_private { format!("{PRIVATE_MARK}: true\n") } else { String::new() };
     format!(
-        "---\n{MARK}: index\n---\n\n# Index by topic\n\nEach export writes this page again, so edit the notes instead.\n\n\
+        "---\n{MARK}: index\n{mark}---\n\n# Index by topic\n\nEach export writes this page again, so edit the notes instead.\n\n\
          | Topic | Note | Status | Kind | Date |\n|---|---|---|---|---|\n{}",
         rows.collect::<String>()
     )

@@ -4,6 +4,7 @@
 //! memory. It also lists the versions that it has had, by which a memory tells whether the note or
 //! the card is ahead.
 
+pub mod erasing;
 mod index;
 mod read;
 mod version;
@@ -24,17 +25,17 @@ use serde::{Deserialize, Serialize};
 pub use self::index::{ATTRIBUTES, INDEX, index};
 pub use self::read::{Written, parse, recognise};
 pub use self::version::Version;
-pub use self::write::render;
+pub use self::write::{render, tombstone};
 use crate::decision::{self, Hints};
 use crate::markup::Markup;
 use crate::walk::{Format, Root};
-use crate::{ReadError, Reading, decode_record, read_bounded, words};
+use crate::{PRIVATE_MARK, ReadError, Reading, decode_record, read_bounded, words};
 
 /// The property that marks a file as one that an export wrote.
 const MARK: &str = "memcourt";
 const WHY_HEADING: &str = "## Why";
 /// The properties, beside the link types, that are not a card's fields.
-const RESERVED: [&str; 19] = [
+const RESERVED: [&str; 20] = [
     "id",
     "title",
     "kind",
@@ -54,6 +55,7 @@ const RESERVED: [&str; 19] = [
     "last_change",
     MARK,
     "memcourt_details",
+    PRIVATE_MARK,
 ];
 
 #[derive(Debug, Clone, PartialEq)]
@@ -71,6 +73,7 @@ pub struct Note {
     pub reason: Option<String>,
     /// Links that have not been matched with a card, by the name of the note that each leads to.
     pub loose_links: Vec<(LinkType, String)>,
+    pub is_private: bool,
 }
 
 /// All of a card that can be edited in its note.

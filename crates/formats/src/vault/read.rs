@@ -12,7 +12,7 @@ use super::{Content, MARK, Note, RESERVED, Version, WHY_HEADING, stem_of};
 use crate::decision::status;
 use crate::spreadsheet::FIELD_PREFIX;
 use crate::words::{head, part};
-use crate::{date, pattern};
+use crate::{PRIVATE_MARK, date, pattern};
 
 /// A file that an export wrote.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,7 +30,7 @@ pub fn recognise(text: &str) -> Option<Written> {
     Some(if value == "index" { Written::Index } else { Written::Note })
 }
 
-fn split(text: &str) -> Option<(&str, &str)> {
+pub(super) fn split(text: &str) -> Option<(&str, &str)> {
     let rest = text.trim_start().strip_prefix("---")?.trim_start_matches([' ', '\t']).strip_prefix('\n')?;
     let end = pattern!(r"(?m)^---[ \t]*$").find(rest);
     Some(end.map_or((rest, ""), |end| (part(rest, ..end.start()), part(rest, end.end()..))))
@@ -97,10 +97,11 @@ pub fn parse(text: &str) -> Result<Note, String> {
         last_change: own.text("last_change"),
         reason: own.text("reason").filter(|reason| !reason.trim().is_empty()),
         loose_links: LinkType::ALL.iter().flat_map(named).collect(),
+        is_private: own.text(PRIVATE_MARK).is_some_and(|value| value != "false"),
     })
 }
 
-fn identity(mark: &str) -> Option<(CardId, Option<Nonce>, Vec<Version>)> {
+pub(super) fn identity(mark: &str) -> Option<(CardId, Option<Nonce>, Vec<Version>)> {
     if let Ok(forgotten) = mark.parse() {
         return Some((forgotten, None, Vec::new()));
     }
@@ -150,7 +151,7 @@ fn fields(properties: Vec<(String, Value)>) -> Result<Fields, String> {
 }
 
 /// The note that `[[folder/name#heading|label]]`, or a bare name, leads to.
-fn target(link: &str) -> String {
+pub(super) fn target(link: &str) -> String {
     stem_of(link.trim().trim_matches(['[', ']']).split(['|', '#']).next().unwrap_or_default().trim())
         .to_owned()
 }

@@ -6,18 +6,18 @@ use memcourt_core::{CardId, FieldValue, LinkType, State};
 
 use super::read::{has_conflict_marks, is_reserved};
 use super::{Details, MARK, Note, WHY_HEADING};
+use crate::PRIVATE_MARK;
 use crate::spreadsheet::FIELD_PREFIX;
 
 /// `stem` gives the name of another card's note.
 pub fn render(note: &Note, successors: &[CardId], stem: &dyn Fn(CardId) -> String) -> String {
     let content = &note.content;
+    let Some(seed) = note.seed.filter(|_| content.state != State::Forgotten) else {
+        return tombstone(note.id);
+    };
     let mut out = Properties(String::from("---\n"));
     out.plain("id", Some(note.id));
-    let Some(seed) = note.seed.filter(|_| content.state != State::Forgotten) else {
-        out.plain("status", Some(State::Forgotten));
-        out.plain(MARK, Some(note.id));
-        return out.0 + "---\n\nThis card was forgotten.\n";
-    };
+    out.plain(PRIVATE_MARK, note.is_private.then_some(true));
     let text = Some(content.text.as_str()).filter(|text| fits_in_body(text));
     // A `title` or `why` property, even an empty one, says that the body has no such part.
     let has_own_heading = text.is_some_and(|text| text.starts_with("# ") || text.starts_with("---"));
@@ -71,6 +71,11 @@ pub fn render(note: &Note, successors: &[CardId], stem: &dyn Fn(CardId) -> Strin
         why.map(|why| format!("{WHY_HEADING}\n\n{why}")),
     ];
     parts.into_iter().flatten().fold(out.0 + "---\n", |note, part| format!("{note}\n{part}\n"))
+}
+
+/// The note of a forgotten card.
+pub fn tombstone(id: CardId) -> String {
+    format!("---\nid: {id}\nstatus: {}\n{MARK}: {id}\n---\n\nThis card was forgotten.\n", State::Forgotten)
 }
 
 fn fits_in_body(words: &str) -> bool {

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use memcourt_memory::{Error, files, replace_file};
+use memcourt_memory::{Error, FileExport};
 use serde_json::json;
 
 use crate::context::Context;
@@ -27,7 +27,7 @@ pub struct Export {
     /// Only this topic, as CSV or Mermaid
     #[arg(long, required_if_eq("format", "mermaid"))]
     topic: Option<String>,
-    /// Replace notes even if they have changes that were not imported
+    /// Replace a file that is not this memory's export, or notes with changes that were not imported
     #[arg(long)]
     force: bool,
 }
@@ -51,14 +51,11 @@ impl Export {
             return Err(Error::invalid("--topic goes with --format csv or mermaid; leave it out").into());
         }
         let memory = context.memory()?;
+        let file = |what| memory.export_file(what, &self.output, self.force);
         let (count, what) = match self.format {
-            Format::Ledger => (files::replace_with(&self.output, |out| memory.export_ledger(out))?, "event"),
-            Format::Csv => (replace_file(&self.output, |out| memory.export_csv(topic, out))? as u64, "card"),
-            Format::Mermaid => {
-                let write =
-                    |out: &mut dyn std::io::Write| memory.export_mermaid(topic.unwrap_or_default(), out);
-                (replace_file(&self.output, write)? as u64, "card")
-            }
+            Format::Ledger => (file(FileExport::Ledger)?, "event"),
+            Format::Csv => (file(FileExport::Csv { topic })?, "card"),
+            Format::Mermaid => (file(FileExport::Mermaid { topic: topic.unwrap_or_default() })?, "card"),
             Format::Markdown => {
                 let report = memory.export_markdown(&self.output, self.force)?;
                 context.out.show(&report, |page| render::import::exported(page, &report, &path))?;

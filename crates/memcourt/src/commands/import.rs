@@ -4,9 +4,10 @@ use clap::{Args, ValueEnum};
 use memcourt_core::GroupId;
 use memcourt_formats::{DateOrder, Mapping, ReadOptions};
 use memcourt_memory::ImportOptions;
+use serde_json::json;
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{Exit, Outcome, complain, error_value};
 use crate::render;
 
 /// Bring in records, notes, spreadsheets, other memories or a ledger; importing again applies only what changed
@@ -82,6 +83,19 @@ impl Import {
             report.warnings.push(format!(
                 "this is an agent's shell ({marker} is set), so the records came in at `agent` authority"
             ));
+        }
+        if let Some(failure) = report.failure() {
+            if !context.out.json {
+                if report.skipped.len() > 1 {
+                    context.out.page(|page| render::import::skipped(page, &report))?;
+                }
+                return Err(failure.into());
+            }
+            // It is both an error and a report, so a script can read it as either.
+            complain(&failure.to_string());
+            let mut value = json!(report);
+            value["error"] = error_value(&failure)["error"].take();
+            return context.out.value(&value).map(|()| Exit::BadInput);
         }
         let waiting = memory.unembedded()?.filter(|waiting| *waiting > 0);
         context.out.show(&report, |page| {

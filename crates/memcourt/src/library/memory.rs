@@ -75,9 +75,9 @@ impl Memory {
         self.act(card, |card| Action::Retire { card }, why)
     }
 
-    /// Erases a card's words from every version, for good. The guard refuses this to an agent.
+    /// Erases a card's words from every version, for good. `why` may be empty. The guard refuses this to an agent.
     pub fn forget(&self, card: &str, why: &str) -> Result<Ruling> {
-        self.act(card, |card| Action::Forget { card }, why)
+        self.act(card, Action::forget, why)
     }
 
     fn act(&self, card: &str, action: fn(CardId) -> Action, why: &str) -> Result<Ruling> {
@@ -102,10 +102,11 @@ impl Memory {
     }
 
     /// Imports files and folders in one transaction, as `memcourt import` does. Importing again applies only
-    /// what changed. A relative path starts at the current folder.
+    /// what changed. A relative path starts at the current folder. It fails if nothing at all can be read.
     pub fn import(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<ImportReport> {
         let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
-        self.inner.import(&self.actor, &paths, ImportOptions::default()).map(ImportReport::of).map_err(Error)
+        let report = self.inner.import(&self.actor, &paths, ImportOptions::default()).map_err(Error)?;
+        report.failure().map_or_else(|| Ok(ImportReport::of(report)), |failure| Err(Error(failure)))
     }
 
     /// Checks every signature, link and card.

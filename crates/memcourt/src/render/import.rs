@@ -63,12 +63,16 @@ pub fn report(page: &mut Page, report: &ImportReport) {
         format!("{} ({}): {what}", change.key.as_deref().unwrap_or("card"), change.card)
     });
     list(page, "Changed", changes);
+    skipped(page, report);
+    list(page, "Warnings", report.warnings.iter().cloned());
+}
+
+pub fn skipped(page: &mut Page, report: &ImportReport) {
     list(
         page,
         "Skipped",
         report.skipped.iter().map(|skipped| format!("{}: {}", skipped.path, skipped.reason)),
     );
-    list(page, "Warnings", report.warnings.iter().cloned());
 }
 
 pub fn undone(page: &mut Page, report: &UndoReport) {

@@ -8,6 +8,7 @@ pub mod import;
 pub mod packet;
 pub mod recovery;
 pub mod review;
+pub mod traces;
 
 use memcourt_core::text;
 

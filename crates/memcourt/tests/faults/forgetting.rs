@@ -15,7 +15,7 @@ fn a_repeated_forget_fails_for_as_long_as_the_words_remain_and_the_next_writer_r
     let open = || Memory::open_with_patience(&workspace, Duration::from_millis(50)).unwrap();
     let (reader, writer, person) = (open(), open(), Actor::person(Door::Library));
     let reading = reader.world().unwrap();
-    let proposal = writer.propose(Action::Forget { card }, Some("They asked")).unwrap();
+    let proposal = writer.propose(Action::forget(card), Some("They asked")).unwrap();
     for _ in 0..2 {
         assert_eq!(writer.submit(&person, proposal.clone()).unwrap_err().kind(), ErrorKind::Busy);
     }

@@ -94,7 +94,7 @@ fn action((what, _, draft, (first, second), kind): Step, ids: &[CardId]) -> Acti
         1 => Action::Reject { card },
         2 => Action::Retire { card },
         3 => Action::Reopen { card },
-        4 => Action::Forget { card },
+        4 => Action::forget(card),
         5 => Action::Amend { card, patch: Patch { text: Some(draft.body.text), ..Patch::default() } },
         6 | 7 => Action::Link { card, links },
         8 => Action::Remember { draft: Draft { replace: true, ..draft } },

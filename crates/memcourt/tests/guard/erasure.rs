@@ -106,8 +106,7 @@ fn forgetting_does_not_succeed_while_a_reader_keeps_the_old_pages_alive() {
     let open = || Memory::open_with_patience(&workspace, Duration::from_millis(50)).unwrap();
     let (reader, writer) = (open(), open());
     let reading = reader.world().unwrap();
-    let outcome =
-        writer.act(&Actor::person(Door::Library), &id, |card| Action::Forget { card }, "They asked");
+    let outcome = writer.act(&Actor::person(Door::Library), &id, Action::forget, "They asked");
     assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Busy);
     drop(reading);
     project.json(&["forget", &id, "--why", "Again", "--yes"]);

@@ -1,15 +1,17 @@
 //! Writes notes into a folder, and touches nothing there that an export did not write.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::fs;
 use std::path::Path;
 
+use memcourt_core::Cards;
 use memcourt_formats::{Reading, Skipped, vault};
 use serde::Serialize;
 
 use super::notes;
-use crate::{Error, Memory, Result, files, keys};
+use crate::copies::{Copies, CopyKind, erase_from_notes};
+use crate::files::{self, Readers};
+use crate::{Error, Memory, Result};
 
 const GIT_ATTRIBUTES: &str = ".gitattributes";
 
@@ -33,32 +35,31 @@ impl Memory {
                 folder.display()
             )));
         }
+        let (mut copies, real, readers) = (Copies::lock(self)?, self.destination(folder)?, self.readers());
         fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
+        let removed = erase_from_notes(folder, &self.store.read()?)?;
         let found = vault::scan(folder).map_err(|error| Error::failed(error.to_string()))?;
+        self.refuse_to_mix(folder, &found)?;
+        copies.note(&real, CopyKind::Notes, None)?;
         let plan = notes::plan(&self.world()?, &found, force)?;
         let mut ours: HashSet<&str> = found.notes.iter().map(|(path, _)| path.as_str()).collect();
         ours.extend(found.skipped.iter().map(|file| file.path.as_str()));
 
-        let mut report =
-            ExportReport { kept: plan.kept, removed: plan.removed.len(), ..ExportReport::default() };
-        for path in plan.removed.iter().map(|path| folder.join(path)) {
-            fs::remove_file(&path).map_err(Error::io("remove", &path))?;
-        }
+        let mut report = ExportReport { kept: plan.kept, removed, ..ExportReport::default() };
         for (name, text) in &plan.notes {
-            match update(&folder.join(name), text, |_| ours.contains(name.as_str()))? {
+            match update(&folder.join(name), text, readers, |_| ours.contains(name.as_str()))? {
                 Some(true) => report.written += 1,
                 Some(false) => report.unchanged += 1,
                 None => report.kept.push(in_the_way(name)),
             }
         }
         let is_index = |old: &str| vault::recognise(old) == Some(vault::Written::Index);
-        if update(&folder.join(vault::INDEX), &plan.index, is_index)?.is_none() {
+        if update(&folder.join(vault::INDEX), &plan.index, readers, is_index)?.is_none() {
             report.kept.push(in_the_way(vault::INDEX));
         }
-        update(&folder.join(GIT_ATTRIBUTES), vault::ATTRIBUTES, |_| false)?;
-        // Such as a copy, which may still hold a forgotten card's words.
-        let reported: HashSet<String> =
-            report.kept.iter().map(|file| file.path.clone()).chain(plan.removed).collect();
+        update(&folder.join(GIT_ATTRIBUTES), vault::ATTRIBUTES, readers, |_| false)?;
+        // Such as a copy of a note.
+        let reported: HashSet<String> = report.kept.iter().map(|file| file.path.clone()).collect();
         let replaced: HashSet<&String> = plan.notes.iter().map(|(name, _)| name).collect();
         let others = found
             .skipped
@@ -66,6 +67,23 @@ impl Memory {
             .filter(|file| !reported.contains(&file.path) && !replaced.contains(&file.path));
         report.kept.extend(others.cloned());
         Ok(report)
+    }
+
+    /// One index would list both, and a folder is shared as a whole.
+    fn refuse_to_mix(&self, folder: &Path, found: &Reading) -> Result<()> {
+        let snapshot = self.store.read()?;
+        for (path, note) in
+            found.notes.iter().filter(|(_, note)| note.seed.is_some() && note.is_private != self.is_private)
+        {
+            if snapshot.card(note.id)?.is_none() {
+                let theirs = if note.is_private { "private" } else { "shared" };
+                return Err(Error::invalid(format!(
+                    "{} holds {theirs} notes, such as {path}, and private and shared notes are never mixed; name another folder",
+                    folder.display()
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// The files of a new folder of notes, each by its name.
@@ -82,7 +100,7 @@ fn in_the_way(name: &str) -> Skipped {
 }
 
 /// Says whether the file had to be written. `None` if one is there that `is_ours` disowns.
-fn update(path: &Path, text: &str, is_ours: impl Fn(&str) -> bool) -> Result<Option<bool>> {
+fn update(path: &Path, text: &str, readers: Readers, is_ours: impl Fn(&str) -> bool) -> Result<Option<bool>> {
     if let Ok(there) = path.symlink_metadata() {
         let bytes = if there.is_file() { files::read_if_present(path)? } else { None };
         // Git may have checked it out with other line ends.
@@ -92,24 +110,8 @@ fn update(path: &Path, text: &str, is_ours: impl Fn(&str) -> bool) -> Result<Opt
             _ => return Ok(None),
         }
     }
-    replace_file(path, |out| out.write_all(text.as_bytes()).map_err(Error::io("write", path)))?;
+    files::replace_readable_by(path, readers, |out| {
+        out.write_all(text.as_bytes()).map_err(Error::io("write", path))
+    })?;
     Ok(Some(true))
-}
-
-/// Replaces a file of the user's, whole or not at all, with the permissions that it had or that any new file gets.
-pub fn replace_file<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
-    let staged = path.with_file_name(format!(".memcourt-{}", keys::nonce()?));
-    let file = File::create_new(&staged).map_err(Error::io("write", path))?;
-    let result = (|| {
-        if let Ok(old) = path.metadata() {
-            file.set_permissions(old.permissions()).map_err(Error::io("write", path))?;
-        }
-        let mut out = BufWriter::new(file);
-        let value = write(&mut out)?;
-        out.flush().map_err(Error::io("write", path))?;
-        drop(out);
-        fs::rename(&staged, path).map_err(Error::io("write", path))?;
-        Ok(value)
-    })();
-    result.inspect_err(|_| drop(fs::remove_file(&staged)))
 }

@@ -1,5 +1,6 @@
 //! Cards as files for people: Markdown notes, CSV and Mermaid.
 
+mod file;
 mod folder;
 mod notes;
 
@@ -10,19 +11,20 @@ use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::{Card, Cards, State};
 use memcourt_formats::{mermaid, spreadsheet};
 
-pub use self::folder::{ExportReport, replace_file};
+pub use self::file::FileExport;
+pub use self::folder::ExportReport;
 use crate::{Error, Memory, Result, World};
 
 impl Memory {
     /// Every card, or those on one topic, as CSV. Says how many there are.
     pub fn export_csv(&self, topic: Option<&str>, out: &mut dyn Write) -> Result<usize> {
         let cards = self.world()?.exported(topic)?;
-        spreadsheet::write(&cards, out).map_err(Error::io("write", Path::new("the CSV")))?;
+        spreadsheet::write(&cards, self.is_private, out).map_err(Error::io("write", Path::new("the CSV")))?;
         Ok(cards.len())
     }
 
     /// A topic's cards and their links, as a Mermaid flowchart. Says how many there are.
-    pub fn export_mermaid(&self, topic: &str, out: &mut dyn Write) -> Result<usize> {
+    fn export_mermaid(&self, topic: &str, out: &mut dyn Write) -> Result<usize> {
         let world = self.world()?;
         let mut cards = world.exported(Some(topic))?;
         let mut seen: std::collections::HashSet<_> = cards.iter().map(|card| card.id).collect();
@@ -31,7 +33,7 @@ impl Memory {
         for id in linked.into_iter().filter(|id| seen.insert(*id)) {
             cards.extend(world.card(id)?.filter(|card| card.state != State::Forgotten));
         }
-        out.write_all(mermaid::flowchart(&cards).as_bytes())
+        out.write_all(mermaid::flowchart(&cards, self.is_private).as_bytes())
             .map_err(Error::io("write", Path::new("the chart")))?;
         Ok(cards.len())
     }

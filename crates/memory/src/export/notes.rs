@@ -17,8 +17,6 @@ pub struct Plan {
     /// Each note's path and text.
     pub notes: Vec<(String, String)>,
     pub index: String,
-    /// Notes that hold a forgotten card's words.
-    pub removed: Vec<String>,
     pub kept: Vec<Skipped>,
 }
 
@@ -37,13 +35,11 @@ pub fn plan(world: &World, found: &Reading, force: bool) -> Result<Plan> {
     for card in world.exported(None)? {
         let id = aliases.in_notes(card.id);
         let (old, broken) = (folder.get(&id), unusable.get(&id));
-        let mut path = old.map(|(path, _)| path).or(broken.map(|file| &file.path)).cloned();
+        let path = old.map(|(path, _)| path).or(broken.map(|file| &file.path)).cloned();
         let mut old = old.map(|(_, note)| note);
         let standing = old.map(|old| lineage.standing(&card, old)).transpose()?;
         if card.state == State::Forgotten {
-            // The file's name holds some of its words too.
-            let paths = path.take().into_iter().chain(broken.map(|file| file.path.clone()));
-            plan.removed.extend(paths.filter(|path| *path != format!("{id}.md")));
+            // All that is left of it in the folder by now is a tombstone.
             old = None;
         } else if let Some(path) = path.as_ref().filter(|_| !force) {
             let reason = match old.zip(standing) {
@@ -55,16 +51,19 @@ pub fn plan(world: &World, found: &Reading, force: bool) -> Result<Plan> {
                 continue;
             }
         }
-        let note = match old {
+        let mut note = match old {
             // Teammates' memories differ in details, and their exports should not.
             Some(old) if standing == Some(Standing::Same) && !old.is_edited() => refreshed(old, &lineage)?,
             _ => note_for(&card, id, old, &lineage)?,
         };
+        note.is_private = world.memory.is_private;
         folder.insert(id, (path.unwrap_or_else(|| format!("{}.md", note.stem())), note));
         written.push(id);
     }
-    plan.removed.dedup();
-    plan.index = vault::index(folder.values().map(|(path, note)| (path.as_str(), &note.content)));
+    plan.index = vault::index(
+        folder.values().map(|(path, note)| (path.as_str(), &note.content)),
+        world.memory.is_private,
+    );
     plan.notes = render(&folder, &written);
     Ok(plan)
 }
@@ -106,6 +105,7 @@ fn note_for(card: &Card, id: CardId, old: Option<&Note>, lineage: &Lineage) -> R
         last_change: None,
         reason: None,
         loose_links: Vec::new(),
+        is_private: false,
     };
     if card.state == State::Forgotten {
         return Ok(note);

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use memcourt_core::court::fingerprint;
-use memcourt_core::{Card, CardId, Cards, Link, Lookup, State};
+use memcourt_core::lookup::NO_LIMIT;
+use memcourt_core::{Body, Card, CardId, Cards, Link, Lookup, State};
 use memcourt_formats::vault::{Content, Note, Version};
 use memcourt_store::Snapshot;
 
@@ -42,9 +42,12 @@ impl Aliases {
                     snapshot.event(card.version.seq)?.envelope.subject()
                 }
                 (None, Some(key)) => {
-                    let forgotten = Lookup::Fingerprint(fingerprint(&snapshot.head().ledger, key));
-                    let living = snapshot.find(&Lookup::Key(key.clone()), State::ALL, 1)?.pop();
-                    living.or(snapshot.find(&forgotten, &[State::Forgotten], 1)?.pop())
+                    let imported = note.details.imported.clone();
+                    let name = Body { key: Some(key.clone()), imported, ..Body::default() }.source_name();
+                    let namesakes = snapshot.load(&Lookup::Key(key.clone()), State::ALL, NO_LIMIT)?;
+                    let is_its_own = |card: &&Card| name.is_none() || card.body.source_name() == name;
+                    let living = namesakes.iter().find(is_its_own).map(|card| card.id);
+                    living.or(snapshot.forgotten_as(name.as_ref().unwrap_or(key))?)
                 }
                 _ => None,
             };

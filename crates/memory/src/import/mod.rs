@@ -3,6 +3,8 @@
 pub(crate) mod lineage;
 mod notes;
 mod order;
+mod origins;
+mod privacy;
 mod reconcile;
 mod undo;
 
@@ -64,9 +66,27 @@ pub struct ImportReport {
     /// What changed in each updated card.
     pub changes: Vec<ImportChange>,
     pub dry_run: bool,
+    /// Whether any file gave a record, new or not.
+    #[serde(skip)]
+    has_read: bool,
     /// When the file was an exported ledger: whose it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub restored: Option<Verification>,
+}
+
+impl ImportReport {
+    /// The error to end with if nothing at all could be read.
+    pub fn failure(&self) -> Option<Error> {
+        let cause = match self.skipped.as_slice() {
+            _ if self.has_read || self.restored.is_some() => return None,
+            [] => {
+                "no file there holds a record; name records, notes, a table or an exported ledger".to_owned()
+            }
+            [only] => format!("{}: {}", only.path, only.reason),
+            [first, rest @ ..] => format!("{}: {} (and {} more)", first.path, first.reason, rest.len()),
+        };
+        Some(Error::invalid(format!("nothing was imported: {cause}")))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -83,6 +103,9 @@ impl Memory {
         if let [path] = paths
             && memcourt_formats::is_ledger(path)
         {
+            if self.is_barred_as_private(path) {
+                return Err(Error::invalid(format!("nothing was imported: {}", privacy::PRIVATE)));
+            }
             let restored =
                 if options.dry_run { verify_ledger_file(path)? } else { self.restore_ledger(actor, path)? };
             let states = if options.dry_run { BTreeMap::new() } else { self.tally()?.states };
@@ -108,14 +131,16 @@ impl Memory {
     pub fn import_reading(
         &self,
         actor: &Actor,
-        reading: Reading,
+        mut reading: Reading,
         options: ImportOptions,
     ) -> Result<ImportReport> {
         if options.include_forgotten {
             crate::workspace::require_person(actor, "bring back what was forgotten")?;
         }
-        let Reading { records, skipped, warnings, without_status, notes, unchanged } = reading;
+        let has_read = self.hold_back(&mut reading, &self.store.read()?, options.include_forgotten)?;
+        let Reading { records, skipped, warnings, without_status, notes, unchanged, is_uploaded } = reading;
         let report = ImportReport {
+            has_read,
             unchanged,
             skipped,
             warnings,
@@ -126,15 +151,12 @@ impl Memory {
         let batch = GroupId(keys::random()?);
         let mut sitting = Sitting::relayed(self)?;
         let first_seq = sitting.writer.snapshot().head().seq;
-        let mut import = reconcile::Import::new(self, actor, batch, &records, &sitting, options, report)?;
+        let mut import =
+            reconcile::Import::new(self, actor, batch, (&records, is_uploaded), &sitting, options, report)?;
         // Notes go first, so that a record which also has a note gets the ID that it has elsewhere.
         let (first, all) = (notes.len(), notes.len() + records.len());
         import.take_notes(notes, &mut sitting, &|done| (options.progress)("storing", done, all))?;
-        let ordered = order::targets_first(
-            &records,
-            |record| record.key.as_deref(),
-            |record| record.links.iter().map(|(_, key)| key.as_str()),
-        );
+        let ordered = order::records_after_their_targets(&records);
         for (done, record) in ordered.into_iter().enumerate() {
             import.take(record, &mut sitting)?;
             (options.progress)("storing", first + done + 1, all);
@@ -144,6 +166,9 @@ impl Memory {
             return Ok(report);
         }
         sitting.commit()?;
+        if options.include_forgotten {
+            self.store.accept_unrecognised_tombstones()?;
+        }
         report.import = Some(batch);
         let world = self.world()?;
         if world.snapshot.count(&[State::Current])? <= CHECKED_FOR_CONFLICTS {

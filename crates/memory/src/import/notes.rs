@@ -8,8 +8,8 @@ use memcourt_formats::vault::Note;
 use super::lineage::{Aliases, Lineage, Standing, reason_for};
 use super::order;
 use super::reconcile::Import;
-use crate::Result;
 use crate::write::Sitting;
+use crate::{Result, copies};
 
 impl Import<'_> {
     pub fn take_notes(
@@ -21,6 +21,12 @@ impl Import<'_> {
         // As they most likely came about: a person's card may outrank an agent's, and not the reverse.
         notes.sort_by_key(|(_, note)| (note.content.authority, note.content.date));
         let aliases = Aliases::of(&notes, sitting.writer.snapshot())?;
+        if !notes.is_empty() {
+            let erased = copies::erased_in(sitting.writer.snapshot())?;
+            for (_, note) in &mut notes {
+                copies::without_erased_topic(note, &erased, aliases.in_memory(note.id));
+            }
+        }
         let ordered = order::targets_first(
             &notes,
             |(_, note)| Some(note.id),
@@ -97,6 +103,7 @@ impl Import<'_> {
             digest: Imported::of_a_note(),
             state: draft.state,
             links: draft.links.clone(),
+            file: None,
         };
         let last = before.map_or(&note.details.imported, |card| &card.body.imported);
         let last = last.clone().filter(|_| draft.body.key.is_some());
@@ -148,7 +155,7 @@ impl Import<'_> {
                 skip("its card was forgotten; export again to remove its words".into());
             }
             Some(card) if is_tombstone => skip(format!(
-                "its card was forgotten where it was exported; to erase it here too: memcourt forget {} --why \"…\"",
+                "its card was forgotten where it was exported; to erase it here too: memcourt forget {}",
                 card.id
             )),
             Some(card) if card.body.motion.is_none() => return false,

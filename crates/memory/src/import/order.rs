@@ -1,7 +1,27 @@
 //! Orders what is imported so that each link's target is stored before whatever names it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
+
+use memcourt_core::record::Record;
+
+/// A link names a key of its own file if that has one, and otherwise of any other.
+pub fn records_after_their_targets(records: &[Record]) -> Vec<&Record> {
+    if records.iter().all(|record| record.links.is_empty()) {
+        return records.iter().collect();
+    }
+    fn place(record: &Record) -> Option<(&str, Option<&str>)> {
+        Some((record.key.as_deref()?, record.origin.as_deref()))
+    }
+    let all: &HashSet<_> = &records.iter().filter_map(place).collect();
+    let any: &HashMap<_, _> = &all.iter().copied().collect();
+    targets_first(records, place, |record| {
+        record.links.iter().map(move |(_, key)| {
+            let own = (key.as_str(), record.origin.as_deref());
+            if all.contains(&own) { own } else { (own.0, any.get(own.0).copied().flatten()) }
+        })
+    })
+}
 
 /// Otherwise the order is kept. Items that name each other come out in some order.
 pub fn targets_first<'a, T, K: Eq + Hash, Targets: Iterator<Item = K>>(

@@ -1,9 +1,9 @@
 //! Works out what one record means for the memory: a new card, a change, or nothing.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use memcourt_core::card::{GitPosition, Imported};
-use memcourt_core::court::fingerprint;
 use memcourt_core::ledger::Entry;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::record::Record;
@@ -14,6 +14,7 @@ use memcourt_core::{
 use memcourt_formats::Skipped;
 use memcourt_store::Snapshot;
 
+use super::origins::{self, Keyed, Origins};
 use super::{ImportChange, ImportOptions, ImportReport};
 use crate::write::Sitting;
 use crate::{Error, Memory, Result, Workspace, evidence};
@@ -26,9 +27,14 @@ pub struct Import<'a> {
     /// For each file that is imported in parts, the evidence for each part's lines.
     parts: HashMap<&'a str, HashMap<(u32, u32), Evidence>>,
     by_key: HashMap<&'a str, &'a Record>,
+    origins: Origins<'a>,
+    /// The files that have been reported as sharing keys with another.
+    warned: HashSet<Option<Arc<str>>>,
     git: Option<GitPosition>,
     /// Whether there are forgotten cards to keep from coming back.
     guards_forgotten: bool,
+    /// Whether a record was forgotten that cannot be recognised here.
+    cannot_recognise: bool,
     pub report: ImportReport,
 }
 
@@ -37,7 +43,7 @@ impl<'a> Import<'a> {
         memory: &'a Memory,
         actor: &'a Actor,
         batch: GroupId,
-        records: &'a [Record],
+        (records, is_uploaded): (&'a [Record], bool),
         sitting: &Sitting,
         options: ImportOptions<'a>,
         report: ImportReport,
@@ -54,7 +60,23 @@ impl<'a> Import<'a> {
             Some((file, evidence::parts::cite_parts(memory.root()?, file, &ranges)))
         };
         let parts = ranges.into_iter().filter_map(cite).collect();
-        Ok(Self { memory, actor, batch, why: options.why, parts, by_key, git, guards_forgotten, report })
+        let cannot_recognise = guards_forgotten && sitting.writer.snapshot().has_unrecognised_tombstones()?;
+        let (origins, warned) =
+            (Origins::new(memory.root(), records, is_uploaded.then_some(batch)), HashSet::new());
+        Ok(Self {
+            memory,
+            actor,
+            batch,
+            why: options.why,
+            parts,
+            by_key,
+            origins,
+            warned,
+            git,
+            guards_forgotten,
+            cannot_recognise,
+            report,
+        })
     }
 
     pub fn take(&mut self, record: &Record, sitting: &mut Sitting) -> Result<()> {
@@ -69,7 +91,22 @@ impl<'a> Import<'a> {
             self.report.unchanged += 1;
             return Ok(());
         }
-        let existing = self.existing(&draft, snapshot)?;
+        let keyed = record.key.as_deref().map(|key| self.origins.find(record, key, snapshot)).transpose()?;
+        let Keyed { own, others } = keyed.unwrap_or_default();
+        let existing = if own.is_some() { own } else { self.existing(&draft, snapshot)? };
+        let says_it = |card: &Card| card.state == record.state && origins::is_the_same(record, &card.body);
+        if existing.is_none() && others.iter().any(says_it) {
+            self.report.unchanged += 1;
+            return Ok(());
+        }
+        let file = self.origins.source_file(record, snapshot)?;
+        draft.body.imported = Some(Imported {
+            batch: self.batch,
+            digest,
+            state: record.state,
+            links: draft.links.clone(),
+            file,
+        });
         let authority = record.authority.min(self.actor.authority());
         match &existing {
             Some(card)
@@ -90,12 +127,17 @@ impl<'a> Import<'a> {
                 );
                 return Ok(());
             }
+            None if self.cannot_recognise => {
+                let reason = "it could be a record that was forgotten on another machine, whose salt is not here. If none of \
+                    the new records is, import them with --include-forgotten";
+                self.skip(record, reason.into());
+                return Ok(());
+            }
+            None => self.warn_of_shared_key(record, &others),
             _ => {}
         }
         draft.authority = Some(authority);
         draft.body.git.clone_from(&self.git);
-        draft.body.imported =
-            Some(Imported { batch: self.batch, digest, state: record.state, links: draft.links.clone() });
         if let Some(card) = &existing {
             self.keep_what_was_decided_here(card, &mut draft, snapshot)?;
         }
@@ -139,13 +181,17 @@ impl<'a> Import<'a> {
         let mut links = Vec::new();
         for (kind, key) in &record.links {
             let by_id = key.parse().ok().map(|id| snapshot.card(id)).transpose()?.flatten();
-            let by_key = snapshot.find(&Lookup::Key(stored_form(key)), State::ALL, 1)?.pop();
-            match by_key.or(by_id.map(|card| card.id)) {
-                Some(to) => links.push(Link { to, kind: *kind }),
-                None => self.warn(
-                    record,
-                    &format!("it {kind} `{key}`, which is not in the memory; the link is left out"),
-                ),
+            let Keyed { own, others } = self.origins.find(record, key, snapshot)?;
+            let problem = match others.len() {
+                0 | 1 => "is not in the memory",
+                _ => "several other files use as a key",
+            };
+            let only = others.first().filter(|_| others.len() == 1).cloned();
+            match own.or(only).or(by_id) {
+                Some(to) => links.push(Link { to: to.id, kind: *kind }),
+                None => {
+                    self.warn(record, &format!("it {kind} `{key}`, which {problem}; the link is left out"))
+                }
             }
         }
         // A file outside the workspace is imported, but cannot be evidence.
@@ -179,10 +225,10 @@ impl<'a> Import<'a> {
         })
     }
 
-    /// The card that the record already has: by its key, as a renamed file, or by its words.
+    /// The card that the record has though its key finds none: as a renamed file, or by its words.
     fn existing(&self, draft: &Draft, snapshot: &Snapshot) -> Result<Option<Card>> {
         let body = &draft.body;
-        let Some(key) = &body.key else {
+        if body.key.is_none() {
             let alike = snapshot.load(
                 &Lookup::Wording(stored_wording(body)),
                 State::ALL,
@@ -203,9 +249,6 @@ impl<'a> Import<'a> {
             let undated =
                 || alike().find(|card| card.body.date.is_none() && card.body.import() != Some(self.batch));
             return Ok(same_day.or_else(undated).cloned());
-        };
-        if let Some(card) = snapshot.load(&Lookup::Key(stored_form(key)), State::ALL, 1)?.pop() {
-            return Ok(Some(card));
         }
         let Some((root, file)) = self.memory.root().zip(body.evidence.first()) else { return Ok(None) };
         let same_content =
@@ -221,9 +264,10 @@ impl<'a> Import<'a> {
         if !self.guards_forgotten {
             return Ok(false);
         }
-        for words in body.key.as_deref().map(stored_form).into_iter().chain([stored_wording(body)]) {
-            let lookup = Lookup::Fingerprint(fingerprint(&snapshot.head().ledger, &words));
-            if !snapshot.find(&lookup, &[State::Forgotten], 1)?.is_empty() {
+        // The first release knew a row by its key alone.
+        let names = body.source_name().into_iter().chain(body.key.clone());
+        for words in names.map(|name| stored_form(&name)).chain([stored_wording(body)]) {
+            if snapshot.forgotten_as(&words)?.is_some() {
                 return Ok(true);
             }
         }
@@ -336,6 +380,23 @@ impl<'a> Import<'a> {
         });
     }
 
+    fn warn_of_shared_key(&mut self, record: &Record, others: &[Card]) {
+        let Some(other) = others
+            .iter()
+            .find(|card| !card.is_withdrawn())
+            .filter(|_| self.warned.insert(record.origin.clone()))
+        else {
+            return;
+        };
+        let from = origins::file_of(other).map(|file| format!(" from {}", file.path)).unwrap_or_default();
+        let warning = format!(
+            "card {}{from} has this key too but says something else, so it was left as it is and this is a new card. \
+             If this replaces it, link the two with `supersedes`",
+            other.id
+        );
+        self.warn(record, &warning);
+    }
+
     fn warn(&mut self, record: &Record, warning: &str) {
         self.report.warnings.push(format!("{}: {warning}", name_of(record)));
     }
@@ -368,7 +429,7 @@ fn name_of(record: &Record) -> String {
 }
 
 /// Credentials are redacted on the way in, so that is the form in which a card is found again.
-fn stored_form(words: &str) -> String {
+pub fn stored_form(words: &str) -> String {
     secrets::redact(words).text.into_owned()
 }
 

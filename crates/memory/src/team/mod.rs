@@ -5,6 +5,7 @@
 
 mod client;
 mod outbox;
+mod refusals;
 mod relay;
 mod remote;
 mod serving;
@@ -14,6 +15,7 @@ mod tests;
 mod wire;
 
 pub use outbox::Waiting;
+pub use refusals::{Refusal, has_unseen_refusals};
 pub(crate) use relay::Relay;
 pub use remote::Remote;
 pub(crate) use remote::{follows_a_server, servers_events};

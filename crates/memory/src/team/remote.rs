@@ -22,7 +22,7 @@ const FRESHNESS: &str = "synced.json";
 /// The server that a memory follows.
 pub struct Remote<'a> {
     pub(super) memory: &'a Memory,
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     settings: Settings,
 }
 
@@ -129,7 +129,13 @@ impl Remote<'_> {
     pub fn replica(&self) -> Result<Replica> {
         let Freshness { synced, problem } = self.freshness();
         let age_seconds = self.memory.now().duration_since(synced).as_secs().try_into().unwrap_or(0);
-        Ok(Replica { synced, age_seconds, pending: self.outbox().letters()?.len(), problem })
+        Ok(Replica {
+            synced,
+            age_seconds,
+            pending: self.outbox().letters()?.len(),
+            refused: self.unseen_refusals(),
+            problem,
+        })
     }
 
     pub fn waiting(&self) -> Result<Vec<Waiting>> {
@@ -142,7 +148,7 @@ impl Remote<'_> {
         let mut letters = self.outbox().letters()?;
         letters.retain(|letter| !proposal.is_empty() && letter.id.to_string().starts_with(proposal));
         match letters.as_slice() {
-            [letter] => letter.remove(),
+            [letter] => letter.remove().map(|()| self.unmark(letter.id)),
             _ => Err(Error::new(
                 ErrorKind::NotFound,
                 "that ID does not name one waiting write; `memcourt remote` lists them",

@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use memcourt_core::history::EventView;
 use memcourt_core::ledger::{Act, Entry, Event, Head, Verifier};
-use memcourt_core::{Actor, Door, Nonce, Proposal, PublicKey, limits};
+use memcourt_core::{Actor, Cards, Door, Nonce, Proposal, PublicKey, limits};
 use memcourt_store::{Location, Snapshot, Store, Upstream};
 
 use super::{Parcel, Receipt, WirePage};
@@ -47,8 +47,10 @@ impl Projection {
 
 impl Memory {
     /// The events after `after`, for a replica.
-    pub fn page(&self, after: u64) -> Result<WirePage> {
-        Ok(self.store.read()?.page(after, PAGE_BYTES)?.into())
+    pub fn page(&self, after: u64, with_salts: bool) -> Result<WirePage> {
+        let snapshot = self.store.read()?;
+        let salts = if with_salts { snapshot.salts()? } else { Vec::new() };
+        Ok(WirePage { salts, ..snapshot.page(after, PAGE_BYTES)?.into() })
     }
 
     /// Rules on a laptop's proposals, each once however often it is sent. `bearer` is the token's holder.
@@ -74,6 +76,7 @@ impl Memory {
             ));
         }
         let mut receipt = Receipt::default();
+        let forgets = proposals.iter().any(|proposal| proposal.action.act() == Act::Forget);
         for mut proposal in proposals {
             if sitting.writer.earlier_ruling(proposal.id)?.is_some() {
                 continue;
@@ -87,7 +90,12 @@ impl Memory {
             receipt.handed_off.extend(finished.map(|handoff| handoff.session.unwrap_or_default()));
         }
         receipt.also_in = std::mem::take(&mut sitting.also_in);
-        sitting.commit().map(|()| receipt)
+        sitting.commit()?;
+        if forgets {
+            // The sender could do nothing about this machine's files, and the next `forget` here reports them.
+            self.erase_from_copies().ok();
+        }
+        Ok(receipt)
     }
 
     /// Records that `next` signs from now on.
@@ -147,6 +155,14 @@ impl Knowledge<'_> {
         // Whatever has become of the card, whoever asked for its erasure still wants it gone.
         if proposal.action.act() == Act::Forget {
             return Ok(());
+        }
+        let text = proposal
+            .action
+            .draft()
+            .filter(|_| proposal.action.act() == Act::Remember)
+            .map(|draft| draft.body.wording());
+        if let Some(erased) = text.map(|text| cards.forgotten_as(&text)).transpose()?.flatten() {
+            proposal.is_deferred |= cards.require(erased)?.version.seq > base;
         }
         for card in sitting.judge(actor, proposal.clone())?.cards {
             if !(base + 1..=self.start.seq).contains(&card.version.seq) {

@@ -1,5 +1,6 @@
 //! Sends a laptop's writes to the server, and brings its events back.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -7,7 +8,7 @@ use memcourt_core::court::screen;
 use memcourt_core::history::EventView;
 use memcourt_core::ledger::{Act, Head};
 use memcourt_core::policy::Policy;
-use memcourt_core::{Actor, Door, Nonce, Proposal};
+use memcourt_core::{Actor, CardId, Cards, Door, EventId, Nonce, Proposal, State};
 use serde::Serialize;
 use serde_json::{Value, json};
 use ureq::http::Method;
@@ -15,7 +16,7 @@ use ureq::http::Method;
 use super::client::{BRIEF, Client};
 use super::outbox::Letter;
 use super::remote::page;
-use super::{Parcel, Receipt, Remote};
+use super::{Parcel, Receipt, Refusal, Remote, WirePage};
 use crate::{Error, ErrorKind, Home, Memory, Result, Ruling, Workspace};
 
 const REFRESH: Duration = Duration::from_secs(10);
@@ -27,19 +28,15 @@ pub struct Synced {
     pub received: u64,
     /// On the writes that had been waiting.
     pub rulings: Vec<Ruling>,
-    /// Writes that the server would not put to its guard. They stay in the outbox.
+    /// Writes that did not go as asked, now or at an earlier sync, and that no person has seen.
     pub refused: Vec<Refusal>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Refusal {
-    pub proposal: Nonce,
-    pub reason: String,
 }
 
 /// One exchange with the server, in progress.
 #[derive(Default)]
 struct Exchange {
+    /// The write whose sender is waiting for the outcome.
+    awaited: Option<Nonce>,
     received: u64,
     /// The writes that may have reached the server's guard.
     sent: Vec<Nonce>,
@@ -53,12 +50,10 @@ impl Remote<'_> {
         let mut exchange = Exchange::default();
         self.exchange(&mut exchange)?;
         let rulings = exchange.receipts.iter().map(|(id, receipt)| self.ruling(*id, receipt));
-        let refused =
-            exchange.refused.iter().map(|(id, error)| Refusal { proposal: *id, reason: error.to_string() });
         Ok(Synced {
             received: exchange.received,
             rulings: rulings.collect::<Result<_>>()?,
-            refused: refused.collect(),
+            refused: self.refusals()?,
         })
     }
 
@@ -66,12 +61,15 @@ impl Remote<'_> {
     /// so that no door can show it as a ruling.
     pub(crate) fn submit(&self, actor: &Actor, mut proposal: Proposal) -> Result<Ruling> {
         let (id, secrets) = (proposal.id, screen(&mut proposal).map_err(Error::invalid)?);
+        if proposal.action.act() == Act::Forget {
+            self.check_as_seen(&std::mem::take(&mut proposal.saw))?;
+        }
         let base = self.memory.store.read()?.head();
         let letter = self.outbox().post(id, self.parcel(actor, base, vec![proposal])?)?;
         if actor.door() == Door::Hook {
             return Err(pending(id, "hooks do not use the network"));
         }
-        let mut exchange = Exchange::default();
+        let mut exchange = Exchange { awaited: Some(id), ..Exchange::default() };
         let failure = match self.exchange(&mut exchange) {
             Err(error) if error.kind() == ErrorKind::Unreachable => {
                 return Err(pending(id, "the server cannot be reached"));
@@ -94,6 +92,7 @@ impl Remote<'_> {
             exchange.receipts.into_iter().find(|(ruled, _)| *ruled == id).map(|(_, receipt)| receipt);
         let mut ruling = self.ruling(id, &receipt.unwrap_or_default())?;
         if ruling.record.act == Act::Forget && ruling.is_accepted() {
+            ruling.notices.extend(self.memory.erase_from_copies()?);
             self.memory.store.confirm_erasure()?;
         }
         if !secrets.is_empty() {
@@ -102,6 +101,23 @@ impl Remote<'_> {
                 .push(format!("Credentials were redacted before it was sent: {}.", secrets.join(", ")));
         }
         Ok(ruling)
+    }
+
+    /// A `forget` is held to what was shown now, and not when it arrives: by then only its erasure matters.
+    fn check_as_seen(&self, saw: &BTreeMap<CardId, EventId>) -> Result<()> {
+        let snapshot = self.memory.store.read()?;
+        for (id, seen) in saw {
+            if let Some(card) = snapshot.card(*id)?.filter(|card| card.version.event != *seen) {
+                let now = card.body.headline();
+                return Err(Error::new(
+                    ErrorKind::Outdated,
+                    format!(
+                        "card {id} has changed since it was shown, so nothing was erased. It now says: {now}"
+                    ),
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// [`Memory::apply_policy`] on a laptop.
@@ -159,6 +175,9 @@ impl Remote<'_> {
                     delivered.push(letter);
                 }
                 Err(error) if matches!(error.kind(), ErrorKind::Refused | ErrorKind::Invalid) => {
+                    if exchange.awaited != Some(letter.id) {
+                        self.turned_away(&letter, &error)?;
+                    }
                     exchange.refused.push((letter.id, error));
                 }
                 Err(error) => return Err(error),
@@ -169,22 +188,45 @@ impl Remote<'_> {
         }
         // Only a signed ruling in the replica, and no reply, takes a write out of the outbox.
         for letter in delivered {
-            if self.memory.store.read()?.ruling_on(letter.id)?.is_some() {
+            let ruled = self.memory.store.read()?.ruling_on(letter.id)?;
+            if let Some(event) = ruled {
+                if exchange.awaited != Some(letter.id) {
+                    self.mark_if_refused(letter.id, &self.memory.report(&event, &[])?)?;
+                }
                 letter.remove()?;
             }
         }
         Ok(())
     }
 
+    /// The write stays in the outbox, unless it is about a card that has been forgotten, whose words it may hold.
+    fn turned_away(&self, letter: &Letter, error: &Error) -> Result<()> {
+        self.mark(letter.id, &error.to_string())?;
+        let about = letter
+            .waiting()
+            .ok()
+            .flatten()
+            .map(|write| Ok::<_, Error>(self.memory.store.read()?.card(write.card)?));
+        match about.transpose()?.flatten() {
+            Some(card) if card.state == State::Forgotten => letter.remove(),
+            _ => Ok(()),
+        }
+    }
+
     pub(super) fn pull(&self, client: &Client) -> Result<u64> {
         let started = self.memory.now();
         let ours = self.memory.store.read()?.head().seq;
         // The first page is fetched before the store is locked, so that waiting for a server that is away holds no one up.
-        let pulled = page(client, ours).and_then(|first| {
-            let mut first = Some(first);
+        let pulled = client.get::<WirePage>(&format!("ledger?after={ours}")).and_then(|wire| {
+            let mut first = Some(wire.read()?);
             let mut feed =
                 |after| first.take().filter(|_| after == ours).map_or_else(|| page(client, after), Ok);
-            self.memory.store.follow(&mut feed, self.memory.signer()?)
+            let received = self.memory.store.follow(&mut feed, self.memory.signer()?)?;
+            self.memory.store.read()?.add_salts(&wire.salts)?;
+            if received > 0 && self.memory.store.read()?.has_forgotten_since(ours)? {
+                self.memory.erase_from_copies()?;
+            }
+            Ok(received)
         });
         let noted = self.note(started, pulled.as_ref().err());
         pulled.and_then(|received| noted.map(|()| received))

@@ -13,7 +13,7 @@ fn source(after_two_cards: impl FnOnce(&Memory)) -> Memory {
     after_two_cards(&memory);
     let amendment = crate::Amendment { text: Some("The vault is downstairs.".into()), ..Default::default() };
     memory.amend(&person, id.as_str(), amendment, "Moved").unwrap();
-    memory.act(&person, id.as_str(), |card| Action::Forget { card }, "Private").unwrap();
+    memory.act(&person, id.as_str(), Action::forget, "Private").unwrap();
     memory
 }
 

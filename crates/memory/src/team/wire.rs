@@ -1,7 +1,7 @@
 //! What a laptop and its server say to each other.
 
 use jiff::Timestamp;
-use memcourt_core::ledger::{Head, read_line, write_line};
+use memcourt_core::ledger::{Head, LineMarks, read_line, write_line};
 use memcourt_core::{Actor, CardId, GroupId, Nonce, Proposal};
 use memcourt_store::Page;
 use serde::{Deserialize, Serialize};
@@ -40,11 +40,18 @@ pub struct Receipt {
 pub struct WirePage {
     pub head: Head,
     pub lines: Vec<String>,
+    /// For a token that may write: the salts by which its imports recognise what was forgotten.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub salts: Vec<Nonce>,
 }
 
 impl From<Page> for WirePage {
     fn from(Page { head, events }: Page) -> Self {
-        Self { head, lines: events.iter().map(|event| write_line(event, false)).collect() }
+        Self {
+            head,
+            lines: events.iter().map(|event| write_line(event, LineMarks::default())).collect(),
+            salts: Vec::new(),
+        }
     }
 }
 

@@ -41,7 +41,8 @@ struct After {
 #[utoipa::path(get, path = "/ledger", tag = "team", security(("token" = ["reader"])), params(After),
     responses((status = OK, description = "The ledger's `head`, and `lines` as in an export", body = Object)))]
 async fn ledger(caller: Caller, Query(After { after }): Query<After>) -> Reply<Json<WirePage>> {
-    caller.read(move |memory| memory.page(after)).await.map(Json)
+    let may_write = caller.role >= Role::Agent;
+    caller.read(move |memory| memory.page(after, may_write)).await.map(Json)
 }
 
 /// Rule on a laptop's proposals, each once; `memcourt sync` calls this

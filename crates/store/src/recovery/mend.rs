@@ -6,25 +6,20 @@ use std::sync::Arc;
 
 use memcourt_core::card::Version;
 use memcourt_core::court::entomb;
-use memcourt_core::ledger::{Act, BlobRef, Entry, Envelope};
-use memcourt_core::{Card, CardId, Digest, EventId, State};
-use rusqlite::OptionalExtension;
+use memcourt_core::ledger::{Act, Entry};
+use memcourt_core::{Body, Card, CardId, Digest, EventId, State};
 use serde::de::DeserializeOwned;
 
 use super::pool::{Line, Pool};
 use super::{Losses, Recovery};
-use crate::{Result, Snapshot, Writer, erasure_log};
+use crate::erasure::fingerprints::salt_of;
+use crate::erasure::log;
+use crate::erasure::repeat::{Forgotten, latest};
+use crate::{Result, Writer};
 
 /// Keeps an event well within what a line of an export may hold.
 const CARDS_PER_EVENT: usize = 200;
 const TEXT_BYTES_PER_EVENT: usize = 4 << 20;
-
-/// What was forgotten, by events that the ledger may lack.
-#[derive(Default)]
-struct Forgotten {
-    tombstones: BTreeMap<CardId, Card>,
-    blobs: BTreeSet<BlobRef>,
-}
 
 /// With `carries`, cards are taken as the store's events outside the line left them.
 pub(super) fn mend(
@@ -33,6 +28,7 @@ pub(super) fn mend(
     pool: &Pool,
     line: &Line,
     carries: bool,
+    mut forgotten: Forgotten,
     losses: &mut Losses,
 ) -> Result<()> {
     let entry = |act, reason: &str| {
@@ -40,8 +36,7 @@ pub(super) fn mend(
         entry.note.reason = Some(reason.to_owned());
         entry
     };
-    let mut forgotten = Forgotten::default();
-    erasure_log::read(recovery.location, line.ledger)?.iter().for_each(|envelope| forgotten.add(envelope));
+    log::read(recovery.location, line.ledger)?.iter().for_each(|envelope| forgotten.add(envelope));
     let (mut cards, mut settings) = (BTreeMap::new(), BTreeMap::new());
     pool.each_stray(line, |event| {
         let envelope = &event.envelope;
@@ -66,11 +61,8 @@ pub(super) fn mend(
     losses.carried = cards.values().filter(|card| !card.body.text.is_empty()).count();
 
     let snapshot = &writer.snapshot;
-    for id in forgotten.tombstones.keys() {
-        if latest(snapshot, *id)?.is_none_or(|card| card.state != State::Forgotten) {
-            losses.forgotten.push(*id);
-        }
-    }
+    snapshot.add_salts(&[salt_of(recovery.signer, snapshot.head.ledger)])?;
+    losses.forgotten = forgotten.outstanding(snapshot)?;
     for blob in &line.lost {
         let event = snapshot.event(blob.seq)?;
         for id in event.envelope.changes.iter().map(|change| change.card) {
@@ -81,10 +73,18 @@ pub(super) fn mend(
     }
     let ids: BTreeSet<CardId> = cards.keys().copied().collect();
     for card in cards.values_mut() {
-        let is_forgotten = forgotten.tombstones.contains_key(&card.id);
+        let is_forgotten = forgotten.holds(card.id);
         losses.lost.extend((is_wordless(card) && !is_forgotten).then_some(card.id));
         if is_wordless(card) || is_forgotten {
-            entomb(card, &snapshot.head.ledger);
+            card.fingerprints = snapshot.fingerprints(std::slice::from_ref(card), recovery.signer)?;
+            entomb(card);
+        }
+        // The version that held its topic may be among those that are left behind.
+        if let Some(source) = card.body.topic_from {
+            let holder: Option<Body> =
+                content(pool, Some(source.body.hash).filter(|_| !forgotten.holds(source.card)))?;
+            (card.body_mut().topic, card.body_mut().topic_from) =
+                (holder.and_then(|holder| holder.topic), None);
         }
         for link in std::mem::take(&mut card.links) {
             if ids.contains(&link.to) || latest(snapshot, link.to)?.is_some() {
@@ -127,52 +127,12 @@ pub(super) fn mend(
     for setting in settings.values() {
         writer.append(setting, (recovery.stamp)()?)?;
     }
-    let (cards, erases) = forgotten.outstanding(&writer.snapshot, &losses.forgotten)?;
-    if !cards.is_empty() || !erases.is_empty() {
-        let forgetting = Entry { cards, erases, ..entry(Act::Forget, "Forgotten again after a restore.") };
+    if let Some(forgetting) =
+        forgotten.entry(&writer.snapshot, &losses.forgotten, &[], (recovery.actor, recovery.signer))?
+    {
         writer.append(&forgetting, (recovery.stamp)()?)?;
     }
     Ok(())
-}
-
-impl Forgotten {
-    fn add(&mut self, envelope: &Envelope) {
-        if envelope.act == Act::Forget {
-            self.blobs.extend(&envelope.erases);
-            for change in &envelope.changes {
-                self.tombstones
-                    .insert(change.card, envelope.card(EventId::default(), change, Arc::default()));
-            }
-        }
-    }
-
-    /// The tombstones of `ids`, and every blob that they, or the recorded erasures, call for.
-    fn outstanding(mut self, snapshot: &Snapshot, ids: &[CardId]) -> Result<(Vec<Card>, Vec<BlobRef>)> {
-        let mut erasure = snapshot.erasure_of(ids)?;
-        let mut blobs: BTreeSet<BlobRef> = erasure.blobs.into_iter().collect();
-        blobs.extend(snapshot.notes_dismissed_for_any(&ids.iter().copied().collect())?);
-        for blob in self.blobs.iter().filter(|blob| blob.seq <= snapshot.head.seq) {
-            blobs.extend(snapshot.event(blob.seq)?.blob(blob.hash).map(|_| blob));
-        }
-        let mut cards = Vec::new();
-        for recorded in ids.iter().filter_map(|id| self.tombstones.remove(id)) {
-            let mut known_by = erasure.fingerprints.remove(&recorded.id).unwrap_or_default();
-            known_by.extend(&recorded.fingerprints);
-            // A card that the ledger never had still gets a tombstone, so that no import brings it back.
-            let unknown = Card { links: Vec::new(), version: Version::default(), ..recorded };
-            let mut card = latest(snapshot, unknown.id)?.unwrap_or(unknown);
-            entomb(&mut card, &snapshot.head.ledger);
-            cards.push(Card { fingerprints: known_by.into_iter().collect(), ..card });
-        }
-        Ok((cards, blobs.into_iter().collect()))
-    }
-}
-
-/// A card as it stands, even if its words are lost.
-fn latest(snapshot: &Snapshot, id: CardId) -> Result<Option<Card>> {
-    let mut select = snapshot.db().prepare_cached("SELECT seq FROM cards WHERE id = ?")?;
-    let seq = select.query_row([id.as_str()], |row| row.get(0)).optional()?;
-    seq.map(|seq| snapshot.version(id, seq)).transpose()
 }
 
 fn is_wordless(card: &Card) -> bool {

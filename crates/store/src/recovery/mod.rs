@@ -12,7 +12,7 @@ mod salvage;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use memcourt_core::ledger::{Act, Chain, Entry, Event, EventRef, Head, Signer, Stamp, Summary, Verifier};
+use memcourt_core::ledger::{Act, Chain, CopyLine, Entry, EventRef, Head, Signer, Stamp, Summary, Verifier};
 use memcourt_core::{Actor, CardId, Nonce, PublicKey};
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
@@ -21,14 +21,16 @@ use self::aside::Aside;
 pub(crate) use self::aside::set_aside_from;
 use self::pool::{Line, Pool};
 use self::salvage::Condition;
+use crate::erasure::purge;
+use crate::erasure::repeat::Forgotten;
 use crate::projection::Projector;
 use crate::snapshot::Transaction;
 use crate::trust::Trust;
-use crate::{Error, ErrorKind, Location, Result, Snapshot, Store, Writer, audit, purge, schema, writer};
+use crate::{Error, ErrorKind, Location, Result, Snapshot, Store, Writer, audit, schema, writer};
 
 /// A whole ledger from elsewhere.
 pub struct Replacement<'a> {
-    pub events: &'a mut dyn Iterator<Item = Result<Event>>,
+    pub events: &'a mut dyn Iterator<Item = Result<CopyLine>>,
     pub role: Role,
 }
 
@@ -73,6 +75,12 @@ pub struct Losses {
     pub forgotten: Vec<CardId>,
 }
 
+/// What is known to have happened beyond the events that are kept.
+struct Gaps {
+    abandoned: Option<EventRef>,
+    forgotten: Forgotten,
+}
+
 impl Recovery<'_> {
     /// A crash at any point leaves all that there was, in the database or set aside, for the next run.
     pub fn run(&self, replacement: Option<Replacement>) -> Result<Recovered> {
@@ -81,7 +89,9 @@ impl Recovery<'_> {
         let (last_seen, floor) = (self.last_stored(), self.floor(&trust));
         let pool = Pool::create(&aside.scratch().join("pool.db"))?;
         let role = replacement.as_ref().map(|replacement| replacement.role);
-        let copy = replacement.map(|replacement| fill(&pool, replacement.events)).transpose()?;
+        let mut forgotten = Forgotten::default();
+        let copy =
+            replacement.map(|replacement| fill(&pool, replacement.events, &mut forgotten)).transpose()?;
         let replaced =
             floor.filter(|floor| copy.as_ref().is_some_and(|copy| copy.head.ledger != floor.ledger));
         if replaced.is_some() && (role == Some(Role::Server) || !self.is_blank()) {
@@ -136,8 +146,14 @@ impl Recovery<'_> {
             aside.keep((self.stamp)()?.now)?;
         }
         let store = self.open(condition, last_seen)?;
-        let (summary, losses) =
-            self.rewrite(&store, &pool, &line, abandoned, role, last_seen.filter(|_| condition.is_sound()))?;
+        let (summary, losses) = self.rewrite(
+            &store,
+            &pool,
+            &line,
+            Gaps { abandoned, forgotten },
+            role,
+            last_seen.filter(|_| condition.is_sound()),
+        )?;
         // Only now: until the head moves, a half-finished recovery still fails verification.
         trust.clear_head()?;
         trust.record_head(summary.head, self.signer)?;
@@ -183,7 +199,7 @@ impl Recovery<'_> {
         store: &Store,
         pool: &Pool,
         line: &Line,
-        abandoned: Option<EventRef>,
+        Gaps { abandoned, forgotten }: Gaps,
         role: Option<Role>,
         last_seen: Option<u64>,
     ) -> Result<(Summary, Losses)> {
@@ -209,7 +225,15 @@ impl Recovery<'_> {
         if role == Some(Role::Server) {
             store.set_replica(true)?;
         } else {
-            mend::mend(self, &mut writer, pool, line, role != Some(Role::EarlierState), &mut losses)?;
+            mend::mend(
+                self,
+                &mut writer,
+                pool,
+                line,
+                role != Some(Role::EarlierState),
+                forgotten,
+                &mut losses,
+            )?;
         }
         writer.index()?;
         let summary = audit::verify(&writer.snapshot)?;
@@ -226,12 +250,19 @@ impl Recovery<'_> {
     }
 }
 
-fn fill(pool: &Pool, events: &mut dyn Iterator<Item = Result<Event>>) -> Result<Summary> {
+fn fill(
+    pool: &Pool,
+    lines: &mut dyn Iterator<Item = Result<CopyLine>>,
+    forgotten: &mut Forgotten,
+) -> Result<Summary> {
     let mut chain = Chain::default();
-    for event in events {
-        let event = event?;
-        chain.push(&event)?;
-        pool.add_copied(&event)?;
+    for line in lines {
+        let line = line?;
+        chain.push_line(&line)?;
+        match line {
+            CopyLine::Event(event) => pool.add_copied(&event)?,
+            CopyLine::Later(event) => forgotten.add(&event.envelope),
+        }
     }
     Ok(chain.finish()?)
 }

@@ -91,7 +91,10 @@ impl Hear {
 
         let audit = signer.map(|signer| hearing.audit(&signer)).transpose()?;
         if let Some((path, audit)) = self.output.as_ref().zip(audit.as_ref()) {
-            files::replace(path, format!("{}\n", audit.to_json()).as_bytes())?;
+            let content = format!("{}\n", audit.to_json()).into_bytes();
+            memory
+                .as_ref()
+                .map_or_else(|| files::replace(path, &content), |memory| memory.save_audit(path, &content))?;
         }
         context.out.show(&audit, |page| render::hearing::ending(page, &hearing, self.output.as_deref()))?;
         hearing.error.iter().for_each(|failure| complain(&failure.message));

@@ -7,7 +7,7 @@ mod remote;
 mod workspaces;
 
 use clap::Subcommand;
-pub use remote::freshness;
+pub use remote::{freshness, tell_of_refusals};
 
 use crate::context::Context;
 use crate::failure::Outcome;

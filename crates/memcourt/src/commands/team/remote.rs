@@ -1,9 +1,9 @@
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 
 use clap::{Args, Subcommand};
 use memcourt_core::resolve::Replica;
-use memcourt_memory::team::Synced;
-use memcourt_memory::{Error, Home, Memory, Result, Workspace, require_person};
+use memcourt_memory::team::{Refusal, Synced, has_unseen_refusals};
+use memcourt_memory::{Error, Home, Memory, Result, Ruling, Workspace, require_person};
 use serde_json::json;
 
 use crate::commands::arguments;
@@ -70,7 +70,9 @@ impl Remote {
 
 impl Sync {
     pub fn run(self, context: &Context) -> Outcome {
-        let synced = context.memory()?.require_remote()?.sync()?;
+        let memory = context.memory()?;
+        let remote = memory.require_remote()?;
+        let synced = remote.sync()?;
         context.out.show(&synced, |page| {
             let received = if synced.received == 0 {
                 "nothing new".into()
@@ -80,7 +82,9 @@ impl Sync {
             page.line(0, [Tone::Good.of("Synced: "), Tone::Plain.of(format_args!("{received}."))]);
             deliveries(page, &synced);
         })?;
-        let all_taken = synced.refused.is_empty() && synced.rulings.iter().all(|ruling| ruling.is_accepted());
+        remote.mark_seen(&context.actor, synced.refused.iter().map(|refusal| refusal.proposal));
+        let is_held = |refusal: &Refusal| refusal.ruling.as_ref().is_some_and(|ruling| ruling.is_accepted());
+        let all_taken = synced.refused.iter().all(is_held);
         Ok(if all_taken { Exit::Done } else { Exit::No })
     }
 }
@@ -130,9 +134,8 @@ fn show(context: &Context, memory: &Memory) -> Outcome {
         })?;
         return Ok(Exit::Done);
     };
-    let (replica, waiting) = (remote.replica()?, remote.waiting()?);
-    let value =
-        json!({ "remote": remote.url(), "role": remote.role(), "replica": replica, "pending": waiting });
+    let (replica, waiting, refused) = (remote.replica()?, remote.waiting()?, remote.refusals()?);
+    let value = json!({ "remote": remote.url(), "role": remote.role(), "replica": replica, "pending": waiting, "refused": refused });
     context.out.show(&value, |page| {
         page.line(
             0,
@@ -149,7 +152,9 @@ fn show(context: &Context, memory: &Memory) -> Outcome {
             let about = format!("  {} {}  {}", write.act, write.card, write.label);
             page.line(2, [Tone::Code.of(format_args!("{:.8}", write.proposal)), Tone::Plain.of(about)]);
         }
+        refusals(page, &refused);
     })?;
+    remote.mark_seen(&context.actor, refused.iter().map(|refusal| refusal.proposal));
     Ok(Exit::Done)
 }
 
@@ -162,16 +167,59 @@ pub fn freshness(page: &mut Page, replica: &Replica) {
 }
 
 fn deliveries(page: &mut Page, synced: &Synced) {
-    for ruling in &synced.rulings {
+    let is_refused = |ruling: &&Ruling| {
+        synced
+            .refused
+            .iter()
+            .any(|refusal| refusal.ruling.as_ref().is_some_and(|own| own.record.event == ruling.record.event))
+    };
+    for ruling in synced.rulings.iter().filter(|ruling| !is_refused(ruling)) {
         page.gap();
         render::event::ruling(page, ruling);
     }
-    for refusal in &synced.refused {
+    refusals(page, &synced.refused);
+}
+
+fn refusals(page: &mut Page, refused: &[Refusal]) {
+    for refusal in refused {
         page.gap();
-        page.line(0, [Tone::Bad.of("Not delivered: "), Tone::Plain.of(&refusal.reason)]);
-        page.advice(
-            0,
-            &format!("It stays in the outbox. To drop it: memcourt remote discard {:.8}", refusal.proposal),
-        );
+        match &refusal.ruling {
+            Some(ruling) => {
+                page.text(0, Tone::Bad, "A write that waited for the server was refused as it was made:");
+                render::event::ruling(page, ruling);
+            }
+            None => page.line(0, [Tone::Bad.of("Not delivered: "), Tone::Plain.of(&refusal.reason)]),
+        }
+        if refusal.waits {
+            page.advice(
+                0,
+                &format!(
+                    "It stays in the outbox. To drop it: memcourt remote discard {:.8}",
+                    refusal.proposal
+                ),
+            );
+        }
     }
+}
+
+/// After any command: tells a person, on standard error, of queued writes that were refused. Only a terminal
+/// shows that they have seen it.
+pub fn tell_of_refusals(context: &Context) -> Result<()> {
+    let Some(workspace) =
+        context.opened().filter(|workspace| context.actor.is_person() && has_unseen_refusals(workspace))
+    else {
+        return Ok(());
+    };
+    let memory = Memory::open(&workspace)?;
+    let (remote, mut page) = (memory.require_remote()?, Page::for_stderr());
+    let refused = remote.refusals()?;
+    refusals(&mut page, &refused);
+    if std::io::stderr().is_terminal() {
+        remote.mark_seen(&context.actor, refused.iter().map(|refusal| refusal.proposal));
+    } else {
+        page.gap();
+        page.advice(0, "This is repeated until it has been shown in a terminal, or by: memcourt sync");
+    }
+    std::io::stderr().write_all(page.finish().as_bytes()).ok();
+    Ok(())
 }

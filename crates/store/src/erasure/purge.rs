@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags};
 
-use crate::{Error, ErrorKind, Result, Snapshot, Store, erasure_log, schema};
+use crate::{Error, ErrorKind, Result, Snapshot, Store, schema};
 
 /// The hooks' database, beside the store. Its tables whose names begin with `scopes` hold cards' globs.
 pub const SESSIONS_FILE: &str = "sessions.db";
@@ -43,7 +43,7 @@ fn due(db: &Connection) -> Result<Option<u64>> {
 fn purge(store: &Store) -> Result<()> {
     // A server's cache is never restored, and no hook reads it.
     let location = store.location.as_ref().filter(|_| store.upstream.is_none());
-    location.map(|location| erasure_log::update(location, &store.db)).transpose()?;
+    location.map(|location| super::log::update(location, &store.db)).transpose()?;
     store.db.execute_batch("VACUUM")?;
     if store.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
         return Err(Error::new(ErrorKind::Busy, "another process is still reading"));

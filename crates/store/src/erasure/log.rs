@@ -4,8 +4,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use memcourt_core::Nonce;
 use memcourt_core::ledger::Envelope;
+use memcourt_core::{CardId, Nonce, State};
 use rusqlite::Connection;
 
 use crate::{Error, ErrorKind, Location, Result, files};
@@ -20,6 +20,20 @@ pub(crate) fn read(location: &Location, ledger: Nonce) -> Result<Vec<Envelope>> 
         Error::new(ErrorKind::Damaged, message)
     };
     lines(&path)?.iter().map(|line| serde_json::from_str(line).map_err(damaged)).collect()
+}
+
+impl Location {
+    /// Every card that was forgotten on this machine, in any memory. A card has the same ID in each.
+    pub fn cards_forgotten_anywhere(&self) -> Result<BTreeSet<CardId>> {
+        let files = std::fs::read_dir(&self.erasures).into_iter().flatten().flatten();
+        let mut cards = BTreeSet::new();
+        for ledger in files.filter_map(|file| file.file_name().to_str()?.strip_suffix(".jsonl")?.parse().ok())
+        {
+            let changes = read(self, ledger)?.into_iter().flat_map(|envelope| envelope.changes);
+            cards.extend(changes.filter(|change| change.state == State::Forgotten).map(|change| change.card));
+        }
+        Ok(cards)
+    }
 }
 
 /// Adds the erasures in `db` that are not on record yet.

@@ -1,0 +1,47 @@
+//! Where a card's words are, before they are erased.
+
+use memcourt_core::history::EventView;
+use memcourt_memory::Traces;
+
+use super::{card, clipped, event};
+use crate::page::{Page, Tone};
+
+/// All that is erased without a further question.
+pub fn going(page: &mut Page, traces: &Traces) {
+    page.heading("To be erased");
+    match &traces.card {
+        Some(shown) => card::row(page, 2, shown),
+        None => page.text(2, Tone::Plain, format_args!("The request that was refused as {}", traces.id)),
+    }
+    if !traces.going.is_empty() {
+        page.heading("With it go the words of these refused requests and reasons");
+        traces.going.iter().for_each(|going| request(page, going));
+    }
+    card::rows(page, "These lose the topic that they took from it", &traces.losing_topic);
+    if !traces.copies.is_empty() {
+        page.heading("It is also erased from");
+        traces.copies.iter().for_each(|path| page.text(2, Tone::Plain, path));
+    }
+}
+
+pub fn whole(page: &mut Page, traces: &Traces) {
+    going(page, traces);
+    card::rows(page, "These cards stay, unless you add --also ID", &traces.cards);
+    if !traces.reasons.is_empty() {
+        page.heading("These reasons share a word with it and stay, unless you add --also ID");
+        traces.reasons.iter().for_each(|reason| request(page, reason));
+    }
+}
+
+pub fn request(page: &mut Page, asked: &EventView) {
+    let about = asked
+        .subject
+        .filter(|_| !asked.changes.is_empty())
+        .map(|card| format!(" {card}"))
+        .unwrap_or_default();
+    let what = format!("{}{about}  {}", asked.act, event::values(&asked.requested));
+    page.hanging(2, Tone::Code.of(format_args!("{}  ", asked.event)), [Tone::Plain.of(clipped(&what, 240))]);
+    for why in asked.reason.as_deref().or_else(|| asked.requested.get("rationale")?.as_str()).iter() {
+        page.hanging(16, Tone::Faint.of("Why: "), [Tone::Plain.of(clipped(why, 240))]);
+    }
+}

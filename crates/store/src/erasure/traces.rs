@@ -1,0 +1,112 @@
+//! Searches all that the ledger holds for a forgotten card's words.
+
+use std::collections::{BTreeSet, HashSet};
+
+use memcourt_core::court::written_in;
+use memcourt_core::ledger::{BlobRef, Envelope, Note};
+use memcourt_core::traces::Vocabulary;
+use memcourt_core::{Action, Body, CardId, Draft, Verdict};
+
+use crate::schema::BLOBS_PER_EVENT;
+use crate::{Error, Result, Snapshot};
+
+/// More are not worth a person's look. Forgetting one of these brings up its own neighbours.
+const MOST_OFFERED: usize = 20;
+
+/// Where else some words are. Events are given by their `seq`.
+#[derive(Debug, Default)]
+pub struct Traces {
+    /// Requests that changed nothing. They are erased too, since nothing rests on them.
+    pub refused: Vec<u64>,
+    /// Events whose reasons repeat the words. They are erased too.
+    pub quoting: Vec<u64>,
+    /// Events whose reasons only share a word. They are kept unless a person says otherwise, as are other cards.
+    pub mentioning: Vec<u64>,
+    /// Other cards, the most alike first.
+    pub cards: Vec<CardId>,
+}
+
+impl Snapshot<'_> {
+    /// Looks through every blob but those that are `going` anyway.
+    pub fn traces_of(&self, vocabulary: &mut Vocabulary, going: &BTreeSet<BlobRef>) -> Result<Traces> {
+        let mut traces = Traces::default();
+        if vocabulary.is_empty() {
+            return Ok(traces);
+        }
+        let going = going.iter().map(|blob| super::row_of(self, *blob)).collect::<Result<HashSet<_>>>()?;
+        let (mut notes, mut bodies) = (Vec::new(), Vec::new());
+        let mut statement = self.db().prepare("SELECT id, content FROM blobs")?;
+        let mut rows = statement.query([])?;
+        while let Some(row) = rows.next()? {
+            let (id, content): (u64, _) = (row.get(0)?, row.get_ref(1)?.as_str().map_err(Error::damaged)?);
+            if going.contains(&Some(id)) {
+                continue;
+            }
+            if let Ok(Note { reason, request, branch, .. }) = serde_json::from_str(content) {
+                let written: Vec<String> =
+                    request.iter().flat_map(written_in).chain(reason).chain(branch).collect();
+                notes.extend(
+                    Some((id, vocabulary.overlap(&written))).filter(|(_, overlap)| !overlap.is_empty()),
+                );
+            } else if let Ok(body) = serde_json::from_str::<Body>(content) {
+                let rationale = body.rationale.clone().filter(|_| body.motion.is_some());
+                let written: Vec<String> =
+                    written_in(&request_for(body)).into_iter().chain(rationale).collect();
+                let overlap = vocabulary.overlap(&written);
+                vocabulary.count_as_remaining(&overlap);
+                bodies.extend((!overlap.is_empty()).then_some((id, overlap)));
+            }
+        }
+        // Only now is it known which words no other card holds.
+        for (id, overlap) in notes.iter().filter(|(_, overlap)| vocabulary.is_mentioned(overlap)) {
+            let seq = id / BLOBS_PER_EVENT;
+            match came_to_nothing(&self.event(seq)?.envelope) {
+                true => traces.refused.push(seq),
+                false if vocabulary.is_quoted(overlap) => traces.quoting.push(seq),
+                false => traces.mentioning.push(seq),
+            }
+        }
+        traces.mentioning.truncate(MOST_OFFERED);
+        let mut alike: Vec<_> =
+            bodies.iter().map(|(id, overlap)| (vocabulary.likeness(overlap), *id)).collect();
+        alike.sort_unstable_by(|a, b| b.cmp(a));
+        for (_, id) in alike.into_iter().take_while(|(likeness, _)| *likeness > 0) {
+            if traces.cards.len() == MOST_OFFERED {
+                break;
+            }
+            let event = self.event(id / BLOBS_PER_EVENT)?;
+            let owner =
+                event.envelope.blobs.get((id % BLOBS_PER_EVENT) as usize).and_then(|entry| entry.card);
+            traces.cards.extend(owner.filter(|card| !traces.cards.contains(card)));
+        }
+        Ok(traces)
+    }
+}
+
+/// A request on a branch changes no card either, but is what the branch consists of.
+fn came_to_nothing(envelope: &Envelope) -> bool {
+    let is_taken = envelope.guard.as_ref().is_some_and(|guard| guard.verdict != Verdict::Reject);
+    let is_request = envelope.proposal.is_some() && !envelope.act.bounds_a_branch();
+    is_request && envelope.changes.is_empty() && !(is_taken && envelope.branch().is_some())
+}
+
+pub(super) fn learn(vocabulary: &mut Vocabulary, request: &Action) {
+    let text = match request {
+        Action::Amend { patch, .. } => patch.text.as_ref(),
+        _ => request.draft().map(|draft| &draft.body.text),
+    };
+    text.into_iter().for_each(|text| vocabulary.add_statement(text));
+    written_in(request).iter().for_each(|written| vocabulary.add(written));
+}
+
+/// The request that holds a body's words. The text of a held request only describes it.
+pub(super) fn request_for(body: Body) -> Action {
+    match body.motion {
+        Some(motion) => *motion,
+        None => {
+            // A topic that it took is another card's word.
+            let topic = body.topic.clone().filter(|_| body.topic_from.is_none());
+            Action::Remember { draft: Draft { body: Body { topic, ..body }, ..Draft::default() } }
+        }
+    }
+}
