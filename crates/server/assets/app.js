@@ -1,7 +1,44 @@
-// The pages work without this. It adds single-key shortcuts, and shows a hearing turn by turn.
+// The pages work without this. It adds single-key shortcuts, shows a hearing turn by turn, gives the server the
+// browser's time zone, and keeps the sign-in for addresses that are typed or bookmarked.
 
 const TURN_PAUSE_MS = 450;
 const TYPING = "textarea, select, input:not([type=radio], [type=checkbox])";
+
+const PAGE_KEY = "k";
+const KEPT_KEY = "memcourt-page-key";
+
+const here = new URL(location.href);
+const drawn = document.querySelector("main")?.dataset;
+if (drawn?.offset) {
+  shareTimeZone(drawn.offset);
+  const key = here.searchParams.get(PAGE_KEY);
+  if (key) localStorage.setItem(KEPT_KEY, key);
+} else if (here.searchParams.has("next")) {
+  resumeSignIn(new URL(here.searchParams.get("next") ?? "", here));
+}
+
+/** Goes on to a page that was asked for without its key. A key that was just tried is not tried again. @param {URL} next */
+function resumeSignIn(next) {
+  const key = localStorage.getItem(KEPT_KEY);
+  if (!key || next.origin !== here.origin || next.searchParams.get(PAGE_KEY) === key) return;
+  next.searchParams.set(PAGE_KEY, key);
+  next.hash = here.hash;
+  location.replace(next);
+}
+
+/** Has the page drawn again if its days were counted in another zone. @param {string} used Such as +09:00. */
+function shareTimeZone(used) {
+  const east = -new Date().getTimezoneOffset();
+  const [hours, minutes] = [Math.trunc(Math.abs(east) / 60), Math.abs(east) % 60].map((n) => `${n}`.padStart(2, "0"));
+  const offset = `${east < 0 ? "-" : "+"}${hours}:${minutes}`;
+  const cookie = `memcourt-zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}|${offset}`;
+  const isSet = () => document.cookie.split("; ").includes(cookie);
+  if (isSet()) return;
+  // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS.
+  document.cookie = `${cookie}; Path=/; Max-Age=31536000; SameSite=Lax`;
+  // Reloading the reply to a form would send the form again.
+  if (isSet() && used !== offset && drawn?.method === "GET") location.reload();
+}
 
 /** A control with `data-key` answers to that key, unless the person is typing. */
 document.addEventListener("keydown", (event) => {

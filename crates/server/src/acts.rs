@@ -33,16 +33,14 @@ impl CardAct {
     }
 
     fn on(self, memory: &Memory, name: &str, plea: &Plea) -> Result<Action> {
-        // `why` also knows an event's ID, by which the words of a refused request are forgotten.
-        let card = if self == Self::Forget { memory.why(name)?.0 } else { memory.identify(name)? };
         Ok(match self {
-            Self::Adopt => Action::Adopt { card },
-            Self::Reject => Action::Reject { card },
-            Self::Reopen => Action::Reopen { card },
-            Self::Retire => Action::Retire { card },
+            Self::Adopt => Action::Adopt { card: memory.identify(name)? },
+            Self::Reject => Action::Reject { card: memory.identify(name)? },
+            Self::Reopen => Action::Reopen { card: memory.identify(name)? },
+            Self::Retire => Action::Retire { card: memory.identify(name)? },
             Self::Affirm if plea.evidence.is_empty() => memory.affirmation(name, plea.drift.as_deref())?,
             Self::Affirm => memory.affirmation_citing(name, &plea.evidence)?,
-            Self::Forget => Action::forget(card),
+            Self::Forget => memory.forgetting(name, &plea.also)?,
         })
     }
 }

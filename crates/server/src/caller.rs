@@ -38,6 +38,8 @@ pub struct Caller {
     pub workspace: String,
     /// What this caller's forms must send back.
     pub csrf: Digest,
+    /// For a signed-in browser: what its pages' addresses must carry.
+    pub page_key: Option<String>,
     pub memory: Arc<Pool>,
     /// The what-if branch that it reads and writes, in place of the main line.
     pub branch: Option<String>,
@@ -55,6 +57,8 @@ pub struct Plea {
     /// For an affirmation: the card's `drift` as it was shown, and anything to cite in place of its evidence.
     pub drift: Option<String>,
     pub evidence: Vec<String>,
+    /// For forgetting: other cards to erase, and events whose reasons to erase.
+    pub also: Vec<String>,
 }
 
 impl Caller {

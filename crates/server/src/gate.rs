@@ -177,7 +177,17 @@ pub fn holder(app: &App, token: Token, secret: &str) -> memcourt_memory::Result<
         Memories::Team(team) => team.pool(&workspace)?,
         Memories::PerVisitor(_) => return Ok(None),
     };
-    Ok(Some(Caller { role, id, member, workspace, csrf: csrf_for(secret), memory, branch: None, zone: None }))
+    Ok(Some(Caller {
+        role,
+        id,
+        member,
+        workspace,
+        csrf: csrf_for(secret),
+        page_key: None,
+        memory,
+        branch: None,
+        zone: None,
+    }))
 }
 
 pub fn csrf_for(secret: &str) -> Digest {

@@ -9,6 +9,8 @@ const FORM: (&str, &str) = ("content-type", "application/x-www-form-urlencoded")
 struct Visitor<'a> {
     server: &'a Running,
     cookie: String,
+    /// The query that every page's address carries.
+    key: String,
     csrf: String,
 }
 
@@ -19,20 +21,27 @@ impl<'a> Visitor<'a> {
         let welcome = server.send("GET", link, &[], "");
         let (cookie, attributes) = welcome.header("set-cookie").split_once(';').unwrap();
         assert!(attributes.contains("HttpOnly") && attributes.contains("SameSite"));
-        let mut visitor = Self { server, cookie: cookie.to_owned(), csrf: String::new() };
+        let key =
+            if welcome.status == 303 { welcome.header("location").trim_start_matches("/?") } else { "" };
+        let mut visitor =
+            Self { server, cookie: cookie.to_owned(), key: key.to_owned(), csrf: String::new() };
         visitor.csrf =
             visitor.get("/").text.split_once("name=\"csrf\" value=\"").unwrap().1.chars().take(64).collect();
         visitor
     }
 
     fn get(&self, path: &str) -> Reply {
-        self.server.send("GET", path, &[("cookie", &self.cookie)], "")
+        self.server.send("GET", &self.keyed(path), &[("cookie", &self.cookie)], "")
+    }
+
+    fn keyed(&self, path: &str) -> String {
+        format!("{path}{}{}", if path.contains('?') { '&' } else { '?' }, self.key)
     }
 
     fn post(&self, path: &str, form: &str) -> Reply {
         self.server.send(
             "POST",
-            path,
+            &self.keyed(path),
             &[("cookie", &self.cookie), FORM],
             &format!("csrf={}&{form}", self.csrf),
         )
@@ -78,17 +87,46 @@ fn every_page_needs_a_sign_in_and_every_form_its_proof() {
     ];
     for form in forms {
         server.send("POST", form, &[FORM], "text=a").has(401);
-        server.send("POST", form, &[("cookie", &visitor.cookie), FORM], "text=a&csrf=0").has(403);
+        server
+            .send("POST", &visitor.keyed(form), &[("cookie", &visitor.cookie), FORM], "text=a&csrf=0")
+            .has(403);
     }
     let upload = [("cookie", visitor.cookie.as_str()), ("content-type", "multipart/form-data; boundary=b")];
-    server.send("POST", "/import", &upload, "--b--\r\n").has(403);
+    server.send("POST", &visitor.keyed("/import"), &upload, "--b--\r\n").has(403);
     visitor.get("/api/v1/status").has(401);
     server.send("GET", "/sign-in", &[], "").has(200);
     server.send("GET", "/sign-in?code=wrong", &[], "").has(401);
     assert_eq!(project.json(&["status"])["events"], 2);
 
     visitor.post("/sign-out", "").has(303);
-    visitor.get("/").has(401);
+    assert!(visitor.get("/").has(303).header("location").starts_with("/sign-in"));
+}
+
+#[test]
+fn neither_half_of_a_sign_in_is_of_use_alone() {
+    let project = Project::new();
+    let card = project.remember(&["The office is in Leeds."]);
+    let server = Running::serving(&project);
+    let (visitor, other) = (Visitor::arriving(&server), Visitor::arriving(&server));
+    let secret = visitor.cookie.split_once('=').unwrap().1;
+    let (own_page, bearer) = (format!("{}/cards", server.url), format!("Bearer {secret}"));
+    let stolen = [("cookie", visitor.cookie.as_str()), ("referer", &own_page), FORM];
+    for page in ["/cards", "/export", "/cards?k=", &other.keyed("/cards"), &format!("/cards/{card}")] {
+        let reply = server.send("GET", page, &stolen, "").has(303);
+        let door = server.send("GET", reply.header("location"), &stolen, "").has(200).text;
+        assert!(
+            door.contains("Sign in to Memcourt") && !door.contains("Leeds") && !door.contains(&visitor.key)
+        );
+    }
+    server.send("POST", "/cards/new", &stolen, &format!("csrf={}&text=Planted", visitor.csrf)).has(401);
+    server.send("GET", "/api/v1/cards", &[("authorization", &bearer)], "").has(401);
+    server.send("GET", &format!("/sign-in?code={secret}"), &[], "").has(401);
+    server.send("GET", &visitor.keyed("/cards"), &[], "").has(401);
+
+    // A link on one of its pages carries the key as the referrer.
+    let from = visitor.keyed(&own_page);
+    let followed = server.send("GET", "/ledger", &[("cookie", &visitor.cookie), ("referer", &from)], "");
+    assert_eq!(followed.has(303).header("location"), visitor.keyed("/ledger"));
 }
 
 #[test]

@@ -265,7 +265,12 @@ fn a_sign_in_holds_on_every_server() {
     let cookie = signed_in.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap();
     let two = beside(&one);
     assert_eq!(
-        agent.get(format!("{}/cards", two.url)).header("cookie", cookie).call().unwrap().status(),
+        agent
+            .get(format!("{}{}", two.url, signed_in.headers()["location"].to_str().unwrap()))
+            .header("cookie", cookie)
+            .call()
+            .unwrap()
+            .status(),
         200
     );
 }

@@ -5,14 +5,14 @@ use axum::extract::{Path, Query};
 use jiff::civil::Date;
 use memcourt_core::resolve::Packet;
 use memcourt_core::{CardView, Kind, State};
-use memcourt_memory::{Listing, Question};
+use memcourt_memory::{Listing, Question, Traces};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::{Paging, Routes, next_after, schema};
-use crate::caller::Caller;
+use crate::caller::{AsAdmin, AtLeast, Caller};
 use crate::problem::{Problem, Reply};
 
 pub fn routes() -> Routes {
@@ -22,6 +22,7 @@ pub fn routes() -> Routes {
         .routes(routes!(list))
         .routes(routes!(show))
         .routes(routes!(history))
+        .routes(routes!(traces))
         .routes(routes!(review))
         .routes(routes!(check))
 }
@@ -122,6 +123,13 @@ async fn history(
 ) -> Reply<Json<Value>> {
     let (events, next) = paging.cut(caller.read(move |memory| memory.why(&card)).await?.1)?;
     Ok(Json(json!({ "events": events, "next": next })))
+}
+
+/// What forgetting a card would erase, and what else holds its words
+#[utoipa::path(get, path = "/cards/{card}/traces", tag = "reading", security(("token" = ["admin"])),
+    params(schema::CardName), responses((status = OK, description = "Where its words are", body = schema::Traces)))]
+async fn traces(AtLeast(caller): AsAdmin, Path(card): Path<String>) -> Reply<Json<Traces>> {
+    caller.scan(move |memory| memory.traces(&card)).await.map(Json)
 }
 
 #[derive(Deserialize, IntoParams)]

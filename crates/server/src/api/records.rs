@@ -33,7 +33,7 @@ struct Outcome {
 }
 
 #[derive(ToSchema)]
-struct Event {
+pub struct Event {
     event: String,
     seq: u64,
     act: Act,

@@ -263,6 +263,23 @@ pub struct Cards {
 }
 
 #[derive(ToSchema)]
+pub struct Traces {
+    id: String,
+    /// Null for a request that was refused.
+    card: Option<Card>,
+    /// Refused requests that hold its words, and reasons that quote them. Their words go with it.
+    going: Vec<Event>,
+    /// Cards that took their topic from it, and lose that.
+    losing_topic: Vec<Card>,
+    /// The exports and backups that it is erased from.
+    copies: Vec<String>,
+    /// The cards that it replaced, and others with some of its words. They stay unless `also` names them.
+    cards: Vec<Card>,
+    /// Events whose reasons share a word with it. They stay unless `also` names them.
+    reasons: Vec<Event>,
+}
+
+#[derive(ToSchema)]
 pub struct Drifted {
     drifted: Vec<Card>,
     /// False on a team's server, which has no files.

@@ -153,8 +153,34 @@ card_acts! {
     reopen: Reopen, "/cards/{card}/reopen", AsAgent, "agent";
     /// End a current card, with nothing in its place
     retire: Retire, "/cards/{card}/retire", AsAgent, "agent";
-    /// Erase a card's words for good
-    forget: Forget, "/cards/{card}/forget", AsAdmin, "admin";
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Forgetting {
+    /// Kept in the card's history, without what it quotes from the card.
+    why: Option<String>,
+    /// The `event` of each card as you read it, by ID. If one has changed since, the write is not applied.
+    #[serde(default)]
+    #[schema(value_type = BTreeMap<String, String>)]
+    saw: BTreeMap<CardId, EventId>,
+    /// Other cards to erase with it, and events whose reasons to erase. Its `traces` offer them.
+    #[serde(default)]
+    also: Vec<String>,
+}
+
+/// Erase a card's words for good
+#[utoipa::path(post, path = "/cards/{card}/forget", tag = "writing", security(("token" = ["admin"])),
+    params(schema::CardName, Idempotency), responses(schema::Ruled))]
+async fn forget(
+    AtLeast(caller): AsAdmin,
+    State(app): State<Arc<App>>,
+    Path(card): Path<String>,
+    Idempotency { key }: Idempotency,
+    Json(Forgetting { why, saw, also }): Json<Forgetting>,
+) -> Reply {
+    let plea = Plea { why, key, saw: saw.into_iter().collect(), also, ..Plea::default() };
+    ruled(CardAct::Forget.submit(&app, &caller, card, plea).await?)
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use axum::extract::{Path, State};
 use memcourt_core::LinkType;
 
+use super::forgetting;
 use super::form::Posted;
 use super::frame::show_ruling;
 use crate::acts::CardAct;
@@ -19,7 +20,7 @@ pub const HOLDS: &str = "holds";
 pub async fn act(AtLeast(caller): AsAgent, State(app): State<Arc<App>>, form: Posted) -> Reply {
     let unchosen = || Problem::invalid("no act was chosen; go back and choose one");
     let (act, card) = form.values.get("choice").split_once(':').ok_or_else(unchosen)?;
-    let (card, plea) = (card.to_owned(), form.plea()?);
+    let (card, mut plea) = (card.to_owned(), form.plea()?);
     let ruling = if act == HOLDS {
         let others: Vec<String> =
             plea.saw.iter().map(|(id, _)| id.to_string()).filter(|id| *id != card).collect();
@@ -30,6 +31,12 @@ pub async fn act(AtLeast(caller): AsAgent, State(app): State<Arc<App>>, form: Po
             return Err(Problem::invalid(
                 "forgetting cannot be undone; go back and tick the box to go ahead",
             ));
+        }
+        if act == CardAct::Forget {
+            plea.also = forgetting::ticked(&form.values);
+            // A card that was offered and left may change freely.
+            plea.saw
+                .retain(|(id, _)| id.as_str() == card || plea.also.iter().any(|also| id.as_str() == also));
         }
         act.submit(&app, &caller, card, plea).await?
     };

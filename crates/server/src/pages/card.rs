@@ -111,14 +111,6 @@ impl CardPage {
                 ("reject", "Reject", "It is ruled out, and kept with the reason."),
             ),
             (is_current, ("retire", "Retire", "It ends, with nothing in its place.")),
-            (
-                self.frame.is_admin(),
-                (
-                    "forget",
-                    "Forget",
-                    "Its words are erased from every version, for good. To keep its history, retire it.",
-                ),
-            ),
         ];
         acts.into_iter().filter(|(applies, _)| *applies).map(|(_, act)| act).collect()
     }

@@ -107,6 +107,7 @@ impl Posted {
             saw,
             drift: self.values.text("drift"),
             evidence: self.values.lines("cite"),
+            also: Vec::new(),
         })
     }
 }

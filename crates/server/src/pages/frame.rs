@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::FromRequestParts;
+use axum::http::Method;
 use axum::http::request::Parts;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use jiff::Timestamp;
@@ -12,6 +13,7 @@ use memcourt_core::history::EventView;
 use memcourt_memory::{Error, keys};
 
 use super::form::Values;
+use super::page_key;
 use crate::Role;
 use crate::app::App;
 use crate::caller::Caller;
@@ -29,6 +31,7 @@ const SECTIONS: [(&str, &str); 6] = [
 pub struct Frame {
     pub caller: Caller,
     pub app: Arc<App>,
+    pub method: Method,
     path: String,
     pub query: Values,
     /// Sent back by this page's forms, so that one which is sent twice is ruled on once.
@@ -42,7 +45,8 @@ impl FromRequestParts<Arc<App>> for Frame {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Reply<Self> {
-        let mut frame = Self::new(app, Caller::from_request_parts(parts, app).await?, parts.uri.path())?;
+        let mut frame =
+            Self::new(app, Caller::from_request_parts(parts, app).await?, &parts.method, parts.uri.path())?;
         frame.query = Values::parse(parts.uri.query().unwrap_or_default().as_bytes())?;
         if let Some(seq) = frame.query.parsed::<u32>("ruling")?.map(u64::from) {
             let last = frame.caller.read(move |memory| memory.log(Some(seq + 1), 1)).await?.pop();
@@ -53,11 +57,12 @@ impl FromRequestParts<Arc<App>> for Frame {
 }
 
 impl Frame {
-    pub fn new(app: &Arc<App>, caller: Caller, path: &str) -> Reply<Self> {
+    pub fn new(app: &Arc<App>, caller: Caller, method: &Method, path: &str) -> Reply<Self> {
         let once = keys::nonce()?.to_string();
         Ok(Self {
             caller,
             app: app.clone(),
+            method: method.clone(),
             path: path.to_owned(),
             query: Values::default(),
             once,
@@ -88,6 +93,12 @@ impl Frame {
         self.caller.role == Role::Admin
     }
 
+    /// Where a form posts to. A reply that is a page then has the key in its address, as every page must.
+    pub fn action(&self, path: impl AsRef<str>) -> String {
+        let path = path.as_ref();
+        self.caller.page_key.as_ref().map_or_else(|| path.to_owned(), |key| page_key::added_to(path, key))
+    }
+
     /// This page's address, for a form to come back to.
     pub fn here(&self) -> String {
         self.with(&[])
@@ -95,7 +106,10 @@ impl Frame {
 
     /// This page's address with some parameters changed. An empty value removes one.
     pub fn with(&self, changes: &[(&str, &str)]) -> String {
-        let is_kept = |name: &str| name != "ruling" && changes.iter().all(|(changed, _)| *changed != name);
+        let is_kept = |name: &str| {
+            !["ruling", page_key::PARAMETER].contains(&name)
+                && changes.iter().all(|(changed, _)| *changed != name)
+        };
         let kept = self.query.iter().filter(|(name, _)| is_kept(name));
         address(&self.path, &kept.chain(changes.iter().copied()).collect::<Vec<_>>())
     }

@@ -1,4 +1,4 @@
-//! The pages: plain forms, rendered on the server. The script adds only keys and stepping.
+//! The pages: plain forms, rendered on the server. They work without the script.
 
 mod acting;
 mod agents;
@@ -8,12 +8,14 @@ mod card;
 mod cards;
 mod diff;
 mod editing;
+mod forgetting;
 mod form;
 mod frame;
 mod graph;
 mod hearing;
 mod ledger;
 mod markdown;
+mod page_key;
 mod review;
 mod sign_in;
 mod tokens;
@@ -58,9 +60,10 @@ pub fn router(app: &Arc<App>) -> Router<Arc<App>> {
         .route("/cards/new", get(editing::blank).post(editing::remember))
         .route("/cards/{card}", get(card::page))
         .route("/cards/{card}/correct", get(editing::filled).post(editing::amend))
+        .route("/cards/{card}/forget", get(forgetting::page))
         .route("/cards/{card}/links", post(acting::link))
         .route("/acts", post(acting::act))
-        .route("/review", get(review::page))
+        .route("/review", get(review::page).post(review::dismiss_refusal))
         .route("/hearings", get(hearing::choose).post(hearing::open))
         .route("/hearings/{id}", get(hearing::follow).post(hearing::advance))
         .route("/hearings/{id}/audit", get(hearing::audit))

@@ -1,12 +1,16 @@
 //! The review queue: one matter at a time, with its sides next to each other.
 
 use askama::Template;
+use axum::response::{IntoResponse, Redirect};
 use memcourt_core::CardView;
+use memcourt_memory::team::Refusal;
 use memcourt_memory::{Proposed, Review};
 
 use super::acting::HOLDS;
+use super::form::Posted;
 use super::frame::{Frame, render};
 use super::words::{self, Recorded, Shown};
+use crate::caller::{AsEditor, AtLeast};
 use crate::problem::Reply;
 
 const LISTED: usize = 12;
@@ -22,6 +26,8 @@ struct ReviewPage {
     at: usize,
     waiting: usize,
     hidden: usize,
+    /// Writes that waited for a team's server and were refused.
+    refusals: Vec<Refusal>,
 }
 
 /// Something that waits for a person, and the ways to settle it.
@@ -50,7 +56,19 @@ pub async fn page(frame: Frame) -> Reply {
     });
     let (review, first, at, waiting) = read.await?;
     let (hidden, listed) = (review.hidden, (first..).zip(Matter::all_in(review)).collect());
-    render(&ReviewPage { frame, listed, at, waiting, hidden })
+    let refusals = frame
+        .caller
+        .read(|memory| memory.remote()?.map_or(Ok(Vec::new()), |remote| remote.refusals()))
+        .await?;
+    render(&ReviewPage { frame, listed, at, waiting, hidden, refusals })
+}
+
+pub async fn dismiss_refusal(AtLeast(caller): AsEditor, form: Posted) -> Reply {
+    let proposal = form.values.parsed("seen")?;
+    caller
+        .write(move |memory, actor| memory.require_remote().map(|remote| remote.mark_seen(actor, proposal)))
+        .await?;
+    Ok(Redirect::to("/review").into_response())
 }
 
 impl ReviewPage {

@@ -12,7 +12,8 @@ use jiff::Timestamp;
 use memcourt_memory::Memory;
 
 use super::form::{Posted, Values};
-use super::frame::{Frame, render};
+use super::frame::{Frame, address, render};
+use super::page_key;
 use super::words::{self, Recorded, Shown};
 use crate::app::{App, Memories};
 use crate::caller::Caller;
@@ -42,32 +43,52 @@ struct ProblemPage<'a> {
 
 /// Lets a signed-in browser through to the pages, and shows it each problem as a page.
 pub async fn admit(State(app): State<Arc<App>>, mut request: Request, next: Next) -> Reply {
-    let secret = gate::cookie(request.headers(), &app.cookie);
+    let cookie = gate::cookie(request.headers(), &app.cookie);
+    let own_key = page_key::in_address(request.uri());
+    let key = own_key.clone().or_else(|| page_key::in_referrer(request.headers()));
+    let is_get = request.method() == Method::GET;
+    // A path that starts with two slashes would name another host.
+    let here = request.uri().path_and_query().map_or("", |here| here.as_str());
+    let here = format!("/{}", here.trim_start_matches(['/', '\\']));
     let admitted = match &app.memories {
         Memories::PerVisitor(visitors) => {
             let peer = request.extensions().get::<Peer>().map(|peer| peer.network()).unwrap_or_default();
-            visitor(&app, visitors, secret, peer, request.method() == Method::GET).await.map(Some)
+            visitor(&app, visitors, cookie.clone(), peer, is_get).await.map(Some)
         }
         Memories::Shared(_) | Memories::Team(_) => {
-            member(&app, secret, request.headers()).await.map(|found| found.map(|caller| (caller, None)))
+            let found = member(&app, cookie.clone().zip(key), request.headers()).await;
+            found.map(|found| found.map(|caller| (caller, None)))
         }
     };
     let (mut caller, new_secret) = match admitted {
         Ok(Some(admitted)) => admitted,
+        // The sign-in page's script adds the key, if this browser has kept one.
+        Ok(None) if is_get && cookie.is_some() => {
+            return Ok(Redirect::to(&address("/sign-in", &[("next", &here)])).into_response());
+        }
         Ok(None) => return door(StatusCode::UNAUTHORIZED, None),
         Err(problem) => {
             let page = Door { problem: Some(&problem.message), asks_for_token: false };
             return redrawn(problem.clone().into_response(), &page);
         }
     };
+    // The page's own links need the key in its address.
+    if let Some(key) = caller.page_key.as_ref().filter(|_| is_get && own_key.is_none()) {
+        return Ok(Redirect::to(&page_key::added_to(&here, key)).into_response());
+    }
     let new_cookie = new_secret.map(|secret| set_cookie(&app, request.headers(), &secret, VISIT_SECONDS));
     caller.zone = zone::of_request(request.headers())?;
-    let path = request.uri().path().to_owned();
+    let (method, path) = (request.method().clone(), request.uri().path().to_owned());
     request.extensions_mut().insert(caller.clone());
     let mut response = next.run(request).await;
+    if let Some(key) = &caller.page_key {
+        page_key::add_to_location(response.headers_mut(), key);
+    }
     if let Some(problem) = response.extensions_mut().remove::<Problem>() {
-        response =
-            redrawn(response, &ProblemPage { frame: Frame::new(&app, caller, &path)?, problem: &problem })?;
+        response = redrawn(
+            response,
+            &ProblemPage { frame: Frame::new(&app, caller, &method, &path)?, problem: &problem },
+        )?;
     }
     response.headers_mut().extend(new_cookie.into_iter().flatten());
     Ok(response)
@@ -81,13 +102,18 @@ fn redrawn(response: Response, page: &impl Template) -> Reply {
     Ok(Response::from_parts(parts, page.into_body()))
 }
 
-async fn member(app: &Arc<App>, secret: Option<String>, headers: &HeaderMap) -> Reply<Option<Caller>> {
-    let Some(secret) = secret else { return gate::bearer(app, headers).await };
-    let app = app.clone();
-    blocking(move || {
+/// `halves` are the cookie and the page key.
+async fn member(
+    app: &Arc<App>,
+    halves: Option<(String, String)>,
+    headers: &HeaderMap,
+) -> Reply<Option<Caller>> {
+    let Some((cookie, key)) = halves else { return gate::bearer(app, headers).await };
+    let (app, secret) = (app.clone(), format!("{cookie}{key}"));
+    let found = blocking(move || {
         app.state.signed_in(&secret)?.map_or(Ok(None), |token| gate::holder(&app, token, &secret))
-    })
-    .await
+    });
+    Ok(found.await?.map(|caller| Caller { page_key: Some(key), ..caller }))
 }
 
 /// Gives the visitor, and their secret if they are new.
@@ -106,6 +132,7 @@ async fn visitor(
             member: None,
             workspace: memcourt_team::DEFAULT_WORKSPACE.into(),
             csrf,
+            page_key: None,
             memory,
             branch: None,
             zone: None,
@@ -147,7 +174,9 @@ async fn sign_in(app: Arc<App>, headers: &HeaderMap, sent: &[u8]) -> Reply {
     match blocking(move || shared.state.sign_in(code.rsplit("code=").next().unwrap_or_default())).await? {
         Some(grant) => {
             let seconds = grant.about.expires.unwrap_or_default().as_second() - Timestamp::now().as_second();
-            Ok((set_cookie(&app, headers, &grant.token, seconds), Redirect::to("/")).into_response())
+            let (cookie, key) = page_key::halves(&grant.token);
+            let first_page = Redirect::to(&page_key::added_to("/", key));
+            Ok((set_cookie(&app, headers, cookie, seconds), first_page).into_response())
         }
         None => {
             door(StatusCode::UNAUTHORIZED, Some("that link or token is unknown, used up, expired or revoked"))
@@ -155,12 +184,13 @@ async fn sign_in(app: Arc<App>, headers: &HeaderMap, sent: &[u8]) -> Reply {
     }
 }
 
-pub async fn sign_out(State(app): State<Arc<App>>, headers: HeaderMap, _: Posted) -> Reply {
+pub async fn sign_out(State(app): State<Arc<App>>, caller: Caller, headers: HeaderMap, _: Posted) -> Reply {
     let (secret, ended) =
         (gate::cookie(&headers, &app.cookie).unwrap_or_default(), set_cookie(&app, &headers, "", 0));
     match &app.memories {
         Memories::PerVisitor(visitors) => visitors.dismiss(&secret),
         Memories::Shared(_) | Memories::Team(_) => {
+            let secret = secret + caller.page_key.as_deref().unwrap_or_default();
             blocking(move || app.state.discard(&secret).map(drop)).await?
         }
     }

@@ -24,7 +24,7 @@ words! {
         Token = "token",
         Link = "link",
         SingleUseLink = "single_use_link",
-        SignIn = "sign_in",
+        SignIn = "browser",
     }
 }
 
