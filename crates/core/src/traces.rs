@@ -15,7 +15,6 @@ const PHRASE_WORDS: usize = 60;
 const DISTINCTIVE_BYTES: usize = 12;
 /// A word that more texts than this hold says nothing about where it came from.
 const RARE: u32 = 5;
-const RARE_WORD_CHARS: usize = 6;
 
 /// All that some cards have said.
 #[derive(Debug, Default)]
@@ -33,7 +32,6 @@ struct Term {
     /// A number or code that is too long to be met twice by chance.
     is_code: bool,
     is_name: bool,
-    is_long: bool,
     /// How many texts that remain hold it.
     holders: u32,
 }
@@ -71,7 +69,6 @@ impl Vocabulary {
                     let place = *places.entry(term.to_owned()).or_insert(terms.len());
                     terms.resize_with(terms.len().max(place + 1), Term::default);
                     terms[place].is_code = digits > 0 && length > 4;
-                    terms[place].is_long = length >= RARE_WORD_CHARS || !term.is_ascii();
                     terms[place].is_name |=
                         (digits > 0 && length > 2) || (at > 0 && chunk.contains(char::is_uppercase));
                 }
@@ -115,9 +112,7 @@ impl Vocabulary {
     /// How much another card has in common with them: 0 for nothing worth a look.
     pub fn likeness(&self, overlap: &Overlap) -> usize {
         let shared = overlap.terms.iter().map(|term| &self.terms[*term]);
-        let rare = shared
-            .filter(|term| term.holders <= RARE)
-            .map(|term| 3 * usize::from(term.is_name) + usize::from(term.is_long));
+        let rare = shared.filter(|term| term.holders <= RARE).map(|term| 3 * usize::from(term.is_name) + 1);
         let holds_most = overlap.terms.len() > 1 && overlap.terms.len() * 2 > self.terms.len();
         let is_whole =
             overlap.whole_bytes > DISTINCTIVE_BYTES || (overlap.whole_bytes > 0 && !overlap.terms.is_empty());

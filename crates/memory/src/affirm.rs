@@ -1,7 +1,7 @@
 //! Says that a stale card still holds.
 
 use memcourt_core::view::{EvidenceView, stale_among};
-use memcourt_core::{Action, Actor, Card, CardView, Cards, Link, LinkType, secrets};
+use memcourt_core::{Action, Actor, Card, CardView, Cards, Link, LinkType};
 
 use crate::{Error, ErrorKind, Memory, Result, Ruling, Shown, World, evidence};
 
@@ -57,12 +57,8 @@ impl Memory {
 
     fn changed_again(&self, card: &CardView) -> Error {
         let now = card.evidence.iter().filter(|cited| cited.has_drifted()).map(|cited| {
-            let lines = self
-                .root()
-                .filter(|_| cited.lines.is_some())
-                .and_then(|root| evidence::excerpt(root, cited, LINES_SHOWN));
-            match lines {
-                Some(lines) => format!("{} now reads:\n{}", cited.citation(), secrets::redact(&lines).text),
+            match cited.lines.and_then(|_| self.cited_lines(cited, LINES_SHOWN)) {
+                Some(lines) => format!("{} now reads:\n{lines}", cited.citation()),
                 None => format!("{} is different.", cited.citation()),
             }
         });

@@ -111,7 +111,7 @@ pub fn check(root: &Path, cited: &Evidence, is_record: bool) -> EvidenceView {
 }
 
 /// The cited lines as they now are, or the start of a file that is cited whole.
-pub fn excerpt(root: &Path, cited: &EvidenceView, most_lines: usize) -> Option<String> {
+pub(crate) fn excerpt(root: &Path, cited: &EvidenceView, most_lines: usize) -> Option<String> {
     let (_, content) =
         read(root, &root.join(&cited.path)).ok().filter(|(_, content)| !content.contains(&0))?;
     let [from, to] = cited.lines.unwrap_or([1, u32::MAX]).map(|line| line as usize);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use memcourt_core::court::topic_heirs;
+use memcourt_core::court::{topic_heirs, with_requests};
 use memcourt_core::history::EventView;
 use memcourt_core::ledger::Entry;
 use memcourt_core::{Action, Actor, CardId, CardView, Cards, EventId, LinkType, State};
@@ -41,8 +41,9 @@ impl Memory {
         let copies = self.holding(id)?.copies()?.iter().map(|path| path.display().to_string()).collect();
         let world = self.world()?;
         let own = world.holding(id)?;
-        let Erasure { traces: found, mut vocabulary, .. } = own.snapshot.erasure_of(&BTreeSet::from([id]))?;
-        let heirs = topic_heirs(&own.snapshot, &BTreeSet::from([id]))?;
+        let going = with_requests(&own.snapshot, [id])?;
+        let Erasure { traces: found, mut vocabulary, .. } = own.snapshot.erasure_of(&going)?;
+        let heirs = topic_heirs(&own.snapshot, &going)?;
         let losing: Vec<CardId> =
             heirs.iter().filter(|(_, body)| body.topic.is_none()).map(|(heir, _)| heir.id).collect();
         let mut traces = Traces {
@@ -101,8 +102,10 @@ impl Memory {
             for id in std::mem::take(others) {
                 if std::ptr::eq(world.holding(id)?, own) { &mut *others } else { &mut elsewhere }.push(id);
             }
-            let mut vocabulary =
-                own.snapshot.erasure_of(&others.iter().copied().chain([*card]).collect())?.vocabulary;
+            let mut vocabulary = own
+                .snapshot
+                .erasure_of(&with_requests(&own.snapshot, others.iter().copied().chain([*card]))?)?
+                .vocabulary;
             for other in world.ledgers().filter(|other| !std::ptr::eq(*other, own)) {
                 let found = other.snapshot.traces_of(&mut vocabulary, &BTreeSet::new())?;
                 for seq in refused_alone(&other.snapshot, &found.refused)? {

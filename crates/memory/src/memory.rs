@@ -8,10 +8,12 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 use memcourt_core::ledger::{Signer, Stamp};
+use memcourt_core::secrets;
+use memcourt_core::view::EvidenceView;
 use memcourt_core::{Actor, Door, GroupId};
 use memcourt_store::{Location, Store};
 
-use crate::{Embedder, Result, ShownLog, Workspace, World, keys};
+use crate::{Embedder, Result, ShownLog, Workspace, World, evidence, keys};
 
 /// How long to wait for another process's write. A large import holds the lock for some seconds.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
@@ -35,6 +37,7 @@ pub struct Memory {
     clock: Box<dyn Fn() -> Timestamp + Send>,
     /// The user's, where that is not this machine's.
     zone: Option<TimeZone>,
+    hides_files: bool,
 }
 
 impl Memory {
@@ -74,6 +77,7 @@ impl Memory {
             signer: OnceCell::new(),
             clock: Box::new(Timestamp::now),
             zone: None,
+            hides_files: false,
         }
     }
 
@@ -128,6 +132,17 @@ impl Memory {
     /// Counts days in `zone` from now on, or with `None` in this machine's.
     pub fn set_zone(&mut self, zone: Option<TimeZone>) {
         self.zone = zone;
+    }
+
+    /// A card may cite any file, so whoever may write cards could otherwise read the whole workspace.
+    pub fn set_hides_files(&mut self, hides: bool) {
+        self.hides_files = hides;
+    }
+
+    /// The cited lines as they now are, without credentials.
+    pub fn cited_lines(&self, cited: &EvidenceView, most_lines: usize) -> Option<String> {
+        let lines = evidence::excerpt(self.root().filter(|_| !self.hides_files)?, cited, most_lines)?;
+        Some(secrets::redact(&lines).text.into_owned())
     }
 
     pub fn zone(&self) -> TimeZone {

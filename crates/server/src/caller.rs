@@ -153,12 +153,13 @@ impl Caller {
         lane: Lane,
         work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
-        let (branch, zone) = (self.branch.clone(), self.zone.clone());
+        let (branch, zone, is_person) = (self.branch.clone(), self.zone.clone(), self.actor().is_person());
         // Even reading a branch replays it under the write lock, or else on a copy of the whole store.
         let lane = if branch.is_some() { Lane::Write } else { lane };
         self.memory
             .run(lane, move |memory| {
                 memory.set_zone(zone);
+                memory.set_hides_files(!is_person);
                 match branch {
                     None => work(memory),
                     Some(name) => memory.within_branch(&name, work),

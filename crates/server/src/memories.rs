@@ -128,6 +128,7 @@ impl Pool {
             (None, None) => return Err(Error::failed("this demo memory was lost; choose Start again")),
         };
         memory.set_zone(None);
+        memory.set_hides_files(true);
         let is_bounded = self.source.is_none() && lane == Lane::Write;
         let outcome =
             match is_bounded && memory.tally().is_ok_and(|tally| tally.events >= MOST_VISITOR_EVENTS) {

@@ -8,8 +8,9 @@ use rusqlite::{Connection, FileControl, OpenFlags, OptionalExtension, ffi};
 
 use crate::{Error, ErrorKind, Result};
 
-/// The layout of the two ledger tables, kept in `user_version`. A change needs a migration.
-pub const STORE_FORMAT: i64 = 1;
+/// What the two ledger tables may hold, kept in `user_version`. Raise it, with `PROJECTION_FORMAT`, when an event or
+/// a blob gains a member: an older release would take that for damage.
+pub const STORE_FORMAT: i64 = 2;
 /// The layout of all that is derived. Raise it when terms or lookups are computed differently:
 /// a store with another number is rebuilt when it is opened.
 pub const PROJECTION_FORMAT: i64 = 3;
@@ -130,7 +131,6 @@ pub fn format(db: &Connection) -> Result<i64> {
 
 pub fn create(db: &Connection) -> Result<()> {
     db.execute_batch(LEDGER)?;
-    db.pragma_update(None, "user_version", STORE_FORMAT)?;
     reset_projection(db)
 }
 
@@ -163,8 +163,10 @@ pub fn shadow_projection(db: &Connection) -> Result<()> {
     Ok(db.execute_batch(&temporary)?)
 }
 
+/// An older store needs no other migration, since each format only adds to the one before.
 pub fn reset_projection(db: &Connection) -> Result<()> {
     db.execute_batch(PROJECTION)?;
+    db.pragma_update(None, "user_version", STORE_FORMAT)?;
     set_meta(db, "projection", PROJECTION_FORMAT)
 }
 

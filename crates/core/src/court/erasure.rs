@@ -22,22 +22,29 @@ pub(super) fn plan(id: CardId, others: &[CardId], court: &Court) -> Result<Plan,
         plan.after.links.retain(|link| link.kind != LinkType::Supersedes);
     }
     entomb(&mut plan.after);
-    let forgotten: BTreeSet<CardId> = others.iter().copied().chain([id]).collect();
-    for card in &forgotten {
-        let mut going =
-            court.cards.load(&Lookup::LinksTo(LinkType::ConflictsWith, *card), State::ALL, NO_LIMIT)?;
-        // Requests to change the card hold drafts of its words.
-        going.retain(|other| other.body.motion.is_some());
-        match court.cards.card(*card)? {
-            None if *card != id => return invalid(format!("there is no card {card}")),
-            found => going.extend(found),
-        }
-        going.into_iter().filter(|other| other.id != id).for_each(|other| plan.edit(other, entomb));
+    let forgotten = with_requests(court.cards, others.iter().copied().chain([id]))?;
+    for other in forgotten.iter().filter(|other| **other != id) {
+        let Some(card) = court.cards.card(*other)? else {
+            return invalid(format!("there is no card {other}"));
+        };
+        plan.edit(card, entomb);
     }
     for (heir, body) in topic_heirs(court.cards, &forgotten)? {
         plan.edit(heir, |heir| heir.body = body);
     }
     Ok(plan)
+}
+
+/// The cards, and the requests to change them, which hold drafts of their words.
+pub fn with_requests(cards: &dyn Cards, named: impl IntoIterator<Item = CardId>) -> Read<BTreeSet<CardId>> {
+    let mut all = BTreeSet::new();
+    for id in named {
+        let against = cards.load(&Lookup::LinksTo(LinkType::ConflictsWith, id), State::ALL, NO_LIMIT)?;
+        all.extend(
+            against.iter().filter(|other| other.body.motion.is_some()).map(|other| other.id).chain([id]),
+        );
+    }
+    Ok(all)
 }
 
 /// Makes the card a tombstone.

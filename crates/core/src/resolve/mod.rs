@@ -59,7 +59,7 @@ pub fn resolve(query: &Query, library: &dyn Library) -> Read<Packet> {
     expand::expand(&mut docket, library)?;
     // Validation is listed first because it gates every load. Its check of the graph can only run
     // once the graph is in play, and still comes before anything is decided.
-    validate::validate(&mut docket)?;
+    validate::validate(&mut docket, library.today())?;
     states::apply(&mut docket, library)?;
     suppress::suppress(&mut docket, library)?;
     let finding = settle::settle(&mut docket);

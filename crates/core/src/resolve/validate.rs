@@ -3,11 +3,15 @@
 //! Each card was checked against its signed event as it was loaded. What is left is to see that
 //! they fit together: an old but genuine version of a card would pass on its own.
 
-use super::{Docket, StageName};
-use crate::{LinkType, Read, ReadError, State};
+use jiff::civil::Date;
 
-pub(super) fn validate(docket: &mut Docket) -> Read<()> {
-    for newer in docket.entries.iter().map(|entry| &entry.card).filter(|card| card.state == State::Current) {
+use super::{Docket, StageName};
+use crate::{Card, LinkType, Read, ReadError, State};
+
+pub(super) fn validate(docket: &mut Docket, today: Date) -> Read<()> {
+    // What a card replaces holds until that card begins.
+    let has_begun = |card: &&Card| card.state == State::Current && card.body.valid_from <= Some(today);
+    for newer in docket.entries.iter().map(|entry| &entry.card).filter(has_begun) {
         let older =
             newer.linked(LinkType::Supersedes).filter_map(|id| docket.get(id)).map(|entry| &entry.card);
         // Only an import can leave it current, by saying so in a later event.

@@ -246,13 +246,16 @@ fn is_lifetime(value: &[u8], is_closed: bool) -> bool {
 fn is_type(name: &[u8], value: &[u8]) -> bool {
     let name = run_back(name, usize::MAX, |byte| byte != b' ');
     let is_borrowed = matches!(value, [b'&', b'\'' | b'[', ..])
-        || value.strip_prefix(b"&").is_some_and(|rest| rest.iter().all(u8::is_ascii_alphabetic));
+        || value
+            .strip_prefix(b"&")
+            .is_some_and(|rest| rest.iter().all(|byte| byte.is_ascii_alphabetic() || b"<>".contains(byte)));
     // Only a name that ends in "pass" may be about something else, such as a compiler's pass.
     let may_be_no_password = name.len() > 4 && name[name.len() - 4..].eq_ignore_ascii_case(b"pass");
     let bounds = || value.split(|byte| b"+<>&,()".contains(byte)).filter(|part| !part.is_empty());
-    let is_camel_case = |part: &[u8]| part.iter().filter(|byte| byte.is_ascii_uppercase()).count() > 1;
+    // With a digit, `ShadowPass2` alone could as well be a password.
+    let is_generic = value.contains(&b'<') && value.contains(&b'>');
     let is_bound = |part: &[u8]| {
-        is_type_name(part) && (is_camel_case(part) || !Texture::of(part).digit)
+        is_type_name(part) && (is_generic || !Texture::of(part).digit)
             || part.first().is_some_and(u8::is_ascii_uppercase)
                 && part[1..].iter().all(u8::is_ascii_lowercase)
     };

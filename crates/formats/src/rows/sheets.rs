@@ -35,8 +35,15 @@ pub fn delimited(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Str
     if let Some(line) = unclosed_quote(text, separator) {
         return Err(format!("line {line}: a quotation mark is never closed; close it, or double it"));
     }
+    if let Some((line, _)) = lines.iter().find(|(_, cells)| cells.len() > TABLE_COLUMNS) {
+        return Err(too_wide(format_args!("line {line}")));
+    }
     let rows = table::read(&source.key, source.named, &lines, "line", options)?;
     Ok(vec![Rows { guessed: decoded.guessed, ..rows }])
+}
+
+fn too_wide(place: std::fmt::Arguments) -> String {
+    format!("{place} has a cell past the limit of {TABLE_COLUMNS} columns; delete those columns")
 }
 
 /// The rows that are not empty.
@@ -51,7 +58,9 @@ fn lines(text: &str, separator: u8) -> impl Iterator<Item = Line> {
         let start = record.position()?;
         let blank =
             text.as_bytes().get(start.byte() as usize..)?.iter().take_while(|byte| **byte == b'\n').count();
-        let cells: Vec<String> = record.iter().take(TABLE_COLUMNS).map(tidy).collect();
+        let mut cells: Vec<String> = record.iter().take(TABLE_COLUMNS).map(tidy).collect();
+        // One more cell stands for all that lie past the limit.
+        cells.extend(record.iter().skip(TABLE_COLUMNS).map(tidy).find(|cell| !cell.is_empty()));
         cells.iter().any(|cell| !cell.is_empty()).then_some((start.line() as usize + blank, cells))
     })
 }
@@ -118,8 +127,11 @@ pub fn workbook(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Stri
         while let Some(cell) = reader.next_cell().map_err(damaged)? {
             let (row, column) = cell.get_position();
             let (number, column, text) = (row as usize + 1, column as usize, shown(cell.get_value()));
-            if text.is_empty() || column >= TABLE_COLUMNS {
+            if text.is_empty() {
                 continue;
+            }
+            if column >= TABLE_COLUMNS {
+                return Err(too_wide(format_args!("row {number} of sheet `{}`", sheet.name)));
             }
             if lines.last().is_none_or(|(last, _)| *last != number) {
                 lines.push((number, Vec::new()));

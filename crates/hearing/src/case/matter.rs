@@ -176,9 +176,7 @@ fn record(memory: &Memory, card: &CardView, history: &[EventView]) -> Record {
     lines.extend(history.iter().skip(history.len().saturating_sub(PAST_EVENTS)).map(past_event));
     for cited in card.evidence.iter().take(PASSAGES) {
         let status = cited.status.map_or("unchecked", |status| status.as_str());
-        let passage = memory.root().and_then(|root| evidence::excerpt(root, cited, PASSAGE_LINES));
-        // Redacted before it is cut: half a credential may not be recognised.
-        let passage = redacted(&passage.unwrap_or_default());
+        let passage = memory.cited_lines(cited, PASSAGE_LINES).unwrap_or_else(|| "(not shown)".into());
         let passage = text::excerpt(&passage, PASSAGE_BYTES);
         lines.push(format!("Cites {} ({status}), which now reads:\n{passage}", cited.citation()));
     }

@@ -24,7 +24,7 @@ pub struct Review {
 enum Item {
     Conflict(Vec<CardView>),
     Proposal(Box<Proposed>),
-    Stale(CardView),
+    Stale(Box<CardView>),
     Unconfirmed(Box<Proposed>),
 }
 
@@ -65,7 +65,7 @@ impl Review {
         }
         let items = (review.conflicts.into_iter().map(Item::Conflict))
             .chain(review.proposed.into_iter().map(Box::new).map(Item::Proposal))
-            .chain(review.stale.into_iter().map(Item::Stale))
+            .chain(review.stale.into_iter().map(Box::new).map(Item::Stale))
             .chain(review.unconfirmed.into_iter().map(Box::new).map(Item::Unconfirmed));
         let mut settled = 0;
         for (at, item) in items.enumerate() {
@@ -197,7 +197,7 @@ impl Item {
                 .filter(|new| new.card.state.is_pending())
                 .map(Box::new)
                 .map(Self::Proposal),
-            Self::Stale(_) => current.pop().filter(|card| card.stale).map(Self::Stale),
+            Self::Stale(_) => current.pop().filter(|card| card.stale).map(|card| Self::Stale(card.into())),
             Self::Unconfirmed(old) => Some(world.proposed(old.card.id)?)
                 .filter(|new| new.card.state == State::Current && new.card.unconfirmed)
                 .map(Box::new)

@@ -66,10 +66,10 @@ fn a_huge_file_is_refused_without_being_held() {
     let project = Project::new();
     let (text, huge) = ("A line of text.\n".repeat(5_000), 2 * ROWS_FILE_BYTES);
     for (name, command, status, limit) in [
-        ("a.md", &["import"][..], 0, size(RECORD_BYTES)),
-        ("a.jsonl", &["import"], 0, size(ROWS_FILE_BYTES)),
-        ("a.csv", &["import"], 0, size(TABLE_BYTES)),
-        ("a.xlsx", &["import"], 0, size(TABLE_BYTES)),
+        ("a.md", &["import"][..], 2, size(RECORD_BYTES)),
+        ("a.jsonl", &["import"], 2, size(ROWS_FILE_BYTES)),
+        ("a.csv", &["import"], 2, size(TABLE_BYTES)),
+        ("a.xlsx", &["import"], 2, size(TABLE_BYTES)),
         ("a.txt", &["remember", "Text", "--evidence"], 2, size(CITED_FILE_BYTES)),
         ("a.toml", &["policy", "apply"], 2, POLICY_BYTES.to_string()),
         ("b.toml", &["hear"], 2, CASE_BYTES.to_string()),
@@ -85,7 +85,7 @@ fn a_huge_file_is_refused_without_being_held() {
     sparse(&project, "line.jsonl", &start, ROWS_FILE_BYTES / 2);
     sparse(&project, "array.json", &format!("[{start}"), ROWS_FILE_BYTES / 2);
     for name in ["line.jsonl", "array.json"] {
-        assert_says(&capped(&project, "true", &["import", name]).exits(0), "8 MiB limit for one row");
+        assert_says(&capped(&project, "true", &["import", name]).exits(2), "8 MiB limit for one row");
     }
 }
 

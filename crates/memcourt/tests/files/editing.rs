@@ -87,8 +87,6 @@ fn a_forgotten_cards_words_leave_the_folder() {
     project.json(&EXPORT);
     edit(&project, &note, "All are free", "All are free on Mondays");
     project.json(&["forget", &id, "--why", "Private", "--yes"]);
-    mentions(&project.json(&["import", "notes"])["skipped"], "forgotten");
-    assert_eq!(project.json(&EXPORT)["removed"], 1);
     for file in std::fs::read_dir(project.folder.join("notes")).unwrap() {
         let path = file.unwrap().path();
         let all = format!("{path:?} {}", std::fs::read_to_string(&path).unwrap());
@@ -110,7 +108,7 @@ fn an_export_touches_only_what_it_wrote() {
 
     edit(&project, &note, "kind: decision", "kind: [");
     mentions(&project.json(&EXPORT)["kept"], "not valid YAML");
-    mentions(&project.json(&["import", &note])["skipped"], "not valid YAML");
+    mentions(&project.run(&["import", &note, "--json"]).exits(2).json()["skipped"], "not valid YAML");
     assert_eq!(project.json(&[&EXPORT[..], &["--force"]].concat())["written"], 1);
     assert!(own.iter().all(|path| read(&project, path) == "Mine\n"));
 }

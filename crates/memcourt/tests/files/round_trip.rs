@@ -119,7 +119,7 @@ fn portable(memory: &Memory) -> BTreeMap<CardId, Draft> {
         let mut draft = Draft::of(card);
         draft.links.retain(|link| cards.iter().any(|other| other.id == link.to));
         draft.links.sort();
-        draft.body.imported = None;
+        (draft.body.imported, draft.body.topic_from) = (None, None);
         (card.id, draft)
     };
     cards.iter().map(draft).collect()

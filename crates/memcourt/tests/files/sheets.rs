@@ -10,6 +10,13 @@ fn import(name: &str, content: impl AsRef<[u8]>, flags: &[&str]) -> (Project, se
     (project, report)
 }
 
+/// Why nothing could be read.
+fn refusal(name: &str, content: &str, flags: &[&str]) -> serde_json::Value {
+    let project = Project::new();
+    project.write(name, content);
+    project.run(&[&["import", name, "--json"], flags].concat()).exits(2).json()["skipped"].take()
+}
+
 #[test]
 fn a_log_reads_the_same_however_it_was_saved() {
     let clean = String::from_utf8(sample("log.csv")).unwrap();
@@ -68,14 +75,14 @@ fn an_ambiguous_date_names_the_flag_that_settles_it() {
 #[test]
 fn unknown_columns_are_named_with_map() {
     let table = "Upshot,Verdict,Secret\nBring cake,declined,x\n";
-    mentions(&import("a.csv", table, &[]).1["skipped"], "--map text=COLUMN");
+    mentions(&refusal("a.csv", table, &[]), "--map text=COLUMN");
     let flags = ["--map", "text=upshot", "--map", "Verdict=status", "--map", "ignore=Secret"];
     assert_eq!(
         cards(&import("a.csv", table, &flags).0, &["text", "state", "fields"]),
         ["Bring cake | rejected | {}"]
     );
-    let mistyped = import("a.csv", table, &["--map", "text=Upshot", "--map", "state=Verdikt"]).1;
-    mentions(&mistyped["skipped"], "no column `Verdikt`");
+    let mistyped = refusal("a.csv", table, &["--map", "text=Upshot", "--map", "state=Verdikt"]);
+    mentions(&mistyped, "no column `Verdikt`");
 }
 
 #[test]
@@ -89,18 +96,18 @@ fn a_successor_can_be_named_in_a_column_or_in_the_status() {
 
 #[test]
 fn damaged_tables_and_other_data_are_not_misread() {
+    mentions(&refusal("a.csv", "Decision,Status\n\"Tea,open\nCake,open\n", &[]), "line 2: a quotation mark");
     mentions(
-        &import("a.csv", "Decision,Status\n\"Tea,open\nCake,open\n", &[]).1["skipped"],
-        "line 2: a quotation mark",
-    );
-    mentions(
-        &import("a.csv", "Decision,Status\n\nTea, then cake,rejected\n", &[]).1["skipped"],
+        &refusal("a.csv", "Decision,Status\n\nTea, then cake,rejected\n", &[]),
         "line 3: it has more cells",
     );
-    mentions(&import("a.xlsx", "not a workbook", &[]).1["skipped"], "cannot be read as a workbook");
+    mentions(&refusal("a.xlsx", "not a workbook", &[]), "cannot be read as a workbook");
     let project = Project::new();
     project.write("vault/plants.csv", "Name,Description\nFern,Likes shade\n");
-    mentions(&project.json(&["import", "vault"])["skipped"], "does not look like a decision log");
+    mentions(
+        &project.run(&["import", "vault", "--json"]).exits(2).json()["skipped"],
+        "does not look like a decision log",
+    );
 }
 
 #[test]

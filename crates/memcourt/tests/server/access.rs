@@ -10,7 +10,11 @@ const ROLES: [&str; 4] = ["reader", "agent", "editor", "admin"];
 /// Stated here apart from the server, so that a route cannot lower its own bar.
 fn least_role(method: &str, path: &str) -> &'static str {
     match (method, path.trim_start_matches("/api/v1")) {
-        (_, path) if path.starts_with("/tokens") || path.ends_with("/forget") => "admin",
+        (_, path)
+            if path.starts_with("/tokens") || path.ends_with("/forget") || path.ends_with("/traces") =>
+        {
+            "admin"
+        }
         ("PUT", "/policy") | ("POST", "/rebuild") => "admin",
         ("POST", "/policy/diff" | "/policy/try" | "/debt/close") => "editor",
         (_, path) if path.starts_with("/imports/") => "editor",

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::copies::{Copies, CopyKind};
 use crate::files::{self, Readers};
-use crate::{Error, Memory, Result};
+use crate::{Error, Home, Memory, Result};
 
 #[derive(Debug, Clone, Copy)]
 pub enum FileExport<'a> {
@@ -54,14 +54,20 @@ impl Memory {
         copies.note(&path, kind, Some(&content)).map(|()| cards as u64)
     }
 
-    /// Where `given` really leads, unless that is among the stores, keys and models.
     pub(crate) fn destination(&self, given: &Path) -> Result<PathBuf> {
+        self.workspace().map_or_else(|| real_path(given), |workspace| workspace.home().destination(given))
+    }
+
+    pub(crate) fn readers(&self) -> Readers {
+        if self.is_private { Readers::Owner } else { Readers::Usual }
+    }
+}
+
+impl Home {
+    /// Where `given` really leads, unless that is among the stores, keys and models.
+    pub fn destination(&self, given: &Path) -> Result<PathBuf> {
         let path = real_path(given)?;
-        for own in self
-            .workspace()
-            .iter()
-            .flat_map(|workspace| [workspace.home().folder(), workspace.home().models()])
-        {
+        for own in [self.folder(), self.models()] {
             if path.starts_with(real_path(own)?) {
                 return Err(Error::invalid(format!(
                     "{} lies in Memcourt's own folder, {}, where nothing is exported; name a place outside it",
@@ -71,10 +77,6 @@ impl Memory {
             }
         }
         Ok(path)
-    }
-
-    pub(crate) fn readers(&self) -> Readers {
-        if self.is_private { Readers::Owner } else { Readers::Usual }
     }
 }
 

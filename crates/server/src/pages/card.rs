@@ -4,8 +4,8 @@ use askama::Template;
 use axum::extract::Path;
 use memcourt_core::history::EventView;
 use memcourt_core::view::EvidenceView;
-use memcourt_core::{CardView, Cards, LinkType, State, rivalry, secrets};
-use memcourt_memory::{Memory, Result, evidence};
+use memcourt_core::{CardView, Cards, LinkType, State, rivalry};
+use memcourt_memory::{Memory, Result};
 
 use super::frame::{Frame, render};
 use super::graph::Graph;
@@ -35,12 +35,8 @@ struct About {
 }
 
 pub async fn page(frame: Frame, Path(name): Path<String>) -> Reply {
-    // A card may cite any file, so an agent's token could otherwise read the whole workspace.
-    let shows_files = frame.caller.actor().is_person();
-    let (about, mut events) = frame
-        .caller
-        .read(move |memory| Ok((about(memory, &name, shows_files)?, memory.why(&name)?.1)))
-        .await?;
+    let (about, mut events) =
+        frame.caller.read(move |memory| Ok((about(memory, &name)?, memory.why(&name)?.1))).await?;
     let before = frame.query.parsed("before")?.unwrap_or(u64::MAX);
     events.retain(|event| event.seq < before);
     events.reverse();
@@ -49,7 +45,7 @@ pub async fn page(frame: Frame, Path(name): Path<String>) -> Reply {
     render(&CardPage { frame, about, events, earlier })
 }
 
-fn about(memory: &Memory, name: &str, shows_files: bool) -> Result<About> {
+fn about(memory: &Memory, name: &str) -> Result<About> {
     let (card, world) = (memory.show(name)?, memory.world()?);
     let stored = world.require(card.id)?;
     let mut against = match card.state {
@@ -63,10 +59,8 @@ fn about(memory: &Memory, name: &str, shows_files: bool) -> Result<About> {
     against.retain(|other| other.state == State::Current || card.motion.is_some() || card.state.is_pending());
     let evidence = card.evidence.iter().enumerate().map(|(at, cited)| {
         // An imported record's own file is the text above it.
-        let is_shown = shows_files && at < EXCERPTS_SHOWN && card.key.as_ref() != Some(&cited.path);
-        let excerpt =
-            memory.root().filter(|_| is_shown).and_then(|root| evidence::excerpt(root, cited, CITED_LINES));
-        let excerpt = secrets::redact(&excerpt.unwrap_or_default()).text.into_owned();
+        let is_shown = at < EXCERPTS_SHOWN && card.key.as_ref() != Some(&cited.path);
+        let excerpt = is_shown.then(|| memory.cited_lines(cited, CITED_LINES)).flatten().unwrap_or_default();
         let lines = excerpt.lines().map(|line| line.chars().take(400).collect());
         (cited.clone(), (cited.lines.map_or(1, |[from, _]| from)..).zip(lines).collect())
     });

@@ -46,6 +46,6 @@ impl ForgetPage {
         let asked =
             words::listed(&event.requested).into_iter().map(|(name, value)| format!("{name}: {value}"));
         let why = event.reason.iter().map(|why| format!("Why: {why}"));
-        words::clipped(&why.chain(asked).collect::<Vec<_>>().join(" · "), 400)
+        words::clipped(why.chain(asked).collect::<Vec<_>>().join(" · "), 400)
     }
 }

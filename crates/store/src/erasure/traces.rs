@@ -20,7 +20,8 @@ pub struct Traces {
     pub refused: Vec<u64>,
     /// Events whose reasons repeat the words. They are erased too.
     pub quoting: Vec<u64>,
-    /// Events whose reasons only share a word. They are kept unless a person says otherwise, as are other cards.
+    /// Events whose notes only share a word, the most alike first. They are kept unless a person says otherwise, as
+    /// are other cards.
     pub mentioning: Vec<u64>,
     /// Other cards, the most alike first.
     pub cards: Vec<CardId>,
@@ -58,15 +59,17 @@ impl Snapshot<'_> {
             }
         }
         // Only now is it known which words no other card holds.
-        for (id, overlap) in notes.iter().filter(|(_, overlap)| vocabulary.is_mentioned(overlap)) {
-            let seq = id / BLOBS_PER_EVENT;
-            match came_to_nothing(&self.event(seq)?.envelope) {
-                true => traces.refused.push(seq),
-                false if vocabulary.is_quoted(overlap) => traces.quoting.push(seq),
-                false => traces.mentioning.push(seq),
+        let mut sharing = Vec::new();
+        for (id, overlap) in &notes {
+            let (seq, is_mentioned) = (id / BLOBS_PER_EVENT, vocabulary.is_mentioned(overlap));
+            if is_mentioned && came_to_nothing(&self.event(seq)?.envelope) {
+                traces.refused.push(seq);
+            } else if is_mentioned && vocabulary.is_quoted(overlap) {
+                traces.quoting.push(seq);
+            } else if is_mentioned || vocabulary.likeness(overlap) > 0 {
+                sharing.push((is_mentioned, vocabulary.likeness(overlap), seq));
             }
         }
-        traces.mentioning.truncate(MOST_OFFERED);
         let mut alike: Vec<_> =
             bodies.iter().map(|(id, overlap)| (vocabulary.likeness(overlap), *id)).collect();
         alike.sort_unstable_by(|a, b| b.cmp(a));
@@ -78,6 +81,16 @@ impl Snapshot<'_> {
             let owner =
                 event.envelope.blobs.get((id % BLOBS_PER_EVENT) as usize).and_then(|entry| entry.card);
             traces.cards.extend(owner.filter(|card| !traces.cards.contains(card)));
+        }
+        sharing.sort_unstable_by(|a, b| b.cmp(a));
+        for (is_mentioned, _, seq) in sharing {
+            if traces.mentioning.len() == MOST_OFFERED {
+                break;
+            }
+            // What it shares is then the card's own too, and goes if the card does.
+            let is_of_offered =
+                self.event(seq)?.envelope.subject().is_some_and(|id| traces.cards.contains(&id));
+            traces.mentioning.extend((is_mentioned || !is_of_offered).then_some(seq));
         }
         Ok(traces)
     }

@@ -57,7 +57,7 @@ fn validate_refuses_a_current_card_that_a_current_card_supersedes() {
     let old = shelf.plain("old");
     let new = shelf.linked("new", State::Current, LinkType::Supersedes, old);
     let mut docket = expanded(shelf.finds(&[(old, 0.6), (new, 0.6)]));
-    assert!(matches!(validate::validate(&mut docket), Err(ReadError::Damaged(_))));
+    assert!(matches!(validate::validate(&mut docket, jiff::civil::Date::MAX), Err(ReadError::Damaged(_))));
 }
 
 #[test]

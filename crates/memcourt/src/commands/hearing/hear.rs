@@ -157,6 +157,7 @@ fn find(context: &Context, name: &str) -> Result<Matter> {
 }
 
 fn check_output(path: &Path) -> Result<()> {
+    Home::from_env().ok().map(|home| home.destination(path)).transpose()?;
     let problem = match path.parent().filter(|folder| !folder.as_os_str().is_empty()) {
         _ if path.is_dir() => "it is a folder; name a file",
         Some(folder) if !folder.is_dir() => "its folder does not exist; create it first",
