@@ -22,6 +22,7 @@ COPIED = {
     "LICENSE-APACHE": "LICENSE-APACHE",
     "LICENSE-MIT": "LICENSE-MIT",
     "README.md": "README.md",
+    "CHANGELOG.md": "CHANGELOG.md",
     "crates/agent/plugin": "plugin",
     "docs": "docs",
     "examples": "examples",

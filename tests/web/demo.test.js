@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, afterEach, test } from "node:test";
-import { isAccessible, launch, Project, press, sees, visit } from "./support.js";
+import { isAccessible, launch, open, Project, press, sees, visit } from "./support.js";
 
 const project = new Project();
 const browser = await launch();
@@ -12,7 +12,7 @@ after(() => Promise.all([browser.close(), project.close()]));
 
 /** Follows one of a story's questions from the first page. @param {string} question */
 async function ask(question) {
-  await page.goto("/");
+  await open(page, "/");
   await page.getByRole("link", { name: question }).click();
   await page.locator(".verdict").waitFor();
 }
@@ -63,7 +63,7 @@ test("metaphor: reopening changes nothing, and adopting is a second act", async 
   await ask("What is the essay's central metaphor?");
   await sees(page, ".verdict.good", "garden");
 
-  await page.goto(card);
+  await open(page, card);
   await page.getByLabel("Reason to adopt").fill("A librarian chooses what to keep");
   await press(page, "Adopt");
   await sees(page, ".timeline ins", "superseded");
@@ -77,7 +77,7 @@ test("review: a conflict stops a question, and the queue is settled by keyboard 
   await sees(page, ".conflicting .settle", "Side 2 holds");
   await isAccessible(page);
 
-  await page.goto("/review");
+  await open(page, "/review");
   await isAccessible(page);
   const winner = await page.locator(".side .says").nth(1).innerText();
   for (const [key, heading] of [

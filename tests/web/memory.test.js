@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, afterEach, test } from "node:test";
-import { isAccessible, launch, Project, press, sees, visit } from "./support.js";
+import { isAccessible, launch, open, Project, press, sees, visit } from "./support.js";
 
 const project = new Project();
 project.run("init");
@@ -37,13 +37,13 @@ test("an empty memory explains how to begin, and files go in and out", async () 
   await press(page, "Import");
   await sees(page, ".verdict", "2 added");
   await isAccessible(page);
-  await page.goto("/cards?q=mysql");
+  await open(page, "/cards?q=mysql");
   await isAccessible(page);
   await page.getByRole("link", { name: "Use MySQL" }).click();
   await sees(page, ".graph", "replaced by");
   await sees(page, ".prose td", "b");
 
-  await page.goto("/ledger");
+  await open(page, "/ledger");
   await sees(page, ".verdict.good", "3 events, all as signed");
   await isAccessible(page);
   const download = page.waitForEvent("download");
@@ -53,7 +53,7 @@ test("an empty memory explains how to begin, and files go in and out", async () 
 
 test("markup in every text field stays text, on every page that shows it", async () => {
   project.write("notes.txt", `${markup("cited")}\n`);
-  await page.goto("/cards/new");
+  await open(page, "/cards/new");
   await page.getByText("Title, dates, fields and evidence").click();
   const typed = ["text", "rationale", "topic", "title", "source", "scope"];
   for (const name of typed) await page.locator(`[name=${name}]`).fill(markup(name));
@@ -89,14 +89,14 @@ test("markup in every text field stays text, on every page that shows it", async
     [`/agents?prompt=${encodeURIComponent(markup("prompt"))}`, "handoff", "next"],
     ["/ledger", "reason"],
   ]) {
-    await page.goto(address);
+    await open(page, address);
     await showsAsText(...names);
   }
-  await page.goto("/agents");
+  await open(page, "/agents");
   await sees(page, ".caution", "notes.txt:1-1 has changed");
   await isAccessible(page);
 
-  await page.goto("/ledger");
+  await open(page, "/ledger");
   await page.getByText("Change the policy").click();
   const rule = `[[rule]]\nname = "no"\nwhen = "has(after.no)"\nthen = "reject"\nreason = '''${markup("rule")}'''`;
   await page.getByLabel("Rules, in TOML").fill(rule);
@@ -105,7 +105,7 @@ test("markup in every text field stays text, on every page that shows it", async
   await page.locator(".versions").waitFor();
   await showsAsText("rule", "policy");
 
-  await page.goto("/transfer");
+  await open(page, "/transfer");
   const file = { name: "<img class=planted src=x>.png", mimeType: "image/png", buffer: Buffer.from("x") };
   await page.getByLabel("Files", { exact: true }).setInputFiles(file);
   await press(page, "Import");
@@ -134,17 +134,17 @@ test("a branch is opened, written on and merged, and the main line waits for tha
   await sees(page, "h3", "What merging did");
   await showsAsText("closing");
   assert.equal(project.run("show", old).state, "superseded");
-  await page.goto("/cards");
+  await open(page, "/cards");
   assert.match(await page.locator(".row .says").first().innerText(), /^The book costs \$28/);
 });
 
 test("a refused form comes back as typed, and errors are pages", async () => {
-  await page.goto("/cards/new?fields=no%20%3D%201");
+  await open(page, "/cards/new?fields=no%20%3D%201");
   await page.getByLabel("What it says").fill("Worth keeping.");
   await press(page, "Remember it");
   await sees(page, ".ruling.bad", "REJECT");
   assert.equal(await page.getByLabel("What it says").inputValue(), "Worth keeping.");
-  await page.goto(`/cards/${encodeURIComponent("<script>missing</script>")}`);
+  await open(page, `/cards/${encodeURIComponent("<script>missing</script>")}`);
   await showsAsText("missing");
   await isAccessible(page);
   // A browser logs every status that is not a success.
@@ -155,7 +155,7 @@ test("a refused form comes back as typed, and errors are pages", async () => {
 });
 
 test("a reader's token, made on its page, signs in and offers no way to write", async () => {
-  await page.goto("/tokens");
+  await open(page, "/tokens");
   await press(page, "Create");
   const token = await page.locator(".secret").innerText();
   await isAccessible(page);
@@ -164,6 +164,6 @@ test("a reader's token, made on its page, signs in and offers no way to write", 
   await isAccessible(page);
   await press(page, "Sign in");
   await sees(page, "footer", "Signed in as reader");
-  await page.goto("/review");
+  await open(page, "/review");
   assert.deepEqual([await page.locator(".side").count(), await page.locator("main form").count()], [2, 0]);
 });

@@ -12,7 +12,9 @@ import { chromium } from "playwright-core";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-const BINARY = path.resolve(process.env.MEMCOURT_BIN ?? path.join(import.meta.dirname, "../../target/debug/memcourt"));
+export const BINARY = path.resolve(
+  process.env.MEMCOURT_BIN ?? path.join(import.meta.dirname, "../../target/debug/memcourt"),
+);
 
 /** A throwaway folder, in which the binary runs with an empty environment. */
 export class Project {
@@ -29,6 +31,12 @@ export class Project {
   /** @param {string[]} args */
   run(...args) {
     return JSON.parse(execFileSync(BINARY, [...args, "--json"], { ...this.options, encoding: "utf8" }));
+  }
+
+  /** Runs from an agent's shell. @param {string[]} args */
+  runAsAgent(...args) {
+    const env = { ...this.options.env, CLAUDECODE: "1" };
+    return JSON.parse(execFileSync(BINARY, [...args, "--json"], { ...this.options, env, encoding: "utf8" }));
   }
 
   /** Writes a file in the project, and gives its path. @param {string} name @param {string} content */
@@ -74,7 +82,7 @@ export async function visit(browser, server, options) {
   const page = await (await browser.newContext({ baseURL: server.url, ...options })).newPage();
   /** @type {string[]} */
   const faults = [];
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(Number(process.env.TIMEOUT_MS ?? 60_000));
   page.on("console", (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()));
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
@@ -83,6 +91,12 @@ export async function visit(browser, server, options) {
   });
   await page.goto(server.sign_in ?? server.url);
   return { page, faults };
+}
+
+/** Types an address, which has no key, and waits until the script has brought the sign-in back. @param {Page} page @param {string} address */
+export async function open(page, address) {
+  await page.goto(address, { waitUntil: "commit" });
+  await page.waitForURL((url) => url.searchParams.has("k"));
 }
 
 /** Waits for the element that holds the text. @param {Page} page @param {string} selector @param {string} text */

@@ -96,6 +96,7 @@ impl Reply {
     }
 
     pub fn header(&self, name: &str) -> &str {
+        assert!(self.headers.get_all(name).iter().count() < 2, "{:?}", self.headers);
         self.headers.get(name).map_or("", |value| value.to_str().unwrap())
     }
 }

@@ -33,6 +33,7 @@ pub fn added_to(address: &str, key: &str) -> String {
 /// Keeps the browser signed in at the page that a reply sends it to.
 pub fn add_to_location(headers: &mut HeaderMap, key: &str) {
     let keyed = gate::text(headers, header::LOCATION).map(|location| added_to(location, key));
-    headers
-        .extend(keyed.and_then(|keyed| HeaderValue::try_from(keyed).ok()).map(|to| (header::LOCATION, to)));
+    if let Some(to) = keyed.and_then(|keyed| HeaderValue::try_from(keyed).ok()) {
+        headers.insert(header::LOCATION, to);
+    }
 }
