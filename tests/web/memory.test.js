@@ -109,8 +109,9 @@ test("markup in every text field stays text, on every page that shows it", async
   const file = { name: "<img class=planted src=x>.png", mimeType: "image/png", buffer: Buffer.from("x") };
   await page.getByLabel("Files", { exact: true }).setInputFiles(file);
   await press(page, "Import");
-  await sees(page, ".caution", file.name);
+  await sees(page, ".lede", file.name);
   await showsAsText();
+  assert.match(faults.pop() ?? "", /status of 400/);
 });
 
 test("a branch is opened, written on and merged, and the main line waits for that", async () => {

@@ -69,7 +69,7 @@ test("Affirm stops if the file has changed again", async () => {
   await page.locator("summary", { hasText: "Affirm" }).click();
   await page.getByLabel("Reason to affirm").fill("Still a few");
   await press(page, "Affirm");
-  await sees(page, "main", "retries = 0");
+  await sees(page, "main:has(.sheet) [role=alert]", "retries = 0");
   assert.equal(project.run("show", id).stale, true);
 });
 

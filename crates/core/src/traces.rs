@@ -15,6 +15,7 @@ const PHRASE_WORDS: usize = 60;
 const DISTINCTIVE_BYTES: usize = 12;
 /// A word that more texts than this hold says nothing about where it came from.
 const RARE: u32 = 5;
+const WORDS_NAMED: usize = 4;
 
 /// All that some cards have said.
 #[derive(Debug, Default)]
@@ -29,6 +30,8 @@ pub struct Vocabulary {
 
 #[derive(Debug, Default)]
 struct Term {
+    /// As it was first written.
+    word: String,
     /// A number or code that is too long to be met twice by chance.
     is_code: bool,
     is_name: bool,
@@ -40,7 +43,6 @@ struct Term {
 #[derive(Debug, Default)]
 pub struct Overlap {
     terms: Vec<usize>,
-    has_run: bool,
     /// The length of the longest whole text that it holds.
     whole_bytes: usize,
 }
@@ -62,12 +64,17 @@ impl Vocabulary {
     pub fn add(&mut self, written: &str) {
         let Self { analyzer, places, terms, .. } = self;
         for (at, chunk) in written.split_whitespace().enumerate() {
+            let word = chunk.trim_matches(|c: char| !c.is_alphanumeric());
             analyzer.each_term(chunk, |term| {
                 let (length, digits) =
                     (term.chars().count(), term.chars().filter(|c| c.is_numeric()).count());
                 if length > 1 {
                     let place = *places.entry(term.to_owned()).or_insert(terms.len());
                     terms.resize_with(terms.len().max(place + 1), Term::default);
+                    if terms[place].word.is_empty() {
+                        let is_one_word = word.chars().all(|c| c.is_alphanumeric() && !text::is_unspaced(c));
+                        terms[place].word = if is_one_word { word } else { term }.to_owned();
+                    }
                     terms[place].is_code = digits > 0 && length > 4;
                     terms[place].is_name |=
                         (digits > 0 && length > 2) || (at > 0 && chunk.contains(char::is_uppercase));
@@ -83,7 +90,6 @@ impl Vocabulary {
         for written in texts {
             overlap.terms.extend(self.terms_in(written));
             let words = words(written);
-            overlap.has_run |= self.runs_in(&words).any(|(_, hash)| self.runs.contains(&hash));
             let whole =
                 self.phrases_in(&words).map(|range| words[range].iter().map(|word| word.len() + 1).sum());
             overlap.whole_bytes = overlap.whole_bytes.max(whole.max().unwrap_or(0));
@@ -105,14 +111,26 @@ impl Vocabulary {
 
     /// Whether it repeats the cards beyond doubt, and does not merely share a word with them.
     pub fn is_quoted(&self, overlap: &Overlap) -> bool {
-        let is_in_context = overlap.has_run || overlap.whole_bytes > 0;
-        overlap.whole_bytes > DISTINCTIVE_BYTES || self.own(overlap).any(|term| term.is_code || is_in_context)
+        let is_telling = |term: &Term| {
+            term.is_code
+                || (overlap.whole_bytes > 0 && (term.is_name || term.word.contains(char::is_numeric)))
+        };
+        overlap.whole_bytes > DISTINCTIVE_BYTES || self.own(overlap).any(is_telling)
+    }
+
+    /// The rare words that it shares with them: names and numbers first, and then the rarest.
+    pub fn shared_words(&self, overlap: &Overlap) -> Vec<String> {
+        let mut rare: Vec<&Term> = self.rare(overlap).collect();
+        rare.sort_by_key(|term| (!term.is_name, term.holders));
+        let mut words: Vec<String> = rare.iter().map(|term| term.word.clone()).collect();
+        words.dedup();
+        words.truncate(WORDS_NAMED);
+        words
     }
 
     /// How much another card has in common with them: 0 for nothing worth a look.
     pub fn likeness(&self, overlap: &Overlap) -> usize {
-        let shared = overlap.terms.iter().map(|term| &self.terms[*term]);
-        let rare = shared.filter(|term| term.holders <= RARE).map(|term| 3 * usize::from(term.is_name) + 1);
+        let rare = self.rare(overlap).map(|term| 3 * usize::from(term.is_name) + 1);
         let holds_most = overlap.terms.len() > 1 && overlap.terms.len() * 2 > self.terms.len();
         let is_whole =
             overlap.whole_bytes > DISTINCTIVE_BYTES || (overlap.whole_bytes > 0 && !overlap.terms.is_empty());
@@ -139,6 +157,10 @@ impl Vocabulary {
         struck.into_iter().for_each(|at| chunks[at] = "…");
         chunks.dedup_by(|a, b| *a == "…" && *b == "…");
         chunks.join(" ")
+    }
+
+    fn rare<'a>(&'a self, overlap: &'a Overlap) -> impl Iterator<Item = &'a Term> {
+        overlap.terms.iter().map(|term| &self.terms[*term]).filter(|term| term.holders <= RARE)
     }
 
     fn own<'a>(&'a self, overlap: &'a Overlap) -> impl Iterator<Item = &'a Term> {
@@ -226,11 +248,12 @@ mod tests {
         check(card, "", "We moved office", (true, false));
         check(card, "The office is in Leeds", "We moved office", (false, false));
         check(card, "The office is in Leeds", "(k7719204)", (true, true));
-        check(card, "", "As said, the office safe opens early", (true, true));
+        check(card, "", "As said, the office safe opens early", (true, false));
+        check("test", "", "A test showed that it was slow", (true, false));
         check("PIN 44", "", "My pin: 44!", (true, true));
         check("yes", "", "Eyes only", (false, false));
         check("山田さんは糖尿病です", "", "糖尿の件", (true, false));
-        check("山田さんは糖尿病です", "", "「さんは糖尿病」と聞いた", (true, true));
+        check("山田さんは糖尿病です", "", "「山田さんは糖尿病です」と聞いた", (true, true));
     }
 
     #[test]

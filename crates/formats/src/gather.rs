@@ -171,9 +171,8 @@ fn parse(source: &Source, loaded: Option<Loaded>, options: ReadOptions) -> Resul
         }
         None => {}
     }
-    let is_mark =
-        |line: &str| line.trim().trim_start_matches("%% ").strip_prefix(PRIVATE_MARK) == Some(": true");
-    let is_private = decoded.text.contains(PRIVATE_MARK) && decoded.text.lines().any(is_mark);
+    // Whatever form a private export has been saved in since, its mark is still among the words.
+    let is_private = decoded.text.contains(PRIVATE_MARK);
     let mut content = Content { is_private, ..pages::read(source, markup, decoded.text, options)? };
     let is_whole = content.pages.len() == 1 && content.rows.is_empty();
     if let Some(page) = content.pages.first_mut() {

@@ -15,7 +15,9 @@ pub fn flowchart(cards: &[Card], is_private: bool) -> String {
     for card in cards {
         let name = text::excerpt(card.body.title.as_deref().unwrap_or(card.body.statement()), LABEL_BYTES);
         let unconfirmed = if card.authority == Authority::Agent { ", unconfirmed" } else { "" };
-        let date = card.body.date.map(|date| format!(", {date}")).unwrap_or_default();
+        let days = [("", card.body.date), ("from ", card.body.valid_from), ("until ", card.body.valid_until)];
+        let date: String =
+            days.iter().filter_map(|(word, day)| Some(format!(", {word}{}", (*day)?))).collect();
         let class = match card.state {
             State::Current => "current",
             state if state.is_pending() => "pending",

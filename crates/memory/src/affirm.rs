@@ -66,7 +66,7 @@ impl Memory {
         Error::new(
             ErrorKind::Outdated,
             format!(
-                "what card {id} cites has changed again since it was shown, so it was not affirmed. If it still holds, affirm it again.\n{now}"
+                "what card {id} cites has changed since it was shown, so it was not affirmed. If it still holds, affirm it again.\n{now}"
             ),
         )
     }

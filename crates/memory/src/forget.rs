@@ -1,6 +1,6 @@
 //! Shows where a card's words are, and erases them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use memcourt_core::court::{topic_heirs, with_requests};
 use memcourt_core::history::EventView;
@@ -26,7 +26,7 @@ pub struct Traces {
     pub going: Vec<EventView>,
     /// Cards that took their topic from it, and lose that.
     pub losing_topic: Vec<CardView>,
-    /// The exports and backups that it is erased from.
+    /// The exports, backups and notes that it is erased from.
     pub copies: Vec<String>,
     /// The cards that it replaced, and others with some of its words, each with its `reason`. They stay unless named.
     pub cards: Vec<CardView>,
@@ -38,7 +38,7 @@ impl Memory {
     /// Changes nothing. It reads the whole ledger.
     pub fn traces(&self, name: &str) -> Result<Traces> {
         let id = self.world()?.identify_subject(name)?;
-        let copies = self.holding(id)?.copies()?.iter().map(|path| path.display().to_string()).collect();
+        let copies = self.holding(id)?.copies_of(id)?.iter().map(|path| path.display().to_string()).collect();
         let world = self.world()?;
         let own = world.holding(id)?;
         let going = with_requests(&own.snapshot, [id])?;
@@ -55,14 +55,14 @@ impl Memory {
             cards: Vec::new(),
             reasons: events(&own.snapshot, found.mentioning.iter())?,
         };
-        traces.offer(&world, world.replaced_by(id)?, "it replaced this card")?;
-        traces.offer(&world, found.cards, "it has some of the same words")?;
+        traces.offer(&world, &world.replaced_by(id)?, &found.shared)?;
+        traces.offer(&world, &found.cards, &found.shared)?;
         for other in world.ledgers().filter(|other| !std::ptr::eq(*other, own)) {
             let found = other.snapshot.traces_of(&mut vocabulary, &BTreeSet::new())?;
             traces
                 .going
                 .extend(events(&other.snapshot, refused_alone(&other.snapshot, &found.refused)?.iter())?);
-            traces.offer(&world, found.cards, "it has some of the same words")?;
+            traces.offer(&world, &found.cards, &found.shared)?;
         }
         Ok(traces)
     }
@@ -135,15 +135,24 @@ impl Memory {
 }
 
 impl Traces {
-    fn offer(&mut self, world: &World, cards: Vec<CardId>, reason: &str) -> Result<()> {
-        for mut card in world.briefs(&cards)? {
+    fn offer(
+        &mut self,
+        world: &World,
+        cards: &[CardId],
+        shared: &BTreeMap<CardId, Vec<String>>,
+    ) -> Result<()> {
+        for mut card in world.briefs(cards)? {
             // A request to change it goes with it anyway.
             let is_going = card.motion.is_some() && card.links_to(LinkType::ConflictsWith, self.id);
             if card.state != State::Forgotten
                 && !is_going
                 && self.cards.iter().all(|known| known.id != card.id)
             {
-                card.reason = Some(reason.to_owned());
+                card.reason = Some(match shared.get(&card.id).map(Vec::as_slice) {
+                    None => "an earlier answer, which that card replaced".to_owned(),
+                    Some([]) => "holds much of the same text".to_owned(),
+                    Some(words) => format!("holds “{}”", words.join("”, “")),
+                });
                 self.cards.push(card);
             }
         }

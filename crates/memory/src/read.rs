@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::resolve::{DEFAULT_BUDGET, Packet, Query, resolve};
-use memcourt_core::{CardId, CardView, Cards, Kind, Lookup, Nonce, State, Tier, limits};
+use memcourt_core::{CardId, CardView, Cards, Kind, Lookup, Nonce, State, Tier, limits, schedule};
 use serde::Serialize;
 
 use crate::{Error, Memory, Result, World};
@@ -162,7 +162,12 @@ impl Memory {
 
     pub fn tally(&self) -> Result<Tally> {
         let snapshot = self.store.read()?;
-        let (states, head) = (snapshot.counts()?, snapshot.head());
+        let (mut states, head) = (snapshot.counts()?, snapshot.head());
+        for _ in schedule::still_in_force(&snapshot, self.today())? {
+            states.entry(State::Superseded).and_modify(|count| *count -= 1);
+            *states.entry(State::Current).or_default() += 1;
+        }
+        states.retain(|_, count| *count > 0);
         let policy = snapshot.policy()?.version().to_owned();
         Ok(Tally { cards: states.values().sum(), states, events: head.seq, ledger: head.ledger, policy })
     }

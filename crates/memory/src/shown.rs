@@ -119,7 +119,8 @@ impl Memory {
             cards.retain(|card| card.state.is_pending() || card.unconfirmed || card.stale);
         }
         let versions = cards.iter().flat_map(|card| {
-            let drift = card.drift.clone().map(|drift| (Shown::Drift(card.id), drift));
+            let drift = card.drift.as_deref().or((!card.evidence.is_empty()).then_some("none"));
+            let drift = drift.map(|drift| (Shown::Drift(card.id), drift.to_owned()));
             [(Shown::Card(card.id, self.branch), card.event.to_string())].into_iter().chain(drift)
         });
         log.append(versions, self.store.last_read());

@@ -238,7 +238,10 @@ impl Surroundings for World<'_> {
             let Some(previous) = version.previous else { break };
             let earlier = snapshot.version(card.id, previous)?;
             if earlier.state != card.state {
-                return Ok(snapshot.note(&*snapshot.event(version.seq)?)?.reason);
+                let event = snapshot.event(version.seq)?;
+                // Being put back, by an import or its undoing, is no reason why a card holds.
+                let is_put_back = card.state == State::Current && event.envelope.act != Act::Adopt;
+                return Ok(snapshot.note(&event)?.reason.filter(|_| !is_put_back));
             }
             version = earlier.version;
         }

@@ -241,7 +241,7 @@ fn guard(mut plan: Plan, proposal: &Proposal, new_id: CardId, court: &Court) -> 
     let decision = match held {
         Some(objection) => hold::hold(plan, objection, proposal, new_id, court)?,
         None => {
-            let remark = "Nothing was current on that topic, so nothing was replaced.";
+            let remark = "That topic had no current answer, so nothing was replaced.";
             Decision { reason: replaces_nothing.then(|| remark.to_owned()), ..Decision::commit(plan) }
         }
     };

@@ -19,7 +19,8 @@ pub(super) fn find(plan: &Plan, proposal: &Proposal, court: &Court) -> Read<Opti
         }
     }
     if let Some(first) = changed.first() {
-        let reason = format!("Card {} has changed since this was written; look at it again.", first.id);
+        let reason =
+            format!("Card {} is new, or has changed, since this was read; look at it again.", first.id);
         return Ok(Some(Objection::new(OUTDATED_RULE, reason, changed)));
     }
     let Some(latest_seen) = latest_seen.filter(|_| !proposal.is_deferred && plan.act != Act::Forget) else {

@@ -377,13 +377,23 @@ fn begin_on_its_date(plan: &mut Plan, court: &Court) {
 /// What a card was to replace stays in force if the card ends before it has begun. Says whether it had not begun.
 pub(super) fn call_off(plan: &mut Plan, court: &Court) -> Result<bool, Halt> {
     let is_to_come = |card: &Card| {
-        card.state == State::Current && card.body.valid_from.is_some_and(|from| from > court.today)
+        matches!(card.state, State::Current | State::Superseded)
+            && card.body.valid_from.is_some_and(|from| from > court.today)
     };
     let Some(scheduled) = plan.before.clone().filter(is_to_come) else { return Ok(false) };
+    let successors_of = |id| {
+        court.cards.load(
+            &Lookup::LinksTo(LinkType::Supersedes, id),
+            &[State::Current, State::Superseded],
+            NO_LIMIT,
+        )
+    };
+    let later = successors_of(scheduled.id)?;
     for id in scheduled.linked(LinkType::Supersedes) {
-        let (older, successors) = (court.cards.require(id)?, Lookup::LinksTo(LinkType::Supersedes, id));
-        let is_the_only =
-            court.cards.find(&successors, &[State::Current, State::Superseded], 2)? == [scheduled.id];
+        // What was to follow it now follows the older card.
+        later.iter().for_each(|card| plan.edit(card.clone(), |card| card.add_link(LinkType::Supersedes, id)));
+        let older = court.cards.require(id)?;
+        let is_the_only = later.is_empty() && successors_of(id)?.iter().all(|card| card.id == scheduled.id);
         if older.state == State::Superseded && is_the_only {
             plan.edit(older, |older| older.state = State::Current);
         }

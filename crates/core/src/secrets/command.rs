@@ -41,8 +41,20 @@ const OPTIONS: &[(&[&str], &[&str], Joint)] = &[
     (&["openssl "], &["-pass", "-passin", "-passout", "-password"], Joint::After("pass:")),
     (&["smbclient ", "rpcclient "], &["-U", "--user"], Joint::After("%")),
     (&["curl "], &["-u", "--user", "--proxy-user"], Joint::After(":")),
+    (&["lftp "], &["-u"], Joint::After(",")),
+    (&["mysqladmin ", "mariadb-admin ", "nmcli "], &["password"], Joint::Apart),
     (&["http ", "https "], &["-a", "--auth"], Joint::After(":")),
 ];
+
+/// What marks a command as reading a password from its input.
+const PIPED_TO: [(&str, Joint); 4] = [
+    ("--password-stdin", Joint::Apart),
+    ("sudo -S", Joint::Apart),
+    ("passwd --stdin", Joint::Apart),
+    ("chpasswd", Joint::After(":")),
+];
+/// More words in a row than this, with no option among them, are a sentence and not a command.
+const MOST_OPERANDS: usize = 4;
 
 /// The password in the option that starts after the white space at `space`.
 pub(super) fn in_option(text: &[u8], space: usize) -> Option<Hit> {
@@ -53,6 +65,18 @@ pub(super) fn in_option(text: &[u8], space: usize) -> Option<Hit> {
         programs.iter().any(|program| names(command, program)).then_some(())?;
         password(text, text.len() - tail.len(), *joint)
     })
+}
+
+/// The password that the `echo` at `at` pipes into a command.
+pub(super) fn in_pipe(text: &[u8], at: usize) -> Option<Hit> {
+    let rest = text[at..].strip_prefix(b"echo ").filter(|_| ends_at_break(&text[..at]))?;
+    let rest = rest.strip_prefix(b"-n ").unwrap_or(rest);
+    let line = run(rest, COMMAND_BYTES, |byte| !b"\n`".contains(&byte));
+    let reader = &line[line.iter().position(|byte| *byte == b'|')?..];
+    let (_, joint) = PIPED_TO
+        .iter()
+        .find(|(mark, _)| reader.windows(mark.len()).any(|window| window == mark.as_bytes()))?;
+    password(text, text.len() - rest.len(), *joint)
 }
 
 /// The password in SQL's `IDENTIFIED BY 'SECRET'` or `PASSWORD 'SECRET'`, whose quote follows `space`.
@@ -96,7 +120,10 @@ fn names(command: &[u8], program: &str) -> bool {
         |at: &usize| command[*at..].starts_with(program.as_bytes()) && ends_at_break(&command[..*at]);
     let Some(at) = (0..command.len()).rfind(starts) else { return false };
     // `docker run --name mysql -p3306:3306` publishes a port, and `sshpass … ssh -p 22` names one.
-    !command[..at].ends_with(b"--name ") && !contains(&command[at + 1..], " ssh ")
+    let words: Vec<&[u8]> =
+        command[at..].split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).skip(1).collect();
+    let is_prose = words.split(|word| word.starts_with(b"-")).any(|operands| operands.len() > MOST_OPERANDS);
+    !is_prose && !command[..at].ends_with(b"--name ") && !contains(&command[at + 1..], " ssh ")
 }
 
 fn password(text: &[u8], from: usize, joint: Joint) -> Option<Hit> {

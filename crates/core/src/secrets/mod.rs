@@ -65,6 +65,8 @@ fn first_hit(text: &[u8]) -> Option<Hit> {
         [b':', b'/'] => enclosed::url_password(text, at),
         [b':' | b'=', _] => assignment::after_sign(text, at),
         [b'-', b'-'] => enclosed::private_key(text, at).or_else(|| assignment::after_flag(text, at)),
+        [b'e', b'c'] => command::in_pipe(text, at),
+        [b' ', b'p'] if text[at..].starts_with(b" password ") => command::in_option(text, at),
         [b' ' | b'\t', b'-'] => command::in_option(text, at),
         [b' ', b'\'' | b'"'] => command::in_sql(text, at),
         [b' ', b'i'] => assignment::after_is(text, at),

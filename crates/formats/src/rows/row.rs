@@ -42,6 +42,7 @@ impl Row {
         let (mut row, mut seen) = (Self::new(Record::new("")), 0_u32);
         for (name, value) in values {
             let Some(column) = columns::in_json(&name, options.columns) else {
+                row.record.is_private |= name.eq_ignore_ascii_case(crate::PRIVATE_MARK);
                 row.unknown_names.push(name);
                 continue;
             };

@@ -26,10 +26,6 @@ pub struct WrittenFile {
 
 /// Sync tools and editors give copies any name, and keep some in hidden folders. So each file is known by its content.
 pub fn written_under(folder: &Path) -> Vec<WrittenFile> {
-    let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
-    let entries = entries.filter_entry(|entry| {
-        entry.depth() == 0 || !PASSED_OVER.iter().any(|name| entry.file_name() == *name)
-    });
     let written = |path: PathBuf| {
         let mut start = [0; 8];
         std::fs::File::open(&path).ok()?.read_exact(&mut start).ok().filter(|()| start.contains(&b'-'))?;
@@ -40,11 +36,24 @@ pub fn written_under(folder: &Path) -> Vec<WrittenFile> {
         };
         Some(WrittenFile { path, text, card })
     };
-    entries
-        .flatten()
-        .filter(|entry| entry.file_type().is_file())
-        .filter_map(|entry| written(entry.into_path()))
-        .collect()
+    files_under(folder).filter_map(written).collect()
+}
+
+/// The Markdown files that people have written among the notes, with their text.
+pub fn other_notes_under(folder: &Path) -> impl Iterator<Item = (PathBuf, String)> {
+    let markdown =
+        files_under(folder).filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    markdown.filter_map(|path| {
+        let text = String::from_utf8(read_bounded(&path).ok()?).ok()?;
+        recognise(&text).is_none().then_some((path, text))
+    })
+}
+
+fn files_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(|entry| {
+        entry.depth() == 0 || !PASSED_OVER.iter().any(|name| entry.file_name() == *name)
+    });
+    entries.flatten().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
 }
 
 /// Read line by line, since a note with a merge conflict is not valid YAML.

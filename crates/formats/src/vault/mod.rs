@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 pub use self::index::{ATTRIBUTES, INDEX, index};
 pub use self::read::{Written, parse, recognise};
 pub use self::version::Version;
-pub use self::write::{render, tombstone};
+pub use self::write::{Successors, render, tombstone};
 use crate::decision::{self, Hints};
 use crate::markup::Markup;
 use crate::walk::{Format, Root};
@@ -35,7 +35,7 @@ use crate::{PRIVATE_MARK, ReadError, Reading, decode_record, read_bounded, words
 const MARK: &str = "memcourt";
 const WHY_HEADING: &str = "## Why";
 /// The properties, beside the link types, that are not a card's fields.
-const RESERVED: [&str; 20] = [
+const RESERVED: [&str; 21] = [
     "id",
     "title",
     "kind",
@@ -49,6 +49,7 @@ const RESERVED: [&str; 20] = [
     "scope",
     "source",
     "superseded_by",
+    "superseded_from",
     "text",
     "why",
     "reason",

@@ -2,6 +2,7 @@
 
 use std::fmt::{Display, Write};
 
+use jiff::civil::Date;
 use memcourt_core::{CardId, FieldValue, LinkType, State};
 
 use super::read::{has_conflict_marks, is_reserved};
@@ -9,8 +10,16 @@ use super::{Details, MARK, Note, WHY_HEADING};
 use crate::PRIVATE_MARK;
 use crate::spreadsheet::FIELD_PREFIX;
 
+/// The cards that replace a note's card.
+#[derive(Debug, Clone, Default)]
+pub struct Successors {
+    pub cards: Vec<CardId>,
+    /// The day on which the first of them begins, if each has a first day.
+    pub from: Option<Date>,
+}
+
 /// `stem` gives the name of another card's note.
-pub fn render(note: &Note, successors: &[CardId], stem: &dyn Fn(CardId) -> String) -> String {
+pub fn render(note: &Note, successors: &Successors, stem: &dyn Fn(CardId) -> String) -> String {
     let content = &note.content;
     let Some(seed) = note.seed.filter(|_| content.state != State::Forgotten) else {
         return tombstone(note.id);
@@ -50,7 +59,8 @@ pub fn render(note: &Note, successors: &[CardId], stem: &dyn Fn(CardId) -> Strin
             content.links.iter().filter(|link| link.kind == *kind).map(|named| link(named.to)),
         );
     }
-    out.list("superseded_by", successors.iter().copied().map(link));
+    out.list("superseded_by", successors.cards.iter().copied().map(link));
+    out.plain("superseded_from", successors.from);
     for (name, value) in &content.fields {
         let value = if let FieldValue::Text(text) = value { quoted(text) } else { value.to_string() };
         out.plain(&property_for(name), Some(value));

@@ -1,8 +1,9 @@
+use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use clap::Args;
 use memcourt_core::CardView;
-use memcourt_memory::{Error, Traces};
+use memcourt_memory::{Error, Ruling, Traces};
 
 use super::ruling::conclude;
 use crate::context::Context;
@@ -57,7 +58,12 @@ impl Forget {
         }
         let mut ruling = memory.forget(&context.actor, &self.id, &self.also, self.why.as_deref(), &saw)?;
         if let Some(traces) = traces.filter(|_| ruling.is_accepted()) {
-            ruling.notices.extend(self.what_stays(&traces, &ruling));
+            if self.yes {
+                ruling.notices.extend(self.what_was_not_asked(&traces, &ruling));
+            }
+            let is_imported = traces.card.is_some_and(|card| card.key.is_some() && !card.evidence.is_empty());
+            let source = "It was imported, and the file that it came from is yours to change.";
+            ruling.notices.extend(is_imported.then(|| source.to_owned()));
         }
         conclude(context, ruling)
     }
@@ -68,54 +74,77 @@ impl Forget {
             context.out.page(|page| render::traces::whole(page, traces))?;
         }
         require_terminal(context)?;
-        context.out.page(|page| render::traces::going(page, traces))?;
+        context.out.page(|page| {
+            render::traces::going(page, traces);
+            render::traces::numbered_offers(page, traces);
+        })?;
         let mut agreed = Vec::from_iter(traces.card.clone());
-        for card in &traces.cards {
-            if agrees(context, "Erase this card too?", |page| render::card::row(page, 2, card))? {
-                self.also.push(card.id.to_string());
-                agreed.push(card.clone());
-            }
+        for at in pick(context, traces.cards.len() + traces.reasons.len())? {
+            agreed.extend(traces.cards.get(at).cloned());
+            self.also.extend(offered(traces).nth(at));
         }
-        for event in &traces.reasons {
-            if agrees(context, "Erase this reason too?", |page| render::traces::request(page, event))? {
-                self.also.push(event.event.to_string());
-            }
-        }
-        let others =
-            if self.also.is_empty() { String::new() } else { format!(", with {},", self.also.join(", ")) };
-        let what = format!("{} and its history{others}", traces.id);
+        let what = match self.also.len() {
+            0 => format!("{} and its history", traces.id),
+            more => format!("{}, its history and {more} more", traces.id),
+        };
         Ok(confirm(context, what, |_| {})?.then_some(agreed))
     }
 
-    /// What was offered and left, beside the cards that the ruling names itself.
-    fn what_stays(&self, traces: &Traces, ruling: &memcourt_memory::Ruling) -> Vec<String> {
-        let is_told = |id: &str| {
-            ruling.notices.iter().any(|notice| notice.contains(id))
-                || ruling
-                    .record
-                    .changes
-                    .iter()
-                    .any(|change| change.after.id.as_str() == id && change.after.text.is_empty())
+    /// What a person at a terminal would have been shown first.
+    fn what_was_not_asked(&self, traces: &Traces, ruling: &Ruling) -> Vec<String> {
+        let is_left = |id: &String| {
+            !self.also.contains(id)
+                && ruling.notices.iter().all(|notice| !notice.contains(id))
+                && ruling.record.changes.iter().all(|change| change.after.id.as_str() != id)
         };
-        let cards = traces.cards.iter().map(|card| card.id.to_string());
-        let mut left: Vec<String> =
-            cards.chain(traces.reasons.iter().map(|event| event.event.to_string())).collect();
-        left.retain(|id| !is_told(id) && !self.also.contains(id));
-        let offer = (!left.is_empty()).then(|| {
-            let also: String = left.iter().map(|id| format!(" --also {id}")).collect();
-            format!("What it replaced, and other reasons that share a word with it, were kept. To erase those too: memcourt forget {}{also}", traces.id)
+        let left = Vec::from_iter(offered(traces).filter(is_left));
+        let kept = (!left.is_empty()).then(|| {
+            format!(
+                "These were kept, though it replaced them or they share a word with it: {}. Look at each, and to erase one: memcourt forget {} --also ID",
+                left.join(", "),
+                traces.id
+            )
         });
-        let source = traces.card.as_ref().and_then(|card| card.key.as_ref().and(card.evidence.first()));
-        let source =
-            source.map(|_| "It was imported, and the file that it came from is yours to change.".to_owned());
-        offer.into_iter().chain(source).collect()
+        let copies = (!traces.copies.is_empty())
+            .then(|| format!("It was looked for, and erased, in {}.", traces.copies.join(", ")));
+        copies.into_iter().chain(kept).collect()
+    }
+}
+
+/// The IDs of the cards, and then of the events, that stay unless they are named.
+fn offered(traces: &Traces) -> impl Iterator<Item = String> {
+    let cards = traces.cards.iter().map(|card| card.id.to_string());
+    cards.chain(traces.reasons.iter().map(|event| event.event.to_string()))
+}
+
+/// The places, from 0, of those among `count` numbered offers that the person chooses.
+fn pick(context: &Context, count: usize) -> Outcome<BTreeSet<usize>> {
+    if count == 0 {
+        return Ok(BTreeSet::new());
+    }
+    loop {
+        let question = "Erase any of these too? Type their numbers, or “all”. For none, press Enter.";
+        let reply = reply_to(context, question, |_| {})?;
+        let numbers = reply.split([' ', ',']).filter(|part| !part.is_empty());
+        let place = |number: &str| number.parse::<usize>().ok()?.checked_sub(1).filter(|at| *at < count);
+        match reply.as_str() {
+            "all" => return Ok((0..count).collect()),
+            "n" | "no" | "none" => return Ok(BTreeSet::new()),
+            _ => match numbers.map(place).collect() {
+                Some(places) => return Ok(places),
+                None => context.out.page(|page| {
+                    page.text(0, Tone::Plain, format_args!("The numbers go from 1 to {count}."))
+                })?,
+            },
+        }
     }
 }
 
 /// Shows what is about to be erased, and asks the person at the terminal.
 pub fn confirm(context: &Context, what: impl Display, show: impl FnOnce(&mut Page)) -> Outcome<bool> {
     require_terminal(context)?;
-    let is_confirmed = agrees(context, format_args!("Erase {what} for good?"), show)?;
+    let reply = reply_to(context, format_args!("Erase {what} for good? [y/N]"), show)?;
+    let is_confirmed = matches!(reply.as_str(), "y" | "yes");
     if !is_confirmed {
         context.out.page(|page| page.text(0, Tone::Plain, "Nothing was erased."))?;
     }
@@ -129,12 +158,12 @@ fn require_terminal(context: &Context) -> Outcome<()> {
         .ok_or_else(|| Error::invalid("forgetting cannot be undone; add --yes to go ahead").into())
 }
 
-fn agrees(context: &Context, question: impl Display, show: impl FnOnce(&mut Page)) -> Outcome<bool> {
+/// In lower case. The end of input counts as an empty reply.
+fn reply_to(context: &Context, question: impl Display, show: impl FnOnce(&mut Page)) -> Outcome<String> {
     context.out.raw(b"\n")?;
     context.out.page(|page| {
         show(page);
-        page.text(0, Tone::Warning, format_args!("{question} [y/N]"));
+        page.text(0, Tone::Warning, question);
     })?;
-    let reply = console::Term::stdout().read_line();
-    Ok(reply.is_ok_and(|reply| matches!(reply.trim().to_lowercase().as_str(), "y" | "yes")))
+    Ok(console::Term::stdout().read_line().unwrap_or_default().trim().to_lowercase())
 }

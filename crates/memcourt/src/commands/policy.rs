@@ -149,7 +149,7 @@ fn history(context: &Context) -> Outcome {
         for version in &versions {
             let facts = format!(
                 "{} · {} · event {}",
-                version.recorded.strftime("%Y-%m-%d %H:%M UTC"),
+                render::moment(version.recorded),
                 counted(version.rules, "rule"),
                 version.event
             );

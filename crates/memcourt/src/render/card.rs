@@ -37,6 +37,8 @@ pub fn provenance(card: &CardView) -> String {
         Some(authority),
         priority,
         card.date.map(|date| date.to_string()),
+        card.valid_from.map(|from| format!("from {from}")),
+        card.valid_until.map(|until| format!("until {until}")),
     ]
     .into_iter()
     .flatten()

@@ -77,7 +77,7 @@ pub fn event(page: &mut Page, event: &EventView) {
         Some(_) => format!(" on branch {name}"),
         None => format!(" {name}"),
     });
-    let when = event.recorded.strftime("%Y-%m-%d %H:%M UTC");
+    let when = super::moment(event.recorded);
     let about = event.subject.map(|subject| format!(" {subject}")).unwrap_or_default();
     page.line(
         0,

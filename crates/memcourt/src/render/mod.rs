@@ -29,3 +29,8 @@ pub fn clipped(words: &str, bytes: usize) -> String {
 pub fn short_hash(hash: &str) -> &str {
     hash.get(..8).unwrap_or(hash)
 }
+
+/// A time as the user's own clock showed it.
+pub fn moment(time: jiff::Timestamp) -> String {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M %Z").to_string()
+}

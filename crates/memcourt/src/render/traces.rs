@@ -33,7 +33,28 @@ pub fn whole(page: &mut Page, traces: &Traces) {
     }
 }
 
-pub fn request(page: &mut Page, asked: &EventView) {
+pub fn numbered_offers(page: &mut Page, traces: &Traces) {
+    if traces.cards.is_empty() && traces.reasons.is_empty() {
+        return;
+    }
+    page.heading("These may hold its words too, the most alike first");
+    let cards =
+        traces.cards.iter().map(|other| (card::gist(other), other.reason.clone().unwrap_or_default()));
+    let reasons = traces.reasons.iter().map(|event| {
+        let said = event.reason.clone().unwrap_or_else(|| event::values(&event.requested));
+        let what = match &event.branch {
+            Some(name) if event.subject.is_none() => format!("the name and purpose of the branch {name}"),
+            _ => format!("the words of a request to {}", event.act),
+        };
+        (clipped(&said, 240), what)
+    });
+    for (number, (words, what)) in (1..).zip(cards.chain(reasons)) {
+        page.hanging(2, Tone::Code.of(format_args!("{number:>2}  ")), [Tone::Plain.of(words)]);
+        page.text(6, Tone::Faint, what);
+    }
+}
+
+fn request(page: &mut Page, asked: &EventView) {
     let about = asked
         .subject
         .filter(|_| !asked.changes.is_empty())

@@ -123,3 +123,16 @@ fn a_table_is_not_read_without_some_of_its_columns() {
     project.write("padded.csv", row("Decision", "") + &row("Tea is free", ""));
     assert_eq!(project.json(&["import", "padded.csv"])["added"], 1);
 }
+
+#[test]
+fn a_card_that_an_undo_put_back_answers_with_its_own_reason_alone() {
+    let project = Project::new();
+    let id = project.remember(&["The book costs 12 euros", "--why", "Paper is cheap"]);
+    project.write(
+        "rows.jsonl",
+        json!({ "key": "a", "text": "The book costs 14 euros", "supersedes": id }).to_string(),
+    );
+    project.json(&["import", "--undo", project.json(&["import", "rows.jsonl"])["import"].as_str().unwrap()]);
+    let card = project.json(&["show", &id]);
+    assert_eq!((&card["rationale"], &card["state_reason"]), (&json!("Paper is cheap"), &json!(null)));
+}

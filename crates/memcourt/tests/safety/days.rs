@@ -5,8 +5,8 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 use serde_json::{Value, json};
 
-use crate::each;
 use crate::support::{Project, Run};
+use crate::{each, export, files_with, read};
 
 const QUESTION: &str = "What does the book cost?";
 
@@ -83,4 +83,44 @@ fn on_a_day_that_two_cards_share_the_one_that_begins_holds() {
     project.remember(&["The book costs $20", "--topic", "price", "--valid-from", "2099-03-01"]);
     assert_eq!(answers_on(&project, "2099-02-28"), ["The book costs $18"]);
     assert_eq!(answers_on(&project, "2099-03-01"), ["The book costs $20"]);
+}
+
+#[test]
+fn a_chain_of_replacements_survives_calling_any_of_them_off() {
+    let project = Project::new();
+    project.remember(&["The book costs $18", "--topic", "price"]);
+    let [first, second] = [("$20", "2099-03-01"), ("$22", "2099-06-01")].map(|(price, day)| {
+        project.remember(&[
+            &format!("The book costs {price}"),
+            "--topic",
+            "price",
+            "--replace",
+            "--valid-from",
+            day,
+        ])
+    });
+    project.json(&["reject", &first, "--why", "Too soon"]);
+    assert_eq!(each(&project.ask(QUESTION)["selected"], "text"), ["The book costs $18"]);
+    assert_eq!(answers_on(&project, "2099-05-31"), ["The book costs $18"]);
+    assert_eq!(answers_on(&project, "2099-06-01"), ["The book costs $22"]);
+    project.json(&["retire", &second, "--why", "Paper got cheaper"]);
+    assert_eq!(answers_on(&project, "2099-06-01"), ["The book costs $18"]);
+    assert_eq!(project.json(&["status"])["states"], json!({ "current": 1, "rejected": 1, "retired": 1 }));
+}
+
+#[test]
+fn lists_and_exports_say_when_a_replacement_begins() {
+    let project = Project::new();
+    project.remember(&["The book costs $18", "--topic", "price"]);
+    project.remember(&["The book costs $20", "--topic", "price", "--replace", "--valid-from", "2099-03-01"]);
+    project.json(&["export", "--format", "mermaid", "--topic", "price", "--output", "chart.mmd"]);
+    for shown in [project.run(&["list"]).stdout, read(&project, "chart.mmd")] {
+        assert!(shown.contains("until 2099-02-28") && shown.contains("from 2099-03-01"), "{shown}");
+    }
+    export(&project, "csv", "cards.csv");
+    assert!(read(&project, "cards.csv").contains("2099-02-28"));
+    export(&project, "markdown", "notes");
+    assert!(read(&project, "notes/index-by-topic.md").contains("superseded from 2099-03-01"));
+    assert_eq!(files_with(&project.folder, "superseded_from: 2099-03-01").len(), 1);
+    assert_eq!(project.json(&["import", "notes", "cards.csv"])["unchanged"], 4);
 }

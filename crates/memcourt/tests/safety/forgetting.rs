@@ -208,3 +208,47 @@ fn a_ledger_alone_confirms_no_guess_and_the_source_stays_out() {
     assert_eq!(elsewhere.json(&["import", "rows.jsonl"])["added"], 0);
     assert_eq!(elsewhere.json(&["import", "rows.jsonl", "--include-forgotten"])["added"], 1);
 }
+
+#[test]
+fn another_cards_reason_that_only_shares_words_is_offered_and_kept() {
+    for (text, reason) in
+        [("test", "A test showed that it was slow"), ("Haverkamp moved to Lisbon", "We moved to Lisbon")]
+    {
+        let project = Project::new();
+        let other = project.remember(&["We use Postgres"]);
+        let retired = project.json(&["retire", &other, "--why", reason])["event"].take();
+        let id = project.remember(&[text]);
+        assert_eq!(each(&project.json(&["forget", &id, "--dry-run"])["reasons"], "event"), [&retired]);
+        assert!(project.run(&["forget", &id, "--yes"]).exits(0).stdout.contains(retired.as_str().unwrap()));
+        assert_eq!(project.json(&["show", &other])["state_reason"], reason);
+    }
+}
+
+#[test]
+fn an_offer_names_the_word_that_it_shares_wherever_that_is() {
+    let project = Project::new();
+    project.remember(&["Two people count the cash", "--why", "After the Oyelaran affair"]);
+    let id = project.remember(&["We let Oyelaran go"]);
+    assert_eq!(each(&project.json(&["forget", &id, "--dry-run"])["cards"], "reason"), ["holds “Oyelaran”"]);
+}
+
+#[test]
+fn copies_are_found_after_the_project_moves_and_beside_an_export() {
+    let mut project = Project::new();
+    let id = project.remember(&["Lindqvist is paid weekly"]);
+    for (format, output) in [("ledger", "ledger.jsonl"), ("csv", "cards.csv"), ("markdown", "notes")] {
+        export(&project, format, output);
+    }
+    let note = files_with(&project.folder.join("notes"), &format!("id: {id}")).remove(0);
+    project
+        .write("notes/mine.md", format!("See [[{}]] first.\n", note.file_stem().unwrap().to_str().unwrap()));
+    project.write("cards (conflicted copy).csv", read(&project, "cards.csv"));
+    project.write("ledger 2.jsonl", read(&project, "ledger.jsonl"));
+    let moved = project.scratch().join("moved");
+    fs::rename(std::mem::replace(&mut project.folder, moved.clone()), moved).unwrap();
+    let listed = project.json(&["forget", &id, "--dry-run"])["copies"].to_string();
+    assert!(listed.contains(note.file_name().unwrap().to_str().unwrap()), "{listed}");
+    forget(&project, &id);
+    assert_gone(&project, "Lindqvist");
+    assert_eq!(read(&project, "notes/mine.md"), format!("See [[{id}]] first.\n"));
+}

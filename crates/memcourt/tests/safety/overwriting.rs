@@ -97,3 +97,21 @@ fn an_import_that_reads_nothing_exits_with_2() {
     assert_eq!(project.json(&["import", "broken.jsonl", "good.jsonl"])["added"], 1);
     assert_eq!(project.json(&["import", "good.jsonl"])["unchanged"], 1);
 }
+
+#[test]
+fn a_file_that_is_gone_is_succeeded_only_by_one_with_its_rows() {
+    let project = Project::new();
+    let row = |key: &str, text: &str| format!("{}\n", serde_json::json!({ "key": key, "text": text }));
+    let paperback = row("k1", "The paperback costs 12 euros");
+    project.write("a.jsonl", paperback.clone() + &row("k2", "Tea is free"));
+    project.json(&["import", "a.jsonl"]);
+    fs::remove_file(project.folder.join("a.jsonl")).unwrap();
+    project.write("b.jsonl", row("k1", "The hardback costs 22 euros"));
+    assert_eq!(project.json(&["import", "b.jsonl"])["added"], 1);
+    project.write("renamed.jsonl", paperback + &row("k2", "Tea costs a coin"));
+    assert_eq!(project.json(&["import", "renamed.jsonl"])["added"], 0);
+    assert_eq!(
+        current_texts(&project),
+        ["Tea costs a coin", "The hardback costs 22 euros", "The paperback costs 12 euros"]
+    );
+}

@@ -88,3 +88,13 @@ fn an_agents_token_reads_no_file_by_citing_it() {
     };
     assert_eq!([shown_to(&agent), shown_to(&editor)], [[false, false], [true, true]]);
 }
+
+#[test]
+fn a_private_table_stays_private_as_text_or_as_json() {
+    let project = with_private_card();
+    project.json(&["export", "--private", "--format", "csv", "--output", "table.txt"]);
+    project.write("rows.json", json!([{ "text": FLOOR, "memcourt_private": "true" }]).to_string());
+    for name in ["table.txt", "rows.json"] {
+        assert!(project.run(&["import", name]).exits(2).stderr.contains("--private"));
+    }
+}

@@ -113,3 +113,14 @@ fn a_policy_does_not_replace_one_that_was_never_shown() {
     assert!(stopped.stderr.contains(strict["rules"][0]["name"].as_str().unwrap()), "{stopped:?}");
     assert_eq!(project.json(&["policy", "show"]), strict);
 }
+
+#[test]
+fn evidence_that_was_shown_as_unchanged_is_not_affirmed_unseen() {
+    let project = Project::new();
+    project.write("app.toml", "[mail]\nretries = 3\n[end]\n");
+    let id = project.remember(&["Mail is retried a few times", "--evidence", "app.toml:2"]);
+    project.json(&["show", &id]);
+    project.write("app.toml", "[mail]\nretries = 900\n[end]\n");
+    assert!(project.run(&["affirm", &id, "--why", "Checked"]).exits(3).stderr.contains("retries = 900"));
+    project.json(&["affirm", &id, "--why", "Checked again"]);
+}

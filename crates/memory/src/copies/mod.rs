@@ -6,6 +6,7 @@
 mod ledger;
 mod notes;
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -33,6 +34,9 @@ pub enum CopyKind {
 #[derive(Serialize, Deserialize)]
 struct Copy {
     path: OsString,
+    /// Its place in the workspace, by which it is found after the workspace has moved.
+    #[serde(default)]
+    within: Option<OsString>,
     kind: CopyKind,
     /// Of a file that does not say whose it is, as it was written.
     digest: Option<Digest>,
@@ -43,14 +47,16 @@ pub(crate) struct Copies {
     /// `None` where the list cannot be written, as in a sandbox, which can still export.
     file: Option<(PathBuf, File)>,
     all: Vec<Copy>,
+    root: Option<PathBuf>,
 }
 
 impl Copies {
     pub fn lock(memory: &Memory) -> Result<Self> {
-        let Some(path) = list_of(memory)? else { return Ok(Self { file: None, all: Vec::new() }) };
+        let root = memory.root().map(Path::to_owned);
+        let Some(path) = list_of(memory)? else { return Ok(Self { file: None, all: Vec::new(), root }) };
         path.parent().map(files::create_private_folder).transpose().ok();
         let lock = File::create(path.with_extension("lock")).ok().filter(|file| file.lock().is_ok());
-        Ok(Self { all: read(&path)?, file: lock.map(|lock| (path, lock)) })
+        Ok(Self { all: read(&path, memory.root())?, file: lock.map(|lock| (path, lock)), root })
     }
 
     /// Whether `path` holds just what this memory last wrote there.
@@ -65,7 +71,10 @@ impl Copies {
         match self.all.iter_mut().find(|copy| copy.path == path) {
             Some(known) if known.kind == kind && digest.is_none() => return Ok(()),
             Some(known) => (known.kind, known.digest) = (kind, digest),
-            None => self.all.push(Copy { path: path.into(), kind, digest }),
+            None => {
+                let within = self.root.as_ref().and_then(|root| path.strip_prefix(root).ok()).map(Into::into);
+                self.all.push(Copy { path: path.into(), within, kind, digest });
+            }
         }
         self.save()
     }
@@ -85,10 +94,20 @@ impl Memory {
         copies.note(&path, CopyKind::Audit, Some(audit))
     }
 
-    /// The copies that are still where they were written.
-    pub fn copies(&self) -> Result<Vec<PathBuf>> {
-        let all = list_of(self)?.map(|path| read(&path)).transpose()?.unwrap_or_default();
-        Ok(all.into_iter().map(|copy| PathBuf::from(copy.path)).filter(|path| path.exists()).collect())
+    /// The copies that are still where they were written. Of a folder of notes, each file that is the card's note.
+    pub(crate) fn copies_of(&self, card: CardId) -> Result<Vec<PathBuf>> {
+        let mut found = Vec::new();
+        for copy in list_of(self)?.map(|path| read(&path, self.root())).transpose()?.unwrap_or_default() {
+            match copy.kind {
+                CopyKind::Notes => {
+                    found.extend(notes::files_of(card, Path::new(&copy.path), &self.store.read()?)?)
+                }
+                _ => found.extend(copy.with_duplicates()),
+            }
+        }
+        found.sort();
+        found.dedup();
+        Ok(found)
     }
 
     /// Takes all that has been forgotten out of every copy. Gives a notice for each that is out of reach.
@@ -101,13 +120,19 @@ impl Memory {
         }
         let (mut copies, snapshot) = (Copies::lock(self)?, self.store.read()?);
         let (erased, mut notices, mut failures) = (erased_in(&snapshot)?, Vec::new(), Vec::new());
+        let listed: BTreeSet<PathBuf> = copies.all.iter().map(|copy| PathBuf::from(&copy.path)).collect();
         for copy in &mut copies.all {
-            match copy.erase(&snapshot, &erased) {
+            let duplicates = copy.with_duplicates().into_iter().filter(|path| !listed.contains(path));
+            let duplicates: Vec<Copy> =
+                duplicates.map(|path| Copy { path: path.into(), within: None, ..*copy }).collect();
+            let mut erase = |copy: &mut Copy| match copy.erase(&snapshot, &erased) {
                 Ok(obstacle) => notices.extend(obstacle.map(|obstacle| {
                     format!("The words may remain in {}, which {obstacle}.", Path::new(&copy.path).display())
                 })),
                 Err(error) => failures.push(format!("{} ({error})", Path::new(&copy.path).display())),
-            }
+            };
+            duplicates.into_iter().for_each(|mut duplicate| erase(&mut duplicate));
+            erase(copy);
         }
         // A folder that is missing may be on a drive that comes back.
         copies.all.retain(|copy| {
@@ -125,6 +150,20 @@ impl Memory {
 }
 
 impl Copy {
+    /// The file if it is there, and those beside it that a sync tool or a file manager has named after it.
+    fn with_duplicates(&self) -> Vec<PathBuf> {
+        let own = Path::new(&self.path);
+        let stem = own.file_stem().unwrap_or_default().as_encoded_bytes();
+        let is_named_after_it = |path: &PathBuf| {
+            let rest = path.file_stem().and_then(|name| name.as_encoded_bytes().strip_prefix(stem));
+            path.extension() == own.extension()
+                && rest.is_some_and(|rest| !rest.first().is_some_and(u8::is_ascii_alphanumeric))
+                && path.is_file()
+        };
+        let beside = own.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten();
+        beside.flatten().map(|entry| entry.path()).filter(is_named_after_it).collect()
+    }
+
     /// Gives what keeps it out of reach, if anything does.
     fn erase(&mut self, snapshot: &Snapshot, erased: &Erased) -> Result<Option<&'static str>> {
         let path = Path::new(&self.path);
@@ -193,12 +232,19 @@ fn list_of(memory: &Memory) -> Result<Option<PathBuf>> {
     ))
 }
 
-fn read(path: &Path) -> Result<Vec<Copy>> {
+fn read(path: &Path, root: Option<&Path>) -> Result<Vec<Copy>> {
     let read = files::read_if_present(path)?.map(|content| serde_json::from_slice(&content)).transpose();
-    read.map(Option::unwrap_or_default).map_err(|_| {
+    let mut all: Vec<Copy> = read.map(Option::unwrap_or_default).map_err(|_| {
         Error::failed(format!(
             "{} lists this memory's exports, and is damaged. Delete it, and export again",
             path.display()
         ))
-    })
+    })?;
+    for copy in all.iter_mut().filter(|copy| !Path::new(&copy.path).exists()) {
+        let moved = root.zip(copy.within.as_ref()).map(|(root, within)| root.join(within));
+        if let Some(moved) = moved.filter(|moved| moved.exists()) {
+            copy.path = moved.into();
+        }
+    }
+    Ok(all)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use memcourt_core::{CardId, Cards};
 use memcourt_formats::Erased;
@@ -22,9 +22,7 @@ pub(crate) fn erase_from_notes(folder: &Path, snapshot: &Snapshot) -> Result<usi
         return Ok(0);
     }
     let written = erasing::written_under(folder);
-    let notes: Vec<(String, Note)> =
-        written.iter().filter_map(|file| Some((file.name(), vault::parse(&file.text).ok()?))).collect();
-    let aliases = Aliases::of(&notes, snapshot)?;
+    let aliases = aliases_in(&written, snapshot)?;
     let in_notes =
         |ids: std::collections::HashSet<CardId>| ids.into_iter().map(|id| aliases.in_notes(id)).collect();
     let mut erased = Erased { cards: in_notes(here.cards), topics: in_notes(here.topics) };
@@ -60,6 +58,15 @@ pub(crate) fn erase_from_notes(folder: &Path, snapshot: &Snapshot) -> Result<usi
             write(path, &rest)?;
         }
     }
+    if going.iter().any(|file| file.card.is_some_and(|id| file.text != vault::tombstone(id))) {
+        // A link holds the note's name, and would break anyway.
+        for (path, text) in erasing::other_notes_under(folder) {
+            let rest = erasing::without_names(&text, &erased, &names);
+            if rest != text {
+                write(&path, &rest)?;
+            }
+        }
+    }
     for WrittenFile { path, text, card } in going {
         let Some(id) = card.filter(|id| *text != vault::tombstone(*id)) else { continue };
         let tombstone = folder.join(format!("{id}.md"));
@@ -74,6 +81,19 @@ pub(crate) fn erase_from_notes(folder: &Path, snapshot: &Snapshot) -> Result<usi
     }
     folders.into_iter().try_for_each(files::remove_partial_files)?;
     Ok(removed)
+}
+
+/// The card's note, and each copy of it.
+pub(super) fn files_of(card: CardId, folder: &Path, snapshot: &Snapshot) -> Result<Vec<PathBuf>> {
+    let written = erasing::written_under(folder);
+    let id = aliases_in(&written, snapshot)?.in_notes(card);
+    Ok(written.into_iter().filter(|file| file.card == Some(id)).map(|file| file.path).collect())
+}
+
+fn aliases_in(written: &[WrittenFile], snapshot: &Snapshot) -> Result<Aliases> {
+    let notes: Vec<(String, Note)> =
+        written.iter().filter_map(|file| Some((file.name(), vault::parse(&file.text).ok()?))).collect();
+    Aliases::of(&notes, snapshot)
 }
 
 /// A note that nobody has edited cannot bring back the topic that its card took from a forgotten one.

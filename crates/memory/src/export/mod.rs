@@ -18,7 +18,12 @@ use crate::{Error, Memory, Result, World};
 impl Memory {
     /// Every card, or those on one topic, as CSV. Says how many there are.
     pub fn export_csv(&self, topic: Option<&str>, out: &mut dyn Write) -> Result<usize> {
-        let cards = self.world()?.exported(topic)?;
+        let world = self.world()?;
+        let mut cards = world.exported(topic)?;
+        for card in cards.iter_mut().filter(|card| card.state == State::Superseded) {
+            // One whose replacement has yet to begin gets its last day.
+            card.body = world.require(card.id)?.body;
+        }
         spreadsheet::write(&cards, self.is_private, out).map_err(Error::io("write", Path::new("the CSV")))?;
         Ok(cards.len())
     }
@@ -26,7 +31,8 @@ impl Memory {
     /// A topic's cards and their links, as a Mermaid flowchart. Says how many there are.
     fn export_mermaid(&self, topic: &str, out: &mut dyn Write) -> Result<usize> {
         let world = self.world()?;
-        let mut cards = world.exported(Some(topic))?;
+        let recorded = world.exported(Some(topic))?;
+        let mut cards = recorded.iter().map(|card| world.require(card.id)).collect::<Result<Vec<_>, _>>()?;
         let mut seen: std::collections::HashSet<_> = cards.iter().map(|card| card.id).collect();
         // What they replace or rest on is part of the story, whatever its topic.
         let linked: Vec<_> = cards.iter().flat_map(|card| &card.links).map(|link| link.to).collect();

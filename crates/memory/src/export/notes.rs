@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use memcourt_core::{Card, CardId, LinkType, State};
-use memcourt_formats::vault::{self, Content, Details, Note, Version};
+use memcourt_formats::vault::{self, Content, Details, Note, Successors, Version};
 use memcourt_formats::{Reading, Skipped};
 
 use crate::import::lineage::{Aliases, Lineage, Standing};
@@ -60,11 +60,13 @@ pub fn plan(world: &World, found: &Reading, force: bool) -> Result<Plan> {
         folder.insert(id, (path.unwrap_or_else(|| format!("{}.md", note.stem())), note));
         written.push(id);
     }
+    let successors = successors_in(&folder);
+    let superseded_from = |id| successors.get(id).and_then(|successors| successors.from);
     plan.index = vault::index(
-        folder.values().map(|(path, note)| (path.as_str(), &note.content)),
+        folder.iter().map(|(id, (path, note))| (path.as_str(), &note.content, superseded_from(id))),
         world.memory.is_private,
     );
-    plan.notes = render(&folder, &written);
+    plan.notes = render(&folder, &successors, &written);
     Ok(plan)
 }
 
@@ -136,19 +138,31 @@ fn recent(versions: impl IntoIterator<Item = Version>) -> Vec<Version> {
     versions
 }
 
-fn render(folder: &BTreeMap<CardId, (String, Note)>, written: &[CardId]) -> Vec<(String, String)> {
-    let mut successors: HashMap<CardId, Vec<CardId>> = HashMap::new();
+fn successors_in(folder: &BTreeMap<CardId, (String, Note)>) -> HashMap<CardId, Successors> {
+    let mut all = HashMap::new();
     for (id, (_, Note { content, .. })) in folder {
         let in_force = !content.state.is_pending() && content.state != State::Rejected;
-        let older = content.links.iter().filter(|link| in_force && link.kind == LinkType::Supersedes);
-        older.for_each(|link| successors.entry(link.to).or_default().push(*id));
+        for older in content.links.iter().filter(|link| in_force && link.kind == LinkType::Supersedes) {
+            let known =
+                all.entry(older.to).or_insert(Successors { cards: Vec::new(), from: content.valid_from });
+            known.cards.push(*id);
+            known.from = known.from.min(content.valid_from);
+        }
     }
+    all
+}
+
+fn render(
+    folder: &BTreeMap<CardId, (String, Note)>,
+    successors: &HashMap<CardId, Successors>,
+    written: &[CardId],
+) -> Vec<(String, String)> {
     let stem = |id: CardId| {
         folder.get(&id).map_or_else(|| id.to_string(), |(path, _)| vault::stem_of(path).to_owned())
     };
     let text = |id: &CardId| {
         let (path, note) = folder.get(id)?;
-        Some((path.clone(), vault::render(note, successors.get(id).map_or(&[], Vec::as_slice), &stem)))
+        Some((path.clone(), vault::render(note, successors.get(id).unwrap_or(&Successors::default()), &stem)))
     };
     written.iter().filter_map(text).collect()
 }

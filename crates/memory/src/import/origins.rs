@@ -1,10 +1,9 @@
 //! Tells a record's own card from another file's card that has the same key.
 //!
 //! A key names one record within a file. Two files are versions of each other if they are the same file on this
-//! machine, and otherwise only if the records that share a key say much the same.
+//! machine, and otherwise only if half of the records that share a key say the same, or under one name much the same.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
 use std::sync::Arc;
 
 use memcourt_core::card::SourceFile;
@@ -21,7 +20,6 @@ const MOST_NAMESAKES: usize = 1_000;
 const ROWS_COMPARED: usize = 200;
 
 pub struct Origins<'a> {
-    root: Option<&'a Path>,
     /// Each file's records.
     files: HashMap<&'a str, &'a [Record]>,
     /// The import's ID, if its files were uploaded.
@@ -39,10 +37,10 @@ pub struct Keyed {
 }
 
 impl<'a> Origins<'a> {
-    pub fn new(root: Option<&'a Path>, records: &'a [Record], upload: Option<GroupId>) -> Self {
+    pub fn new(records: &'a [Record], upload: Option<GroupId>) -> Self {
         let parts = records.chunk_by(|a, b| a.origin == b.origin);
         let files = parts.filter_map(|part| Some((part.first()?.origin.as_deref()?, part))).collect();
-        Self { root, files, upload, earlier: HashMap::new() }
+        Self { files, upload, earlier: HashMap::new() }
     }
 
     /// What `key` names in the file that `record` is from.
@@ -99,7 +97,7 @@ impl<'a> Origins<'a> {
                 row.key.as_deref().map(|key| namesakes(key, snapshot)).transpose()?.unwrap_or_default();
             for card in cards.iter().filter(|card| !self.is_from_this_file(card, row)) {
                 let file = file_of(card);
-                let matches = if self.may_have_become(file, origin) {
+                let matches = if file.is_none_or(|file| file.path == **origin) {
                     is_alike(row, &card.body)
                 } else {
                     is_the_same(row, &card.body)
@@ -121,14 +119,6 @@ impl<'a> Origins<'a> {
             .filter(|(_, shared, matching)| matching * 2 >= *shared)
             .max_by_key(|(.., matching)| *matching);
         Ok(self.earlier.entry(origin.clone()).or_insert(best.map(|(file, ..)| file)).clone())
-    }
-
-    /// Whether `file` could be this one under its old name or in its old state. One that is still there beside it is not.
-    fn may_have_become(&self, file: Option<&SourceFile>, origin: &str) -> bool {
-        let is_gone = |file: &SourceFile| {
-            file.upload.is_none() && self.root.is_some_and(|root| !root.join(&file.path).exists())
-        };
-        file.is_none_or(|file| file.path == origin || is_gone(file))
     }
 }
 

@@ -61,8 +61,7 @@ impl<'a> Import<'a> {
         };
         let parts = ranges.into_iter().filter_map(cite).collect();
         let cannot_recognise = guards_forgotten && sitting.writer.snapshot().has_unrecognised_tombstones()?;
-        let (origins, warned) =
-            (Origins::new(memory.root(), records, is_uploaded.then_some(batch)), HashSet::new());
+        let (origins, warned) = (Origins::new(records, is_uploaded.then_some(batch)), HashSet::new());
         Ok(Self {
             memory,
             actor,
@@ -144,7 +143,9 @@ impl<'a> Import<'a> {
         let mut proposal = self
             .memory
             .propose(Action::Import { card: existing.as_ref().map(|card| card.id), draft }, None)?;
-        proposal.reason = existing.is_some().then(|| self.why.unwrap_or("Its source changed.").to_owned());
+        let cause =
+            |card: &Card| if card.is_withdrawn() { "It was imported again." } else { "Its source changed." };
+        proposal.reason = existing.as_ref().map(|card| self.why.unwrap_or(cause(card)).to_owned());
         proposal.batch = Some(self.batch);
         let (entry, _) = sitting.rule(self.actor, proposal)?;
         self.count(name_of(record), record.state, existing.as_ref(), entry);
@@ -165,6 +166,8 @@ impl<'a> Import<'a> {
             pairs.into_iter().all(|(a, b)| words(a.map(|a| a.trim())) == words(b.map(|b| b.trim())));
         if is_same && (record.state == card.state || record.state.is_pending() && card.state.is_pending()) {
             self.report.unchanged += 1;
+        } else if card.state == State::Forgotten {
+            self.skip(record, format!("its card, {}, was forgotten", card.id));
         } else {
             self.skip(
                 record,

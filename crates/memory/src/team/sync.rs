@@ -61,7 +61,8 @@ impl Remote<'_> {
     /// so that no door can show it as a ruling.
     pub(crate) fn submit(&self, actor: &Actor, mut proposal: Proposal) -> Result<Ruling> {
         let (id, secrets) = (proposal.id, screen(&mut proposal).map_err(Error::invalid)?);
-        if proposal.action.act() == Act::Forget {
+        let forgets = proposal.action.act() == Act::Forget;
+        if forgets {
             self.check_as_seen(&std::mem::take(&mut proposal.saw))?;
         }
         let base = self.memory.store.read()?.head();
@@ -72,7 +73,12 @@ impl Remote<'_> {
         let mut exchange = Exchange { awaited: Some(id), ..Exchange::default() };
         let failure = match self.exchange(&mut exchange) {
             Err(error) if error.kind() == ErrorKind::Unreachable => {
-                return Err(pending(id, "the server cannot be reached"));
+                let cause = if forgets {
+                    "the server cannot be reached, so the words can still be read"
+                } else {
+                    "the server cannot be reached"
+                };
+                return Err(pending(id, cause));
             }
             Err(error) if exchange.sent.contains(&id) => {
                 return Err(Error::new(

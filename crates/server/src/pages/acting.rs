@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use axum::extract::{Path, State};
+use axum::http::Method;
 use memcourt_core::LinkType;
 
 use super::forgetting;
 use super::form::Posted;
-use super::frame::show_ruling;
+use super::frame::{Frame, show_again, show_ruling};
 use crate::acts::CardAct;
 use crate::app::App;
 use crate::caller::{AsAgent, AtLeast};
@@ -17,7 +18,12 @@ use crate::problem::{Problem, Reply};
 pub const HOLDS: &str = "holds";
 
 /// `choice` is `ACT:CARD`.
-pub async fn act(AtLeast(caller): AsAgent, State(app): State<Arc<App>>, form: Posted) -> Reply {
+pub async fn act(
+    AtLeast(caller): AsAgent,
+    State(app): State<Arc<App>>,
+    method: Method,
+    form: Posted,
+) -> Reply {
     let unchosen = || Problem::invalid("no act was chosen; go back and choose one");
     let (act, card) = form.values.get("choice").split_once(':').ok_or_else(unchosen)?;
     let (card, mut plea) = (card.to_owned(), form.plea()?);
@@ -38,7 +44,14 @@ pub async fn act(AtLeast(caller): AsAgent, State(app): State<Arc<App>>, form: Po
             plea.saw
                 .retain(|(id, _)| id.as_str() == card || plea.also.iter().any(|also| id.as_str() == also));
         }
-        act.submit(&app, &caller, card, plea).await?
+        match act.submit(&app, &caller, card.clone(), plea).await {
+            Ok(ruling) => ruling,
+            Err(problem) => {
+                let frame = Frame::new(&app, caller, &method, &format!("/cards/{card}"))?;
+                return show_again(problem, frame, async |frame| super::card::page(frame, Path(card)).await)
+                    .await;
+            }
+        }
     };
     Ok(show_ruling(form.values.get("back"), &ruling.record))
 }

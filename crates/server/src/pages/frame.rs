@@ -79,9 +79,16 @@ impl Frame {
 
     /// The offset from UTC by which this page counted days, for the script to compare with the browser's.
     pub fn offset(&self) -> String {
-        Timestamp::now()
-            .to_zoned_datetime(self.caller.zone.clone().unwrap_or_else(TimeZone::system))
-            .strftime("%:z")
+        self.in_zone(Timestamp::now(), "%:z")
+    }
+
+    pub fn moment(&self, time: &Timestamp) -> String {
+        self.in_zone(*time, "%-d %b %Y, %H:%M %Z")
+    }
+
+    fn in_zone(&self, time: Timestamp, format: &str) -> String {
+        time.to_zoned_datetime(self.caller.zone.clone().unwrap_or_else(TimeZone::system))
+            .strftime(format)
             .to_string()
     }
 

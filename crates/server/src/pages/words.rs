@@ -204,7 +204,3 @@ pub fn counted(count: impl Display, noun: &str) -> String {
 pub fn day(date: &Date) -> String {
     date.strftime("%-d %b %Y").to_string()
 }
-
-pub fn moment(time: &Timestamp) -> String {
-    time.strftime("%-d %b %Y, %H:%M UTC").to_string()
-}

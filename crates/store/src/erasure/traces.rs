@@ -1,6 +1,7 @@
 //! Searches all that the ledger holds for a forgotten card's words.
 
-use std::collections::{BTreeSet, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use memcourt_core::court::written_in;
 use memcourt_core::ledger::{BlobRef, Envelope, Note};
@@ -25,6 +26,8 @@ pub struct Traces {
     pub mentioning: Vec<u64>,
     /// Other cards, the most alike first.
     pub cards: Vec<CardId>,
+    /// The words that each of `cards` shares with them.
+    pub shared: BTreeMap<CardId, Vec<String>>,
 }
 
 impl Snapshot<'_> {
@@ -70,17 +73,18 @@ impl Snapshot<'_> {
                 sharing.push((is_mentioned, vocabulary.likeness(overlap), seq));
             }
         }
-        let mut alike: Vec<_> =
-            bodies.iter().map(|(id, overlap)| (vocabulary.likeness(overlap), *id)).collect();
-        alike.sort_unstable_by(|a, b| b.cmp(a));
-        for (_, id) in alike.into_iter().take_while(|(likeness, _)| *likeness > 0) {
+        bodies.sort_by_cached_key(|(id, overlap)| Reverse((vocabulary.likeness(overlap), *id)));
+        for (id, overlap) in bodies.iter().take_while(|(_, overlap)| vocabulary.likeness(overlap) > 0) {
             if traces.cards.len() == MOST_OFFERED {
                 break;
             }
             let event = self.event(id / BLOBS_PER_EVENT)?;
             let owner =
                 event.envelope.blobs.get((id % BLOBS_PER_EVENT) as usize).and_then(|entry| entry.card);
-            traces.cards.extend(owner.filter(|card| !traces.cards.contains(card)));
+            if let Some(card) = owner.filter(|card| !traces.cards.contains(card)) {
+                traces.cards.push(card);
+                traces.shared.insert(card, vocabulary.shared_words(overlap));
+            }
         }
         sharing.sort_unstable_by(|a, b| b.cmp(a));
         for (is_mentioned, _, seq) in sharing {
