@@ -104,6 +104,7 @@ def dump(database: Path) -> str:
 def record(project: Project, scratch: Path, output: Path) -> None:
     make_history(project)
     project.run("export", "--format", "ledger", "--output", "ledger.jsonl")
+    project.run("export", "--format", "markdown", "--output", "notes")
     project.run("hear", "lifeboat", "--replay", "--output", "audit.json")
     cards = [card for card in project.run("list", "--all")["cards"] if not card.get("private")]
     write(output / "cards.jsonl", "".join(json.dumps(card, ensure_ascii=False) + "\n" for card in cards))

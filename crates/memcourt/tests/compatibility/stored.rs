@@ -1,4 +1,4 @@
-//! What each release wrote, as `scripts/record_fixtures.py` keeps it: a data folder, a ledger and an audit.
+//! What each release wrote, as `scripts/record_fixtures.py` keeps it: a data folder, a ledger, notes and an audit.
 
 use std::fs;
 use std::path::Path;
@@ -129,5 +129,20 @@ fn a_released_audit_verifies_and_is_heard_again() {
         );
         let again = project.json(&["hear", "audit.json", "--replay"]);
         assert!(saved["state"].is_object() && again["state"] == saved["state"], "{again}");
+    }
+}
+
+#[test]
+fn released_notes_are_unchanged_at_home_and_whole_elsewhere() {
+    for (project, cards) in releases() {
+        let at_home = project.json(&["import", "notes"]);
+        assert_eq!((&at_home["added"], &at_home["updated"]), (&0.into(), &0.into()), "{at_home}");
+        project.json(&["init", "--new"]);
+        project.json(&["import", "notes"]);
+        for then in cards.iter().filter(|card| card["state"] != "forgotten") {
+            let now = project.json(&["show", then["id"].as_str().unwrap()]);
+            let members = ["text", "state", "topic", "fields", "authority"];
+            assert_eq!(members.map(|member| &now[member]), members.map(|member| &then[member]));
+        }
     }
 }

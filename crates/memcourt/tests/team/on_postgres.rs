@@ -298,6 +298,20 @@ fn tls_needs_a_certificate_that_the_machine_trusts() {
 }
 
 #[test]
+fn the_first_releases_database_is_brought_up_to_date() {
+    let mut site = site();
+    let token = site.token("ana", "admin");
+    let id = site.api(&token, "cards", card("The quetzal flies at dawn."))["card"]["id"].take();
+    site.stop();
+    let as_it_was = "ALTER TABLE workspaces DROP COLUMN salts; DELETE FROM migrations WHERE step > 1";
+    database(&site).batch_execute(as_it_was).unwrap();
+    site.resume();
+    site.api(&token, &format!("cards/{}/forget", id.as_str().unwrap()), Some(json!({})));
+    let again = site.api(&site.token("bot", "agent"), "cards", card("The quetzal flies at dawn."));
+    assert_eq!(again["guard"]["rule"], "forgotten");
+}
+
+#[test]
 fn a_later_releases_database_is_left_alone() {
     let site = site();
     database(&site).batch_execute("INSERT INTO migrations VALUES (999)").unwrap();

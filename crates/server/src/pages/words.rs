@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 
-use jiff::Timestamp;
 use jiff::civil::Date;
 use memcourt_core::history::{ChangeView, EventView, Values};
 use memcourt_core::ledger::Act;
