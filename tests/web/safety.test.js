@@ -35,6 +35,20 @@ test("adopting does not displace a card that came after the page was drawn", asy
   await isAccessible(page);
 });
 
+test("replacing what is current stops at a card that is newer than the form", async () => {
+  await open(page, "/cards/new");
+  const since = project.run("remember", "Bread costs 12.", "--topic", "bread").card.id;
+  await page.getByLabel("What it says").fill("Bread costs 13.");
+  await page.getByLabel("Topic", { exact: true }).fill("bread");
+  await page.getByLabel("Replace whatever is current").check();
+  await press(page, "Remember it");
+  await sees(page, ".ruling", "New since it was shown: Bread costs 12.");
+  assert.equal(stateOf(since), "current");
+  await press(page, "Remember it");
+  await sees(page, ".ruling", "Remembered");
+  assert.equal(stateOf(since), "superseded");
+});
+
 test("a stale Reject stops, shows the new words, and files nothing", async () => {
   const id = project.runAsAgent("remember", "Deploys need one review.", "--state", "proposed").card.id;
   await open(page, `/cards/${id}`);

@@ -28,7 +28,9 @@ pub fn last_day(cards: &dyn Cards, card: &Card, today: Date) -> Read<Option<Date
             queue.extend(seen.insert(successor.id).then_some(successor.id));
         }
     }
-    Ok(first.and_then(|first| if first == Date::MAX { Some(first) } else { first.yesterday().ok() }))
+    let last = first.and_then(|first| if first == Date::MAX { Some(first) } else { first.yesterday().ok() });
+    // One that was replaced before its own first day never holds.
+    Ok(last.filter(|last| card.body.valid_from <= Some(*last)))
 }
 
 /// The card as it holds until `last_day`.

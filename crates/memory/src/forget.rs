@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use memcourt_core::court::{topic_heirs, with_requests};
 use memcourt_core::history::EventView;
 use memcourt_core::ledger::Entry;
-use memcourt_core::{Action, Actor, CardId, CardView, Cards, EventId, LinkType, State};
+use memcourt_core::{Action, Actor, CardId, CardView, Cards, EventId, LinkType, State, text};
 use memcourt_store::{Erasure, Snapshot};
 use serde::Serialize;
 
@@ -151,7 +151,12 @@ impl Traces {
                 card.reason = Some(match shared.get(&card.id).map(Vec::as_slice) {
                     None => "an earlier answer, which that card replaced".to_owned(),
                     Some([]) => "holds much of the same text".to_owned(),
-                    Some(words) => format!("holds “{}”", words.join("”, “")),
+                    Some(words @ [first, ..]) => {
+                        let is_in_view = text::fold(&card.headline()).contains(&text::fold(first));
+                        let place =
+                            if is_in_view { "" } else { " in its reason, its details or an earlier version" };
+                        format!("holds “{}”{place}", words.join("”, “"))
+                    }
                 });
                 self.cards.push(card);
             }

@@ -117,6 +117,13 @@ pub fn judge(mut proposal: Proposal, court: &Court) -> Read<Entry> {
             .and_then(|()| plan::plan(&proposal.action, new_id, court))
         {
             Err(Halt::Unreadable(error)) => return Err(error),
+            // What its sender saw may have allowed it, and then they need to see what has changed.
+            Err(Halt::Invalid(_)) if let Some(objection) = outdated::explains_failure(&proposal, court)? => {
+                let Decision { verdict, rule, reason, stands, .. } =
+                    objection.into_dismissal(Verdict::Reject, subject);
+                (entry.note.rule, entry.note.ruling) = (rule, reason);
+                entry.guard = Some(GuardEntry { policy: court.policy.version().to_owned(), stands, verdict });
+            }
             Err(Halt::Invalid(problem)) => entry.note.invalid = Some(problem),
             Ok(plan) => {
                 let mut decision = guard(plan, &proposal, new_id, court)?;

@@ -11,17 +11,12 @@ pub const OUTDATED_RULE: &str = "outdated";
 /// The objection to a request if a card that its sender saw has changed, or if it would displace one that
 /// is newer than all that they saw. A sender who names no version is taken to mean the cards as they are.
 pub(super) fn find(plan: &Plan, proposal: &Proposal, court: &Court) -> Read<Option<Objection>> {
-    let (mut changed, mut latest_seen) = (Vec::new(), None);
-    for (id, seen) in &proposal.saw {
-        match court.cards.card(*id)? {
-            Some(card) if card.version.event != *seen => changed.push(card),
-            card => latest_seen = latest_seen.max(card.map(|card| card.version.seq)),
-        }
+    if let Some(objection) = changed_since_seen(proposal, court)? {
+        return Ok(Some(objection));
     }
-    if let Some(first) = changed.first() {
-        let reason =
-            format!("Card {} is new, or has changed, since this was read; look at it again.", first.id);
-        return Ok(Some(Objection::new(OUTDATED_RULE, reason, changed)));
+    let mut latest_seen = None;
+    for id in proposal.saw.keys() {
+        latest_seen = latest_seen.max(court.cards.card(*id)?.map(|card| card.version.seq));
     }
     let Some(latest_seen) = latest_seen.filter(|_| !proposal.is_deferred && plan.act != Act::Forget) else {
         return Ok(None);
@@ -40,5 +35,22 @@ pub(super) fn find(plan: &Plan, proposal: &Proposal, court: &Court) -> Read<Opti
             "This would also change card {first}, which is newer than what was shown; look at it first."
         );
         Objection::new(OUTDATED_RULE, reason, unseen)
+    }))
+}
+
+/// For a person's request that cannot be carried out: the objection, if a card that they saw has changed.
+pub(super) fn explains_failure(proposal: &Proposal, court: &Court) -> Read<Option<Objection>> {
+    let is_waited_for = court.actor.is_person() && !proposal.is_deferred;
+    Ok(changed_since_seen(proposal, court)?.filter(|_| is_waited_for))
+}
+
+fn changed_since_seen(proposal: &Proposal, court: &Court) -> Read<Option<Objection>> {
+    let mut changed = Vec::new();
+    for (id, seen) in &proposal.saw {
+        changed.extend(court.cards.card(*id)?.filter(|card| card.version.event != *seen));
+    }
+    Ok(changed.first().map(|card| card.id).map(|first| {
+        let reason = format!("Card {first} is new, or has changed, since this was read; look at it again.");
+        Objection::new(OUTDATED_RULE, reason, changed)
     }))
 }

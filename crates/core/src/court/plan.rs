@@ -418,6 +418,16 @@ fn replaced_by(card: &Card, court: &Court) -> Result<Vec<Card>, Halt> {
     if !alike.is_empty() {
         answers = alike;
     }
+    let begins = card.body.valid_from.max(Some(court.today));
+    if let Some((id, from)) = answers
+        .iter()
+        .find_map(|other| Some((other.id, other.body.valid_from.filter(|from| Some(*from) > begins)?)))
+    {
+        return invalid(format!(
+            "card {id} is to take over on {from}, which is later than this would begin. Call that off first by rejecting \
+             it, and record it again afterwards if it is still to happen"
+        ));
+    }
     // A principle governs its topic's answers, so nobody means it by "replace".
     match unlike.iter().find(|other| other.kind != Kind::Principle) {
         Some(other) if answers.is_empty() && card.version.seq == 0 => invalid(format!(

@@ -87,7 +87,10 @@ impl Forget {
             0 => format!("{} and its history", traces.id),
             more => format!("{}, its history and {more} more", traces.id),
         };
-        Ok(confirm(context, what, |_| {})?.then_some(agreed))
+        let also = agreed.get(usize::from(traces.card.is_some())..).unwrap_or_default();
+        let is_confirmed =
+            confirm(context, what, |page| render::card::rows(page, "Also to be erased", also))?;
+        Ok(is_confirmed.then_some(agreed))
     }
 
     /// What a person at a terminal would have been shown first.

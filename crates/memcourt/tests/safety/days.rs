@@ -124,3 +124,23 @@ fn lists_and_exports_say_when_a_replacement_begins() {
     assert_eq!(files_with(&project.folder, "superseded_from: 2099-03-01").len(), 1);
     assert_eq!(project.json(&["import", "notes", "cards.csv"])["unchanged"], 4);
 }
+
+#[test]
+fn replacing_does_not_call_off_a_later_change_unasked() {
+    let project = Project::new();
+    project.remember(&["The book costs $18", "--topic", "price"]);
+    let planned = project.remember(&[
+        "The book costs $22",
+        "--topic",
+        "price",
+        "--replace",
+        "--valid-from",
+        "2099-06-01",
+    ]);
+    let sooner = ["remember", "The book costs $20", "--topic", "price", "--valid-from", "2099-03-01"];
+    assert!(project.run(&[&sooner[..], &["--replace"]].concat()).exits(2).stderr.contains(&planned));
+    project.json(&[&sooner[..], &["--supersedes", &planned]].concat());
+    assert_eq!(crate::current_texts(&project), ["The book costs $18", "The book costs $20"]);
+    assert_eq!(answers_on(&project, "2099-02-28"), ["The book costs $18"]);
+    assert_eq!(answers_on(&project, "2099-06-01"), ["The book costs $20"]);
+}

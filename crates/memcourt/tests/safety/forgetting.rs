@@ -229,7 +229,10 @@ fn an_offer_names_the_word_that_it_shares_wherever_that_is() {
     let project = Project::new();
     project.remember(&["Two people count the cash", "--why", "After the Oyelaran affair"]);
     let id = project.remember(&["We let Oyelaran go"]);
-    assert_eq!(each(&project.json(&["forget", &id, "--dry-run"])["cards"], "reason"), ["holds “Oyelaran”"]);
+    assert_eq!(
+        each(&project.json(&["forget", &id, "--dry-run"])["cards"], "reason"),
+        ["holds “Oyelaran” in its reason, its details or an earlier version"]
+    );
 }
 
 #[test]

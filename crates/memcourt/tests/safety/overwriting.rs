@@ -115,3 +115,26 @@ fn a_file_that_is_gone_is_succeeded_only_by_one_with_its_rows() {
         ["Tea costs a coin", "The hardback costs 22 euros", "The paperback costs 12 euros"]
     );
 }
+
+#[test]
+fn an_import_does_not_undo_a_persons_correction() {
+    let project = Project::new();
+    let import = |text: &str, why: &str| {
+        project.write("log.csv", format!("ID,Decision,Why\n1,{text},{why}\n"));
+        project.json(&["import", "log.csv"])
+    };
+    import("We open at 7", "Bakers");
+    project.json(&["amend", "log.csv#1", "--text", "We open at 9", "--why", "A slip"]);
+    assert_eq!(import("We open at 7", "Commuters")["held"], 0);
+    assert_eq!(current_texts(&project), ["We open at 9"]);
+    project.json(&["amend", "log.csv#1", "--text", "We open at 10", "--why", "Another slip"]);
+    assert_eq!(import("We open at 8", "Commuters")["held"], 1);
+    assert_eq!(current_texts(&project), ["We open at 10"]);
+    project.json(&[
+        "adopt",
+        project.json(&["review"])["proposed"][0]["id"].as_str().unwrap(),
+        "--why",
+        "So it is",
+    ]);
+    assert_eq!(import("We open at 6", "Commuters")["updated"], 1);
+}

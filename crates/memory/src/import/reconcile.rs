@@ -8,8 +8,8 @@ use memcourt_core::ledger::Entry;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::record::Record;
 use memcourt_core::{
-    Action, Actor, Body, Card, Cards, Digest, Draft, Evidence, GroupId, Link, LinkType, Lookup, State,
-    Verdict, history, rivalry, secrets, text,
+    Action, Actor, Body, Card, Cards, Digest, Draft, EventId, Evidence, GroupId, Link, LinkType, Lookup,
+    State, Verdict, history, rivalry, secrets, text,
 };
 use memcourt_formats::Skipped;
 use memcourt_store::Snapshot;
@@ -137,8 +137,14 @@ impl<'a> Import<'a> {
         }
         draft.authority = Some(authority);
         draft.body.git.clone_from(&self.git);
+        let mut both_changed = None;
         if let Some(card) = &existing {
             self.keep_what_was_decided_here(card, &mut draft, snapshot)?;
+            match text_before_correction(card, snapshot)? {
+                Some(text) if text == draft.body.text => draft.body.text.clone_from(&card.body.text),
+                Some(_) if card.body.text != draft.body.text => both_changed = Some(card.id),
+                _ => {}
+            }
         }
         let mut proposal = self
             .memory
@@ -147,6 +153,11 @@ impl<'a> Import<'a> {
             |card: &Card| if card.is_withdrawn() { "It was imported again." } else { "Its source changed." };
         proposal.reason = existing.as_ref().map(|card| self.why.unwrap_or(cause(card)).to_owned());
         proposal.batch = Some(self.batch);
+        if let Some(id) = both_changed {
+            // The file was written without sight of the correction, so the guard holds it.
+            (proposal.saw, proposal.is_deferred) = ([(id, EventId::default())].into(), true);
+            self.warn(record, &format!("both it and card {id} have changed, so it waits for review"));
+        }
         let (entry, _) = sitting.rule(self.actor, proposal)?;
         self.count(name_of(record), record.state, existing.as_ref(), entry);
         Ok(())
@@ -432,6 +443,21 @@ fn name_of(record: &Record) -> String {
 }
 
 /// Credentials are redacted on the way in, so that is the form in which a card is found again.
+/// The card's text as it was last imported, if a person has corrected it since.
+fn text_before_correction(card: &Card, snapshot: &Snapshot) -> Result<Option<String>> {
+    let (mut imported, mut by_person) = (card.clone(), false);
+    while let Some(previous) = imported.version.previous.filter(|_| card.body.imported.is_some()) {
+        let earlier = snapshot.version(card.id, previous)?;
+        if earlier.body.imported != imported.body.imported {
+            break;
+        }
+        by_person |= earlier.body.text != imported.body.text
+            && snapshot.event(imported.version.seq)?.envelope.actor.is_person();
+        imported = earlier;
+    }
+    Ok((by_person && imported.body.text != card.body.text).then(|| imported.body.text.clone()))
+}
+
 pub fn stored_form(words: &str) -> String {
     secrets::redact(words).text.into_owned()
 }

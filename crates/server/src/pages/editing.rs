@@ -4,7 +4,8 @@ use askama::Template;
 use axum::extract::Path;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use memcourt_core::{Action, Authority, CardView, FieldValue, Fields, Kind};
+use memcourt_core::lookup::NO_LIMIT;
+use memcourt_core::{Action, Authority, CardView, Cards, EventId, FieldValue, Fields, Kind, Lookup, State};
 use memcourt_memory::{Amendment, NewCard, Ruling};
 
 use super::form::{Posted, Values};
@@ -24,7 +25,9 @@ struct Edit {
 }
 
 pub async fn blank(_: AsAgent, frame: Frame) -> Reply {
-    render(&Edit { values: frame.query.clone(), frame, card: None, problem: None })
+    let mut values = frame.query.clone();
+    values.set("events", &frame.caller.read(|memory| Ok(memory.world()?.head().seq)).await?.to_string());
+    render(&Edit { values, frame, card: None, problem: None })
 }
 
 pub async fn filled(_: AsAgent, frame: Frame, Path(name): Path<String>) -> Reply {
@@ -34,8 +37,18 @@ pub async fn filled(_: AsAgent, frame: Frame, Path(name): Path<String>) -> Reply
 
 pub async fn remember(_: AsAgent, frame: Frame, form: Posted) -> Reply {
     let submitted = async {
-        let new = new_card(&form.values)?;
-        frame.caller.submit(form.plea()?, |memory| Ok(Action::Remember { draft: memory.draft(new)? })).await
+        let (new, mut plea) = (new_card(&form.values)?, form.plea()?);
+        if let Some((topic, events)) =
+            new.topic.clone().filter(|_| new.replace).zip(form.values.parsed::<u64>("events")?)
+        {
+            let on_topic = frame.caller.read(move |memory| {
+                Ok(memory.world()?.load(&Lookup::topic(&topic), &[State::Current], NO_LIMIT)?)
+            });
+            let newer = on_topic.await?.into_iter().filter(|card| card.version.seq > events);
+            // No event has the default ID. A later entry, from a stop that showed the card, counts over it.
+            plea.saw.splice(..0, newer.map(|card| (card.id, EventId::default())));
+        }
+        frame.caller.submit(plea, |memory| Ok(Action::Remember { draft: memory.draft(new)? })).await
     };
     conclude(submitted.await, Edit { frame, card: None, values: form.values, problem: None })
 }
