@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use memcourt_core::{Actor, Door};
-use memcourt_memory::{Error, Home, Memory, Result, Workspace};
+use memcourt_service::{Error, Home, Result, Service, Workspace};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -76,7 +76,7 @@ pub fn play(scratch: &Path) -> Result<Vec<Scene>> {
         narration: "It hands off, citing the file by its hash. The receipt closes the debt.",
         command: format!("memcourt handoff \"{text}\" --next \"{next}\" --evidence {FILE}"),
         outcome: Outcome::Handoff(
-            hand_off(&Memory::open(&workspace)?, &Actor::agent(Door::Mcp), notes, &caller)?.into(),
+            hand_off(&Service::open(&workspace)?, &Actor::agent(Door::Mcp), notes, &caller)?.into(),
         ),
     });
     scenes.push(start(

@@ -2,7 +2,7 @@
 
 use memcourt_core::card::Handoff;
 use memcourt_core::{Actor, EventId, Nonce, Proposal, State};
-use memcourt_memory::{ErrorKind, Memory, NewCard, Result, Ruling, keys};
+use memcourt_service::{ErrorKind, NewCard, Result, Ruling, Service, keys};
 use serde::Serialize;
 
 use crate::sessions::{Mark, PATIENCE, Sessions, session_name};
@@ -56,13 +56,13 @@ pub struct Closing {
 }
 
 /// Records the notes, and closes the debt that the caller's session had when it called.
-pub fn hand_off(memory: &Memory, actor: &Actor, notes: Notes, caller: &Caller) -> Result<Receipt> {
-    hand_off_once(memory, actor, notes, caller, keys::nonce()?)
+pub fn hand_off(service: &Service, actor: &Actor, notes: Notes, caller: &Caller) -> Result<Receipt> {
+    hand_off_once(service, actor, notes, caller, keys::nonce()?)
 }
 
 /// [`hand_off`] as the proposal `id`, so that a repeat gets the first ruling.
 pub fn hand_off_once(
-    memory: &Memory,
+    service: &Service,
     actor: &Actor,
     notes: Notes,
     caller: &Caller,
@@ -70,7 +70,7 @@ pub fn hand_off_once(
 ) -> Result<Receipt> {
     let named = caller.session.as_deref().and_then(session_name);
     // The mark is taken first, so that work which begins during the write stays open.
-    let marked = mark(memory, named.as_deref(), caller.call_id.as_deref());
+    let marked = mark(service, named.as_deref(), caller.call_id.as_deref());
     let joined = marked.as_ref().ok().and_then(Option::as_ref).and_then(|(_, mark)| mark.as_ref());
     let session = joined.map(|mark| mark.session.clone()).or(named);
 
@@ -78,8 +78,8 @@ pub fn hand_off_once(
     (new.topic, new.evidence) = (notes.topic, notes.evidence);
     let (next, questions) = (filled(notes.next), filled(notes.questions));
     let handoff = Handoff { session: session.clone(), checkpoint: notes.checkpoint, next, questions };
-    let proposal = Proposal::new(id, memory.handing_off(actor, new, handoff)?, None);
-    let mut ruling = match (memory.submit(actor, proposal), &marked) {
+    let proposal = Proposal::new(id, service.handing_off(actor, new, handoff)?, None);
+    let mut ruling = match (service.submit(actor, proposal), &marked) {
         // The notes are safe in the outbox, and an agent that is offline can do no more.
         (Err(pending), Ok(Some((sessions, Some(mark))))) if pending.kind() == ErrorKind::Pending => {
             sessions.write(|book| book.close(mark)).ok();
@@ -109,9 +109,9 @@ pub fn hand_off_once(
 }
 
 /// The session that a handoff from this caller would name.
-pub(crate) fn session_of(memory: &Memory, caller: &Caller) -> Option<String> {
+pub(crate) fn session_of(service: &Service, caller: &Caller) -> Option<String> {
     let named = caller.session.as_deref().and_then(session_name);
-    let marked = mark(memory, named.as_deref(), caller.call_id.as_deref()).ok().flatten();
+    let marked = mark(service, named.as_deref(), caller.call_id.as_deref()).ok().flatten();
     marked.and_then(|(_, mark)| mark).map(|mark| mark.session).or(named)
 }
 
@@ -119,11 +119,11 @@ const NO_SESSION: &str = "No debt was closed, because it is not known which sess
     single one announced this call. To see the sessions with open work: memcourt debt";
 
 fn mark(
-    memory: &Memory,
+    service: &Service,
     session: Option<&str>,
     call: Option<&str>,
 ) -> Result<Option<(Sessions, Option<Mark>)>> {
-    let opened = memory.workspace().map(|workspace| Sessions::existing(workspace, PATIENCE)).transpose()?;
+    let opened = service.workspace().map(|workspace| Sessions::existing(workspace, PATIENCE)).transpose()?;
     let Some(sessions) = opened.flatten() else { return Ok(None) };
     let mark = sessions.write(|book| book.mark(session, call))?;
     Ok(Some((sessions, mark)))

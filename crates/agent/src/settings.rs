@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use memcourt_core::{Actor, words};
-use memcourt_memory::{Error, Result, Workspace, files, require_person};
+use memcourt_service::{Error, Result, Workspace, files, require_person};
 use serde::{Deserialize, Serialize};
 
 /// The least leaves room for a few items in the frame. Hosts cut a hook's text at 10,000.

@@ -148,7 +148,7 @@ pub struct CardView {
 }
 
 /// The world in which a card is recalled.
-pub trait Surroundings: Cards {
+pub trait ViewContext: Cards {
     fn today(&self) -> Date;
 
     /// Each piece of the card's evidence, re-checked.
@@ -181,13 +181,13 @@ impl CardView {
     }
 
     /// The whole card as it stands now.
-    pub fn live(card: &Card, world: &dyn Surroundings) -> Read<Self> {
-        Self::stored(card).rechecked(card, world)
+    pub fn live(card: &Card, context: &dyn ViewContext) -> Read<Self> {
+        Self::stored(card).rechecked(card, context)
     }
 
     /// The card as it stands now, with a long text cut to the passage that matters.
-    pub fn brief(card: &Card, world: &dyn Surroundings) -> Read<Self> {
-        Self::with_text(card, card.body.statement()).rechecked(card, world)
+    pub fn brief(card: &Card, context: &dyn ViewContext) -> Read<Self> {
+        Self::with_text(card, card.body.statement()).rechecked(card, context)
     }
 
     /// Whether it is stale only through what it was derived from, so that affirming removes that link.
@@ -247,17 +247,17 @@ impl CardView {
         }
     }
 
-    fn rechecked(mut self, card: &Card, world: &dyn Surroundings) -> Read<Self> {
-        self.superseded_by = rivalry::successors(world, card)?;
-        self.state_reason = world.state_reason(card)?;
-        if world.has_changed_sides(card)? {
+    fn rechecked(mut self, card: &Card, context: &dyn ViewContext) -> Read<Self> {
+        self.superseded_by = rivalry::successors(context, card)?;
+        self.state_reason = context.state_reason(card)?;
+        if context.has_changed_sides(card)? {
             let has_ended = matches!(card.state, State::Superseded | State::Retired);
             self.rationale = self.state_reason.clone().filter(|_| !has_ended);
         }
-        self.private = world.is_private(card.id)?;
-        self.evidence = world.evidence(card);
+        self.private = context.is_private(card.id)?;
+        self.evidence = context.evidence(card);
         self.cautions =
-            self.evidence.iter().filter_map(drift_caution).chain(stale_source(card, world)?).collect();
+            self.evidence.iter().filter_map(drift_caution).chain(stale_source(card, context)?).collect();
         self.stale = !self.cautions.is_empty();
         let drifted = self.evidence.iter().filter(|cited| cited.has_drifted());
         let found: String = drifted
@@ -270,7 +270,7 @@ impl CardView {
         // An imported record that is the same on this branch applies here just as well.
         let position = card.body.git.as_ref().filter(|_| card.body.imported.is_none() || self.stale);
         let written_on = position.and_then(|git| git.branch.as_deref());
-        if let Some((there, here)) = written_on.zip(world.branch()).filter(|(there, here)| there != here) {
+        if let Some((there, here)) = written_on.zip(context.branch()).filter(|(there, here)| there != here) {
             let lacks_files = self.evidence.iter().any(|cited| cited.status == Some(EvidenceStatus::Missing));
             let verdict =
                 if lacks_files { ", where what it cites is missing: it does not apply here" } else { "" };
@@ -292,20 +292,20 @@ fn drift_caution(cited: &EvidenceView) -> Option<String> {
 }
 
 /// Why `card` can no longer lean on what it was derived from, however far back that lies.
-fn stale_source(card: &Card, world: &dyn Surroundings) -> Read<Option<String>> {
-    stale_among(card.linked(LinkType::DerivedFrom).collect(), world)
+fn stale_source(card: &Card, context: &dyn ViewContext) -> Read<Option<String>> {
+    stale_among(card.linked(LinkType::DerivedFrom).collect(), context)
 }
 
 /// Why one of these sources, or one of theirs, no longer stands.
-pub fn stale_among(mut queue: Vec<CardId>, world: &dyn Surroundings) -> Read<Option<String>> {
+pub fn stale_among(mut queue: Vec<CardId>, context: &dyn ViewContext) -> Read<Option<String>> {
     let mut seen: BTreeSet<CardId> = queue.iter().copied().collect();
     while let Some(id) = queue.pop() {
-        let Some(source) = world.card(id)? else { continue };
+        let Some(source) = context.card(id)? else { continue };
         let trouble = if source.state != State::Current {
             format!("is {}", source.state)
-        } else if source.body.valid_until.is_some_and(|until| until < world.today()) {
+        } else if source.body.valid_until.is_some_and(|until| until < context.today()) {
             "has expired".to_owned()
-        } else if world.evidence(&source).iter().any(EvidenceView::has_drifted) {
+        } else if context.evidence(&source).iter().any(EvidenceView::has_drifted) {
             "has drifted from its evidence".to_owned()
         } else {
             queue.extend(source.linked(LinkType::DerivedFrom).filter(|id| seen.insert(*id)));

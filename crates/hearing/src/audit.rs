@@ -7,7 +7,7 @@ use std::path::Path;
 use memcourt_core::ledger::{Signer, Verifier, canonical};
 use memcourt_core::limits::AUDIT_BYTES;
 use memcourt_core::{Action, PublicKey, Signature, Verdict, text};
-use memcourt_memory::{Error, ErrorKind, Result};
+use memcourt_service::{Error, ErrorKind, Result};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 

@@ -6,7 +6,7 @@ use memcourt_core::{
     Action, Actor, Body, CardId, Door, Draft, Fields, Kind, Link, LinkType, Nonce, Patch, Proposal, State,
     Verdict,
 };
-use memcourt_memory::{Error, Memory, REFERRAL_RULE, Result};
+use memcourt_service::{Error, REFERRAL_RULE, Result, Service};
 use serde_json::json;
 
 use crate::case::{Case, Party, Upholding};
@@ -38,18 +38,18 @@ pub(crate) fn check(case: &Case) -> Result<()> {
 }
 
 /// A memory whose one card holds `state`, at an agent's standing, with the case's rules in force.
-fn convene(case: &Case, state: &Fields) -> Result<(Memory, CardId)> {
-    let memory = Memory::transient(None)?;
+fn convene(case: &Case, state: &Fields) -> Result<(Service, CardId)> {
+    let service = Service::transient(None)?;
     let mut draft = Draft { kind: Kind::Fact, ..Draft::new("The state of the case") };
     draft.body.fields = state.clone();
     // IDs are fixed, so that a replay gives the same audit every time.
     let opening = Proposal::new(Nonce([0; 16]), Action::Remember { draft }, None);
-    let ruling = memory.submit(&Actor::agent(Door::Hearing), opening)?;
+    let ruling = service.submit(&Actor::agent(Door::Hearing), opening)?;
     let card = ruling.card.map(|card| card.id).ok_or_else(|| {
         Error::invalid(ruling.record.validation.error.unwrap_or_else(|| "the state was refused".into()))
     })?;
-    memory.apply_policy(&Actor::person(Door::Library), &case.compiled_policy(), None, None)?;
-    Ok((memory, card))
+    service.apply_policy(&Actor::person(Door::Library), &case.compiled_policy(), None, None)?;
+    Ok((service, card))
 }
 
 /// Rules on new values for a case's state. Gives the state after the ruling.
@@ -64,15 +64,15 @@ pub(crate) fn amend(
     if fields.is_empty() {
         return Err(Halt::Invalid("the proposal is empty; set at least one field".into()));
     }
-    let (memory, card) = convene(case, state)?;
+    let (service, card) = convene(case, state)?;
     let action = Action::Amend { card, patch: Patch { fields, ..Patch::default() } };
     let ruling =
-        memory.submit(actor, Proposal::new(Nonce([1; 16]), action, Some(event.rationale.clone())))?;
+        service.submit(actor, Proposal::new(Nonce([1; 16]), action, Some(event.rationale.clone())))?;
     if let Some(problem) = ruling.record.validation.error {
         return Err(Halt::Invalid(problem.replace(&format!("card {card}"), "the state")));
     }
     event.guard = ruling.record.guard.map(Guard::from);
-    let after = memory.show(card.as_str())?.fields;
+    let after = service.show(card.as_str())?.fields;
     // A `review` rule holds the request, and the state stays as it is.
     if ruling.card.is_none_or(|subject| subject.id == card) {
         event.note_effect(state, &after);
@@ -166,14 +166,14 @@ fn successor(
 
 /// Files a recommendation in the memory. Says whether it now waits for a person.
 pub(crate) fn file(
-    memory: &Memory,
+    service: &Service,
     case: &Case,
     actor: &Actor,
     mut proposal: Proposal,
     event: &mut Event,
 ) -> Result<bool, Halt> {
     proposal.saw = case.cards.iter().map(|party| (party.id, party.version)).collect();
-    let ruling = memory.refer(actor, proposal)?;
+    let ruling = service.refer(actor, proposal)?;
     let is_accepted = ruling.is_accepted();
     if let Some(problem) = ruling.record.validation.error {
         return Err(Halt::Invalid(problem));

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use memcourt_core::{Action, Actor, CardId, Digest, Door, Fields, Nonce, Proposal, Verdict, words};
-use memcourt_memory::{Error, Memory, Result, keys};
+use memcourt_service::{Error, Result, Service, keys};
 use serde::{Deserialize, Serialize};
 
 use crate::bench::{self, Halt, Resolution};
@@ -157,7 +157,7 @@ impl Hearing {
     ///
     /// A model that cannot be heard ends the hearing as failed, and gives no event. After an `Err`
     /// the hearing is as it was.
-    pub fn step(&mut self, model: Option<&Model>, memory: Option<&Memory>) -> Result<Option<&Event>> {
+    pub fn step(&mut self, model: Option<&Model>, service: Option<&Service>) -> Result<Option<&Event>> {
         if !self.is_open() {
             return Ok(None);
         }
@@ -165,18 +165,18 @@ impl Hearing {
             return self.step_through_script();
         }
         let model = model.ok_or_else(|| Error::failed("a live hearing cannot go on without its model"))?;
-        if self.case.is_on_memory() && memory.is_none() {
+        if self.case.is_on_memory() && service.is_none() {
             return Err(Error::failed("a hearing on a memory cannot go on without that memory"));
         }
         let reply = match model.ask(&prompt::turn(self)) {
             Ok(reply) => Reply::for_the_record(&reply),
             Err(error) => return self.fall_back_or_fail(error),
         };
-        self.take_turn(reply, &mut |hearing, action, event| match memory {
-            Some(memory) => {
+        self.take_turn(reply, &mut |hearing, action, event| match service {
+            Some(service) => {
                 let proposal =
                     Proposal::new(hearing.proposal_id(event), action, Some(event.rationale.clone()));
-                bench::file(memory, &hearing.case, &hearing.actor(), proposal, event)
+                bench::file(service, &hearing.case, &hearing.actor(), proposal, event)
             }
             None => hearing.rehearse(&action, event),
         })?;

@@ -11,7 +11,7 @@
 //!     hearing.step(None, None)?;
 //! }
 //! assert_eq!(hearing.status, Status::Finalized);
-//! # Ok::<(), memcourt_memory::Error>(())
+//! # Ok::<(), memcourt_service::Error>(())
 //! ```
 
 mod audit;

@@ -3,9 +3,9 @@
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    agent, amend, ask, backup, check, demo, export, forget, hearing, hosts, import, keeping, link, list, log,
-    model, policy, rebuild, remember, review, search, server, show, status, team, transition, verify, why,
-    workspace,
+    agent, amend, ask, backup, branches, check, demo, export, forget, hearing, hosts, import, link, list,
+    log, model, policy, rebuild, remember, review, search, server, show, status, team, transition, verify,
+    why, workspace,
 };
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
@@ -74,7 +74,7 @@ pub enum Command {
     #[command(flatten)]
     Team(team::Command),
     #[command(flatten)]
-    Keeping(keeping::Command),
+    Keeping(branches::Command),
     #[command(subcommand)]
     Policy(policy::Command),
     #[command(subcommand)]

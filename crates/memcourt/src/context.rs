@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use memcourt_core::{Actor, Door};
-use memcourt_memory::{Embedder, Error, Home, Memory, Result, Workspace, shell};
+use memcourt_service::{Embedder, Error, Home, Result, Service, Workspace, agent_shell};
 
 use crate::output::Output;
 use crate::reach::Reach;
@@ -24,7 +24,7 @@ pub struct Context {
 
 impl Context {
     pub fn new(json: bool) -> Self {
-        let (actor, agent_marker) = (shell::actor(Door::Cli), shell::agent_marker());
+        let (actor, agent_marker) = (agent_shell::actor(Door::Cli), agent_shell::agent_marker());
         Self { out: Output { json }, actor, agent_marker, reach: Reach::Shared, opened: Arc::default() }
     }
 
@@ -48,22 +48,22 @@ impl Context {
     }
 
     /// This folder's memory, which will load no model.
-    pub fn memory(&self) -> Result<Memory> {
+    pub fn service(&self) -> Result<Service> {
         let workspace = self.workspace()?;
-        let memory = match &self.reach {
-            Reach::Shared => Memory::open(&workspace),
-            Reach::Personal => Memory::open(&workspace)?.with_private(&self.actor),
-            Reach::Private => Memory::open_private(&workspace, &self.actor),
-            Reach::Branch(name) => Memory::open(&workspace)?.on_branch(name),
+        let service = match &self.reach {
+            Reach::Shared => Service::open(&workspace),
+            Reach::Personal => Service::open(&workspace)?.with_private(&self.actor),
+            Reach::Private => Service::open_private(&workspace, &self.actor),
+            Reach::Branch(name) => Service::open(&workspace)?.on_branch(name),
         };
-        Ok(memory?.for_terminal(&self.actor))
+        Ok(service?.for_terminal(&self.actor))
     }
 
     /// This folder's memory, with the embedding model if one is installed.
-    pub fn memory_with_model(&self) -> Result<Memory> {
-        let memory = self.memory()?;
-        let embedder = memory.workspace().and_then(|workspace| Embedder::installed(workspace.home()));
-        Ok(memory.with_embedder(embedder))
+    pub fn service_with_model(&self) -> Result<Service> {
+        let service = self.service()?;
+        let embedder = service.workspace().and_then(|workspace| Embedder::installed(workspace.home()));
+        Ok(service.with_embedder(embedder))
     }
 
     /// Whether there is a person at a terminal to put a question to.

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use memcourt_memory::{Error, ErrorKind};
+use memcourt_service::{Error, ErrorKind};
 use serde_json::json;
 
 use crate::output::Output;

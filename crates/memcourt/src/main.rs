@@ -1,4 +1,4 @@
-//! The `memcourt` command. Each subcommand is a thin door to `memcourt-memory`.
+//! The `memcourt` command. Each subcommand is a thin door to `memcourt-service`.
 
 mod cli;
 mod commands;

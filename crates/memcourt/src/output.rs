@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use memcourt_memory::Error;
+use memcourt_service::Error;
 use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};

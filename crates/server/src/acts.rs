@@ -1,7 +1,7 @@
 //! The acts on one existing card, as the API and the pages both name them.
 
 use memcourt_core::{Action, words};
-use memcourt_memory::{Memory, Result, Ruling};
+use memcourt_service::{Result, Ruling, Service};
 
 use crate::Role;
 use crate::app::App;
@@ -24,7 +24,7 @@ impl CardAct {
     pub async fn submit(self, app: &App, caller: &Caller, card: String, plea: Plea) -> Reply<Ruling> {
         caller.require(if self == Self::Forget { Role::Admin } else { Role::Agent })?;
         let shown = plea.clone();
-        let ruling = caller.submit(plea, move |memory| self.on(memory, &card, &shown)).await?;
+        let ruling = caller.submit(plea, move |service| self.on(service, &card, &shown)).await?;
         if self == Self::Forget && ruling.is_accepted() {
             let state = app.state.within(&caller.workspace);
             blocking(move || state.drop_hearings_on_cards()).await?;
@@ -32,15 +32,15 @@ impl CardAct {
         Ok(ruling)
     }
 
-    fn on(self, memory: &Memory, name: &str, plea: &Plea) -> Result<Action> {
+    fn on(self, service: &Service, name: &str, plea: &Plea) -> Result<Action> {
         Ok(match self {
-            Self::Adopt => Action::Adopt { card: memory.identify(name)? },
-            Self::Reject => Action::Reject { card: memory.identify(name)? },
-            Self::Reopen => Action::Reopen { card: memory.identify(name)? },
-            Self::Retire => Action::Retire { card: memory.identify(name)? },
-            Self::Affirm if plea.evidence.is_empty() => memory.affirmation(name, plea.drift.as_deref())?,
-            Self::Affirm => memory.affirmation_citing(name, &plea.evidence)?,
-            Self::Forget => memory.forgetting(name, &plea.also)?,
+            Self::Adopt => Action::Adopt { card: service.identify(name)? },
+            Self::Reject => Action::Reject { card: service.identify(name)? },
+            Self::Reopen => Action::Reopen { card: service.identify(name)? },
+            Self::Retire => Action::Retire { card: service.identify(name)? },
+            Self::Affirm if plea.evidence.is_empty() => service.affirmation(name, plea.drift.as_deref())?,
+            Self::Affirm => service.affirmation_citing(name, &plea.evidence)?,
+            Self::Forget => service.forgetting(name, &plea.also)?,
         })
     }
 }

@@ -64,7 +64,7 @@ impl App {
 async fn ready(State(app): State<Arc<App>>) -> Reply<Json<Value>> {
     if let Memories::Shared(pool) = &app.memories {
         // Anyone may ask, so the cause is kept for those who have signed in.
-        pool.run(Lane::Read, |memory| memory.world().map(drop)).await.map_err(|_| {
+        pool.run(Lane::Read, |service| service.view().map(drop)).await.map_err(|_| {
             let message = "the memory cannot be read; `memcourt verify` says why";
             Problem::new(axum::http::StatusCode::SERVICE_UNAVAILABLE, message)
         })?;

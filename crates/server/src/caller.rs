@@ -7,7 +7,7 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use jiff::tz::TimeZone;
 use memcourt_core::{Action, Actor, CardId, Digest, Door, EventId, Nonce, Proposal, words};
-use memcourt_memory::{Memory, NewCard, Result, Ruling, Survey, World, keys};
+use memcourt_service::{NewCard, ReadView, Result, Ruling, ScanCache, Service, keys};
 
 use crate::intake;
 use crate::memories::{Lane, Pool};
@@ -40,7 +40,7 @@ pub struct Caller {
     pub csrf: Digest,
     /// For a signed-in browser: what its pages' addresses must carry.
     pub page_key: Option<String>,
-    pub memory: Arc<Pool>,
+    pub service: Arc<Pool>,
     /// The what-if branch that it reads and writes, in place of the main line.
     pub branch: Option<String>,
     /// Where its days begin and end, if not where the server's do.
@@ -77,31 +77,31 @@ impl Caller {
 
     pub async fn read<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Service) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
         self.run(Lane::Read, work).await
     }
 
     pub async fn scan<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Service) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
         self.run(Lane::Scan, work).await
     }
 
     /// A scan that builds on the earlier ones.
-    pub async fn survey<T: Send + 'static>(
+    pub async fn scan_cached<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&World, &mut Survey) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&ReadView, &mut ScanCache) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
-        let pool = self.branch.is_none().then(|| self.memory.clone());
-        self.scan(move |memory| match pool {
+        let pool = self.branch.is_none().then(|| self.service.clone());
+        self.scan(move |service| match pool {
             Some(pool) => {
                 // Locked first, so that it is never shown an earlier moment than its last.
-                let mut survey = lock(&pool.survey);
-                work(&memory.world()?, &mut survey)
+                let mut cache = lock(&pool.cache);
+                work(&service.view()?, &mut cache)
             }
-            None => work(&memory.world()?, &mut Survey::default()),
+            None => work(&service.view()?, &mut ScanCache::default()),
         })
         .await
     }
@@ -109,23 +109,23 @@ impl Caller {
     /// This and [`Caller::remember`] alone give an actor with a memory, so no route can let a reader write.
     pub async fn write<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Memory, &Actor) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Service, &Actor) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
         self.require(Role::Agent)?;
         let actor = self.actor();
-        self.run(Lane::Write, move |memory| work(memory, &actor)).await
+        self.run(Lane::Write, move |service| work(service, &actor)).await
     }
 
     pub async fn submit(
         &self,
         plea: Plea,
-        action: impl FnOnce(&Memory) -> Result<Action> + Send + 'static,
+        action: impl FnOnce(&Service) -> Result<Action> + Send + 'static,
     ) -> Reply<Ruling> {
         let id = self.request_id(plea.key.as_deref())?;
-        self.write(move |memory, actor| {
-            let mut proposal = Proposal::new(id, action(memory)?, plea.why);
+        self.write(move |service, actor| {
+            let mut proposal = Proposal::new(id, action(service)?, plea.why);
             proposal.saw = plea.saw.into_iter().collect();
-            memory.submit(actor, proposal)
+            service.submit(actor, proposal)
         })
         .await
     }
@@ -135,10 +135,10 @@ impl Caller {
         // Cards that are committed together share one day.
         if self.branch.is_some() || self.zone.is_some() {
             let plea = Plea { key, ..Plea::default() };
-            return self.submit(plea, |memory| Ok(Action::Remember { draft: memory.draft(new)? })).await;
+            return self.submit(plea, |service| Ok(Action::Remember { draft: service.draft(new)? })).await;
         }
         self.require(Role::Agent)?;
-        intake::remember(self.memory.clone(), self.actor(), self.request_id(key.as_deref())?, new).await
+        intake::remember(self.service.clone(), self.actor(), self.request_id(key.as_deref())?, new).await
     }
 
     /// The same for each of this caller's requests under one `key`, and random without one.
@@ -151,18 +151,18 @@ impl Caller {
     async fn run<T: Send + 'static>(
         &self,
         lane: Lane,
-        work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Service) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
         let (branch, zone, is_person) = (self.branch.clone(), self.zone.clone(), self.actor().is_person());
         // Even reading a branch replays it under the write lock, or else on a copy of the whole store.
         let lane = if branch.is_some() { Lane::Write } else { lane };
-        self.memory
-            .run(lane, move |memory| {
-                memory.set_zone(zone);
-                memory.set_hides_files(!is_person);
+        self.service
+            .run(lane, move |service| {
+                service.set_zone(zone);
+                service.set_hides_files(!is_person);
                 match branch {
-                    None => work(memory),
-                    Some(name) => memory.within_branch(&name, work),
+                    None => work(service),
+                    Some(name) => service.within_branch(&name, work),
                 }
             })
             .await

@@ -2,7 +2,7 @@
 
 use memcourt_agent::Notes;
 use memcourt_core::{Actor, Door};
-use memcourt_memory::{Error, Home, Memory, NewCard, Result, Workspace, demo};
+use memcourt_service::{Error, Home, NewCard, Result, Service, Workspace, demo};
 use tempfile::TempDir;
 
 /// A question that the conflict below stops.
@@ -17,14 +17,14 @@ pub fn workspace() -> Result<(Workspace, TempDir)> {
     std::fs::write(&marker, "").map_err(Error::io("write", &marker))?;
     let home = Home::at(&scratch.path().join("data"));
     let (workspace, _) = Workspace::init(&home, &folder, &Actor::person(Door::Library), true)?;
-    furnish(&Memory::open(&workspace)?)?;
+    furnish(&Service::open(&workspace)?)?;
     Ok((workspace, scratch))
 }
 
 /// The three stories, a conflict and an agent's proposal to review, and a handoff.
-pub fn furnish(memory: &Memory) -> Result<()> {
+pub fn furnish(service: &Service) -> Result<()> {
     for story in demo::stories()? {
-        story.set_up(memory)?;
+        story.set_up(service)?;
     }
     let (person, agent) = (Actor::person(Door::Library), Actor::agent(Door::Mcp));
     for (actor, topic, text, why) in [
@@ -55,12 +55,12 @@ pub fn furnish(memory: &Memory) -> Result<()> {
     ] {
         let mut card = NewCard::new(text);
         (card.topic, card.why, card.replace) = (Some(topic.into()), Some(why.into()), !actor.is_person());
-        memory.remember(actor, card)?;
+        service.remember(actor, card)?;
     }
     let notes = Notes {
         text: "Proofread chapters one to six, and queried two dates.".into(),
         next: vec!["Proofread chapter seven onwards.".into()],
         ..Notes::default()
     };
-    memcourt_agent::hand_off(memory, &agent, notes, &memcourt_agent::Caller::default()).map(drop)
+    memcourt_agent::hand_off(service, &agent, notes, &memcourt_agent::Caller::default()).map(drop)
 }

@@ -170,9 +170,9 @@ pub async fn bearer(app: &Arc<App>, headers: &HeaderMap) -> Reply<Option<Caller>
 }
 
 /// The caller who has shown `secret` for `token`. It may block.
-pub fn holder(app: &App, token: Token, secret: &str) -> memcourt_memory::Result<Option<Caller>> {
+pub fn holder(app: &App, token: Token, secret: &str) -> memcourt_service::Result<Option<Caller>> {
     let Token { role, id, name: member, workspace, .. } = token;
-    let memory = match &app.memories {
+    let service = match &app.memories {
         Memories::Shared(pool) => pool.clone(),
         Memories::Team(team) => team.pool(&workspace)?,
         Memories::PerVisitor(_) => return Ok(None),
@@ -184,7 +184,7 @@ pub fn holder(app: &App, token: Token, secret: &str) -> memcourt_memory::Result<
         workspace,
         csrf: csrf_for(secret),
         page_key: None,
-        memory,
+        service,
         branch: None,
         zone: None,
     }))

@@ -6,7 +6,7 @@ use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use memcourt_core::Digest;
 use memcourt_hearing::{Case, Hearing, Mode};
-use memcourt_memory::{Error, Memory, Result};
+use memcourt_service::{Error, Result, Service};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -35,11 +35,11 @@ pub struct Opening {
 }
 
 impl Opening {
-    fn case(&self, memory: &Memory) -> Result<Case> {
+    fn case(&self, service: &Service) -> Result<Case> {
         match (&self.case, &self.card, &self.topic) {
             (Some(name), None, None) => Case::bundled(name),
-            (None, Some(card), None) => Case::of_card(memory, card),
-            (None, None, Some(topic)) => Case::of_topic(memory, topic),
+            (None, Some(card), None) => Case::of_card(service, card),
+            (None, None, Some(topic)) => Case::of_topic(service, topic),
             _ => Err(Error::invalid("give exactly one of `case`, `card` and `topic`")),
         }
     }
@@ -61,7 +61,7 @@ impl Opening {
             found => return found.map(|hearing| (id, hearing)),
         }
         let replay = self.replay;
-        let case = caller.read(move |memory| self.case(memory)).await?;
+        let case = caller.read(move |service| self.case(service)).await?;
         let (app, caller) = (app.clone(), caller.clone());
         blocking(move || {
             let mut hearing =
@@ -89,9 +89,9 @@ pub async fn find(app: &App, caller: &Caller, id: &str) -> Reply<Hearing> {
 pub async fn step(app: &Arc<App>, caller: &Caller, id: &str, key: Option<&str>) -> Reply<Hearing> {
     caller.require(Role::Agent)?;
     let (app, owner, id, request) = (app.clone(), caller.id.clone(), id.to_owned(), caller.request_id(key)?);
-    let turn = caller.memory.run(Lane::Hearing, move |memory| {
+    let turn = caller.service.run(Lane::Hearing, move |service| {
         Ok(app.state.advance_hearing(&owner, &id, request, |hearing| {
-            hearing.step(app.model.as_ref(), Some(memory)).map(drop)
+            hearing.step(app.model.as_ref(), Some(service)).map(drop)
         }))
     });
     turn.await?
@@ -110,7 +110,7 @@ pub async fn run(app: &Arc<App>, caller: &Caller, id: &str) -> Reply<Hearing> {
 /// The hearing as it stands, signed, as a download.
 pub async fn audit(app: &App, caller: &Caller, id: &str) -> Reply {
     let hearing = find(app, caller, id).await?;
-    let audit = caller.read(move |memory| hearing.audit(memory.signer()?)).await?;
+    let audit = caller.read(move |service| hearing.audit(service.signer()?)).await?;
     let headers = [
         (header::CONTENT_TYPE, "application/json"),
         (header::CONTENT_DISPOSITION, "attachment; filename=\"audit.json\""),

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use memcourt_core::{Actor, Nonce};
-use memcourt_memory::{Error, Memory, NewCard, Ruling};
+use memcourt_service::{Error, NewCard, Ruling, Service};
 use tokio::sync::oneshot;
 
 use crate::memories::{Lane, Pool};
@@ -29,10 +29,10 @@ impl Intake {
         queue.drain(..count).collect()
     }
 
-    fn commit(&self, memory: &Memory) {
+    fn commit(&self, service: &Service) {
         let (requests, replies): (Vec<_>, Vec<_>) =
             self.take().into_iter().map(|waiting| (waiting.request, waiting.reply)).unzip();
-        for (reply, ruling) in replies.into_iter().zip(memory.remember_together(requests)) {
+        for (reply, ruling) in replies.into_iter().zip(service.remember_together(requests)) {
             // A request that was given up has nobody to tell.
             reply.send(ruling.map_err(Problem::from)).ok();
         }
@@ -45,8 +45,8 @@ pub async fn remember(pool: Arc<Pool>, actor: Actor, id: Nonce, new: NewCard) ->
     lock(&pool.intake.0).push_back(Waiting { request: (actor, id, new), reply });
     tokio::spawn(async move {
         let shared = pool.clone();
-        let turn = pool.run(Lane::Write, move |memory| {
-            shared.intake.commit(memory);
+        let turn = pool.run(Lane::Write, move |service| {
+            shared.intake.commit(service);
             Ok(())
         });
         if let Err(problem) = turn.await {

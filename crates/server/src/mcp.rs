@@ -7,7 +7,7 @@ use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use memcourt_agent::mcp::{Backend, Claims, Grant, Server};
 use memcourt_core::limits::HTTP_BODY_BYTES;
-use memcourt_memory::{Error, ErrorKind, Memory, Result};
+use memcourt_service::{Error, ErrorKind, Result, Service};
 use rmcp::model::Extensions;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
@@ -20,7 +20,7 @@ use crate::memories::{Lane, Pool};
 use crate::state::Desk;
 
 struct Shared {
-    memory: Arc<Pool>,
+    service: Arc<Pool>,
     desk: Desk,
 }
 
@@ -33,7 +33,7 @@ pub async fn serve(caller: Caller, State(app): State<Arc<App>>, request: Request
         // The gate has checked Host and Origin already.
         .disable_allowed_hosts();
     let server =
-        move || Ok(Server::new(Shared { memory: caller.memory.clone(), desk: app.state.desk(&caller) }));
+        move || Ok(Server::new(Shared { service: caller.service.clone(), desk: app.state.desk(&caller) }));
     StreamableHttpService::new(server, Arc::<NeverSessionManager>::default(), config)
         .oneshot(request)
         .await
@@ -51,13 +51,15 @@ impl Backend for Shared {
         Box::new(self.desk.clone())
     }
 
-    async fn with_memory<T: Send + 'static>(
+    async fn with_service<T: Send + 'static>(
         &self,
         writes: bool,
-        work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Service) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let outcome =
-            self.memory.run(if writes { Lane::Write } else { Lane::Read }, |memory| Ok(work(memory))).await;
+        let outcome = self
+            .service
+            .run(if writes { Lane::Write } else { Lane::Read }, |service| Ok(work(service)))
+            .await;
         outcome.map_err(|problem| Error::failed(problem.message))?
     }
 }

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use memcourt_agent::mcp::BackgroundEmbedder;
-use memcourt_memory::team::Projection;
-use memcourt_memory::{Embedder, Error, ErrorKind, Memory, Result, Survey, Workspace};
+use memcourt_service::team::Projection;
+use memcourt_service::{Embedder, Error, ErrorKind, Result, ScanCache, Service, Workspace};
 use tokio::sync::Semaphore;
 
 use crate::intake::Intake;
@@ -39,12 +39,12 @@ enum Origin {
 }
 
 impl Origin {
-    fn open(&self, embedder: Option<Embedder>) -> Result<Memory> {
-        let memory = match self {
-            Self::Folder(workspace) => Memory::open_with_patience(workspace, PATIENCE),
+    fn open(&self, embedder: Option<Embedder>) -> Result<Service> {
+        let service = match self {
+            Self::Folder(workspace) => Service::open_with_patience(workspace, PATIENCE),
             Self::Team(projection) => projection.open(PATIENCE),
         };
-        memory.map(|memory| memory.with_embedder(embedder))
+        service.map(|service| service.with_embedder(embedder))
     }
 }
 
@@ -52,10 +52,10 @@ impl Origin {
 pub struct Pool {
     /// `None`: a visitor's memory, which exists only as its one connection.
     source: Option<(Origin, Option<Embedder>)>,
-    idle: Mutex<Vec<Memory>>,
+    idle: Mutex<Vec<Service>>,
     lanes: [Arc<Semaphore>; 4],
     /// Spares the review queue and the list of drift from reading every card each time.
-    pub survey: Mutex<Survey>,
+    pub cache: Mutex<ScanCache>,
     pub intake: Intake,
     /// With when it was last woken.
     embedding: Option<(BackgroundEmbedder, Mutex<Instant>)>,
@@ -65,7 +65,7 @@ impl Pool {
     pub fn of(workspace: Workspace, embedder: Option<Embedder>) -> Result<Arc<Self>> {
         let pool = Self::from(Origin::Folder(workspace), embedder, 1);
         // A memory that cannot be opened is reported now, not at the first request.
-        pool.with(Lane::Read, |memory| memory.world().map(drop))?;
+        pool.with(Lane::Read, |service| service.view().map(drop))?;
         Ok(pool)
     }
 
@@ -88,19 +88,19 @@ impl Pool {
             source: Some((origin, embedder)),
             idle: Mutex::default(),
             lanes,
-            survey: Mutex::default(),
+            cache: Mutex::default(),
             intake: Intake::default(),
             embedding,
         })
     }
 
-    fn around(memory: Memory) -> Arc<Self> {
+    fn around(service: Service) -> Arc<Self> {
         let only = Arc::new(Semaphore::new(1));
         Arc::new(Self {
             source: None,
-            idle: Mutex::new(vec![memory]),
+            idle: Mutex::new(vec![service]),
             lanes: std::array::from_fn(|_| only.clone()),
-            survey: Mutex::default(),
+            cache: Mutex::default(),
             intake: Intake::default(),
             embedding: None,
         })
@@ -109,7 +109,7 @@ impl Pool {
     pub async fn run<T: Send + 'static>(
         self: &Arc<Self>,
         lane: Lane,
-        work: impl FnOnce(&mut Memory) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&mut Service) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
         let (pool, turn) = (self.clone(), self.lanes[lane as usize].clone().acquire_owned().await);
         blocking(move || {
@@ -120,22 +120,22 @@ impl Pool {
         .await
     }
 
-    fn with<T>(&self, lane: Lane, work: impl FnOnce(&mut Memory) -> Result<T>) -> Result<T> {
+    fn with<T>(&self, lane: Lane, work: impl FnOnce(&mut Service) -> Result<T>) -> Result<T> {
         let idle = lock(&self.idle).pop();
-        let mut memory = match (idle, &self.source) {
-            (Some(memory), _) => memory,
+        let mut service = match (idle, &self.source) {
+            (Some(service), _) => service,
             (None, Some((origin, embedder))) => origin.open(embedder.clone())?,
             (None, None) => return Err(Error::failed("this demo memory was lost; choose Start again")),
         };
-        memory.set_zone(None);
-        memory.set_hides_files(true);
+        service.set_zone(None);
+        service.set_hides_files(true);
         let is_bounded = self.source.is_none() && lane == Lane::Write;
         let outcome =
-            match is_bounded && memory.tally().is_ok_and(|tally| tally.events >= MOST_VISITOR_EVENTS) {
+            match is_bounded && service.tally().is_ok_and(|tally| tally.events >= MOST_VISITOR_EVENTS) {
                 true => Err(Error::new(ErrorKind::Refused, "this demo memory is full; choose Start again")),
-                false => work(&mut memory),
+                false => work(&mut service),
             };
-        lock(&self.idle).push(memory);
+        lock(&self.idle).push(service);
         if let Some((embedder, woken)) = &self.embedding
             && (lane == Lane::Write || lock(woken).elapsed() > LOOK_FOR_NEW_CARDS)
         {
@@ -158,8 +158,8 @@ impl Visitors {
     }
 
     /// When the house is full, the earliest visitor's memory makes room.
-    pub fn admit(&self, secret: String, memory: Memory) -> Arc<Pool> {
-        let (mut visitors, pool) = (lock(&self.0), Pool::around(memory));
+    pub fn admit(&self, secret: String, service: Service) -> Arc<Pool> {
+        let (mut visitors, pool) = (lock(&self.0), Pool::around(service));
         if visitors.len() >= MOST_VISITORS {
             let earliest = visitors.values().map(|(arrived, _)| *arrived).min();
             visitors.retain(|_, (arrived, _)| Some(*arrived) != earliest);
@@ -176,7 +176,7 @@ impl Visitors {
 #[cfg(test)]
 mod tests {
     use memcourt_core::{Actor, Door};
-    use memcourt_memory::NewCard;
+    use memcourt_service::NewCard;
 
     use super::*;
 
@@ -184,7 +184,7 @@ mod tests {
     fn visitors_are_bounded_in_number_and_age() {
         let visitors = Visitors::default();
         for number in 0..=MOST_VISITORS {
-            visitors.admit(number.to_string(), Memory::transient(None).unwrap());
+            visitors.admit(number.to_string(), Service::transient(None).unwrap());
         }
         assert!(visitors.find("0").is_none() && visitors.find("200").is_some());
         if let Some(long_ago) = Instant::now().checked_sub(VISIT) {
@@ -195,14 +195,15 @@ mod tests {
 
     #[test]
     fn a_visitors_memory_fills_up_and_can_still_be_read() {
-        let pool = Pool::around(Memory::transient(None).unwrap());
+        let pool = Pool::around(Service::transient(None).unwrap());
         // A refused request is an event too, and the cheapest to make.
-        let write =
-            || pool.with(Lane::Write, |memory| memory.remember(&Actor::person(Door::Http), NewCard::new("")));
+        let write = || {
+            pool.with(Lane::Write, |service| service.remember(&Actor::person(Door::Http), NewCard::new("")))
+        };
         assert_eq!(
             (0..2 * MOST_VISITOR_EVENTS).take_while(|_| write().is_ok()).count() as u64,
             MOST_VISITOR_EVENTS - 1
         );
-        assert!(pool.with(Lane::Read, |memory| memory.tally()).is_ok());
+        assert!(pool.with(Lane::Read, |service| service.tally()).is_ok());
     }
 }

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use memcourt_memory::{Error, ErrorKind};
+use memcourt_service::{Error, ErrorKind};
 use serde_json::{Value, json};
 
 pub type Reply<T = Response> = Result<T, Problem>;

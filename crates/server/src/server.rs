@@ -12,7 +12,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use memcourt_hearing::Model;
-use memcourt_memory::{Embedder, Error, Home, Result, Workspace};
+use memcourt_service::{Embedder, Error, Home, Result, Workspace};
 use memcourt_team::Deployment;
 use tower::ServiceExt;
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use memcourt_memory::{Embedder, Result};
+use memcourt_service::{Embedder, Result};
 use memcourt_team::Deployment;
 
 use crate::memories::Pool;

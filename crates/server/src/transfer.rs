@@ -11,7 +11,7 @@ use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use memcourt_core::limits::{UPLOAD_BYTES, UPLOAD_FILES};
 use memcourt_core::{Actor, words};
-use memcourt_memory::{Error, ErrorKind, ImportOptions, ImportReport, Memory, Result};
+use memcourt_service::{Error, ErrorKind, ImportOptions, ImportReport, Result, Service};
 
 use crate::Role;
 use crate::caller::Caller;
@@ -64,10 +64,16 @@ impl Upload {
             return Err(Problem::invalid("the upload holds no file; choose at least one"));
         }
         let may_restore = caller.role == Role::Admin;
-        caller.write(move |memory, actor| self.store(memory, actor, may_restore, dry_run)).await
+        caller.write(move |service, actor| self.store(service, actor, may_restore, dry_run)).await
     }
 
-    fn store(self, memory: &Memory, actor: &Actor, may_restore: bool, dry_run: bool) -> Result<ImportReport> {
+    fn store(
+        self,
+        service: &Service,
+        actor: &Actor,
+        may_restore: bool,
+        dry_run: bool,
+    ) -> Result<ImportReport> {
         let scratch = tempfile::tempdir().map_err(Error::io("create a folder in", &std::env::temp_dir()))?;
         let options = ImportOptions { dry_run, ..ImportOptions::default() };
         let paths = self.files.iter().map(|(name, content)| save(scratch.path(), name, content));
@@ -79,7 +85,7 @@ impl Upload {
             if !may_restore {
                 return Err(Error::new(ErrorKind::Refused, "restoring a ledger needs the admin role"));
             }
-            return memory.import(actor, &paths, options).map_err(|error| match error.kind() {
+            return service.import(actor, &paths, options).map_err(|error| match error.kind() {
                 // The fault lies in what was sent, not in the server.
                 ErrorKind::Damaged | ErrorKind::TooNew => {
                     Error::invalid(error.to_string().replace(&*only.to_string_lossy(), "the ledger"))
@@ -92,7 +98,7 @@ impl Upload {
         // The files are gone after this request, so no card can cite one as its evidence.
         reading.records.iter_mut().for_each(|record| record.file = None);
         reading.is_uploaded = true;
-        let report = memory.import_reading(actor, reading, options)?;
+        let report = service.import_reading(actor, reading, options)?;
         report.failure().map_or(Ok(report), Err)
     }
 }
@@ -137,13 +143,13 @@ fn unreadable(error: MultipartError) -> Problem {
 /// download, and a slow client holds no transaction open.
 pub async fn export(caller: &Caller, format: Format) -> Reply {
     let (length, mut file) = caller
-        .scan(move |memory| {
+        .scan(move |service| {
             let unwritable = |error: io::Error| Error::failed(format!("cannot write the export: {error}"));
             let mut out = BufWriter::new(tempfile::tempfile().map_err(unwritable)?);
             match format {
-                Format::Ledger => _ = memory.export_ledger(&mut out)?,
-                Format::Csv => _ = memory.export_csv(None, &mut out)?,
-                Format::Markdown => zipped(memory.markdown_files()?, &mut out).map_err(unwritable)?,
+                Format::Ledger => _ = service.export_ledger(&mut out)?,
+                Format::Csv => _ = service.export_csv(None, &mut out)?,
+                Format::Markdown => zipped(service.markdown_files()?, &mut out).map_err(unwritable)?,
             }
             let length = out.stream_position().map_err(unwritable)?;
             out.rewind().map_err(unwritable)?;

@@ -3,7 +3,7 @@
 use axum::http::HeaderMap;
 use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::TimeZone;
-use memcourt_memory::team::ZONE_HEADER;
+use memcourt_service::team::ZONE_HEADER;
 
 use crate::gate;
 use crate::problem::{Problem, Reply};

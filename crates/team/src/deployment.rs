@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use memcourt_core::ledger::Event;
 use memcourt_core::{Actor, Nonce, PublicKey};
-use memcourt_memory::team::Projection;
-use memcourt_memory::{Error, ErrorKind, Home, Memory, Result, keys, require_person};
+use memcourt_service::team::Projection;
+use memcourt_service::{Error, ErrorKind, Home, Result, Service, keys, require_person};
 
 use crate::database::{column, lock, mangled};
 use crate::ledger::{Keys, Ledger, put};
@@ -83,7 +83,7 @@ impl Deployment {
     /// Founds an empty workspace unless the name is taken. Says whether it did.
     pub fn create(&self, actor: &Actor, name: &str) -> Result<bool> {
         require_person(actor, "create a team's workspace")?;
-        let genesis = Memory::genesis(actor, &self.keys.first)?;
+        let genesis = Service::genesis(actor, &self.keys.first)?;
         let Some((mut connection, id)) = self.register(name, genesis.envelope.ledger)? else {
             return Ok(false);
         };
@@ -92,8 +92,8 @@ impl Deployment {
     }
 
     /// Founds a workspace with the whole history of `memory`, whose key hands over to the servers'.
-    pub fn create_from(&self, actor: &Actor, name: &str, memory: &Memory) -> Result<()> {
-        memory.hand_over(actor, self.keys.first.public(), |ledger| {
+    pub fn create_from(&self, actor: &Actor, name: &str, service: &Service) -> Result<()> {
+        service.hand_over(actor, self.keys.first.public(), |ledger| {
             let (mut connection, id) = self.register(name, ledger.head().ledger)?.ok_or_else(|| {
                 Error::invalid("the database has a workspace of that name, or with this ledger; `memcourt team list` shows them")
             })?;

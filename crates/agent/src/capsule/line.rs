@@ -2,9 +2,9 @@
 
 use memcourt_core::court::RECALL_FRAME;
 use memcourt_core::statement::restates;
-use memcourt_core::view::Surroundings;
+use memcourt_core::view::ViewContext;
 use memcourt_core::{Card, CardId, CardView, Cards, EventId, Kind, LinkType, Lookup, State, rivalry, text};
-use memcourt_memory::{Result, World};
+use memcourt_service::{ReadView, Result};
 
 use super::FRAME_BYTES;
 use crate::SessionDebt;
@@ -28,18 +28,18 @@ pub(crate) fn item_name(card: CardId, event: EventId) -> String {
 
 impl Item {
     /// A current card, unless it does not hold today or another outranks it.
-    pub fn in_force(world: &World, card: &Card, budget: usize) -> Result<Option<Self>> {
-        let mut group = rivalry::rivals(world, card)?;
+    pub fn in_force(view: &ReadView, card: &Card, budget: usize) -> Result<Option<Self>> {
+        let mut group = rivalry::rivals(view, card)?;
         group.insert(0, card.clone());
-        let contest = rivalry::contest_on(world.today(), &group);
-        if !card.holds_on(world.today()) || contest.outranked.contains_key(&card.id) {
+        let contest = rivalry::contest_on(view.today(), &group);
+        if !card.holds_on(view.today()) || contest.outranked.contains_key(&card.id) {
             return Ok(None);
         }
         let rivals = contest.conflicts.iter().find(|sides| sides.contains(&card.id));
-        let amendments = world.find(&Lookup::LinksTo(LinkType::Amends, card.id), &[State::Current], 3)?;
+        let amendments = view.find(&Lookup::LinksTo(LinkType::Amends, card.id), &[State::Current], 3)?;
         let mut marks = Vec::from_iter(rivals.map(|sides| conflict_mark(card.id, sides)));
         marks.extend(amendments.iter().map(|id| format!("amended by {id}")));
-        Ok(Some(Self::card(&CardView::brief(card, world)?, marks, budget)))
+        Ok(Some(Self::card(&CardView::brief(card, view)?, marks, budget)))
     }
 
     pub fn card(card: &CardView, more_marks: Vec<String>, budget: usize) -> Self {

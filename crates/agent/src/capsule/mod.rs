@@ -8,7 +8,7 @@ mod relevance;
 use memcourt_core::court::RECALL_FRAME;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::{CardId, Cards, words};
-use memcourt_memory::{Error, Memory, Result, World};
+use memcourt_service::{Error, ReadView, Result, Service};
 use serde::Serialize;
 
 use crate::{Settings, open_debt};
@@ -57,13 +57,13 @@ pub struct Coverage {
 }
 
 /// Exactly what a new session is given at its start, and then for `prompt`. Changes nothing.
-pub fn capsule(memory: &Memory, prompt: Option<&str>) -> Result<Capsule> {
-    let settings = memory.workspace().map_or(Ok(Settings::default()), Settings::load);
+pub fn capsule(service: &Service, prompt: Option<&str>) -> Result<Capsule> {
+    let settings = service.workspace().map_or(Ok(Settings::default()), Settings::load);
     let budget = settings.clone().unwrap_or_default().budget;
-    let debts = memory.workspace().map_or(Ok(Vec::new()), open_debt);
-    let mut capsule = opening(memory, debts, settings.err(), budget)?.pack(budget);
+    let debts = service.workspace().map_or(Ok(Vec::new()), open_debt);
+    let mut capsule = opening(service, debts, settings.err(), budget)?.pack(budget);
     if let Some(prompt) = prompt {
-        let mut more = for_prompt(memory, prompt, budget)?;
+        let mut more = for_prompt(service, prompt, budget)?;
         more.retain(|item| !capsule.given.contains(&item.name));
         if !more.is_empty() {
             capsule.text = format!("{}\n{}", capsule.text, more.pack(budget).text);
@@ -73,9 +73,9 @@ pub fn capsule(memory: &Memory, prompt: Option<&str>) -> Result<Capsule> {
 }
 
 /// The cards of `ids`, which govern files that are being touched.
-pub(crate) fn for_scope(world: &World, ids: &[CardId], budget: usize) -> Result<Selection> {
+pub(crate) fn for_scope(view: &ReadView, ids: &[CardId], budget: usize) -> Result<Selection> {
     let mut selection = Selection::of("the files in this tool call");
-    selection.add(ids, NO_LIMIT, budget, |id| Item::in_force(world, &world.require(*id)?, budget))?;
+    selection.add(ids, NO_LIMIT, budget, |id| Item::in_force(view, &view.require(*id)?, budget))?;
     Ok(selection)
 }
 

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use memcourt_core::lookup::NO_LIMIT;
-use memcourt_core::view::Surroundings;
+use memcourt_core::view::ViewContext;
 use memcourt_core::{CardId, CardView, Cards, Kind, Lookup, State};
-use memcourt_memory::{Error, Memory, Result, World};
+use memcourt_service::{Error, ReadView, Result, Service};
 
 use super::{Item, Selection};
 use crate::SessionDebt;
@@ -19,16 +19,16 @@ const CHECKING_TIME: Duration = Duration::from_millis(400);
 
 /// `trouble` is anything else that could not be read.
 pub(crate) fn opening(
-    memory: &Memory,
+    service: &Service,
     debts: Result<Vec<SessionDebt>>,
     trouble: Option<Error>,
     budget: usize,
 ) -> Result<Selection> {
-    let world = memory.world()?;
-    let current = |lookup| world.find(&lookup, &[State::Current], NO_LIMIT);
+    let view = service.view()?;
+    let current = |lookup| view.find(&lookup, &[State::Current], NO_LIMIT);
     let mut selection = Selection::of("the start of a session");
     selection.cause = debts.as_ref().err().cloned().or(trouble);
-    match memory.replica() {
+    match service.replica() {
         Ok(Some(replica)) => {
             selection.sections.push(vec![Item::notice("replica", &replica.described())]);
             selection.cause = selection.cause.or(replica.problem.map(Error::failed));
@@ -42,12 +42,11 @@ pub(crate) fn opening(
         let scoped: HashSet<CardId> = current(Lookup::HasScope)?.into_iter().collect();
         principles.retain(|id| !scoped.contains(id));
     }
-    selection
-        .add(&principles, NO_LIMIT, budget, |id| Item::in_force(&world, &world.require(*id)?, budget))?;
+    selection.add(&principles, NO_LIMIT, budget, |id| Item::in_force(&view, &view.require(*id)?, budget))?;
 
-    let handoffs = world.newest(&Lookup::Kind(Kind::Handoff))?;
+    let handoffs = view.newest(&Lookup::Kind(Kind::Handoff))?;
     selection.add(&handoffs, LATEST_HANDOFFS, budget, |id| {
-        Ok(Some(Item::card(&CardView::live(&world.require(*id)?, &world)?, Vec::new(), budget)))
+        Ok(Some(Item::card(&CardView::live(&view.require(*id)?, &view)?, Vec::new(), budget)))
     })?;
     selection
         .add(&debts.unwrap_or_default(), LATEST_DEBTS, budget, |debt| Ok(Some(Item::debt(debt, budget))))?;
@@ -55,7 +54,7 @@ pub(crate) fn opening(
     let mut counted: HashSet<CardId> = principles.into_iter().chain(handoffs).collect();
     let mut cited = [current(Lookup::HasEvidence)?, current(Lookup::IsDerived)?].concat();
     cited.retain(|id| counted.insert(*id));
-    let drifted = selection.find_drift(&world, &cited)?;
+    let drifted = selection.find_drift(&view, &cited)?;
     selection.add(&drifted, NO_LIMIT, budget, |card| Ok(Some(Item::card(card, Vec::new(), budget))))?;
     Ok(selection)
 }
@@ -81,13 +80,13 @@ impl Selection {
         Ok(())
     }
 
-    fn find_drift(&mut self, world: &World, cited: &[CardId]) -> Result<Vec<CardView>> {
+    fn find_drift(&mut self, view: &ReadView, cited: &[CardId]) -> Result<Vec<CardView>> {
         let (began, mut drifted) = (Instant::now(), Vec::new());
         self.unchecked = cited.len();
         for id in cited.iter().take(MOST_CHECKED).take_while(|_| began.elapsed() < CHECKING_TIME) {
-            let card = world.require(*id)?;
-            let view = CardView::brief(&card, world)?;
-            drifted.extend((view.stale && card.holds_on(world.today())).then_some(view));
+            let card = view.require(*id)?;
+            let brief = CardView::brief(&card, view)?;
+            drifted.extend((brief.stale && card.holds_on(view.today())).then_some(brief));
             self.unchecked -= 1;
         }
         Ok(drifted)

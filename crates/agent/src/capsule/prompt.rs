@@ -5,9 +5,9 @@
 
 use std::collections::HashSet;
 
-use memcourt_core::resolve::{Library, Packet};
+use memcourt_core::resolve::{Packet, Retriever};
 use memcourt_core::{Card, CardId, CardView, Cards, Kind, Lookup, State, Tier, limits, text};
-use memcourt_memory::{Memory, Question, Result, World};
+use memcourt_service::{Question, ReadView, Result, Service};
 
 use super::line::conflict_mark;
 
@@ -28,16 +28,16 @@ const MOST_RESOLVED: usize = 4;
 /// Of each sort of card in a packet.
 const PER_PACKET: usize = 3;
 
-pub(crate) fn for_prompt(memory: &Memory, prompt: &str, budget: usize) -> Result<Selection> {
+pub(crate) fn for_prompt(service: &Service, prompt: &str, budget: usize) -> Result<Selection> {
     let mut selection = Selection::of("this prompt");
     let prompt = ends(prompt).join("\n\n");
     let (tasks, words) = take_task_ids(&prompt);
     let sentences: Vec<&str> = text::sentences(&words).collect();
 
-    let world = memory.world()?;
+    let view = service.view()?;
     let (mut leads, mut unknown) = (Vec::new(), Vec::new());
     for task in tasks.into_iter().take(MOST_TASKS) {
-        let cards = about_task(&world, task)?;
+        let cards = about_task(&view, task)?;
         if cards.is_empty() {
             unknown.push(Item::notice(
                 &format!("task {:x?}", key(&[task])),
@@ -46,12 +46,12 @@ pub(crate) fn for_prompt(memory: &Memory, prompt: &str, budget: usize) -> Result
         }
         leads.extend(cards.into_iter().take(2));
     }
-    leads.extend(touched_on(&world, &sentences)?.into_iter().take(MOST_RESOLVED));
-    drop(world);
+    leads.extend(touched_on(&view, &sentences)?.into_iter().take(MOST_RESOLVED));
+    drop(view);
 
     let questions = sentences.iter().rev().map(|words| Sentence::new(words)).filter(Sentence::is_question);
     for question in questions.take(MOST_QUESTIONS) {
-        let packet = memory.ask(&Question::new(question.words))?;
+        let packet = service.ask(&Question::new(question.words))?;
         let cards = packet.conflicts.iter().flatten().chain(&packet.selected).chain(&packet.suppressed);
         leads.extend(cards.filter(|card| question.could_be_answered_by(card)).take(2).map(|card| card.id));
     }
@@ -60,7 +60,7 @@ pub(crate) fn for_prompt(memory: &Memory, prompt: &str, budget: usize) -> Result
     let mut shown = HashSet::new();
     for lead in leads {
         if !shown.contains(&lead) {
-            selection.take(&memory.ask(&Question::new(lead.as_str()))?, lead, &mut shown, budget);
+            selection.take(&service.ask(&Question::new(lead.as_str()))?, lead, &mut shown, budget);
         }
     }
     Ok(selection)
@@ -78,24 +78,24 @@ fn ends(prompt: &str) -> [&str; 2] {
     ]
 }
 
-fn matches(world: &World, words: &str, limit: usize) -> Result<Vec<Card>> {
+fn matches(view: &ReadView, words: &str, limit: usize) -> Result<Vec<Card>> {
     let mut cards = Vec::new();
     for tier in Tier::ALL {
-        for found in world.retrieve(words, tier, limit)? {
-            cards.push(world.require(found.card)?);
+        for found in view.retrieve(words, tier, limit)? {
+            cards.push(view.require(found.card)?);
         }
     }
     Ok(cards)
 }
 
 /// The cards that name a task, current ones first.
-fn about_task(world: &World, task: &str) -> Result<Vec<CardId>> {
-    let mut cards = matches(world, task, MATCHES_PER_TASK)?;
+fn about_task(view: &ReadView, task: &str) -> Result<Vec<CardId>> {
+    let mut cards = matches(view, task, MATCHES_PER_TASK)?;
     cards.retain(|card| mentions(&card.body, task));
     if cards.is_empty() {
         // A handoff's next steps are not in the search index.
-        for id in world.newest(&Lookup::Kind(Kind::Handoff))?.into_iter().take(HANDOFFS_READ) {
-            cards.extend(Some(world.require(id)?).filter(|card| mentions(&card.body, task)));
+        for id in view.newest(&Lookup::Kind(Kind::Handoff))?.into_iter().take(HANDOFFS_READ) {
+            cards.extend(Some(view.require(id)?).filter(|card| mentions(&card.body, task)));
         }
     }
     cards.sort_by_key(|card| (card.state != State::Current, std::cmp::Reverse(card.version.seq)));
@@ -104,7 +104,7 @@ fn about_task(world: &World, task: &str) -> Result<Vec<CardId>> {
 }
 
 /// The cards that some sentence is about: ideas that were ruled out first, and then the closest.
-fn touched_on(world: &World, sentences: &[&str]) -> Result<Vec<CardId>> {
+fn touched_on(view: &ReadView, sentences: &[&str]) -> Result<Vec<CardId>> {
     let length: usize = sentences.iter().map(|sentence| sentence.len()).sum();
     let (most, mut filled) = (PASSAGE_BYTES.max(length / MOST_PASSAGES), 0);
     let passages = sentences.chunk_by(|previous, next| {
@@ -118,7 +118,7 @@ fn touched_on(world: &World, sentences: &[&str]) -> Result<Vec<CardId>> {
         sentences.chunks(1).filter(|one| sentences.len() > 1 && one.iter().any(|words| proposes(words)));
     for passage in passages.chain(proposals.take(MOST_PROPOSALS)) {
         let read: Vec<Sentence> = passage.iter().map(|words| Sentence::new(words)).collect();
-        for card in matches(world, &passage.join("\n"), MATCHES_PER_PASSAGE)? {
+        for card in matches(view, &passage.join("\n"), MATCHES_PER_PASSAGE)? {
             let subject = Subject::of(&card);
             let closeness = read.iter().filter_map(|sentence| sentence.closeness(&subject)).reduce(f32::max);
             found.extend(closeness.map(|closeness| (card, closeness)));

@@ -6,14 +6,16 @@
 use std::path::Path;
 
 use jiff::Timestamp;
-use memcourt_memory::{Error, ErrorKind, Memory, Result, Workspace};
+use memcourt_service::{Error, ErrorKind, Result, Service, Workspace};
 
 use super::payload::Payload;
 use super::tool::ToolUse;
 use super::{Reply, STORE_PATIENCE, record};
 use crate::capsule::{self, Selection};
 use crate::host::Event;
-use crate::sessions::{Arrival, Book, Call, Fate, Key, Sessions, UNKNOWN_SESSION, key, session_name};
+use crate::sessions::{
+    Arrival, Call, Fate, Key, Sessions, SessionsTransaction, UNKNOWN_SESSION, key, session_name,
+};
 use crate::{Capsule, Closure, Host, Settings};
 
 /// How Claude Code begins a prompt that holds a background task's result, and that no person typed.
@@ -106,7 +108,12 @@ impl<'a> Delivery<'a> {
 
     /// Records the delivery. Also says whether the event's one message is due: that the start was
     /// missed, the reminder, or the block.
-    fn enter(&self, book: &Book, arrival: &Arrival, debt: Option<&Call>) -> rusqlite::Result<(Fate, bool)> {
+    fn enter(
+        &self,
+        book: &SessionsTransaction,
+        arrival: &Arrival,
+        debt: Option<&Call>,
+    ) -> rusqlite::Result<(Fate, bool)> {
         let fate = match self.lacks {
             Some(_) => Fate::Faulty,
             None if book.admit(arrival)? => Fate::Delivered,
@@ -151,7 +158,7 @@ impl<'a> Delivery<'a> {
     fn start(&self, sessions: Result<&Sessions>) -> Result<Reply> {
         let (debts, budget) = (sessions.clone().and_then(Sessions::debts), self.settings.budget);
         let capsule =
-            capsule::opening(&self.memory()?, debts, self.settings_trouble.clone(), budget)?.pack(budget);
+            capsule::opening(&self.service()?, debts, self.settings_trouble.clone(), budget)?.pack(budget);
         if let Ok(sessions) = sessions {
             // At worst an item is given twice.
             sessions.write(|book| book.give(self.listener(), &capsule.given)).ok();
@@ -165,7 +172,7 @@ impl<'a> Delivery<'a> {
         let prompt =
             self.payload.prompt.given().filter(|prompt| !prompt.trim_start().starts_with(NOTIFICATION));
         self.recall(sessions, notice, |budget| match prompt {
-            Some(prompt) => capsule::for_prompt(&self.memory()?, prompt, budget),
+            Some(prompt) => capsule::for_prompt(&self.service()?, prompt, budget),
             None => Ok(Selection::default()),
         })
     }
@@ -178,13 +185,9 @@ impl<'a> Delivery<'a> {
             if self.tool.files.is_empty() {
                 return Ok(Selection::default());
             }
-            let memory = self.memory()?;
-            let world = memory.world()?;
-            capsule::for_scope(
-                &world,
-                &sessions.governing(&world, &self.tool.files, self.listener())?,
-                budget,
-            )
+            let service = self.service()?;
+            let view = service.view()?;
+            capsule::for_scope(&view, &sessions.governing(&view, &self.tool.files, self.listener())?, budget)
         })
     }
 
@@ -193,7 +196,7 @@ impl<'a> Delivery<'a> {
         if !blocks {
             return Ok(Reply::default());
         }
-        let writable = self.memory().and_then(|memory| memory.check_writable());
+        let writable = self.service().and_then(|service| service.check_writable());
         writable
             .map_err(|error| Error::failed(format!("this session's work has no handoff, and {error}")))?;
         let reason = format!(
@@ -283,11 +286,11 @@ impl<'a> Delivery<'a> {
         key(&[&self.session, &self.payload.agent_id.0])
     }
 
-    fn is_first_in_turn(&self, book: &Book, what: &str) -> rusqlite::Result<bool> {
+    fn is_first_in_turn(&self, book: &SessionsTransaction, what: &str) -> rusqlite::Result<bool> {
         book.is_first_in_turn(what, &self.session, self.payload.turn())
     }
 
-    fn memory(&self) -> Result<Memory> {
-        Memory::open_with_patience(self.workspace, STORE_PATIENCE)
+    fn service(&self) -> Result<Service> {
+        Service::open_with_patience(self.workspace, STORE_PATIENCE)
     }
 }

@@ -7,11 +7,11 @@ mod tool;
 use std::path::Path;
 use std::time::Duration;
 
-use memcourt_memory::{ErrorKind, Home, Result, Workspace};
+use memcourt_service::{ErrorKind, Home, Result, Workspace};
 use serde_json::{Value, json};
 
 use crate::host::Event;
-use crate::sessions::{Book, Fate, Sessions};
+use crate::sessions::{Fate, Sessions, SessionsTransaction};
 use crate::{Capsule, Host};
 use events::Delivery;
 use payload::Payload;
@@ -113,7 +113,10 @@ pub fn deliver(home: &Home, folder: &Path, host: Option<Host>, input: &[u8]) -> 
 }
 
 /// Opens the record of sessions and writes to it, starting it afresh if it is damaged.
-fn record<T>(workspace: &Workspace, work: impl Fn(&Book) -> rusqlite::Result<T>) -> Result<(Sessions, T)> {
+fn record<T>(
+    workspace: &Workspace,
+    work: impl Fn(&SessionsTransaction) -> rusqlite::Result<T>,
+) -> Result<(Sessions, T)> {
     let attempt = |sessions: Sessions| sessions.write(&work).map(|value| (sessions, value));
     match Sessions::open(workspace, SESSIONS_PATIENCE).and_then(attempt) {
         Err(error) if error.kind() == ErrorKind::Damaged => {

@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use memcourt_memory::{Error, Result, files};
+use memcourt_service::{Error, Result, files};
 use serde_json::json;
 use toml_edit::{DocumentMut, Item, Table, TableLike, value};
 

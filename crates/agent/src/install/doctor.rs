@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use memcourt_core::{Actor, words};
-use memcourt_memory::{Home, Result, Symptom, Workspace};
+use memcourt_service::{HealthFinding, Home, Result, Workspace};
 use serde::Serialize;
 
 use super::survey::{Hook, Survey};
@@ -62,7 +62,7 @@ pub fn diagnose(home: &Home, folder: &Path, program: &Program, actor: &Actor) ->
             notes.add(Level::Problem, error.kind().as_str(), format!("Agents get nothing here: {error}."))
         }
     }
-    for Symptom { is_problem, code, message } in symptoms {
+    for HealthFinding { is_problem, code, message } in symptoms {
         notes.add(if is_problem { Level::Problem } else { Level::Note }, code, message);
     }
     for host in [Host::Codex, Host::Claude] {

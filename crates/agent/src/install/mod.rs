@@ -13,7 +13,7 @@ mod trust;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use memcourt_memory::{Error, Result};
+use memcourt_service::{Error, Result};
 use serde::Serialize;
 
 pub use self::clients::{CLIENTS, Client};
@@ -40,7 +40,7 @@ pub struct Report {
 }
 
 /// What differs from host to host.
-struct Habits {
+struct HostSettings {
     name: &'static str,
     variable: &'static str,
     /// In the user's home, and in a project.
@@ -49,7 +49,7 @@ struct Habits {
     removal: &'static str,
 }
 
-const CODEX: Habits = Habits {
+const CODEX: HostSettings = HostSettings {
     name: "Codex",
     variable: "CODEX_HOME",
     folder: ".codex",
@@ -57,7 +57,7 @@ const CODEX: Habits = Habits {
     removal: "codex plugin remove",
 };
 
-const CLAUDE: Habits = Habits {
+const CLAUDE: HostSettings = HostSettings {
     name: "Claude Code",
     variable: "CLAUDE_CONFIG_DIR",
     folder: ".claude",
@@ -69,7 +69,7 @@ const CLAUDE: Habits = Habits {
 impl Setup {
     /// Looks where the host itself would.
     pub fn from_env(host: Host) -> Result<Self> {
-        let Habits { variable, folder, .. } = habits(host);
+        let HostSettings { variable, folder, .. } = habits(host);
         let folder = (env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from))
             .or_else(|| env::home_dir().map(|home| home.join(folder)))
             .ok_or_else(|| Error::failed(format!("there is no home folder; set {variable}")))?;
@@ -134,7 +134,7 @@ impl Setup {
     }
 }
 
-fn habits(host: Host) -> &'static Habits {
+fn habits(host: Host) -> &'static HostSettings {
     match host {
         Host::Codex => &CODEX,
         Host::Claude => &CLAUDE,

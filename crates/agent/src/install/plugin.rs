@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use memcourt_memory::{Error, Result, files};
+use memcourt_service::{Error, Result, files};
 use serde_json::{Value, json};
 
 use super::Program;

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use memcourt_memory::{Error, Result};
+use memcourt_service::{Error, Result};
 
 /// The full path of the `memcourt` program. A host's `PATH` is often not the shell's.
 pub struct Program(String);

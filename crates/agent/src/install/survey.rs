@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use memcourt_memory::{Result, files};
+use memcourt_service::{Result, files};
 use serde_json::Value;
 use toml_edit::Item;
 

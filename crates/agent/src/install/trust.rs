@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use memcourt_memory::Result;
+use memcourt_service::Result;
 use serde_json::{Value, json};
 
 use super::codex::Config;

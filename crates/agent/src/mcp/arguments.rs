@@ -1,6 +1,6 @@
 //! Reads a call's arguments as models really write them.
 
-use memcourt_memory::{Error, Result};
+use memcourt_service::{Error, Result};
 use rmcp::model::JsonObject;
 use serde::de::DeserializeOwned;
 use serde_json::Value;

@@ -3,7 +3,7 @@
 use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
 use std::thread;
 
-use memcourt_memory::{Memory, Result};
+use memcourt_service::{Result, Service};
 
 /// One low-priority thread. Dropping this stops it after its current batch, without waiting.
 pub struct BackgroundEmbedder {
@@ -14,7 +14,7 @@ impl BackgroundEmbedder {
     /// Starts on the cards that wait already. `open` gives a memory of its own, with an embedder.
     ///
     /// If it fails, cards stay searchable by their words, and each packet's coverage counts them.
-    pub fn start(open: impl Fn() -> Result<Memory> + Send + 'static) -> Self {
+    pub fn start(open: impl Fn() -> Result<Service> + Send + 'static) -> Self {
         let (wake, woken) = mpsc::sync_channel(1);
         thread::Builder::new().name("embed".into()).spawn(move || work(&open, &woken)).ok();
         Self { wake }
@@ -26,20 +26,20 @@ impl BackgroundEmbedder {
     }
 }
 
-fn work(open: &dyn Fn() -> Result<Memory>, woken: &Receiver<()>) {
+fn work(open: &dyn Fn() -> Result<Service>, woken: &Receiver<()>) {
     // Only on Linux is niceness a thread's own; elsewhere it would slow the whole server.
     #[cfg(target_os = "linux")]
     rustix::process::nice(10).ok();
-    let mut memory = None;
+    let mut service = None;
     loop {
         let mut is_woken = false;
-        memory = memory.or_else(|| open().ok()).filter(|memory: &Memory| {
+        service = service.or_else(|| open().ok()).filter(|service: &Service| {
             let go_on = |_| {
                 let signal = woken.try_recv();
                 is_woken |= signal.is_ok();
                 signal != Err(TryRecvError::Disconnected)
             };
-            memory.embed(go_on).is_ok()
+            service.embed(go_on).is_ok()
         });
         if !is_woken && woken.recv().is_err() {
             return;

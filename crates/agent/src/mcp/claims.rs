@@ -1,11 +1,11 @@
 //! Where the `handoff` tool takes and ends claims on tasks.
 
-use memcourt_memory::team::ClaimAnswer;
-use memcourt_memory::{Error, Memory, Result};
+use memcourt_service::team::ClaimAnswer;
+use memcourt_service::{Error, Result, Service};
 
 /// The keeper of one caller's claims. Its methods may block.
 pub trait Claims: Send {
-    fn take(&self, memory: &Memory, task: &str, session: Option<String>) -> Result<ClaimAnswer>;
+    fn take(&self, service: &Service, task: &str, session: Option<String>) -> Result<ClaimAnswer>;
 
     /// Called once the session's handoff is on record.
     fn end(&self, session: &str) -> Result<()>;
@@ -15,11 +15,11 @@ pub trait Claims: Send {
 pub(super) struct AtRemote;
 
 impl Claims for AtRemote {
-    fn take(&self, memory: &Memory, task: &str, session: Option<String>) -> Result<ClaimAnswer> {
+    fn take(&self, service: &Service, task: &str, session: Option<String>) -> Result<ClaimAnswer> {
         let alone = || {
             Error::invalid("this memory is not a team's, so nothing is claimed; call again without `claim`")
         };
-        memory.remote()?.ok_or_else(alone)?.claim(task, memcourt_memory::team::USUAL_CLAIM_SECONDS, session)
+        service.remote()?.ok_or_else(alone)?.claim(task, memcourt_service::team::USUAL_CLAIM_SECONDS, session)
     }
 
     /// The server ends them when the handoff reaches it.

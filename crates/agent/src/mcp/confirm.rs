@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use memcourt_core::history::differences;
 use memcourt_core::{Action, Actor, Card, CardId, CardView, Cards, Door, EventId};
-use memcourt_memory::{Error, Memory, Result};
+use memcourt_service::{Error, Result, Service};
 use rmcp::RoleServer;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, ElicitRequest, ElicitRequestParams, InputRequest,
@@ -58,7 +58,7 @@ pub(super) async fn run(
     let mut arguments = Arguments::from(request.arguments.unwrap_or_default());
     let name: String = arguments.required("id")?;
     arguments.finish()?;
-    let id = backend.with_memory(false, move |memory| memory.identify(&name)).await?;
+    let id = backend.with_service(false, move |service| service.identify(&name)).await?;
     if !can_ask(context) {
         return Ok(unanswered(id, "This host cannot put a question to the user."));
     }
@@ -68,7 +68,7 @@ pub(super) async fn run(
             seen.ok_or_else(|| Error::invalid("this answers another question; call `confirm` again"))?;
         (seen, request.input_responses.and_then(|mut answers| answers.remove(FORM)).unwrap_or_default())
     } else {
-        let (question, seen) = backend.with_memory(false, move |memory| question(memory, id)).await?;
+        let (question, seen) = backend.with_service(false, move |service| question(service, id)).await?;
         let form = form(&question)?;
         // Since this revision a server sends no requests: the client calls again with the answer.
         if context
@@ -88,10 +88,10 @@ pub(super) async fn run(
     };
     let why = answer["content"]["why"].as_str().map(str::trim).filter(|why| !why.is_empty());
     let why = why.unwrap_or("Decided in a conversation with an agent").to_owned();
-    let ruling = backend.with_memory(true, move |memory| {
-        let mut proposal = memory.propose(action, Some(&why))?;
+    let ruling = backend.with_service(true, move |service| {
+        let mut proposal = service.propose(action, Some(&why))?;
         proposal.saw = seen;
-        memory.submit(&Actor::person(Door::Elicitation), proposal)
+        service.submit(&Actor::person(Door::Elicitation), proposal)
     });
     let ruling = ruling.await?;
     Ok(reply::of(reply::ruling(&ruling, json!(ruling))))
@@ -114,11 +114,11 @@ fn form(question: &str) -> Result<ElicitRequestParams> {
 }
 
 /// Says all that adopting the card would do.
-fn question(memory: &Memory, id: CardId) -> Result<(String, Seen)> {
-    let adoption = memory.propose(Action::Adopt { card: id }, Some("to see what it would change"))?;
-    let changed = memory.foresee(&Actor::person(Door::Elicitation), adoption)?;
-    let world = memory.world()?;
-    let asked = world.require(id)?;
+fn question(service: &Service, id: CardId) -> Result<(String, Seen)> {
+    let adoption = service.propose(Action::Adopt { card: id }, Some("to see what it would change"))?;
+    let changed = service.dry_run(&Actor::person(Door::Elicitation), adoption)?;
+    let view = service.view()?;
+    let asked = view.require(id)?;
     if changed.is_empty() {
         let (state, authority) = (asked.state, asked.authority);
         return Err(Error::invalid(format!(
@@ -128,7 +128,7 @@ fn question(memory: &Memory, id: CardId) -> Result<(String, Seen)> {
     let mut question = format!("Memcourt: adopt card {id} on your own authority?\n");
     let mut seen = Seen::from([(id, asked.version.event)]);
     for after in changed.iter().filter(|card| card.body.motion.is_none()) {
-        let before = world.card(after.id)?;
+        let before = view.card(after.id)?;
         seen.extend(before.iter().map(|card| (card.id, card.version.event)));
         describe(&mut question, before.as_ref().filter(|card| card.id != id), after).ok();
     }

@@ -1,6 +1,6 @@
 //! The tools as a model sees them. Every word here is paid for in every conversation.
 
-use memcourt_memory::{Memory, Result};
+use memcourt_service::{Result, Service};
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::{Value, json};
 
@@ -16,8 +16,8 @@ pub(super) struct Definition {
 
 #[derive(Clone, Copy)]
 pub(super) enum Job {
-    Read(fn(&Memory, Call) -> Result<Value>),
-    Write(fn(&Memory, Call) -> Result<Value>),
+    Read(fn(&Service, Call) -> Result<Value>),
+    Write(fn(&Service, Call) -> Result<Value>),
     /// Puts a question to the person.
     Confirm,
 }

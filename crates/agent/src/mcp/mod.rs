@@ -11,7 +11,7 @@ mod stdio;
 mod tools;
 
 use memcourt_core::{Actor, Door};
-use memcourt_memory::{Error, ErrorKind, Memory, Result};
+use memcourt_service::{Error, ErrorKind, Result, Service};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, Extensions, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -37,10 +37,10 @@ pub trait Backend: Send + Sync + 'static {
     fn claims(&self) -> Box<dyn Claims>;
 
     /// Runs `work`, which blocks. `writes` says that it may change the memory.
-    fn with_memory<T: Send + 'static>(
+    fn with_service<T: Send + 'static>(
         &self,
         writes: bool,
-        work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Service) -> Result<T> + Send + 'static,
     ) -> impl Future<Output = Result<T>> + Send;
 }
 
@@ -108,7 +108,7 @@ impl<B: Backend> Server<B> {
             caller: tools::caller(&context.meta),
             claims: self.backend.claims(),
         };
-        Ok(reply::of(self.backend.with_memory(writes, move |memory| run(memory, call)).await?))
+        Ok(reply::of(self.backend.with_service(writes, move |service| run(service, call)).await?))
     }
 }
 

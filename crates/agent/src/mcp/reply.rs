@@ -2,7 +2,7 @@
 
 use memcourt_core::history::EventView;
 use memcourt_core::{CardId, Verdict, text};
-use memcourt_memory::{Error, ErrorKind, Ruling};
+use memcourt_service::{Error, ErrorKind, Ruling};
 use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock};
 use serde_json::{Value, json};
 

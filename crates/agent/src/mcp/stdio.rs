@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use memcourt_core::{Actor, Door, GroupId, limits};
-use memcourt_memory::{Embedder, Error, ErrorKind, Home, Memory, Result, Workspace};
+use memcourt_service::{Embedder, Error, ErrorKind, Home, Result, Service, Workspace};
 use rmcp::model::{ClientJsonRpcMessage, Extensions, ServerJsonRpcMessage};
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
@@ -82,21 +82,21 @@ struct Local {
 
 struct Open {
     id: GroupId,
-    memory: Memory,
+    service: Service,
     embedder: Option<BackgroundEmbedder>,
 }
 
 impl Open {
     fn new(workspace: Workspace) -> Result<Self> {
         let model = Embedder::installed(workspace.home());
-        let memory = Memory::open_with_patience(&workspace, PATIENCE)?.with_embedder(model.clone());
+        let service = Service::open_with_patience(&workspace, PATIENCE)?.with_embedder(model.clone());
         let id = workspace.id();
         let embedder = model.map(|model| {
-            BackgroundEmbedder::start(
-                move || Ok(Memory::open(&workspace)?.with_embedder(Some(model.clone()))),
-            )
+            BackgroundEmbedder::start(move || {
+                Ok(Service::open(&workspace)?.with_embedder(Some(model.clone())))
+            })
         });
-        Ok(Self { id, memory, embedder })
+        Ok(Self { id, service, embedder })
     }
 }
 
@@ -110,17 +110,17 @@ impl Backend for Local {
     }
 
     /// Calls run on the runtime's one thread, and so in the order in which they came.
-    async fn with_memory<T: Send + 'static>(
+    async fn with_service<T: Send + 'static>(
         &self,
         writes: bool,
-        work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Service) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let mut kept = self.open.lock().unwrap_or_else(PoisonError::into_inner);
         // The folder may have gained a memory, or been given another, since the last call.
         let workspace = Workspace::require(&self.home, &self.folder)?;
         let open =
             kept.take().filter(|open| open.id == workspace.id()).map_or_else(|| Open::new(workspace), Ok)?;
-        let result = work(&open.memory);
+        let result = work(&open.service);
         if writes {
             open.embedder.iter().for_each(BackgroundEmbedder::wake);
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use memcourt_core::{Action, Actor, Authority, CardId, words};
-use memcourt_memory::{Amendment, Memory, NewCard, Question, Result, Ruling};
+use memcourt_service::{Amendment, NewCard, Question, Result, Ruling, Service};
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
@@ -46,30 +46,30 @@ pub(super) fn caller(meta: &JsonObject) -> Caller {
     Caller { session: text("sessionId"), call_id: CALL_ID_KEYS.into_iter().find_map(text) }
 }
 
-pub(super) fn ask(memory: &Memory, Call { mut arguments, .. }: Call) -> Result<Value> {
+pub(super) fn ask(service: &Service, Call { mut arguments, .. }: Call) -> Result<Value> {
     let mut question = Question::new(arguments.required::<String>("question")?);
     question.as_of = arguments.optional("as_of")?;
     question.explain = arguments.optional("explain")?.unwrap_or_default();
     question.budget = arguments.optional("budget")?.unwrap_or(question.budget).min(LARGEST_BUDGET);
     arguments.finish()?;
-    Ok(reply::recalled(json!(memory.ask(&question)?)))
+    Ok(reply::recalled(json!(service.ask(&question)?)))
 }
 
-pub(super) fn search(memory: &Memory, Call { mut arguments, .. }: Call) -> Result<Value> {
+pub(super) fn search(service: &Service, Call { mut arguments, .. }: Call) -> Result<Value> {
     let query: String = arguments.required("query")?;
     let limit = arguments.optional("limit")?.unwrap_or(DEFAULT_MATCHES).min(MOST_MATCHES);
     arguments.finish()?;
-    Ok(reply::recalled(json!({ "cards": memory.search(&query, limit)? })))
+    Ok(reply::recalled(json!({ "cards": service.search(&query, limit)? })))
 }
 
-pub(super) fn show(memory: &Memory, Call { mut arguments, .. }: Call) -> Result<Value> {
+pub(super) fn show(service: &Service, Call { mut arguments, .. }: Call) -> Result<Value> {
     let name: String = arguments.required("id")?;
     let offset: usize = arguments.optional("offset")?.unwrap_or_default();
     arguments.finish()?;
-    let (id, events) = memory.why(&name)?;
+    let (id, events) = service.why(&name)?;
     // A request that was refused has a history, and no card.
     let exists = events.iter().flat_map(|event| &event.changes).any(|change| change.after.id == id);
-    let mut card = exists.then(|| memory.show(id.as_str())).transpose()?;
+    let mut card = exists.then(|| service.show(id.as_str())).transpose()?;
     let text = card.as_mut().map(|card| std::mem::take(&mut card.text));
     let earlier = events.len().saturating_sub(LATEST_EVENTS);
     let history: Vec<Value> = events.iter().skip(earlier).map(|event| reply::event(event, id)).collect();
@@ -99,38 +99,38 @@ fn page(text: &str, offset: usize) -> Range<usize> {
     }
 }
 
-pub(super) fn capsule(memory: &Memory, Call { mut arguments, .. }: Call) -> Result<Value> {
+pub(super) fn capsule(service: &Service, Call { mut arguments, .. }: Call) -> Result<Value> {
     let task: Option<String> = arguments.optional("task")?;
     arguments.finish()?;
     // Its own frame marks it as untrusted.
-    Ok(json!(crate::capsule(memory, task.as_deref())?))
+    Ok(json!(crate::capsule(service, task.as_deref())?))
 }
 
-pub(super) fn remember(memory: &Memory, mut call: Call) -> Result<Value> {
+pub(super) fn remember(service: &Service, mut call: Call) -> Result<Value> {
     let text = call.arguments.required("text")?;
     // A claim that names no authority raises nothing either.
     let claim: Option<Value> = call.arguments.optional("authority")?;
     let mut new: NewCard = call.arguments.rest()?;
     (new.text, new.authority) = (text, claim.and_then(|claim| claim.as_str()?.parse::<Authority>().ok()));
-    Ok(ruled(memory.remember(&call.actor, new)?, call.can_confirm))
+    Ok(ruled(service.remember(&call.actor, new)?, call.can_confirm))
 }
 
-pub(super) fn revise(memory: &Memory, mut call: Call) -> Result<Value> {
+pub(super) fn revise(service: &Service, mut call: Call) -> Result<Value> {
     let (id, why): (String, String) = (call.arguments.required("id")?, call.arguments.required("why")?);
     let action: fn(CardId) -> Action = match call.arguments.optional("action")?.unwrap_or_default() {
         Revision::Amend => {
             let amendment: Amendment = call.arguments.rest()?;
-            return Ok(ruled(memory.amend(&call.actor, &id, amendment, &why)?, call.can_confirm));
+            return Ok(ruled(service.amend(&call.actor, &id, amendment, &why)?, call.can_confirm));
         }
         Revision::Reject => |card| Action::Reject { card },
         Revision::Retire => |card| Action::Retire { card },
         Revision::Reopen => |card| Action::Reopen { card },
     };
     call.arguments.finish()?;
-    Ok(ruled(memory.act(&call.actor, &id, action, &why)?, call.can_confirm))
+    Ok(ruled(service.act(&call.actor, &id, action, &why)?, call.can_confirm))
 }
 
-pub(super) fn handoff(memory: &Memory, call: Call) -> Result<Value> {
+pub(super) fn handoff(service: &Service, call: Call) -> Result<Value> {
     let Call { mut arguments, actor, mut caller, claims, .. } = call;
     let task: Option<String> = arguments.optional("claim")?;
     let notes = Notes {
@@ -147,13 +147,13 @@ pub(super) fn handoff(memory: &Memory, call: Call) -> Result<Value> {
         caller.session = named;
     }
     arguments.finish()?;
-    let answer = task.map(|task| claims.take(memory, &task, session_of(memory, &caller))).transpose()?;
+    let answer = task.map(|task| claims.take(service, &task, session_of(service, &caller))).transpose()?;
     if let Some(taken) = answer.as_ref().filter(|answer| !answer.granted) {
         let outcome =
             "Someone else holds this task, so nothing was recorded. Tell the user, or choose other work.";
         return Ok(reply::recalled(json!({ "granted": false, "claim": taken.claim, "outcome": outcome })));
     }
-    let mut receipt = crate::hand_off(memory, &actor, notes, &caller)?;
+    let mut receipt = crate::hand_off(service, &actor, notes, &caller)?;
     if let Some(Err(error)) = receipt.ends().map(|session| claims.end(session)) {
         receipt
             .ruling

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use memcourt_core::{Actor, Digest};
-use memcourt_memory::{Error, ErrorKind, Result, Workspace, files, require_person};
+use memcourt_service::{Error, ErrorKind, Result, Workspace, files, require_person};
 use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
 
-use super::{Book, Key, PATIENCE, Sessions, Sql, UNKNOWN_SESSION, key, timestamp};
+use super::{Key, PATIENCE, Sessions, SessionsTransaction, Sql, UNKNOWN_SESSION, key, timestamp};
 use crate::Host;
 
 /// How many touched files are kept for a session.
@@ -162,7 +162,7 @@ impl Sessions {
     }
 }
 
-impl Book<'_> {
+impl SessionsTransaction<'_> {
     pub fn owe(&self, call: &Call) -> Sql<()> {
         let made: i64 = self.db.query_row(
             "INSERT INTO sessions (id, host, at, made, made_at) VALUES (?1, ?2, ?3, 1, ?3)

@@ -1,10 +1,10 @@
 //! Tells a delivery from its duplicates, and counts both.
 
 use jiff::Timestamp;
-use memcourt_memory::{Result, Workspace};
+use memcourt_service::{Result, Workspace};
 use serde::Serialize;
 
-use super::{Book, Key, PATIENCE, Sessions, Sql, timestamp};
+use super::{Key, PATIENCE, Sessions, SessionsTransaction, Sql, timestamp};
 use crate::Host;
 
 /// Copies of a hook run within this many milliseconds of each other.
@@ -56,7 +56,7 @@ pub fn deliveries(workspace: &Workspace) -> Result<Vec<DeliveryCount>> {
     })
 }
 
-impl Book<'_> {
+impl SessionsTransaction<'_> {
     /// Notes an arrival. Says whether it is new.
     pub fn admit(&self, arrival: &Arrival) -> Sql<bool> {
         let Arrival { host, session, key, is_unique } = *arrival;

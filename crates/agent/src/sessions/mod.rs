@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use memcourt_core::{Digest, secrets, text};
-use memcourt_memory::{Error, ErrorKind, Result, SESSIONS_FILE as FILE, Workspace};
+use memcourt_service::{Error, ErrorKind, Result, SESSIONS_FILE as FILE, Workspace};
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
 pub(crate) use debt::{Call, Mark};
@@ -76,7 +76,7 @@ pub(crate) struct Sessions {
 }
 
 /// The database within one transaction.
-pub(crate) struct Book<'a> {
+pub(crate) struct SessionsTransaction<'a> {
     db: &'a Connection,
     /// In milliseconds, like every time that is kept.
     now: i64,
@@ -108,12 +108,12 @@ impl Sessions {
         Ok(sessions)
     }
 
-    pub fn read<T>(&self, work: impl FnOnce(&Book) -> Sql<T>) -> Result<T> {
+    pub fn read<T>(&self, work: impl FnOnce(&SessionsTransaction) -> Sql<T>) -> Result<T> {
         self.transact(TransactionBehavior::Deferred, work)
     }
 
     /// Also takes in the calls that were set aside while the database was locked.
-    pub fn write<T>(&self, work: impl FnOnce(&Book) -> Sql<T>) -> Result<T> {
+    pub fn write<T>(&self, work: impl FnOnce(&SessionsTransaction) -> Sql<T>) -> Result<T> {
         let set_aside = self.folder.as_deref().map(debt::set_aside_in).unwrap_or_default();
         let value = self.transact(TransactionBehavior::Immediate, |book| {
             for (_, call) in &set_aside {
@@ -129,14 +129,18 @@ impl Sessions {
         Ok(value)
     }
 
-    fn transact<T>(&self, behavior: TransactionBehavior, work: impl FnOnce(&Book) -> Sql<T>) -> Result<T> {
+    fn transact<T>(
+        &self,
+        behavior: TransactionBehavior,
+        work: impl FnOnce(&SessionsTransaction) -> Sql<T>,
+    ) -> Result<T> {
         let transaction = Transaction::new_unchecked(&self.db, behavior).map_err(explain)?;
-        let value = work(&Book { db: &transaction, now: Timestamp::now().as_millisecond() });
+        let value = work(&SessionsTransaction { db: &transaction, now: Timestamp::now().as_millisecond() });
         value.and_then(|value| transaction.commit().map(|()| value)).map_err(explain)
     }
 }
 
-impl Book<'_> {
+impl SessionsTransaction<'_> {
     /// Whether this is the first time that `key` comes up.
     pub fn is_first(&self, key: Key) -> Sql<bool> {
         Ok(self.db.prepare_cached("INSERT OR IGNORE INTO seen VALUES (?, ?)")?.execute((key, self.now))? == 1)

@@ -7,10 +7,10 @@ use globset::GlobBuilder;
 use memcourt_core::ledger::Head;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::{Card, CardId, Cards, Lookup, State};
-use memcourt_memory::{Result, World};
+use memcourt_service::{ReadView, Result};
 use rusqlite::OptionalExtension;
 
-use super::{Book, Key, Sessions, Sql};
+use super::{Key, Sessions, SessionsTransaction, Sql};
 use crate::capsule::item_name;
 
 /// After more events than this, it is quicker to read the scoped cards again.
@@ -21,8 +21,8 @@ const WILDCARDS: [char; 7] = ['*', '?', '[', ']', '{', '}', '\\'];
 
 impl Sessions {
     /// The cards that govern any of `files` and that `listener` was not given, weightiest first.
-    pub fn governing(&self, world: &World, files: &[String], listener: Key) -> Result<Vec<CardId>> {
-        self.follow(world)?;
+    pub fn governing(&self, view: &ReadView, files: &[String], listener: Key) -> Result<Vec<CardId>> {
+        self.follow(view)?;
         self.read(|book| {
             let mut globs = book.db.prepare("SELECT DISTINCT glob FROM scopes WHERE folder = ?")?;
             let mut cards = book.db.prepare(
@@ -52,22 +52,22 @@ impl Sessions {
     }
 
     /// Brings the globs up to the ledger's head.
-    fn follow(&self, world: &World) -> Result<()> {
-        let head = world.head();
+    fn follow(&self, view: &ReadView) -> Result<()> {
+        let head = view.head();
         let (known, mut due) = self.read(|book| Ok((book.scopes_head()?, book.scopes_due()?)))?;
         if known == Some(head) && due.is_empty() {
             return Ok(());
         }
         let changed =
-            known.map(|known| world.changed_since(known, MOST_EVENTS_FOLLOWED)).transpose()?.flatten();
+            known.map(|known| view.changed_since(known, MOST_EVENTS_FOLLOWED)).transpose()?.flatten();
         let afresh = changed.is_none();
         match changed {
             Some(changed) => due.extend(changed),
-            None => due = world.find(&Lookup::HasScope, &[State::Current], NO_LIMIT)?,
+            None => due = view.find(&Lookup::HasScope, &[State::Current], NO_LIMIT)?,
         }
         let began = Instant::now();
         let in_time = due.iter().take_while(|_| began.elapsed() < READING_TIME);
-        let read = in_time.map(|id| Ok(world.require(*id)?)).collect::<Result<Vec<Card>>>()?;
+        let read = in_time.map(|id| Ok(view.require(*id)?)).collect::<Result<Vec<Card>>>()?;
         self.write(|book| {
             // Another hook got there first, perhaps from a later head.
             if book.scopes_head()? != known {
@@ -87,7 +87,7 @@ impl Sessions {
     }
 }
 
-impl Book<'_> {
+impl SessionsTransaction<'_> {
     fn scopes_head(&self) -> Sql<Option<Head>> {
         let head: Option<String> =
             self.db.query_row("SELECT head FROM scopes_head", [], |row| row.get(0)).optional()?;

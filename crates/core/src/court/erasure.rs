@@ -21,13 +21,13 @@ pub(super) fn plan(id: CardId, others: &[CardId], court: &Court) -> Result<Plan,
     if call_off(&mut plan, court)? {
         plan.after.links.retain(|link| link.kind != LinkType::Supersedes);
     }
-    entomb(&mut plan.after);
+    make_tombstone(&mut plan.after);
     let forgotten = with_requests(court.cards, others.iter().copied().chain([id]))?;
     for other in forgotten.iter().filter(|other| **other != id) {
         let Some(card) = court.cards.card(*other)? else {
             return invalid(format!("there is no card {other}"));
         };
-        plan.edit(card, entomb);
+        plan.edit(card, make_tombstone);
     }
     for (heir, body) in topic_heirs(court.cards, &forgotten)? {
         plan.edit(heir, |heir| heir.body = body);
@@ -48,7 +48,7 @@ pub fn with_requests(cards: &dyn Cards, named: impl IntoIterator<Item = CardId>)
 }
 
 /// Makes the card a tombstone.
-pub fn entomb(card: &mut Card) {
+pub fn make_tombstone(card: &mut Card) {
     if card.state != State::Forgotten && !was_in_force(card.state) {
         // A tombstone does not say that it was only proposed, so it would pass for a successor.
         card.links.retain(|link| link.kind != LinkType::Supersedes || card.state == State::Reconsidering);

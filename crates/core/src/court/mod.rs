@@ -19,7 +19,7 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 
 pub use echo::RECALL_FRAME;
-pub use erasure::{entomb, topic_heirs, with_requests};
+pub use erasure::{make_tombstone, topic_heirs, with_requests};
 pub use outdated::OUTDATED_RULE;
 use plan::Plan;
 use protect::Finding;

@@ -1,11 +1,11 @@
 //! Stage 8: says the answer with its references, or why there is none.
 
-use super::{Docket, Packet, StageName, Status};
+use super::{Candidates, Packet, StageName, Status};
 use crate::{CardId, CardView, LinkType, rivalry, text};
 
 const QUOTE_BYTES: usize = 160;
 
-pub(super) fn answer(docket: &mut Docket, packet: &mut Packet) {
+pub(super) fn answer(candidates: &mut Candidates, packet: &mut Packet) {
     let (answer, cited): (String, Vec<&CardView>) = match packet.status {
         Status::Answered => {
             let cited = spoken(&packet.selected);
@@ -34,7 +34,7 @@ pub(super) fn answer(docket: &mut Docket, packet: &mut Packet) {
         Status::Unknown => ("Nothing on record answers this.".to_owned(), Vec::new()),
     };
     for card in cited {
-        docket.keep(StageName::Answer, card.id, packet.status.as_str());
+        candidates.keep(StageName::Answer, card.id, packet.status.as_str());
     }
     packet.answer = answer;
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::docket::{Entry, Fate, Role};
+use super::candidates::{Entry, Fate, Role};
 use super::settle::Finding;
-use super::{Coverage, Docket, Packet, StageName, Status};
+use super::{Candidates, Coverage, Packet, StageName, Status};
 use crate::{CardId, CardView, LinkType, text};
 
 /// For the packet's own keys, and a stop's explanation.
@@ -14,9 +14,9 @@ const LEAST_TEXT_BYTES: usize = 120;
 const MOST_RELATED: usize = 3;
 const MOST_ALTERNATIVES: usize = 5;
 
-pub(super) fn build(docket: &mut Docket, finding: &Finding, budget: usize) -> Packet {
+pub(super) fn build(candidates: &mut Candidates, finding: &Finding, budget: usize) -> Packet {
     let mut suppressed: Vec<&Entry> =
-        docket.entries.iter().filter(|entry| matches!(entry.fate, Fate::Suppressed(_))).collect();
+        candidates.entries.iter().filter(|entry| matches!(entry.fate, Fate::Suppressed(_))).collect();
     suppressed.sort_by(|a, b| {
         b.own_score.total_cmp(&a.own_score).then(b.card.version.seq.cmp(&a.card.version.seq))
     });
@@ -32,24 +32,26 @@ pub(super) fn build(docket: &mut Docket, finding: &Finding, budget: usize) -> Pa
         .collect();
     let suppressed: Vec<CardId> = suppressed.iter().map(|entry| entry.card.id).collect();
     let mut related: Vec<&Entry> =
-        docket.entries.iter().filter(|entry| matches!(entry.fate, Fate::Related(_))).collect();
+        candidates.entries.iter().filter(|entry| matches!(entry.fate, Fate::Related(_))).collect();
     related.sort_by(|a, b| b.claim.score.total_cmp(&a.claim.score));
     let related: Vec<CardId> = related.iter().map(|entry| entry.card.id).take(MOST_RELATED).collect();
 
     let essential: Vec<CardId> = match finding.status {
-        Status::Answered => {
-            finding.selected.first().map(|first| with_amendments(docket, *first, finding)).unwrap_or_default()
-        }
+        Status::Answered => finding
+            .selected
+            .first()
+            .map(|first| with_amendments(candidates, *first, finding))
+            .unwrap_or_default(),
         Status::Conflict => finding.conflicts.iter().take(1).flatten().take(2).copied().collect(),
         Status::NotCurrent => suppressed.iter().take(1).copied().collect(),
         Status::Unknown => Vec::new(),
     };
     let mut fitting =
-        Fitting { docket, finding, room: budget.saturating_sub(FRAME_BYTES), views: BTreeMap::new() };
+        Fitting { candidates, finding, room: budget.saturating_sub(FRAME_BYTES), views: BTreeMap::new() };
     fitting.insist(&essential);
     let singly = |ids: &[CardId]| ids.iter().map(|id| vec![*id]).collect::<Vec<_>>();
     let with_what_binds =
-        |ids: &[CardId]| ids.iter().map(|id| with_amendments(docket, *id, finding)).collect::<Vec<_>>();
+        |ids: &[CardId]| ids.iter().map(|id| with_amendments(candidates, *id, finding)).collect::<Vec<_>>();
     // Two sides go in together, so a conflict is never cut to one.
     let sides = finding
         .conflicts
@@ -67,7 +69,7 @@ pub(super) fn build(docket: &mut Docket, finding: &Finding, budget: usize) -> Pa
     wanted.iter().flatten().for_each(|unit| fitting.offer(unit));
 
     let mut views = fitting.views;
-    let mut omitted = docket.omitted;
+    let mut omitted = candidates.omitted;
     let bearing = finding
         .selected
         .iter()
@@ -76,10 +78,10 @@ pub(super) fn build(docket: &mut Docket, finding: &Finding, budget: usize) -> Pa
         .chain(&suppressed);
     for id in bearing {
         if views.contains_key(id) {
-            docket.keep(StageName::Bound, *id, "fits");
+            candidates.keep(StageName::Bound, *id, "fits");
         } else {
             omitted += 1;
-            docket.drop(StageName::Bound, *id, format!("does not fit in {budget} bytes"));
+            candidates.drop(StageName::Bound, *id, format!("does not fit in {budget} bytes"));
         }
     }
     let mut take = |ids: &[CardId]| ids.iter().filter_map(|id| views.remove(id)).collect::<Vec<_>>();
@@ -102,12 +104,14 @@ pub(super) fn build(docket: &mut Docket, finding: &Finding, budget: usize) -> Pa
 }
 
 /// A card and all that amends it, which are given together or not at all.
-fn with_amendments(docket: &Docket, id: CardId, finding: &Finding) -> Vec<CardId> {
+fn with_amendments(candidates: &Candidates, id: CardId, finding: &Finding) -> Vec<CardId> {
     let mut unit = vec![id];
     let mut next = 0;
     while let Some(&amended) = unit.get(next) {
         let amends = |id: &CardId| {
-            docket.get(*id).is_some_and(|entry| entry.card.linked(LinkType::Amends).any(|to| to == amended))
+            candidates
+                .get(*id)
+                .is_some_and(|entry| entry.card.linked(LinkType::Amends).any(|to| to == amended))
         };
         let found: Vec<CardId> = finding
             .selected
@@ -123,7 +127,7 @@ fn with_amendments(docket: &Docket, id: CardId, finding: &Finding) -> Vec<CardId
 }
 
 struct Fitting<'a> {
-    docket: &'a Docket,
+    candidates: &'a Candidates,
     finding: &'a Finding,
     room: usize,
     views: BTreeMap<CardId, CardView>,
@@ -131,7 +135,7 @@ struct Fitting<'a> {
 
 impl Fitting<'_> {
     fn view(&self, id: CardId) -> Option<CardView> {
-        let entry = self.docket.get(id).filter(|_| !self.views.contains_key(&id))?;
+        let entry = self.candidates.get(id).filter(|_| !self.views.contains_key(&id))?;
         let mut view = entry.view.clone()?;
         view.alternatives.truncate(MOST_ALTERNATIVES);
         if let Fate::Suppressed(reason) | Fate::Related(reason) = &entry.fate {

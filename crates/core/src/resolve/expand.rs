@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::docket::{Claim, Role};
-use super::{Docket, Library, StageName};
+use super::candidates::{Claim, Role};
+use super::{Candidates, Retriever, StageName};
 use crate::lookup::NO_LIMIT;
 use crate::{Card, CardId, Kind, LinkType, Lookup, Read, State, rivalry};
 
@@ -15,16 +15,19 @@ const CURRENT: &[State] = &[State::Current];
 const PENDING: &[State] = &[State::Proposed, State::Reconsidering];
 const CLOSED: &[State] = &[State::Superseded, State::Rejected, State::Retired];
 
-pub(super) fn expand(docket: &mut Docket, library: &dyn Library) -> Read<()> {
-    let queue =
-        docket.in_play().filter(|entry| entry.role == Role::Candidate).map(|entry| entry.card.id).collect();
-    let mut walk = Walk { docket, library, queue, topics: Vec::new() };
+pub(super) fn expand(candidates: &mut Candidates, retriever: &dyn Retriever) -> Read<()> {
+    let queue = candidates
+        .in_play()
+        .filter(|entry| entry.role == Role::Candidate)
+        .map(|entry| entry.card.id)
+        .collect();
+    let mut walk = Walk { candidates, retriever, queue, topics: Vec::new() };
     while let Some(id) = walk.queue.pop_front() {
-        let Some(entry) = walk.docket.get(id).cloned() else { continue };
+        let Some(entry) = walk.candidates.get(id).cloned() else { continue };
         if entry.role == Role::Candidate {
             walk.find_what_stands(&entry.card, entry.claim)?;
             walk.add_topic(&entry.card, entry.claim)?;
-            if walk.docket.entries.len() < CROWDED {
+            if walk.candidates.entries.len() < CROWDED {
                 walk.add_context(&entry.card, entry.claim)?;
             }
         }
@@ -36,8 +39,8 @@ pub(super) fn expand(docket: &mut Docket, library: &dyn Library) -> Read<()> {
 }
 
 struct Walk<'a> {
-    docket: &'a mut Docket,
-    library: &'a dyn Library,
+    candidates: &'a mut Candidates,
+    retriever: &'a dyn Retriever,
     queue: VecDeque<CardId>,
     /// The topics that have been added, each with the claim that it was added under.
     topics: Vec<(String, Claim)>,
@@ -46,10 +49,10 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn add(&mut self, cards: Vec<Card>, role: Role, claim: Claim, reason: &str) {
         for card in cards {
-            let (id, is_new) = (card.id, self.docket.get(card.id).is_none_or(|known| known.role != role));
-            if self.docket.admit(card, role, claim) {
+            let (id, is_new) = (card.id, self.candidates.get(card.id).is_none_or(|known| known.role != role));
+            if self.candidates.admit(card, role, claim) {
                 if is_new {
-                    self.docket.keep(StageName::Expand, id, reason);
+                    self.candidates.keep(StageName::Expand, id, reason);
                 }
                 if role > Role::Context {
                     self.queue.push_back(id);
@@ -60,15 +63,15 @@ impl Walk<'_> {
 
     /// The newest few that a lookup finds. The rest are counted as left out.
     fn some(&mut self, lookup: &Lookup, states: &[State]) -> Read<Vec<Card>> {
-        let ids = self.library.find(lookup, states, NO_LIMIT)?;
-        self.docket.omitted +=
-            ids.iter().skip(PER_RELATION).filter(|id| self.docket.get(**id).is_none()).count();
-        ids.into_iter().take(PER_RELATION).map(|id| self.library.require(id)).collect()
+        let ids = self.retriever.find(lookup, states, NO_LIMIT)?;
+        self.candidates.omitted +=
+            ids.iter().skip(PER_RELATION).filter(|id| self.candidates.get(**id).is_none()).count();
+        ids.into_iter().take(PER_RELATION).map(|id| self.retriever.require(id)).collect()
     }
 
     fn named(&self, card: &Card, kind: LinkType, states: &[State]) -> Read<Vec<Card>> {
         let named: Vec<Option<Card>> =
-            card.linked(kind).map(|id| self.library.card(id)).collect::<Read<_>>()?;
+            card.linked(kind).map(|id| self.retriever.card(id)).collect::<Read<_>>()?;
         Ok(named.into_iter().flatten().filter(|other| states.contains(&other.state)).collect())
     }
 
@@ -78,18 +81,18 @@ impl Walk<'_> {
         while ended.len() < PER_RELATION
             && let Some(id) = ids.next()
         {
-            ended.extend(self.library.card(id)?.filter(|other| CLOSED.contains(&other.state)));
+            ended.extend(self.retriever.card(id)?.filter(|other| CLOSED.contains(&other.state)));
         }
-        self.docket.omitted += ids.filter(|id| self.docket.get(*id).is_none()).count();
+        self.candidates.omitted += ids.filter(|id| self.candidates.get(*id).is_none()).count();
         Ok(ended)
     }
 
     /// The current cards that answer in `card`'s place, or dispute it.
     fn find_what_stands(&mut self, card: &Card, claim: Claim) -> Read<()> {
         let id = card.id;
-        if self.docket.entries.len() < CROWDED {
+        if self.candidates.entries.len() < CROWDED {
             self.add(
-                rivalry::rivals(self.library, card)?,
+                rivalry::rivals(self.retriever, card)?,
                 Role::Candidate,
                 claim,
                 &format!("disagrees with {id}"),
@@ -99,13 +102,13 @@ impl Walk<'_> {
             return Ok(());
         }
         let ends =
-            rivalry::final_successors(self.library, id)?.into_iter().map(|id| self.library.require(id));
+            rivalry::final_successors(self.retriever, id)?.into_iter().map(|id| self.retriever.require(id));
         self.add(ends.collect::<Read<_>>()?, Role::Candidate, claim, &format!("replaces {id}"));
         if !card.body.is_record() {
-            let again = rivalry::namesakes(self.library, card, State::Current)?;
+            let again = rivalry::namesakes(self.retriever, card, State::Current)?;
             self.add(again, Role::Candidate, claim, &format!("says again what {id} said"));
         }
-        let chosen = self.library.neighbours(card, LinkType::AlternativeTo, CURRENT, PER_RELATION)?;
+        let chosen = self.retriever.neighbours(card, LinkType::AlternativeTo, CURRENT, PER_RELATION)?;
         self.add(chosen, Role::Candidate, claim, &format!("was chosen over {id}"));
         if card.state.is_pending() || card.state == State::Rejected {
             for kind in [LinkType::Supersedes, LinkType::ConflictsWith] {
@@ -128,15 +131,15 @@ impl Walk<'_> {
         let lookup = Lookup::topic(&topic);
         let reason = format!("on the topic of {}", card.id);
         // Every current card is read: the one with the highest priority may be any of them.
-        let mut current = self.library.load(&lookup, CURRENT, NO_LIMIT)?;
+        let mut current = self.retriever.load(&lookup, CURRENT, NO_LIMIT)?;
         current.retain(|other| other.id != card.id && other.body.topic_key().as_ref() == Some(&topic));
         current.sort_by_key(|other| std::cmp::Reverse(other.rank()));
         let (mut rivals, rest): (Vec<Card>, Vec<Card>) =
             current.into_iter().partition(|other| other.kind.competes());
-        rivals.sort_by_key(|other| !other.holds_on(self.library.today()));
+        rivals.sort_by_key(|other| !other.holds_on(self.retriever.today()));
         let (principles, mut notes): (Vec<Card>, Vec<Card>) =
             rest.into_iter().partition(|other| other.kind == Kind::Principle);
-        self.docket.omitted +=
+        self.candidates.omitted +=
             rivals.len().saturating_sub(rivalry::RIVALS_COMPARED) + notes.len().saturating_sub(PER_RELATION);
         rivals.truncate(rivalry::RIVALS_COMPARED);
         notes.truncate(PER_RELATION);
@@ -162,7 +165,7 @@ impl Walk<'_> {
             next += 1;
         }
         self.add(earlier, Role::Context, claim, &format!("came before {id}"));
-        let lost = self.library.neighbours(
+        let lost = self.retriever.neighbours(
             card,
             LinkType::AlternativeTo,
             &[PENDING, CLOSED].concat(),
@@ -185,15 +188,15 @@ impl Walk<'_> {
     /// What a current card is never given without: its amendments and its principles.
     fn add_what_binds(&mut self, card: &Card, role: Role, claim: Claim) -> Read<()> {
         let id = card.id;
-        let amendments = self.library.load(&Lookup::LinksTo(LinkType::Amends, id), CURRENT, NO_LIMIT)?;
+        let amendments = self.retriever.load(&Lookup::LinksTo(LinkType::Amends, id), CURRENT, NO_LIMIT)?;
         self.add(amendments, role.min(Role::Companion), claim, &format!("amends {id}"));
         for principle in self.named(card, LinkType::GovernedBy, State::ALL)? {
             let heirs = if principle.state == State::Current {
                 Vec::new()
             } else {
-                rivalry::final_successors(self.library, principle.id)?
+                rivalry::final_successors(self.retriever, principle.id)?
             };
-            let heirs = heirs.into_iter().map(|id| self.library.require(id)).collect::<Read<_>>()?;
+            let heirs = heirs.into_iter().map(|id| self.retriever.require(id)).collect::<Read<_>>()?;
             self.add(
                 heirs,
                 Role::Governing,

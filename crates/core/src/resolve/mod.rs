@@ -1,11 +1,11 @@
 //! The one read path: eight stages from a question to a packet.
 //!
-//! Each stage is a function over the [`Docket`], the cards in play, and notes there what it kept
+//! Each stage is a function over the [`Candidates`], the cards in play, and notes there what it kept
 //! and dropped.
 
 mod answer;
 mod bound;
-mod docket;
+mod candidates;
 mod expand;
 mod packet;
 mod retrieve;
@@ -16,11 +16,11 @@ mod suppress;
 mod tests;
 mod validate;
 
-use docket::Docket;
+use candidates::Candidates;
 pub use packet::{Coverage, Packet, Replica, Stage, StageName, Status, Step};
 
 use crate::rank::Chance;
-use crate::view::Surroundings;
+use crate::view::ViewContext;
 use crate::{CardId, Read, Tier};
 
 pub const DEFAULT_BUDGET: usize = 16_000;
@@ -48,23 +48,23 @@ pub struct Match {
 }
 
 /// A memory that can be searched.
-pub trait Library: Surroundings {
+pub trait Retriever: ViewContext {
     /// The best matches in any state, best first.
     fn retrieve(&self, question: &str, tier: Tier, limit: usize) -> Read<Vec<Match>>;
 }
 
-pub fn resolve(query: &Query, library: &dyn Library) -> Read<Packet> {
-    let mut docket = Docket::default();
-    retrieve::retrieve(&mut docket, query.question, library)?;
-    expand::expand(&mut docket, library)?;
+pub fn resolve(query: &Query, retriever: &dyn Retriever) -> Read<Packet> {
+    let mut candidates = Candidates::default();
+    retrieve::retrieve(&mut candidates, query.question, retriever)?;
+    expand::expand(&mut candidates, retriever)?;
     // Validation is listed first because it gates every load. Its check of the graph can only run
     // once the graph is in play, and still comes before anything is decided.
-    validate::validate(&mut docket, library.today())?;
-    states::apply(&mut docket, library)?;
-    suppress::suppress(&mut docket, library)?;
-    let finding = settle::settle(&mut docket);
-    let mut packet = bound::build(&mut docket, &finding, query.budget);
-    answer::answer(&mut docket, &mut packet);
-    packet.stages = query.explain.then(|| docket.into_stages());
+    validate::validate(&mut candidates, retriever.today())?;
+    states::apply(&mut candidates, retriever)?;
+    suppress::suppress(&mut candidates, retriever)?;
+    let finding = settle::settle(&mut candidates);
+    let mut packet = bound::build(&mut candidates, &finding, query.budget);
+    answer::answer(&mut candidates, &mut packet);
+    packet.stages = query.explain.then(|| candidates.into_stages());
     Ok(packet)
 }

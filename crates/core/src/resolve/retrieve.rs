@@ -1,7 +1,7 @@
 //! Stage 2: finds the cards, in any state, that the question could be about.
 
-use super::docket::{Claim, Fate, Role};
-use super::{Docket, Library, Match, StageName};
+use super::candidates::{Claim, Fate, Role};
+use super::{Candidates, Match, Retriever, StageName};
 use crate::statement::near_miss;
 use crate::text::{QueryTerm, query_terms};
 use crate::{Card, Lookup, Read, State, Tier};
@@ -17,22 +17,26 @@ const NEAREST: usize = 2;
 const ABOUT_A_RECORD: [&str; 8] =
     ["status", "state", "replac", "supersed", "reject", "accept", "appli", "hold"];
 
-pub(super) fn retrieve(docket: &mut Docket, question: &str, library: &dyn Library) -> Read<()> {
-    if retrieve_by_name(docket, question, library)? {
+pub(super) fn retrieve(candidates: &mut Candidates, question: &str, retriever: &dyn Retriever) -> Read<()> {
+    if retrieve_by_name(candidates, question, retriever)? {
         return Ok(());
     }
     for tier in Tier::ALL {
-        let matches = library.retrieve(question, tier, MATCHES)?;
-        docket.scores.extend(matches.iter().map(|found| (found.card, found.score)));
+        let matches = retriever.retrieve(question, tier, MATCHES)?;
+        candidates.scores.extend(matches.iter().map(|found| (found.card, found.score)));
         let best = matches.first().map_or(0.0, |found| found.score);
         let is_convinced =
             matches.iter().any(|found| found.fit >= found.chance.record.min(found.chance.statement));
         for (place, found) in matches.iter().enumerate() {
             if found.score < best * SHOWN_SHARE || (!is_convinced && place >= NEAREST) {
-                docket.drop(StageName::Retrieve, found.card, format!("score {:.2} is too low", found.score));
-            } else if let Some(card) = library.card(found.card)? {
+                candidates.drop(
+                    StageName::Retrieve,
+                    found.card,
+                    format!("score {:.2} is too low", found.score),
+                );
+            } else if let Some(card) = retriever.card(found.card)? {
                 place_match(
-                    docket,
+                    candidates,
                     question,
                     card,
                     found,
@@ -45,7 +49,14 @@ pub(super) fn retrieve(docket: &mut Docket, question: &str, library: &dyn Librar
     Ok(())
 }
 
-fn place_match(docket: &mut Docket, question: &str, card: Card, found: &Match, claim: Claim, best: f32) {
+fn place_match(
+    candidates: &mut Candidates,
+    question: &str,
+    card: Card,
+    found: &Match,
+    claim: Claim,
+    best: f32,
+) {
     let id = card.id;
     let shortfall = if let Some(word) = is_about_something_else(question, &card) {
         Some(format!("says nothing about “{word}”"))
@@ -63,12 +74,12 @@ fn place_match(docket: &mut Docket, question: &str, card: Card, found: &Match, c
             State::Superseded | State::Forgotten => Fate::Dropped,
             state => Fate::Related(format!("{state}, and {reason}")),
         };
-        docket.admit(card, Role::Related, claim);
-        docket.set_aside(StageName::Retrieve, id, fate);
+        candidates.admit(card, Role::Related, claim);
+        candidates.set_aside(StageName::Retrieve, id, fate);
     } else {
         let role = if found.score < best * CANDIDATE_SHARE { Role::Context } else { Role::Candidate };
-        docket.admit(card, role, claim);
-        docket.keep(StageName::Retrieve, id, format!("score {:.2}", found.score));
+        candidates.admit(card, role, claim);
+        candidates.keep(StageName::Retrieve, id, format!("score {:.2}", found.score));
     }
 }
 
@@ -84,13 +95,13 @@ fn is_about_something_else(question: &str, card: &Card) -> Option<String> {
 }
 
 /// A question that is exactly a card's ID, a person's topic or a record's number needs no search.
-fn retrieve_by_name(docket: &mut Docket, question: &str, library: &dyn Library) -> Read<bool> {
+fn retrieve_by_name(candidates: &mut Candidates, question: &str, retriever: &dyn Retriever) -> Read<bool> {
     let name = question.trim();
     let mut named: Vec<Card> =
-        name.parse().ok().map(|id| library.card(id)).transpose()?.flatten().into_iter().collect();
+        name.parse().ok().map(|id| retriever.card(id)).transpose()?.flatten().into_iter().collect();
     for states in [&[State::Current], State::ALL] {
         if named.is_empty() {
-            named = library.load(&Lookup::topic(name), states, 1)?;
+            named = retriever.load(&Lookup::topic(name), states, 1)?;
             // An agent must not capture a question by naming a topic after it.
             named.retain(|card| Tier::of(card) == Tier::Confirmed);
         }
@@ -99,13 +110,13 @@ fn retrieve_by_name(docket: &mut Docket, question: &str, library: &dyn Library) 
         && let Some(number) = asked_number(name)
     {
         // Several folders may each have a record of that number.
-        named = library.load(&number, State::ALL, MATCHES)?;
+        named = retriever.load(&number, State::ALL, MATCHES)?;
         named.retain(|card| Tier::of(card) == Tier::Confirmed);
     }
     for card in &named {
-        docket.scores.insert(card.id, 1.0);
-        docket.keep(StageName::Retrieve, card.id, "named by the question");
-        docket.admit(
+        candidates.scores.insert(card.id, 1.0);
+        candidates.keep(StageName::Retrieve, card.id, "named by the question");
+        candidates.admit(
             card.clone(),
             Role::Candidate,
             Claim { tier: Tier::of(card), score: 1.0, coverage: 1.0 },

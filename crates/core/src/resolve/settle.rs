@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::docket::{Entry, Fate, Role};
-use super::{Docket, StageName, Status};
+use super::candidates::{Entry, Fate, Role};
+use super::{Candidates, StageName, Status};
 use crate::{Authority, Card, CardId, Kind, LinkType, State, Tier, rivalry};
 
 /// How many separate cards may answer one question.
@@ -22,14 +22,14 @@ pub(super) struct Finding {
     pub conflicts: Vec<Vec<CardId>>,
 }
 
-pub(super) fn settle(docket: &mut Docket) -> Finding {
-    let mut conflicts = suppress_outranked(docket);
+pub(super) fn settle(candidates: &mut Candidates) -> Finding {
+    let mut conflicts = suppress_outranked(candidates);
     let was_asked_about = |entry: &Entry| entry.role == Role::Candidate && entry.fate != Fate::Dropped;
     let persons_only = is_for_persons_only(
-        &docket.entries.iter().filter(|entry| was_asked_about(entry)).collect::<Vec<_>>(),
+        &candidates.entries.iter().filter(|entry| was_asked_about(entry)).collect::<Vec<_>>(),
     );
     let (mut ranked, unconfirmed): (Vec<Entry>, Vec<Entry>) =
-        ranked(docket).into_iter().partition(|entry| !persons_only || is_confirmed(entry));
+        ranked(candidates).into_iter().partition(|entry| !persons_only || is_confirmed(entry));
 
     conflicts.retain(|group| ranked.iter().any(|entry| group.contains(&entry.card.id)));
     let in_conflict = |entry: &Entry| conflicts.iter().flatten().any(|id| *id == entry.card.id);
@@ -60,13 +60,13 @@ pub(super) fn settle(docket: &mut Docket) -> Finding {
         Status::Conflict
     } else if !selected.is_empty() {
         Status::Answered
-    } else if docket.entries.iter().any(was_asked_about) {
+    } else if candidates.entries.iter().any(was_asked_about) {
         Status::NotCurrent
     } else {
         Status::Unknown
     };
     let finding = Finding { status, selected, principles, conflicts };
-    record(docket, &finding, persons_only);
+    record(candidates, &finding, persons_only);
     finding
 }
 
@@ -87,12 +87,12 @@ fn is_confirmed(entry: &Entry) -> bool {
 }
 
 /// Sets aside each card that a rival outranks, and gives the groups of equals that disagree.
-fn suppress_outranked(docket: &mut Docket) -> Vec<Vec<CardId>> {
-    let cards: Vec<Card> = docket.in_play().map(|entry| entry.card.clone()).collect();
+fn suppress_outranked(candidates: &mut Candidates) -> Vec<Vec<CardId>> {
+    let cards: Vec<Card> = candidates.in_play().map(|entry| entry.card.clone()).collect();
     let contest = rivalry::contest(&cards.iter().collect::<Vec<_>>());
     for (loser, winner) in contest.outranked {
         let Some((lost, won)) =
-            docket.get(loser).zip(docket.get(winner)).map(|(lost, won)| (&lost.card, &won.card))
+            candidates.get(loser).zip(candidates.get(winner)).map(|(lost, won)| (&lost.card, &won.card))
         else {
             continue;
         };
@@ -103,14 +103,14 @@ fn suppress_outranked(docket: &mut Docket) -> Vec<Vec<CardId>> {
         } else {
             format!("ends on the day that {winner} begins")
         };
-        docket.set_aside(StageName::Resolve, loser, Fate::Suppressed(reason));
+        candidates.set_aside(StageName::Resolve, loser, Fate::Suppressed(reason));
     }
     contest.conflicts
 }
 
 /// The cards still in play, best first.
-fn ranked(docket: &Docket) -> Vec<Entry> {
-    let mut entries: Vec<Entry> = docket.in_play().cloned().collect();
+fn ranked(candidates: &Candidates) -> Vec<Entry> {
+    let mut entries: Vec<Entry> = candidates.in_play().cloned().collect();
     entries.sort_by(|a, b| {
         let by_score = b.claim.score.total_cmp(&a.claim.score).then(b.own_score.total_cmp(&a.own_score));
         b.role.cmp(&a.role).then(by_score).then(Reverse(a.card.rank()).cmp(&Reverse(b.card.rank())))
@@ -175,29 +175,29 @@ fn principles_among(ranked: &[Entry]) -> Vec<CardId> {
     ranked.iter().filter(|entry| entry.role == Role::Governing).map(|entry| entry.card.id).collect()
 }
 
-fn record(docket: &mut Docket, finding: &Finding, persons_only: bool) {
-    for entry in docket.in_play().cloned().collect::<Vec<_>>() {
+fn record(candidates: &mut Candidates, finding: &Finding, persons_only: bool) {
+    for entry in candidates.in_play().cloned().collect::<Vec<_>>() {
         let id = entry.card.id;
         if finding.selected.contains(&id) {
-            docket.keep(StageName::Resolve, id, format!("stands on {} authority", entry.card.authority));
+            candidates.keep(StageName::Resolve, id, format!("stands on {} authority", entry.card.authority));
         } else if finding.principles.contains(&id) {
-            docket.keep(StageName::Resolve, id, "governs the answer");
+            candidates.keep(StageName::Resolve, id, "governs the answer");
         } else if finding.conflicts.iter().flatten().any(|other| *other == id) {
-            docket.keep(StageName::Resolve, id, "disagrees with an equal");
+            candidates.keep(StageName::Resolve, id, "disagrees with an equal");
         } else if persons_only && Tier::of(&entry.card) == Tier::Unconfirmed {
-            docket.set_aside(
+            candidates.set_aside(
                 StageName::Resolve,
                 id,
                 Fate::Related("an agent's unconfirmed card; a person's comes first".into()),
             );
         } else if entry.role == Role::Candidate {
-            docket.set_aside(
+            candidates.set_aside(
                 StageName::Resolve,
                 id,
                 Fate::Related("other cards fit the question better".into()),
             );
         } else {
-            docket.set_aside(StageName::Resolve, id, Fate::Dropped);
+            candidates.set_aside(StageName::Resolve, id, Fate::Dropped);
         }
     }
 }

@@ -1,17 +1,17 @@
 //! Stage 4: looks at each card on the asked date, and marks those that have gone stale.
 
-use super::docket::Fate;
-use super::{Docket, Library, StageName};
+use super::candidates::Fate;
+use super::{Candidates, Retriever, StageName};
 use crate::{CardView, Read, State};
 
-pub(super) fn apply(docket: &mut Docket, library: &dyn Library) -> Read<()> {
-    let today = library.today();
-    for at in 0..docket.entries.len() {
-        let entry = &mut docket.entries[at];
+pub(super) fn apply(candidates: &mut Candidates, retriever: &dyn Retriever) -> Read<()> {
+    let today = retriever.today();
+    for at in 0..candidates.entries.len() {
+        let entry = &mut candidates.entries[at];
         if entry.fate == Fate::Dropped {
             continue;
         }
-        let view = CardView::brief(&entry.card, library)?;
+        let view = CardView::brief(&entry.card, retriever)?;
         let (id, in_play) = (view.id, entry.fate == Fate::InPlay);
         let out_of_date = match (view.valid_from, view.valid_until) {
             _ if view.state != State::Current => None,
@@ -25,12 +25,12 @@ pub(super) fn apply(docket: &mut Docket, library: &dyn Library) -> Read<()> {
         };
         entry.view = Some(view);
         match out_of_date {
-            Some(reason) => docket.set_aside(
+            Some(reason) => candidates.set_aside(
                 StageName::ApplyState,
                 id,
                 if in_play { Fate::Suppressed(reason) } else { Fate::Dropped },
             ),
-            None if in_play => docket.keep(StageName::ApplyState, id, finding),
+            None if in_play => candidates.keep(StageName::ApplyState, id, finding),
             None => {}
         }
     }

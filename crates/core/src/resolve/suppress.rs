@@ -1,36 +1,41 @@
 //! Stage 5: sets aside all that is not current, each with its reason and its replacement.
 
-use super::docket::Fate;
-use super::{Docket, Library, StageName};
+use super::candidates::Fate;
+use super::{Candidates, Retriever, StageName};
 use crate::{Card, CardId, CardView, LinkType, Read, State, Tier, text};
 
 const REASON_BYTES: usize = 300;
 
-pub(super) fn suppress(docket: &mut Docket, library: &dyn Library) -> Read<()> {
+pub(super) fn suppress(candidates: &mut Candidates, retriever: &dyn Retriever) -> Read<()> {
     let in_play: Vec<(Card, Option<CardView>)> =
-        docket.in_play().map(|entry| (entry.card.clone(), entry.view.clone())).collect();
+        candidates.in_play().map(|entry| (entry.card.clone(), entry.view.clone())).collect();
     for (card, view) in in_play {
         match view.filter(|_| card.state != State::Current) {
-            None => docket.keep(StageName::Suppress, card.id, "current"),
+            None => candidates.keep(StageName::Suppress, card.id, "current"),
             // A tombstone has nothing to show, and a request that was settled is no longer an idea in play.
             Some(_)
                 if card.state == State::Forgotten
                     || (card.body.motion.is_some() && !card.state.is_pending()) =>
             {
-                docket.set_aside(StageName::Suppress, card.id, Fate::Dropped);
+                candidates.set_aside(StageName::Suppress, card.id, Fate::Dropped);
             }
             Some(view) => {
-                let reason = reason_for(&card, &view, docket, library)?;
-                docket.set_aside(StageName::Suppress, card.id, Fate::Suppressed(reason));
+                let reason = reason_for(&card, &view, candidates, retriever)?;
+                candidates.set_aside(StageName::Suppress, card.id, Fate::Suppressed(reason));
             }
         }
     }
     Ok(())
 }
 
-fn reason_for(card: &Card, view: &CardView, docket: &Docket, library: &dyn Library) -> Read<String> {
+fn reason_for(
+    card: &Card,
+    view: &CardView,
+    candidates: &Candidates,
+    retriever: &dyn Retriever,
+) -> Read<String> {
     let mut why = view.state_reason.clone();
-    let standing = docket.in_play().map(|entry| &entry.card).filter(|other| {
+    let standing = candidates.in_play().map(|entry| &entry.card).filter(|other| {
         other.state == State::Current && Tier::of(other) <= Tier::of(card) && stands_instead(other, card)
     });
     let instead = view
@@ -42,7 +47,7 @@ fn reason_for(card: &Card, view: &CardView, docket: &Docket, library: &dyn Libra
     let what = match card.state {
         State::Superseded => {
             if let Some(successor) =
-                instead.filter(|_| why.is_none()).map(|id| library.card(id)).transpose()?.flatten()
+                instead.filter(|_| why.is_none()).map(|id| retriever.card(id)).transpose()?.flatten()
             {
                 // A long record's rationale is about the record as a whole, not about this change.
                 why = successor.body.rationale.clone().filter(|_| !successor.body.is_record());

@@ -5,15 +5,15 @@
 
 use jiff::civil::Date;
 
-use super::{Docket, StageName};
+use super::{Candidates, StageName};
 use crate::{Card, LinkType, Read, ReadError, State};
 
-pub(super) fn validate(docket: &mut Docket, today: Date) -> Read<()> {
+pub(super) fn validate(candidates: &mut Candidates, today: Date) -> Read<()> {
     // What a card replaces holds until that card begins.
     let has_begun = |card: &&Card| card.state == State::Current && card.body.valid_from <= Some(today);
-    for newer in docket.entries.iter().map(|entry| &entry.card).filter(has_begun) {
+    for newer in candidates.entries.iter().map(|entry| &entry.card).filter(has_begun) {
         let older =
-            newer.linked(LinkType::Supersedes).filter_map(|id| docket.get(id)).map(|entry| &entry.card);
+            newer.linked(LinkType::Supersedes).filter_map(|id| candidates.get(id)).map(|entry| &entry.card);
         // Only an import can leave it current, by saying so in a later event.
         if let Some(older) =
             older.into_iter().find(|older| older.state == State::Current && older.body.imported.is_none())
@@ -25,9 +25,9 @@ pub(super) fn validate(docket: &mut Docket, today: Date) -> Read<()> {
         }
     }
     for (id, event) in
-        docket.entries.iter().map(|entry| (entry.card.id, entry.card.version.event)).collect::<Vec<_>>()
+        candidates.entries.iter().map(|entry| (entry.card.id, entry.card.version.event)).collect::<Vec<_>>()
     {
-        docket.keep(StageName::Validate, id, format!("matches signed event {event}"));
+        candidates.keep(StageName::Validate, id, format!("matches signed event {event}"));
     }
     Ok(())
 }

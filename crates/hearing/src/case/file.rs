@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use memcourt_core::limits::CASE_BYTES;
 use memcourt_core::policy::{Declaration, Definition, Policy, Rule};
 use memcourt_core::{FieldValue, Fields};
-use memcourt_memory::{Error, Result};
+use memcourt_service::{Error, Result};
 use serde::Deserialize;
 use toml::Spanned;
 

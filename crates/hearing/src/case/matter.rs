@@ -8,7 +8,7 @@ use memcourt_core::{
     Action, Authority, Body, Card, CardId, CardView, Cards, Draft, EventId, Evidence, Fields, Link, LinkType,
     State, rivalry, text,
 };
-use memcourt_memory::{Error, Listing, Memory, Result, World, evidence};
+use memcourt_service::{Error, Listing, ReadView, Result, Service, evidence};
 use serde::{Deserialize, Serialize};
 
 use super::{Case, Record};
@@ -53,59 +53,59 @@ pub(crate) enum Upholding {
 
 impl Case {
     /// A case about the cards on a topic.
-    pub fn of_topic(memory: &Memory, topic: &str) -> Result<Self> {
+    pub fn of_topic(service: &Service, topic: &str) -> Result<Self> {
         let mut listing = Listing::default();
         listing.states = State::ALL.iter().copied().filter(|state| *state != State::Forgotten).collect();
         (listing.topic, listing.brief) = (Some(topic.to_owned()), true);
-        let mut cards = memory.list(&listing)?;
+        let mut cards = service.list(&listing)?;
         // Should there be too many, those that stand on the highest authority are heard, and then the newest.
         cards.reverse();
         cards.sort_by_key(|card| (card.state != State::Current, card.state.is_closed(), card.unconfirmed));
         let topic = redacted(text::excerpt(topic, SUMMARY_BYTES));
         let ids = cards.iter().map(|card| card.id).collect();
-        Self::of_cards(memory, ids, format!("topic {topic}"), format!("What should hold on {topic}?"))
+        Self::of_cards(service, ids, format!("topic {topic}"), format!("What should hold on {topic}?"))
     }
 
     /// A case about an item from the review: a card, with the cards that contest it or that it contests.
-    pub fn of_card(memory: &Memory, card: &str) -> Result<Self> {
-        let world = memory.world()?;
-        let card = world.require(world.identify(card)?)?;
+    pub fn of_card(service: &Service, card: &str) -> Result<Self> {
+        let view = service.view()?;
+        let card = view.require(view.identify(card)?)?;
         let id = card.id;
         if card.state == State::Forgotten {
             return Err(Error::invalid(format!("card {id} was forgotten, so there is nothing to hear")));
         }
         let mut ids = vec![id];
-        ids.extend(world.proposed(id)?.against.iter().map(|other| other.id));
-        ids.extend(rivalry::rivals(&world, &card)?.iter().map(|rival| rival.id));
+        ids.extend(view.proposed(id)?.against.iter().map(|other| other.id));
+        ids.extend(rivalry::rivals(&view, &card)?.iter().map(|rival| rival.id));
         for kind in [LinkType::Supersedes, LinkType::Amends, LinkType::ConflictsWith, LinkType::DerivedFrom] {
-            ids.extend(world.neighbours(&card, kind, &OPEN, MOST_CARDS)?.iter().map(|other| other.id));
+            ids.extend(view.neighbours(&card, kind, &OPEN, MOST_CARDS)?.iter().map(|other| other.id));
         }
         ids.extend(card.linked(LinkType::DerivedFrom));
-        drop(world);
-        Self::of_cards(memory, ids, format!("card {id}"), format!("Should card {id} hold?"))
+        drop(view);
+        Self::of_cards(service, ids, format!("card {id}"), format!("Should card {id} hold?"))
     }
 
-    fn of_cards(memory: &Memory, mut ids: Vec<CardId>, name: String, title: String) -> Result<Self> {
+    fn of_cards(service: &Service, mut ids: Vec<CardId>, name: String, title: String) -> Result<Self> {
         let mut seen = BTreeSet::new();
         ids.retain(|id| seen.insert(*id));
         let left_out = ids.len().saturating_sub(MOST_CARDS);
         ids.truncate(MOST_CARDS);
-        let world = memory.world()?;
-        let mut cards = ids.iter().map(|id| world.require(*id)).collect::<Result<Vec<_>, _>>()?;
+        let view = service.view()?;
+        let mut cards = ids.iter().map(|id| view.require(*id)).collect::<Result<Vec<_>, _>>()?;
         cards.retain(|card| card.state != State::Forgotten);
-        let views = cards.iter().map(|card| CardView::live(card, &world)).collect::<Result<Vec<_>, _>>()?;
+        let views = cards.iter().map(|card| CardView::live(card, &view)).collect::<Result<Vec<_>, _>>()?;
         let mut parties =
-            cards.iter().map(|card| party(memory, &world, card, &cards)).collect::<Result<Vec<_>>>()?;
-        drop(world);
+            cards.iter().map(|card| party(service, &view, card, &cards)).collect::<Result<Vec<_>>>()?;
+        drop(view);
         let mut records = Vec::new();
         for (party, view) in parties.iter_mut().zip(&views) {
             if view.stale && view.state == State::Current && party.rivals.is_empty() {
-                party.upholding = match memory.affirmation(view.id.as_str(), None) {
+                party.upholding = match service.affirmation(view.id.as_str(), None) {
                     Ok(affirmation) => Upholding::Request(Box::new(affirmation)),
                     Err(_) => Upholding::Impossible("what it cites is gone; replace or reject it".into()),
                 };
             }
-            records.push(record(memory, view, &memory.why(view.id.as_str())?.1));
+            records.push(record(service, view, &service.why(view.id.as_str())?.1));
         }
         if parties.is_empty() {
             return Err(Error::invalid(format!("there is nothing left to hear on {name}")));
@@ -114,13 +114,13 @@ impl Case {
         if left_out > 0 {
             write!(brief, " Cards left out of this hearing: {left_out}.").ok();
         }
-        let policy = memory.policy()?.definition().clone();
+        let policy = service.policy()?.definition().clone();
         Ok(Self { name, title, brief, records, opening: Fields::new(), policy, cards: parties, script: None })
     }
 }
 
-fn party(memory: &Memory, world: &World, card: &Card, heard: &[Card]) -> Result<Party> {
-    let mut rivals: Vec<CardId> = rivalry::rivals(world, card)?.iter().map(|rival| rival.id).collect();
+fn party(service: &Service, view: &ReadView, card: &Card, heard: &[Card]) -> Result<Party> {
+    let mut rivals: Vec<CardId> = rivalry::rivals(view, card)?.iter().map(|rival| rival.id).collect();
     rivals.retain(|id| heard.iter().any(|other| other.id == *id));
     let challenger = heard.iter().find(|other| {
         other.state.is_pending()
@@ -154,12 +154,12 @@ fn party(memory: &Memory, world: &World, card: &Card, heard: &[Card]) -> Result<
         abridged,
         is_motion: card.body.motion.is_some(),
         rivals,
-        evidence: cited.filter_map(|cited| evidence::cite_again(memory.root()?, cited).ok()).collect(),
+        evidence: cited.filter_map(|cited| evidence::cite_again(service.root()?, cited).ok()).collect(),
         upholding,
     })
 }
 
-fn record(memory: &Memory, card: &CardView, history: &[EventView]) -> Record {
+fn record(service: &Service, card: &CardView, history: &[EventView]) -> Record {
     let date = card.date.map(|date| format!(", {date}")).unwrap_or_default();
     let stale = if card.stale { ", stale" } else { "" };
     let standing = format!("{} {}, on {} authority{date}{stale}", card.state, card.kind, card.authority);
@@ -176,7 +176,7 @@ fn record(memory: &Memory, card: &CardView, history: &[EventView]) -> Record {
     lines.extend(history.iter().skip(history.len().saturating_sub(PAST_EVENTS)).map(past_event));
     for cited in card.evidence.iter().take(PASSAGES) {
         let status = cited.status.map_or("unchecked", |status| status.as_str());
-        let passage = memory.cited_lines(cited, PASSAGE_LINES).unwrap_or_else(|| "(not shown)".into());
+        let passage = service.cited_lines(cited, PASSAGE_LINES).unwrap_or_else(|| "(not shown)".into());
         let passage = text::excerpt(&passage, PASSAGE_BYTES);
         lines.push(format!("Cites {} ({status}), which now reads:\n{passage}", cited.citation()));
     }

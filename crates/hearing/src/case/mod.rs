@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use memcourt_core::Fields;
 use memcourt_core::policy::{Definition, Policy};
-use memcourt_memory::{Error, ErrorKind, Result};
+use memcourt_service::{Error, ErrorKind, Result};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use matter::{Party, Upholding};

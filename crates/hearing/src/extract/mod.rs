@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use memcourt_core::{Action, Actor, Body, CardView, Cards, Door, Draft, Kind, Lookup, State, text};
-use memcourt_memory::{Memory, Result, evidence};
+use memcourt_service::{Result, Service, evidence};
 use serde::Serialize;
 
 use crate::Model;
@@ -80,13 +80,13 @@ impl Notes<'_> {
     }
 
     /// Puts what was found before the guard, as proposals at an agent's authority.
-    pub fn propose(&self, memory: &Memory, extraction: &mut Extraction) -> Result<()> {
+    pub fn propose(&self, service: &Service, extraction: &mut Extraction) -> Result<()> {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
         let (mut is_uncited, mut submitted) = (false, 0);
         for (index, found) in extraction.found.iter().enumerate() {
             let mut body = Body::new(found.text.clone());
             // Whatever became of it: what a person has rejected is not proposed again.
-            if !memory.world()?.find(&Lookup::Wording(body.wording()), State::ALL, 1)?.is_empty() {
+            if !service.view()?.find(&Lookup::Wording(body.wording()), State::ALL, 1)?.is_empty() {
                 extraction.known += 1;
                 continue;
             }
@@ -101,14 +101,14 @@ impl Notes<'_> {
             submitted += 1;
             let [from, to] = found.lines;
             let citation = format!("{}:{from}-{to}", self.path.display());
-            body.evidence.extend(memory.root().and_then(|root| evidence::cite(root, &citation).ok()));
+            body.evidence.extend(service.root().and_then(|root| evidence::cite(root, &citation).ok()));
             is_uncited |= body.evidence.is_empty();
             body.source =
                 Some(if body.evidence.is_empty() { format!("{name}:{from}-{to}") } else { name.to_string() });
             (body.topic, body.rationale) = (found.topic.clone(), found.why.clone());
             let draft = Draft { kind: found.kind, state: State::Proposed, body, ..Draft::default() };
-            let proposal = memory.propose(Action::Remember { draft }, None)?;
-            let ruling = memory.submit(&Actor::agent(Door::Hearing), proposal)?;
+            let proposal = service.propose(Action::Remember { draft }, None)?;
+            let ruling = service.submit(&Actor::agent(Door::Hearing), proposal)?;
             match (ruling.is_accepted(), ruling.record) {
                 (true, record) if record.changes.is_empty() => extraction.known += 1,
                 (true, _) => extraction.proposed.extend(ruling.card),

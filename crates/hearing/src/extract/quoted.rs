@@ -1,7 +1,7 @@
 //! Has a model read the notes, and keeps only what it can quote.
 
 use memcourt_core::{Kind, text};
-use memcourt_memory::{Error, Result};
+use memcourt_service::{Error, Result};
 use serde::Deserialize;
 use serde_json::json;
 

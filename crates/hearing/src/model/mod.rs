@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::{env, fmt, thread};
 
 use memcourt_core::{text, words};
-use memcourt_memory::{Error, Result};
+use memcourt_service::{Error, Result};
 use serde::Serialize;
 use serde_json::Value;
 use ureq::Agent;

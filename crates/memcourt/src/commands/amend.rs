@@ -1,6 +1,6 @@
 use clap::Args;
 use jiff::civil::Date;
-use memcourt_memory::Amendment;
+use memcourt_service::Amendment;
 
 use super::arguments::{self, date};
 use super::ruling::conclude;
@@ -62,6 +62,9 @@ impl Amend {
             (self.title, self.topic, self.rationale, self.priority);
         (change.unset, change.scope, change.valid_from, change.valid_until) =
             (self.unset, self.scope, self.valid_from, self.valid_until);
-        conclude(context, context.memory()?.amend(&context.actor, &self.target.id, change, &self.target.why)?)
+        conclude(
+            context,
+            context.service()?.amend(&context.actor, &self.target.id, change, &self.target.why)?,
+        )
     }
 }

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::civil::Date;
 use memcourt_core::{FieldValue, Fields, limits};
-use memcourt_memory::{Error, Result};
+use memcourt_service::{Error, Result};
 
 use crate::context::Context;
 

@@ -4,7 +4,7 @@ use clap::Args;
 use jiff::civil::Date;
 use memcourt_core::resolve::{DEFAULT_BUDGET, Packet, Status};
 use memcourt_core::{Actor, Door};
-use memcourt_memory::{Embedder, Error, Home, ImportOptions, Memory, Question, Result};
+use memcourt_service::{Embedder, Error, Home, ImportOptions, Question, Result, Service};
 
 use super::arguments::{self, date};
 use super::batch;
@@ -58,15 +58,15 @@ impl Ask {
         // No model is sent a private card, or an answer that one has shaped.
         let is_sent_out = self.polish && context.reach == Reach::Personal;
         let context = &if is_sent_out { context.reaching(Reach::Shared) } else { context.clone() };
-        let memory = if self.from.is_empty() {
-            context.memory_with_model()?
+        let service = if self.from.is_empty() {
+            context.service_with_model()?
         } else {
             read_files(context, &self.from)?
         };
         let ask = |text: &str| {
             let mut question = Question::new(text);
             (question.as_of, question.explain, question.budget) = (self.as_of, self.explain, self.budget);
-            memory.ask(&question)
+            service.ask(&question)
         };
         if self.batch {
             return batch::each_line(context, ask);
@@ -75,20 +75,20 @@ impl Ask {
         let answer = Polished::new(ask(&question)?, &question, self.polish)?;
         let packet = &answer.packet;
         let groups = [&packet.selected, &packet.principles, &packet.suppressed, &packet.related];
-        memory.note_shown(groups.into_iter().chain(&packet.conflicts).flatten());
+        service.note_shown(groups.into_iter().chain(&packet.conflicts).flatten());
         context.out.show(&answer, |page| {
             answer.lead(page);
             render::packet::packet(page, packet);
-            suggest(page, packet, &memory);
+            suggest(page, packet, &service);
         })?;
         Ok(if packet.status == Status::Answered { Exit::Done } else { Exit::No })
     }
 }
 
-fn read_files(context: &Context, paths: &[PathBuf]) -> Result<Memory> {
-    let memory = Memory::transient(Some(&context.folder()?))?;
+fn read_files(context: &Context, paths: &[PathBuf]) -> Result<Service> {
+    let service = Service::transient(Some(&context.folder()?))?;
     // Nothing is stored, so the files speak with their own authority whoever is asking.
-    let report = memory.import(&Actor::person(Door::Cli), paths, ImportOptions::default())?;
+    let report = service.import(&Actor::person(Door::Cli), paths, ImportOptions::default())?;
     if report.added == 0 {
         let why = report
             .skipped
@@ -103,21 +103,21 @@ fn read_files(context: &Context, paths: &[PathBuf]) -> Result<Memory> {
         .ok()
         .filter(|_| report.added <= EMBEDDED_ON_THE_SPOT)
         .and_then(|home| Embedder::installed(&home));
-    let memory = memory.with_embedder(embedder);
-    memory.embed(|_| true)?;
-    Ok(memory)
+    let service = service.with_embedder(embedder);
+    service.embed(|_| true)?;
+    Ok(service)
 }
 
 /// What would help, when nothing answered.
-fn suggest(page: &mut Page, packet: &Packet, memory: &Memory) {
+fn suggest(page: &mut Page, packet: &Packet, service: &Service) {
     if packet.status != Status::Unknown {
         return;
     }
-    let hint = match memory.tally() {
+    let hint = match service.tally() {
         Ok(tally) if tally.cards == 0 => {
             "This memory is empty. Begin with `memcourt remember` or `memcourt import`."
         }
-        _ if memory.embedder().is_none() && memory.workspace().is_some() => {
+        _ if service.embedder().is_none() && service.workspace().is_some() => {
             "Only words were matched. `memcourt model get` adds a small local model that also matches meaning."
         }
         _ => return,

@@ -3,7 +3,7 @@
 use std::io::{BufRead, Read};
 
 use memcourt_core::limits::BATCH_LINE_BYTES;
-use memcourt_memory::{Error, ErrorKind, Result};
+use memcourt_service::{Error, ErrorKind, Result};
 use serde::Serialize;
 
 use crate::context::Context;

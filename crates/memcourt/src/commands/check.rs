@@ -19,9 +19,9 @@ pub struct Check {}
 
 impl Check {
     pub fn run(self, context: &Context) -> Outcome {
-        let memory = context.memory()?;
-        let drifted = memory.drifted()?;
-        memory.note_shown(&drifted);
+        let service = context.service()?;
+        let drifted = service.drifted()?;
+        service.note_shown(&drifted);
         context.out.show(&json!({ "drifted": drifted }), |page| {
             if drifted.is_empty() {
                 return page.text(0, Tone::Good, "All evidence is as it was cited.");
@@ -48,6 +48,6 @@ pub struct Affirm {
 impl Affirm {
     pub fn run(self, context: &Context) -> Outcome {
         let (Reasoned { id, why }, cited) = (self.target, arguments::citations(context, &self.evidence)?);
-        conclude(context, context.memory()?.affirm(&context.actor, &id, &cited, &why)?)
+        conclude(context, context.service()?.affirm(&context.actor, &id, &cited, &why)?)
     }
 }

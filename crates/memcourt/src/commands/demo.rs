@@ -1,7 +1,7 @@
 use clap::Args;
 use memcourt_agent::demo as continuity;
-use memcourt_memory::demo::{self, Outcome as Shown, Story};
-use memcourt_memory::{Error, Memory};
+use memcourt_service::demo::{self, Outcome as Shown, Story};
+use memcourt_service::{Error, Service};
 use serde::Serialize;
 
 use super::agent::handoff;
@@ -65,7 +65,7 @@ impl Demo {
 }
 
 fn play(story: &Story) -> Outcome<Played> {
-    let scenes = Scenes::Decisions(story.play(&Memory::transient(None)?)?);
+    let scenes = Scenes::Decisions(story.play(&Service::transient(None)?)?);
     Ok(Played {
         name: story.name.clone(),
         title: story.title.clone(),

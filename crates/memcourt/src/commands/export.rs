@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use memcourt_memory::{Error, FileExport};
+use memcourt_service::{Error, FileExport};
 use serde_json::json;
 
 use crate::context::Context;
@@ -50,14 +50,14 @@ impl Export {
         if topic.is_some() && matches!(self.format, Format::Ledger | Format::Markdown) {
             return Err(Error::invalid("--topic goes with --format csv or mermaid; leave it out").into());
         }
-        let memory = context.memory()?;
-        let file = |what| memory.export_file(what, &self.output, self.force);
+        let service = context.service()?;
+        let file = |what| service.export_file(what, &self.output, self.force);
         let (count, what) = match self.format {
             Format::Ledger => (file(FileExport::Ledger)?, "event"),
             Format::Csv => (file(FileExport::Csv { topic })?, "card"),
             Format::Mermaid => (file(FileExport::Mermaid { topic: topic.unwrap_or_default() })?, "card"),
             Format::Markdown => {
-                let report = memory.export_markdown(&self.output, self.force)?;
+                let report = service.export_markdown(&self.output, self.force)?;
                 context.out.show(&report, |page| render::import::exported(page, &report, &path))?;
                 return Ok(Exit::Done);
             }

@@ -3,7 +3,7 @@ use std::fmt::Display;
 
 use clap::Args;
 use memcourt_core::CardView;
-use memcourt_memory::{Error, Ruling, Traces};
+use memcourt_service::{Error, Ruling, Traces};
 
 use super::ruling::conclude;
 use crate::context::Context;
@@ -41,22 +41,22 @@ pub struct Forget {
 
 impl Forget {
     pub fn run(mut self, context: &Context) -> Outcome {
-        let memory = context.memory()?;
+        let service = context.service()?;
         if self.dry_run {
-            let traces = memory.traces(&self.id)?;
+            let traces = service.traces(&self.id)?;
             return context
                 .out
                 .show(&traces, |page| render::traces::whole(page, &traces))
                 .map(|()| Exit::Done);
         }
         // An agent is refused whatever it answers, so it is not sent off to add `--yes`.
-        let traces = context.actor.is_person().then(|| memory.traces(&self.id)).transpose()?;
+        let traces = context.actor.is_person().then(|| service.traces(&self.id)).transpose()?;
         let mut saw = Vec::new();
         if let Some(traces) = traces.as_ref().filter(|_| !self.yes) {
             let Some(agreed) = self.ask(context, traces)? else { return Ok(Exit::No) };
             saw = agreed;
         }
-        let mut ruling = memory.forget(&context.actor, &self.id, &self.also, self.why.as_deref(), &saw)?;
+        let mut ruling = service.forget(&context.actor, &self.id, &self.also, self.why.as_deref(), &saw)?;
         if let Some(traces) = traces.filter(|_| ruling.is_accepted()) {
             if self.yes {
                 ruling.notices.extend(self.what_was_not_asked(&traces, &ruling));

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use memcourt_core::GroupId;
 use memcourt_formats::{DateOrder, Mapping, ReadOptions};
-use memcourt_memory::ImportOptions;
+use memcourt_service::ImportOptions;
 use serde_json::json;
 
 use crate::context::Context;
@@ -53,7 +53,7 @@ impl Import {
     pub fn run(self, context: &Context) -> Outcome {
         let why = self.why.as_deref().filter(|why| !why.trim().is_empty());
         if let Some(import) = self.undo {
-            let report = context.memory()?.undo_import(&context.actor, import, why, self.dry_run)?;
+            let report = context.service()?.undo_import(&context.actor, import, why, self.dry_run)?;
             context.out.show(&report, |page| render::import::undone(page, &report))?;
             return Ok(Exit::Done);
         }
@@ -61,7 +61,7 @@ impl Import {
             Dates::DayFirst => DateOrder::DayFirst,
             Dates::MonthFirst => DateOrder::MonthFirst,
         });
-        let memory = context.memory_with_model()?;
+        let service = context.service_with_model()?;
         let bar = context.out.progress("{msg:8} {bar:32} {pos}/{len}");
         let progress = |phase: &str, done: usize, all: usize| {
             if done == 1 {
@@ -77,7 +77,7 @@ impl Import {
             why,
             progress: &progress,
         };
-        let mut report = memory.import(&context.actor, &self.paths, options)?;
+        let mut report = service.import(&context.actor, &self.paths, options)?;
         drop(bar);
         if let Some(marker) = context.agent_marker {
             report.warnings.push(format!(
@@ -97,7 +97,7 @@ impl Import {
             value["error"] = error_value(&failure)["error"].take();
             return context.out.value(&value).map(|()| Exit::BadInput);
         }
-        let waiting = memory.unembedded()?.filter(|waiting| *waiting > 0);
+        let waiting = service.unembedded()?.filter(|waiting| *waiting > 0);
         context.out.show(&report, |page| {
             render::import::report(page, &report);
             if waiting.is_some() {

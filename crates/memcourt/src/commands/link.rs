@@ -32,7 +32,7 @@ impl Link {
     pub fn run(self, context: &Context) -> Outcome {
         conclude(
             context,
-            context.memory()?.link(
+            context.service()?.link(
                 &context.actor,
                 &self.id,
                 self.kind,

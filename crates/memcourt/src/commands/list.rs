@@ -1,6 +1,6 @@
 use clap::Args;
 use memcourt_core::{Kind, State};
-use memcourt_memory::Listing;
+use memcourt_service::Listing;
 
 use super::arguments::one_of;
 use super::search::Cards;
@@ -36,9 +36,9 @@ impl List {
         if self.all || !self.state.is_empty() {
             listing.states = if self.all { State::ALL.to_vec() } else { self.state };
         }
-        let memory = context.memory()?;
-        let listed = Cards { cards: memory.list(&listing)? };
-        memory.note_shown(&listed.cards);
+        let service = context.service()?;
+        let listed = Cards { cards: service.list(&listing)? };
+        service.note_shown(&listed.cards);
         context.out.show(&listed, |page| match listed.cards.as_slice() {
             [] => page.text(
                 0,

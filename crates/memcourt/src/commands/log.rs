@@ -26,7 +26,7 @@ pub struct Events {
 impl Log {
     pub fn run(self, context: &Context) -> Outcome {
         let limit = self.limit.unwrap_or(if context.out.json { u64::MAX } else { SHOWN });
-        let log = Events { events: context.memory()?.log(None, limit)? };
+        let log = Events { events: context.service()?.log(None, limit)? };
         context.out.show(&log, |page| {
             if let Some(earlier) =
                 log.events.first().map(|first| first.seq - 1).filter(|earlier| *earlier > 0)

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use memcourt_memory::{Error, Home};
+use memcourt_service::{Error, Home};
 use serde_json::json;
 
 use crate::context::Context;
@@ -54,14 +54,14 @@ fn get(context: &Context, folder: Option<PathBuf>) -> Outcome<()> {
 }
 
 fn index(context: &Context) -> Outcome<()> {
-    let memory = context.memory_with_model()?;
+    let service = context.service_with_model()?;
     let bar = context.out.progress("embedding {bar:32} {pos}/{len}, {eta} left");
     let mut embedded = 0;
-    for memory in [&memory].into_iter().chain(memory.private()) {
+    for service in [&service].into_iter().chain(service.private()) {
         // A card may be added or changed while the others are embedded.
-        while let Some(waiting @ 1..) = memory.unembedded()? {
+        while let Some(waiting @ 1..) = service.unembedded()? {
             bar.set_length((embedded + waiting) as u64);
-            let done = memory.embed(|done| {
+            let done = service.embed(|done| {
                 bar.set_position((embedded + done) as u64);
                 true
             })?;
@@ -72,7 +72,7 @@ fn index(context: &Context) -> Outcome<()> {
         }
     }
     drop(bar);
-    let model = memory.embedder().map(|embedder| embedder.name());
+    let model = service.embedder().map(|embedder| embedder.name());
     context.out.show(&json!({ "embedded": embedded, "model": model }), |page| match model {
         Some(_) => page.line(
             0,

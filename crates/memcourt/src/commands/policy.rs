@@ -4,7 +4,7 @@ use clap::Subcommand;
 use memcourt_core::Verdict;
 use memcourt_core::limits::POLICY_BYTES;
 use memcourt_core::policy::{BUNDLED, Definition, Policy, Trial};
-use memcourt_memory::{Error, PolicyRuling, Result};
+use memcourt_service::{Error, PolicyRuling, Result};
 use serde_json::{Value, json};
 
 use super::{arguments, batch};
@@ -80,9 +80,9 @@ fn described(policy: &Policy) -> Value {
 }
 
 fn show(context: &Context) -> Outcome {
-    let memory = context.memory()?;
-    let policy = memory.policy()?;
-    memory.note_shown_version(memcourt_memory::Shown::Policy, policy.version());
+    let service = context.service()?;
+    let policy = service.policy()?;
+    service.note_shown_version(memcourt_service::Shown::Policy, policy.version());
     context.out.show(&described(&policy), |page| {
         page.text(0, Tone::Faint, format_args!("# Policy {}", policy.version()));
         match policy.to_toml().trim() {
@@ -96,7 +96,7 @@ fn show(context: &Context) -> Outcome {
 }
 
 fn apply(context: &Context, policy: &Policy, why: Option<&str>) -> Outcome {
-    let event = context.memory()?.apply_policy(&context.actor, policy, why, None)?;
+    let event = context.service()?.apply_policy(&context.actor, policy, why, None)?;
     if let Some(refusal) = event.as_ref().filter(|event| event.verdict() == Some(Verdict::Reject)) {
         context.out.show(refusal, |page| {
             page.text(0, Tone::Bad, "Refused");
@@ -131,7 +131,7 @@ fn apply(context: &Context, policy: &Policy, why: Option<&str>) -> Outcome {
 
 fn try_lines(context: &Context) -> Outcome {
     // Lines that bring their own rules need no memory.
-    let in_force = std::cell::LazyCell::new(|| context.memory()?.policy());
+    let in_force = std::cell::LazyCell::new(|| context.service()?.policy());
     batch::each_line(context, |line| {
         let trial: Trial = serde_json::from_str(line).map_err(|error| {
             Error::invalid(format!("the line is not {{\"before\", \"requested\"}} as JSON: {error}"))
@@ -141,7 +141,7 @@ fn try_lines(context: &Context) -> Outcome {
 }
 
 fn history(context: &Context) -> Outcome {
-    let versions = context.memory()?.policy_history()?;
+    let versions = context.service()?.policy_history()?;
     context.out.show(&json!({ "policies": versions }), |page| {
         if versions.is_empty() {
             page.text(0, Tone::Plain, "No policy has been applied. The built-in protections always apply.");
@@ -165,7 +165,7 @@ fn history(context: &Context) -> Outcome {
 }
 
 fn diff(context: &Context, candidate: &Policy) -> Outcome {
-    let diff = context.memory()?.policy_diff(candidate)?;
+    let diff = context.service()?.policy_diff(candidate)?;
     context.out.show(&diff, |page: &mut Page| {
         page.text(
             0,

@@ -11,7 +11,7 @@ pub struct Rebuild {}
 
 impl Rebuild {
     pub fn run(self, context: &Context) -> Outcome {
-        let rebuilt = context.memory()?.rebuild()?;
+        let rebuilt = context.service()?.rebuild()?;
         context.out.show(&rebuilt, |page| {
             page.line(
                 0,

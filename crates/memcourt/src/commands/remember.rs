@@ -1,7 +1,7 @@
 use clap::Args;
 use jiff::civil::Date;
 use memcourt_core::{Authority, Kind, State};
-use memcourt_memory::NewCard;
+use memcourt_service::NewCard;
 
 use super::arguments::{self, date, one_of};
 use super::ruling::conclude;
@@ -97,6 +97,6 @@ impl Remember {
             (self.date, self.valid_from, self.valid_until, self.scope);
         new.fields = arguments::fields(&self.field)?;
         new.evidence = arguments::citations(context, &self.evidence)?;
-        conclude(context, context.memory()?.remember(&context.actor, new)?)
+        conclude(context, context.service()?.remember(&context.actor, new)?)
     }
 }

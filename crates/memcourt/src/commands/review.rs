@@ -1,7 +1,7 @@
 use clap::Args;
 use console::{Key, Term};
 use memcourt_core::{Action, CardView, Link, LinkType, State, Verdict};
-use memcourt_memory::{Error, Memory, Proposed, Result, Reversal, Ruling};
+use memcourt_service::{Error, Proposed, Result, Reversal, Ruling, Service};
 use serde::Serialize;
 
 use crate::context::Context;
@@ -39,7 +39,7 @@ struct Choice {
 #[derive(Serialize)]
 struct Listed<'a> {
     #[serde(flatten)]
-    queue: &'a memcourt_memory::Review,
+    queue: &'a memcourt_service::Review,
     reversals: &'a [Reversal],
 }
 
@@ -51,12 +51,12 @@ enum Reply<'a> {
 
 impl Review {
     pub fn run(self, context: &Context) -> Outcome {
-        let memory = context.memory()?;
-        let review = memory.review(self.all)?;
+        let service = context.service()?;
+        let review = service.review(self.all)?;
         let count = review.waiting();
         if self.list || count == 0 || !context.can_prompt() {
-            let reversals = memory.world()?.reversals()?;
-            memory.note_shown(review.cards());
+            let reversals = service.view()?.reversals()?;
+            service.note_shown(review.cards());
             context.out.show(&Listed { queue: &review, reversals: &reversals }, |page| {
                 render::review::queue(page, &review);
                 render::review::reversals(page, &reversals, self.all);
@@ -69,14 +69,14 @@ impl Review {
             .chain(review.unconfirmed.into_iter().map(Box::new).map(Item::Unconfirmed));
         let mut settled = 0;
         for (at, item) in items.enumerate() {
-            let Some(item) = item.refreshed(&memory)? else { continue };
-            match settle(context, &memory, &item, &format!("{} of {count}", at + 1))? {
+            let Some(item) = item.refreshed(&service)? else { continue };
+            match settle(context, &service, &item, &format!("{} of {count}", at + 1))? {
                 Some(was_settled) => settled += usize::from(was_settled),
                 None => break,
             }
         }
-        let left = memory.review(self.all)?;
-        let (waiting, reversals) = (left.waiting(), memory.world()?.reversals()?);
+        let left = service.review(self.all)?;
+        let (waiting, reversals) = (left.waiting(), service.view()?.reversals()?);
         context.out.raw(b"\n")?;
         context.out.page(|page| {
             page.text(0, Tone::Strong, format_args!("{} settled, {waiting} left.", counted(settled, "item")));
@@ -88,9 +88,9 @@ impl Review {
 }
 
 /// Shows one item and acts on one key. Says whether it was settled, or `None` to quit.
-fn settle(context: &Context, memory: &Memory, item: &Item, place: &str) -> Outcome<Option<bool>> {
+fn settle(context: &Context, service: &Service, item: &Item, place: &str) -> Outcome<Option<bool>> {
     let choices = item.choices();
-    memory.note_shown(item.cards());
+    service.note_shown(item.cards());
     context.out.raw(b"\n")?;
     context.out.page(|page| {
         page.text(0, Tone::Faint, format_args!("── {place} ──"));
@@ -104,11 +104,11 @@ fn settle(context: &Context, memory: &Memory, item: &Item, place: &str) -> Outco
             Reply::Skip => return Ok(Some(false)),
             Reply::Quit => return Ok(None),
         };
-        let affirmation = || memory.affirmation(item.cards()[0].id.as_str(), None);
+        let affirmation = || service.affirmation(item.cards()[0].id.as_str(), None);
         let ruling = choice.action.clone().map_or_else(affirmation, Ok).and_then(|action| {
-            let mut proposal = memory.propose(action, reason.as_deref().or(Some("Settled in review.")))?;
+            let mut proposal = service.propose(action, reason.as_deref().or(Some("Settled in review.")))?;
             proposal.saw = item.cards().iter().map(|card| (card.id, card.event)).collect();
-            memory.submit(&context.actor, proposal)
+            service.submit(&context.actor, proposal)
         });
         context.out.page(|page| match &ruling {
             Ok(ruling) => report(page, choice, ruling),
@@ -118,8 +118,8 @@ fn settle(context: &Context, memory: &Memory, item: &Item, place: &str) -> Outco
             Ok(ruling) if ruling.is_accepted() => return Ok(Some(true)),
             Ok(ruling) if !ruling.record.outdated.is_empty() => {
                 return item
-                    .refreshed(memory)?
-                    .map_or(Ok(Some(false)), |item| settle(context, memory, &item, place));
+                    .refreshed(service)?
+                    .map_or(Ok(Some(false)), |item| settle(context, service, &item, place));
             }
             _ => {}
         }
@@ -187,18 +187,18 @@ fn report(page: &mut Page, choice: &Choice, ruling: &Ruling) {
 
 impl Item {
     /// The item as it now stands, or `None` if settling an earlier one has settled it too.
-    fn refreshed(&self, memory: &Memory) -> Result<Option<Self>> {
-        let world = memory.world()?;
-        let mut current = world.briefs(&self.cards().iter().map(|card| card.id).collect::<Vec<_>>())?;
+    fn refreshed(&self, service: &Service) -> Result<Option<Self>> {
+        let view = service.view()?;
+        let mut current = view.briefs(&self.cards().iter().map(|card| card.id).collect::<Vec<_>>())?;
         current.retain(|card| card.state == State::Current);
         Ok(match self {
             Self::Conflict(_) => (current.len() > 1).then_some(Self::Conflict(current)),
-            Self::Proposal(old) => Some(world.proposed(old.card.id)?)
+            Self::Proposal(old) => Some(view.proposed(old.card.id)?)
                 .filter(|new| new.card.state.is_pending())
                 .map(Box::new)
                 .map(Self::Proposal),
             Self::Stale(_) => current.pop().filter(|card| card.stale).map(|card| Self::Stale(card.into())),
-            Self::Unconfirmed(old) => Some(world.proposed(old.card.id)?)
+            Self::Unconfirmed(old) => Some(view.proposed(old.card.id)?)
                 .filter(|new| new.card.state == State::Current && new.card.unconfirmed)
                 .map(Box::new)
                 .map(Self::Unconfirmed),

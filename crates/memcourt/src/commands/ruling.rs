@@ -1,6 +1,6 @@
 //! How every write ends: the ruling is printed, and its verdict sets the exit status.
 
-use memcourt_memory::{Error, Ruling};
+use memcourt_service::{Error, Ruling};
 use serde_json::json;
 
 use crate::context::Context;

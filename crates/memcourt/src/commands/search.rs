@@ -32,13 +32,13 @@ pub struct Cards {
 
 impl Search {
     pub fn run(self, context: &Context) -> Outcome {
-        let memory = context.memory_with_model()?;
-        let search = |query: &str| memory.search(query, self.limit).map(|cards| Cards { cards });
+        let service = context.service_with_model()?;
+        let search = |query: &str| service.search(query, self.limit).map(|cards| Cards { cards });
         if self.batch {
             return batch::each_line(context, search);
         }
         let found = search(&arguments::question(self.query.clone(), &self.more)?)?;
-        memory.note_shown(&found.cards);
+        service.note_shown(&found.cards);
         context.out.show(&found, |page| match found.cards.as_slice() {
             [] => page.text(0, Tone::Plain, "No card matches."),
             cards => cards.iter().for_each(|card| render::card::row(page, 0, card)),

@@ -14,9 +14,9 @@ pub struct Show {
 
 impl Show {
     pub fn run(self, context: &Context) -> Outcome {
-        let memory = context.memory()?;
-        let card = memory.show(&self.id)?;
-        memory.note_shown([&card]);
+        let service = context.service()?;
+        let card = service.show(&self.id)?;
+        service.note_shown([&card]);
         context.out.show(&card, |page| render::card::whole(page, &card)).map(|()| Exit::Done)
     }
 }

@@ -12,12 +12,12 @@ pub struct Status {}
 
 impl Status {
     pub fn run(self, context: &Context) -> Outcome {
-        let (workspace, memory) = (context.workspace()?, context.memory_with_model()?);
-        let (tally, waiting) = (memory.tally()?, memory.unembedded()?);
-        let model = memory.embedder().map(|embedder| embedder.name());
+        let (workspace, service) = (context.workspace()?, context.service_with_model()?);
+        let (tally, waiting) = (service.tally()?, service.unembedded()?);
+        let model = service.embedder().map(|embedder| embedder.name());
         let debt = memcourt_agent::open_debt(&workspace)
             .map(|debts| debts.iter().map(|debt| debt.calls).sum::<usize>());
-        let (mut value, replica) = (json!(tally), memory.replica()?);
+        let (mut value, replica) = (json!(tally), service.replica()?);
         value["replica"] = json!(replica);
         value["debt"] = json!(debt.as_ref().ok());
         value["workspace"] = json!({ "id": workspace.id(), "root": workspace.root().to_string_lossy() });

@@ -21,7 +21,7 @@ pub struct Reasoned {
 
 impl Reasoned {
     pub fn run(self, context: &Context, action: fn(CardId) -> Action) -> Outcome {
-        conclude(context, context.memory()?.act(&context.actor, &self.id, action, &self.why)?)
+        conclude(context, context.service()?.act(&context.actor, &self.id, action, &self.why)?)
     }
 }
 
@@ -53,7 +53,7 @@ impl Adopt {
                 .run(context, |card| Action::Adopt { card });
         };
         let (adopted, refused) =
-            context.memory()?.adopt_import(&context.actor, import, self.with_proposed, &self.why)?;
+            context.service()?.adopt_import(&context.actor, import, self.with_proposed, &self.why)?;
         context.out.show(&json!({ "adopted": adopted, "refused": refused }), |page| {
             page.line(
                 0,

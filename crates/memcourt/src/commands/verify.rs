@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::Args;
 use memcourt_core::PublicKey;
 use memcourt_hearing::{is_audit, read_audit};
-use memcourt_memory::verify_ledger_file;
+use memcourt_service::verify_ledger_file;
 
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
@@ -33,7 +33,7 @@ impl Verify {
         }
         let verified = match &self.file {
             Some(file) => verify_ledger_file(file)?,
-            None => context.memory()?.verify()?,
+            None => context.service()?.verify()?,
         };
         self.signer.map(|key| verified.require_signer(key)).transpose()?;
         context.out.show(&verified, |page| {

@@ -15,10 +15,10 @@ pub struct Why {
 
 impl Why {
     pub fn run(self, context: &Context) -> Outcome {
-        let memory = context.memory()?;
-        let (id, events) = memory.why(&self.id)?;
+        let service = context.service()?;
+        let (id, events) = service.why(&self.id)?;
         let versions = events.iter().flat_map(|event| &event.changes).map(|change| &change.after);
-        memory.note_shown(versions.rev().find(|card| card.id == id));
+        service.note_shown(versions.rev().find(|card| card.id == id));
         let history = Events { events };
         context.out.show(&history, |page| {
             history.events.iter().for_each(|event| render::event::event(page, event))

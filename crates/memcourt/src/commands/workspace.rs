@@ -1,7 +1,7 @@
 //! `init`, `attach` and `workspaces`.
 
 use clap::Args;
-use memcourt_memory::{Home, Workspace};
+use memcourt_service::{Home, Workspace};
 use serde_json::json;
 
 use crate::context::Context;
@@ -67,11 +67,11 @@ impl Workspaces {
             if known.is_empty() {
                 page.text(0, Tone::Plain, "There are no memories yet. Run `memcourt init` in a project.");
             }
-            for memory in &known {
-                let used = memory.paths.iter().map(|path| path.display().to_string());
+            for service in &known {
+                let used = service.paths.iter().map(|path| path.display().to_string());
                 let folders: Vec<String> = used
                     .chain(
-                        memory
+                        service
                             .former_paths
                             .iter()
                             .map(|path| format!("{} (moved or removed)", path.display())),
@@ -79,7 +79,7 @@ impl Workspaces {
                     .collect();
                 let folders =
                     if folders.is_empty() { "(no folder uses it)".into() } else { folders.join("\n") };
-                page.hanging(0, Tone::Code.of(format_args!("{}  ", memory.id)), [Tone::Plain.of(folders)]);
+                page.hanging(0, Tone::Code.of(format_args!("{}  ", service.id)), [Tone::Plain.of(folders)]);
             }
         })?;
         Ok(Exit::Done)

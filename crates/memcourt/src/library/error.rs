@@ -7,7 +7,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 ///
 /// The guard's refusal of a write is not an error, but a [`Ruling`](crate::Ruling).
 #[derive(Debug, Clone)]
-pub struct Error(pub(crate) memcourt_memory::Error);
+pub struct Error(pub(crate) memcourt_service::Error);
 
 /// What sort of thing went wrong.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -40,7 +40,7 @@ pub enum ErrorKind {
 impl Error {
     /// What sort of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
-        use memcourt_memory::ErrorKind as Inner;
+        use memcourt_service::ErrorKind as Inner;
         match self.0.kind() {
             Inner::Invalid => ErrorKind::Invalid,
             Inner::NotFound => ErrorKind::NotFound,

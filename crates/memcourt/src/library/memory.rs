@@ -2,7 +2,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use memcourt_core::{Action, Actor, CardId, Door};
-use memcourt_memory::{Embedder, ImportOptions, Question, Workspace, shell};
+use memcourt_service::{Embedder, ImportOptions, Question, Workspace, agent_shell};
 
 use crate::{Authority, Card, Error, Home, ImportReport, NewCard, Packet, Result, Ruling, Verification};
 
@@ -15,7 +15,7 @@ use crate::{Authority, Card, Error, Home, ImportReport, NewCard, Packet, Result,
 /// it returns. A `Memory` may move between threads; give each thread its own. Any number of them, in any
 /// number of processes, may use one workspace.
 pub struct Memory {
-    inner: memcourt_memory::Memory,
+    inner: memcourt_service::Service,
     actor: Actor,
 }
 
@@ -29,14 +29,14 @@ impl Memory {
 
     /// Opens that memory, first creating it if there is none, as `memcourt init` does.
     pub fn open_or_create(home: &Home, folder: impl AsRef<Path>) -> Result<Self> {
-        let founder = shell::actor(Door::Library);
+        let founder = agent_shell::actor(Door::Library);
         Self::of(&Workspace::init(&home.0, folder.as_ref(), &founder, false).map_err(Error)?.0)
     }
 
     fn of(workspace: &Workspace) -> Result<Self> {
-        let inner = memcourt_memory::Memory::open(workspace).map_err(Error)?;
+        let inner = memcourt_service::Service::open(workspace).map_err(Error)?;
         let inner = inner.with_embedder(Embedder::installed(workspace.home()));
-        Ok(Self { inner, actor: shell::actor(Door::Library) })
+        Ok(Self { inner, actor: agent_shell::actor(Door::Library) })
     }
 
     /// Writes at no more than `authority` from now on. Use [`Authority::Agent`] for whatever a model wrote.

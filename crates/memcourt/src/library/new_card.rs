@@ -3,12 +3,12 @@ use crate::{FieldValue, Kind, State};
 /// Something to [remember](crate::Memory::remember). Unless told otherwise, it is a current decision.
 #[derive(Debug, Clone)]
 #[must_use = "nothing is stored until it is given to `Memory::remember`"]
-pub struct NewCard(pub(crate) memcourt_memory::NewCard);
+pub struct NewCard(pub(crate) memcourt_service::NewCard);
 
 impl NewCard {
     /// A card that says `text`.
     pub fn new(text: impl Into<String>) -> Self {
-        Self(memcourt_memory::NewCard::new(text))
+        Self(memcourt_service::NewCard::new(text))
     }
 
     /// The question that it answers, which has one answer at a time.

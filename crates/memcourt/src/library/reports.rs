@@ -29,9 +29,9 @@ impl Ruling {
     }
 
     /// A request that fails validation never reaches the guard, and is an error.
-    pub(crate) fn of(ruling: memcourt_memory::Ruling) -> Result<Self> {
+    pub(crate) fn of(ruling: memcourt_service::Ruling) -> Result<Self> {
         let record = ruling.record;
-        let invalid = || Error(memcourt_memory::Error::invalid(record.validation.error.unwrap_or_default()));
+        let invalid = || Error(memcourt_service::Error::invalid(record.validation.error.unwrap_or_default()));
         let guard = record.guard.ok_or_else(invalid)?;
         Ok(Self {
             event: record.event.to_string(),
@@ -107,7 +107,7 @@ pub struct Skipped {
 }
 
 impl ImportReport {
-    pub(crate) fn of(report: memcourt_memory::ImportReport) -> Self {
+    pub(crate) fn of(report: memcourt_service::ImportReport) -> Self {
         let skipped = report.skipped.into_iter().map(|file| Skipped { path: file.path, reason: file.reason });
         Self {
             added: report.added,
@@ -133,7 +133,7 @@ pub struct Verification {
 }
 
 impl Verification {
-    pub(crate) fn of(verified: memcourt_memory::Verification) -> Self {
+    pub(crate) fn of(verified: memcourt_service::Verification) -> Self {
         let signers = verified.signers.iter().map(ToString::to_string).collect();
         Self { events: verified.events, head: verified.head.to_string(), signers }
     }

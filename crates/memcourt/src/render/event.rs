@@ -2,7 +2,7 @@
 
 use memcourt_core::history::{ChangeView, Difference, EventView, Values};
 use memcourt_core::{State, Verdict};
-use memcourt_memory::Ruling;
+use memcourt_service::Ruling;
 use serde_json::Value;
 
 use super::{card, clipped, short_hash};

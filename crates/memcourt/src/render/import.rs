@@ -1,6 +1,6 @@
 //! What an import or an export did, and what it left.
 
-use memcourt_memory::{ExportReport, ImportReport, UndoReport, Verification};
+use memcourt_service::{ExportReport, ImportReport, UndoReport, Verification};
 
 use super::counted;
 use crate::page::{Page, Tone};

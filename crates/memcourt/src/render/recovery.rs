@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use memcourt_core::CardId;
-use memcourt_memory::{Backup, Restoration, Restored};
+use memcourt_service::{Backup, Restoration, Restored};
 
 use super::{counted, import};
 use crate::page::{Page, Tone};

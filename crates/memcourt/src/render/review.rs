@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use memcourt_core::{CardView, LinkType, State};
-use memcourt_memory::{Proposed, Reversal, Review};
+use memcourt_service::{Proposed, Reversal, Review};
 
 use super::{card, clipped, counted, packet};
 use crate::page::{Page, Tone};

@@ -1,7 +1,7 @@
 //! Where a card's words are, before they are erased.
 
 use memcourt_core::history::EventView;
-use memcourt_memory::Traces;
+use memcourt_service::Traces;
 
 use super::{card, clipped, event};
 use crate::page::{Page, Tone};

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use memcourt_core::{Action, Actor, Door};
-use memcourt_memory::{ErrorKind, Home, Memory, Workspace};
+use memcourt_service::{ErrorKind, Home, Service, Workspace};
 
 use crate::site::holds;
 use crate::support::{Project, Run};
@@ -12,7 +12,7 @@ fn a_repeated_forget_fails_for_as_long_as_the_words_remain_and_the_next_writer_r
     let project = Project::new();
     let card = project.remember(&["Paper is bought from Quillfeathers."]).parse().unwrap();
     let workspace = Workspace::require(&Home::at(&project.data()), &project.folder).unwrap();
-    let open = || Memory::open_with_patience(&workspace, Duration::from_millis(50)).unwrap();
+    let open = || Service::open_with_patience(&workspace, Duration::from_millis(50)).unwrap();
     let (reader, writer, person) = (open(), open(), Actor::person(Door::Library));
     let reading = reader.world().unwrap();
     let proposal = writer.propose(Action::forget(card), Some("They asked")).unwrap();

@@ -4,7 +4,7 @@ use std::fs;
 
 use jiff::{SignedDuration, Timestamp};
 use memcourt_core::{Actor, Door};
-use memcourt_memory::{Home, Memory, NewCard, Workspace};
+use memcourt_service::{Home, NewCard, Service, Workspace};
 
 use crate::support::Project;
 use crate::{assert_says, symptoms};
@@ -31,10 +31,11 @@ fn a_lost_or_garbled_key_stops_writes_alone_and_a_new_one_is_announced() {
 fn after_the_clock_is_set_back_a_write_says_so_and_still_comes_later() {
     let project = Project::new();
     let workspace = Workspace::require(&Home::at(&project.data()), &project.folder).unwrap();
-    let memory = Memory::open(&workspace)
+    let service = Service::open(&workspace)
         .unwrap()
         .with_clock(|| Timestamp::now() + SignedDuration::from_hours(24 * 400));
-    let ruling = memory.remember(&Actor::person(Door::Library), NewCard::new("The fee is 10 euros")).unwrap();
+    let ruling =
+        service.remember(&Actor::person(Door::Library), NewCard::new("The fee is 10 euros")).unwrap();
     let old = ruling.card.unwrap().id;
     assert_eq!(symptoms(&project), ["clock"]);
     let write = project.run(&["remember", "The fee is 12 euros", "--supersedes", old.as_str()]).exits(0);

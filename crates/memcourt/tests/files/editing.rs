@@ -74,9 +74,9 @@ fn no_note_confirms_an_agents_card() {
     edit(&project, &note, "noon", "one");
     let teammate = Project::new();
     teammate.write(&note, read(&project, &note));
-    for memory in [&project, &teammate] {
-        import(memory);
-        assert_eq!(cards(memory, &["text", "authority"]), ["Lunch is at one | agent"]);
+    for service in [&project, &teammate] {
+        import(service);
+        assert_eq!(cards(service, &["text", "authority"]), ["Lunch is at one | agent"]);
     }
 }
 

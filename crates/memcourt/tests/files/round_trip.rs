@@ -6,7 +6,7 @@ use memcourt_core::{
     Action, Actor, Body, Card, CardId, Cards, Door, Draft, FieldValue, Kind, Link, LinkType, Nonce, Patch,
     Proposal, State,
 };
-use memcourt_memory::{ImportOptions, Listing, Memory};
+use memcourt_service::{ImportOptions, Listing, Service};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
@@ -103,17 +103,17 @@ fn action((what, _, draft, (first, second), kind): Step, ids: &[CardId]) -> Acti
     }
 }
 
-fn all(memory: &Memory) -> Vec<Card> {
+fn all(service: &Service) -> Vec<Card> {
     let mut listing = Listing::default();
     listing.states = State::ALL.to_vec();
-    let views = memory.list(&listing).unwrap();
-    let world = memory.world().unwrap();
-    views.iter().map(|view| world.require(view.id).unwrap()).collect()
+    let views = service.list(&listing).unwrap();
+    let view = service.view().unwrap();
+    views.iter().map(|view| view.require(view.id).unwrap()).collect()
 }
 
 /// The cards that have notes, with all that a note holds.
-fn portable(memory: &Memory) -> BTreeMap<CardId, Draft> {
-    let mut cards = all(memory);
+fn portable(service: &Service) -> BTreeMap<CardId, Draft> {
+    let mut cards = all(service);
     cards.retain(|card| card.state != State::Forgotten && card.body.motion.is_none());
     let draft = |card: &Card| {
         let mut draft = Draft::of(card);
@@ -142,40 +142,40 @@ proptest! {
         ),
     ) {
         let (folder, person) = (tempfile::tempdir().unwrap(), Actor::person(Door::Cli));
-        let fresh = || Memory::transient(Some(folder.path())).unwrap();
-        let (memory, mut ids) = (fresh(), Vec::new());
+        let fresh = || Service::transient(Some(folder.path())).unwrap();
+        let (service, mut ids) = (fresh(), Vec::new());
         for (number, step) in (0..).zip(steps) {
             let actor = if step.1 { Actor::agent(Door::Mcp) } else { person.clone() };
             let proposal = Proposal::new(Nonce([1; 16]).derive(number), action(step, &ids), Some("A reason".into()));
-            ids.extend(memory.submit(&actor, proposal).unwrap().card.map(|card| card.id));
+            ids.extend(service.submit(&actor, proposal).unwrap().card.map(|card| card.id));
         }
-        let before = all(&memory);
-        let import = |into: &Memory, name: &str| {
+        let before = all(&service);
+        let import = |into: &Service, name: &str| {
             into.import(&person, &[folder.path().join(name)], ImportOptions::default()).unwrap()
         };
 
-        memory.export_ledger(&mut std::fs::File::create(folder.path().join("ledger.jsonl")).unwrap()).unwrap();
+        service.export_ledger(&mut std::fs::File::create(folder.path().join("ledger.jsonl")).unwrap()).unwrap();
         let restored = fresh();
         import(&restored, "ledger.jsonl");
         prop_assert_eq!(&all(&restored), &before);
 
         let notes = folder.path().join("notes");
-        memory.export_markdown(&notes, false).unwrap();
-        for (name, text) in memory.markdown_files().unwrap() {
+        service.export_markdown(&notes, false).unwrap();
+        for (name, text) in service.markdown_files().unwrap() {
             prop_assert_eq!(std::fs::read_to_string(notes.join(name)).unwrap(), text);
         }
-        let report = import(&memory, "notes");
+        let report = import(&service, "notes");
         prop_assert_eq!((report.import, &report.skipped, &report.warnings), (None, &vec![], &vec![]));
         let teammate = fresh();
         let report = import(&teammate, "notes");
-        let (ours, theirs) = (portable(&memory), portable(&teammate));
+        let (ours, theirs) = (portable(&service), portable(&teammate));
         for (id, draft) in &ours {
             prop_assert_eq!(Some(draft), theirs.get(id), "{:?}", report);
         }
         prop_assert_eq!(ours.len(), theirs.len());
         prop_assert_eq!(import(&teammate, "notes").import, None);
-        for memory in [&memory, &teammate] {
-            let again = memory.export_markdown(&notes, false).unwrap();
+        for service in [&service, &teammate] {
+            let again = service.export_markdown(&notes, false).unwrap();
             prop_assert_eq!((again.written, again.removed, again.kept), (0, 0, vec![]));
         }
     }

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use memcourt_core::{Action, Actor, Door};
-use memcourt_memory::{ErrorKind, Home, Memory, Workspace};
+use memcourt_service::{ErrorKind, Home, Service, Workspace};
 use serde_json::json;
 
 use crate::support::{Project, Run};
@@ -103,7 +103,7 @@ fn forgetting_does_not_succeed_while_a_reader_keeps_the_old_pages_alive() {
     let project = Project::new();
     let id = project.remember(&["Paper is bought from Quillfeathers."]);
     let workspace = Workspace::require(&Home::at(&project.data()), &project.folder).unwrap();
-    let open = || Memory::open_with_patience(&workspace, Duration::from_millis(50)).unwrap();
+    let open = || Service::open_with_patience(&workspace, Duration::from_millis(50)).unwrap();
     let (reader, writer) = (open(), open());
     let reading = reader.world().unwrap();
     let outcome = writer.act(&Actor::person(Door::Library), &id, Action::forget, "They asked");

@@ -1,6 +1,6 @@
 use memcourt_core::ledger::{Signer, canonical};
 use memcourt_hearing::{Case, Hearing, verify_audit};
-use memcourt_memory::ErrorKind;
+use memcourt_service::ErrorKind;
 use serde_json::{Value, json};
 
 use crate::provider::{Provider, finalize, propose};

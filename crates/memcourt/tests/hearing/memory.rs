@@ -1,6 +1,6 @@
 use memcourt_core::{Actor, Door};
 use memcourt_hearing::{Case, Hearing};
-use memcourt_memory::{Memory, NewCard};
+use memcourt_service::{NewCard, Service};
 use serde_json::{Value, json};
 
 use crate::provider::{Answer, Provider, act, credential, finalize, inspect, propose};
@@ -148,18 +148,18 @@ fn the_memorys_policy_rules_and_a_replay_files_nothing() {
 
 #[test]
 fn a_turn_that_is_taken_twice_files_one_proposal() {
-    let memory = Memory::transient(None).unwrap();
+    let service = Service::transient(None).unwrap();
     let ruling =
-        memory.remember(&Actor::person(Door::Library), NewCard::new("The paperback costs $14")).unwrap();
+        service.remember(&Actor::person(Door::Library), NewCard::new("The paperback costs $14")).unwrap();
     let card = ruling.card.unwrap().id.to_string();
     let model = Provider::giving(vec![on("reject", &card); 2]).model();
-    let stored = Hearing::open(Case::of_card(&memory, &card).unwrap(), Some(&model)).unwrap();
-    let events = memory.tally().unwrap().events;
+    let stored = Hearing::open(Case::of_card(&service, &card).unwrap(), Some(&model)).unwrap();
+    let events = service.tally().unwrap().events;
     let proposals = [stored.clone(), stored].map(|mut hearing| {
-        hearing.step(Some(&model), Some(&memory)).unwrap();
+        hearing.step(Some(&model), Some(&service)).unwrap();
         hearing.proposal().unwrap()
     });
-    assert_eq!((proposals[0], memory.tally().unwrap().events), (proposals[1], events + 1));
+    assert_eq!((proposals[0], service.tally().unwrap().events), (proposals[1], events + 1));
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use memcourt_agent::{HOOK_EVENTS, deliveries};
-use memcourt_memory::{Home, Workspace};
+use memcourt_service::{Home, Workspace};
 use rusqlite::Connection;
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 use memcourt_agent::{Caller, Notes, Receipt, hand_off};
 use memcourt_core::{Actor, Door};
-use memcourt_memory::{Home, Memory, Workspace};
+use memcourt_service::{Home, Service, Workspace};
 use serde_json::json;
 
 use crate::host::{Session, assert_has, debt};
@@ -8,11 +8,11 @@ use crate::support::{Project, Run};
 
 /// As the MCP server does it.
 fn hand_off_by_call(project: &Project, call: &str, session: Option<&str>) -> Receipt {
-    let memory =
-        Memory::open(&Workspace::require(&Home::at(&project.data()), &project.folder).unwrap()).unwrap();
+    let service =
+        Service::open(&Workspace::require(&Home::at(&project.data()), &project.folder).unwrap()).unwrap();
     let caller = Caller { session: session.map(str::to_owned), call_id: Some(call.to_owned()) };
     hand_off(
-        &memory,
+        &service,
         &Actor::agent(Door::Mcp),
         Notes { text: "Built it".into(), ..Notes::default() },
         &caller,

@@ -1,6 +1,6 @@
 use memcourt_core::policy::Policy;
 use memcourt_core::{Action, Actor, Door, Draft};
-use memcourt_memory::Memory;
+use memcourt_service::Service;
 use serde_json::json;
 
 use crate::support::Project;
@@ -138,13 +138,13 @@ fn branches_survive_a_rebuild_and_an_export() {
 
 #[test]
 fn a_write_with_no_hypothetical_form_is_refused_on_a_branch() {
-    let (person, memory) = (Actor::person(Door::Library), Memory::transient(None).unwrap());
-    memory.open_branch(&person, "what-if", None).unwrap();
-    let memory = memory.on_branch("what-if").unwrap();
-    let proposal = memory.propose(Action::Remember { draft: Draft::new("Print more") }, None).unwrap();
-    memory.refer(&Actor::agent(Door::Hearing), proposal).unwrap_err();
-    memory.apply_policy(&person, &Policy::default(), None, None).unwrap_err();
-    assert_eq!(memory.tally().unwrap().events, 2);
+    let (person, service) = (Actor::person(Door::Library), Service::transient(None).unwrap());
+    service.open_branch(&person, "what-if", None).unwrap();
+    let service = service.on_branch("what-if").unwrap();
+    let proposal = service.propose(Action::Remember { draft: Draft::new("Print more") }, None).unwrap();
+    service.refer(&Actor::agent(Door::Hearing), proposal).unwrap_err();
+    service.apply_policy(&person, &Policy::default(), None, None).unwrap_err();
+    assert_eq!(service.tally().unwrap().events, 2);
 }
 
 #[test]

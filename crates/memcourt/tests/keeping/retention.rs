@@ -1,7 +1,7 @@
 use jiff::{Timestamp, ToSpan};
 use memcourt_core::retention::RetentionRule;
 use memcourt_core::{Action, Actor, Door, Kind};
-use memcourt_memory::{Memory, NewCard};
+use memcourt_service::{NewCard, Service};
 use serde_json::json;
 
 use crate::support::Project;
@@ -93,17 +93,17 @@ fn an_unusable_rule_is_refused() {
 #[test]
 fn a_card_falls_due_on_the_day_and_is_spared_if_it_changes_after_the_preview() {
     let (person, start) = (Actor::person(Door::Library), Timestamp::now());
-    let after = |memory: Memory, days: i64| memory.with_clock(move || start + (24 * days).hours());
-    let memory = after(Memory::transient(None).unwrap(), 0);
-    let card = memory.remember(&person, NewCard::new("We use PostgreSQL")).unwrap().card.unwrap().id;
+    let after = |service: Service, days: i64| service.with_clock(move || start + (24 * days).hours());
+    let service = after(Service::transient(None).unwrap(), 0);
+    let card = service.remember(&person, NewCard::new("We use PostgreSQL")).unwrap().card.unwrap().id;
     let rule = RetentionRule { kind: Kind::Decision, retire_after: None, forget_after: Some(30) };
-    memory.set_retention(&person, rule, None).unwrap();
+    service.set_retention(&person, rule, None).unwrap();
 
-    let memory = after(memory, 29);
-    assert_eq!(memory.retention().unwrap().due, []);
-    let memory = after(memory, 30);
-    let preview = memory.retention().unwrap();
+    let service = after(service, 29);
+    assert_eq!(service.retention().unwrap().due, []);
+    let service = after(service, 30);
+    let preview = service.retention().unwrap();
     assert_eq!(preview.due[0].age, 30);
-    memory.act(&person, card.as_str(), |card| Action::Retire { card }, "Moved on").unwrap();
-    assert_eq!(memory.apply_retention(&person, &preview).unwrap().forgotten, 0);
+    service.act(&person, card.as_str(), |card| Action::Retire { card }, "Moved on").unwrap();
+    assert_eq!(service.apply_retention(&person, &preview).unwrap().forgotten, 0);
 }

@@ -58,7 +58,7 @@ async fn handoff(
     // As a call's ID, it also keeps a repeat from closing work that came after the first.
     let sender = memcourt_agent::Caller { session, call_id: Some(id.to_string()) };
     let handed =
-        caller.write(move |memory, actor| memcourt_agent::hand_off_once(memory, actor, notes, &sender, id));
+        caller.write(move |service, actor| memcourt_agent::hand_off_once(service, actor, notes, &sender, id));
     let receipt = handed.await?;
     if let Some(session) = receipt.ends().map(str::to_owned) {
         blocking(move || app.state.desk(&caller).release(None, &session)).await?;
@@ -77,7 +77,7 @@ struct Occasion {
 #[utoipa::path(post, path = "/capsule", tag = "agents", security(("token" = ["reader"])),
     responses((status = OK, description = "The capsule", body = schema::Capsule)))]
 async fn capsule(caller: Caller, Json(occasion): Json<Occasion>) -> Reply<Json<Capsule>> {
-    caller.read(move |memory| memcourt_agent::capsule(memory, occasion.prompt.as_deref())).await.map(Json)
+    caller.read(move |service| memcourt_agent::capsule(service, occasion.prompt.as_deref())).await.map(Json)
 }
 
 /// The agent sessions whose changes no handoff covers
@@ -85,7 +85,7 @@ async fn capsule(caller: Caller, Json(occasion): Json<Occasion>) -> Reply<Json<C
     responses((status = OK, description = "The sessions, latest first", body = schema::Debt)))]
 async fn debt(caller: Caller) -> Reply<Json<Value>> {
     let debts =
-        caller.read(|memory| memory.workspace().map_or(Ok(Vec::new()), memcourt_agent::open_debt)).await?;
+        caller.read(|service| service.workspace().map_or(Ok(Vec::new()), memcourt_agent::open_debt)).await?;
     Ok(Json(json!({ "debt": debts.iter().map(|debt| debt.calls).sum::<usize>(), "sessions": debts })))
 }
 
@@ -102,8 +102,8 @@ pub struct Waiver {
 impl Waiver {
     /// Gives the number of tool calls that were closed.
     pub async fn apply(self, caller: &Caller) -> Reply<usize> {
-        let close = caller.write(move |memory, actor| {
-            memory.workspace().map_or(Ok(0), |workspace| {
+        let close = caller.write(move |service, actor| {
+            service.workspace().map_or(Ok(0), |workspace| {
                 memcourt_agent::close_debt(workspace, actor, Some(&self.session), self.saw.as_deref())
             })
         });

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::{Path, Query, Request};
 use axum::middleware::Next;
-use memcourt_memory::{Branch, BranchReport, Memory};
+use memcourt_service::{Branch, BranchReport, Service};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use utoipa::{IntoParams, ToSchema};
@@ -52,7 +52,7 @@ struct Named {
 #[utoipa::path(get, path = "/branches", tag = "branches", security(("token" = ["reader"])), params(Paging),
     responses((status = OK, description = "A page of branches", body = schema::Branches)))]
 async fn list_branches(caller: Caller, Query(paging): Query<Paging>) -> Reply<Json<Value>> {
-    let (branches, next) = paging.cut(caller.read(Memory::branches).await?.into_iter().rev().collect())?;
+    let (branches, next) = paging.cut(caller.read(Service::branches).await?.into_iter().rev().collect())?;
     Ok(Json(json!({ "branches": branches, "next": next })))
 }
 
@@ -69,7 +69,7 @@ struct NewBranch {
     responses((status = OK, description = "The branch", body = schema::Branch)))]
 async fn open_branch(AtLeast(caller): AsAgent, Json(new): Json<NewBranch>) -> Reply<Json<Branch>> {
     caller
-        .write(move |memory, actor| memory.open_branch(actor, &new.name, new.why.as_deref()))
+        .write(move |service, actor| service.open_branch(actor, &new.name, new.why.as_deref()))
         .await
         .map(Json)
 }
@@ -78,7 +78,7 @@ async fn open_branch(AtLeast(caller): AsAgent, Json(new): Json<NewBranch>) -> Re
 #[utoipa::path(get, path = "/branches/{name}", tag = "branches", security(("token" = ["reader"])), params(Named),
     responses((status = OK, description = "The differences from the main line", body = schema::BranchReport)))]
 async fn diff_branch(caller: Caller, Path(Named { name }): Path<Named>) -> Reply<Json<BranchReport>> {
-    caller.scan(move |memory| memory.diff(&name)).await.map(Json)
+    caller.scan(move |service| service.diff(&name)).await.map(Json)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -99,7 +99,7 @@ async fn merge_branch(
     Json(closing): Json<BranchClosing>,
 ) -> Reply<Json<BranchReport>> {
     caller
-        .write(move |memory, actor| memory.merge(actor, &name, &closing.why, closing.saw.as_deref()))
+        .write(move |service, actor| service.merge(actor, &name, &closing.why, closing.saw.as_deref()))
         .await
         .map(Json)
 }
@@ -113,7 +113,7 @@ async fn drop_branch(
     Json(closing): Json<BranchClosing>,
 ) -> Reply<Json<Branch>> {
     caller
-        .write(move |memory, actor| memory.drop_branch(actor, &name, &closing.why, closing.saw.as_deref()))
+        .write(move |service, actor| service.drop_branch(actor, &name, &closing.why, closing.saw.as_deref()))
         .await
         .map(Json)
 }

@@ -33,7 +33,7 @@ struct Named {
 }
 
 #[derive(Serialize, ToSchema)]
-struct Sitting {
+struct WriteTransaction {
     id: String,
     /// The fields of an audit, unsigned: `mode`, `provenance`, `status`, `policy`, `events`, `state` and `case`.
     #[schema(value_type = Object)]
@@ -42,48 +42,48 @@ struct Sitting {
 
 /// Open a hearing; live ones are rate-limited
 #[utoipa::path(post, path = "/hearings", tag = "hearings", security(("token" = ["agent"])), params(Idempotency),
-    responses((status = OK, description = "The hearing, before its first turn", body = Sitting)))]
+    responses((status = OK, description = "The hearing, before its first turn", body = WriteTransaction)))]
 async fn open_hearing(
     AtLeast(caller): AsAgent,
     State(app): State<Arc<App>>,
     Idempotency { key }: Idempotency,
     Json(opening): Json<Opening>,
-) -> Reply<Json<Sitting>> {
-    opening.open(&app, &caller, key).await.map(|(id, hearing)| Json(Sitting { id, hearing }))
+) -> Reply<Json<WriteTransaction>> {
+    opening.open(&app, &caller, key).await.map(|(id, hearing)| Json(WriteTransaction { id, hearing }))
 }
 
 /// A hearing as it stands
 #[utoipa::path(get, path = "/hearings/{id}", tag = "hearings", security(("token" = ["reader"])), params(Named),
-    responses((status = OK, description = "The hearing", body = Sitting)))]
+    responses((status = OK, description = "The hearing", body = WriteTransaction)))]
 async fn show_hearing(
     caller: Caller,
     State(app): State<Arc<App>>,
     Path(Named { id }): Path<Named>,
-) -> Reply<Json<Sitting>> {
-    Ok(Json(Sitting { hearing: hearings::find(&app, &caller, &id).await?, id }))
+) -> Reply<Json<WriteTransaction>> {
+    Ok(Json(WriteTransaction { hearing: hearings::find(&app, &caller, &id).await?, id }))
 }
 
 /// Take one turn
 #[utoipa::path(post, path = "/hearings/{id}/step", tag = "hearings", security(("token" = ["agent"])), params(Named, Idempotency),
-    responses((status = OK, description = "The hearing after the turn. It may have failed: see its `status`", body = Sitting)))]
+    responses((status = OK, description = "The hearing after the turn. It may have failed: see its `status`", body = WriteTransaction)))]
 async fn step_hearing(
     AtLeast(caller): AsAgent,
     State(app): State<Arc<App>>,
     Path(Named { id }): Path<Named>,
     Idempotency { key }: Idempotency,
-) -> Reply<Json<Sitting>> {
-    Ok(Json(Sitting { hearing: hearings::step(&app, &caller, &id, key.as_deref()).await?, id }))
+) -> Reply<Json<WriteTransaction>> {
+    Ok(Json(WriteTransaction { hearing: hearings::step(&app, &caller, &id, key.as_deref()).await?, id }))
 }
 
 /// Take every turn that is left
 #[utoipa::path(post, path = "/hearings/{id}/run", tag = "hearings", security(("token" = ["agent"])), params(Named),
-    responses((status = OK, description = "The hearing as it ended: see its `status`", body = Sitting)))]
+    responses((status = OK, description = "The hearing as it ended: see its `status`", body = WriteTransaction)))]
 async fn run_hearing(
     AtLeast(caller): AsAgent,
     State(app): State<Arc<App>>,
     Path(Named { id }): Path<Named>,
-) -> Reply<Json<Sitting>> {
-    Ok(Json(Sitting { hearing: hearings::run(&app, &caller, &id).await?, id }))
+) -> Reply<Json<WriteTransaction>> {
+    Ok(Json(WriteTransaction { hearing: hearings::run(&app, &caller, &id).await?, id }))
 }
 
 /// The signed audit, which `memcourt verify` checks

@@ -5,7 +5,7 @@ use axum::extract::{DefaultBodyLimit, Multipart, Path, Query};
 use memcourt_core::GroupId;
 use memcourt_core::limits::UPLOAD_BYTES;
 use memcourt_core::policy::{Policy, Trial};
-use memcourt_memory::{Error, ImportReport, Memory, PolicyDiff, Result, UndoReport, Verification};
+use memcourt_service::{Error, ImportReport, PolicyDiff, Result, Service, UndoReport, Verification};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use utoipa::{IntoParams, ToSchema};
@@ -35,9 +35,9 @@ pub fn routes() -> Routes {
 
 /// What the memory holds, and who you are to it
 #[utoipa::path(get, path = "/status", tag = "ledger", security(("token" = ["reader"])),
-    responses((status = OK, description = "The counts", body = schema::Tally)))]
+    responses((status = OK, description = "The counts", body = schema::MemoryStatus)))]
 async fn status(caller: Caller) -> Reply<Json<Value>> {
-    let mut status = caller.read(|memory| Ok(json!(memory.tally()?))).await?;
+    let mut status = caller.read(|service| Ok(json!(service.tally()?))).await?;
     status["role"] = json!(caller.role);
     Ok(Json(status))
 }
@@ -47,7 +47,7 @@ async fn status(caller: Caller) -> Reply<Json<Value>> {
     responses((status = OK, description = "A page of events", body = schema::Events)))]
 async fn log(caller: Caller, Query(paging): Query<Paging>) -> Reply<Json<Value>> {
     let (before, limit) = (paging.cursor()?, paging.limit()? as u64);
-    let mut events = caller.read(move |memory| memory.log(before, limit)).await?;
+    let mut events = caller.read(move |service| service.log(before, limit)).await?;
     let next = events.first().filter(|oldest| oldest.seq > 1).map(|oldest| oldest.seq.to_string());
     events.reverse();
     Ok(Json(json!({ "events": events, "next": next })))
@@ -57,14 +57,14 @@ async fn log(caller: Caller, Query(paging): Query<Paging>) -> Reply<Json<Value>>
 #[utoipa::path(get, path = "/verify", tag = "ledger", security(("token" = ["reader"])),
     responses((status = OK, description = "All is as signed. Otherwise the error's code is `damaged`", body = schema::Verification)))]
 async fn verify(caller: Caller) -> Reply<Json<Verification>> {
-    caller.scan(Memory::verify).await.map(Json)
+    caller.scan(Service::verify).await.map(Json)
 }
 
 /// Derive the cards and the index afresh from the ledger
 #[utoipa::path(post, path = "/rebuild", tag = "ledger", security(("token" = ["admin"])),
     responses((status = OK, description = "The ledger that they were derived from", body = schema::Verification)))]
 async fn rebuild(AtLeast(caller): AsAdmin) -> Reply<Json<Verification>> {
-    caller.write(|memory, _| memory.rebuild()).await.map(Json)
+    caller.write(|service, _| service.rebuild()).await.map(Json)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -123,7 +123,7 @@ async fn adopt_import(
     Json(asked): Json<Adoption>,
 ) -> Reply<Json<Value>> {
     let (adopted, refused) = caller
-        .write(move |memory, actor| memory.adopt_import(actor, import, asked.with_proposed, &asked.why))
+        .write(move |service, actor| service.adopt_import(actor, import, asked.with_proposed, &asked.why))
         .await?;
     Ok(Json(json!({ "adopted": adopted, "refused": refused })))
 }
@@ -145,7 +145,7 @@ async fn undo_import(
     Json(Undoing { why }): Json<Undoing>,
 ) -> Reply<Json<UndoReport>> {
     caller
-        .write(move |memory, actor| memory.undo_import(actor, import, why.as_deref(), dry_run))
+        .write(move |service, actor| service.undo_import(actor, import, why.as_deref(), dry_run))
         .await
         .map(Json)
 }
@@ -169,9 +169,9 @@ impl PolicyFile {
 
     pub async fn apply(self, caller: &Caller) -> Reply<Policy> {
         caller.require(crate::Role::Admin)?;
-        let applied = caller.write(move |memory, actor| {
+        let applied = caller.write(move |service, actor| {
             let policy = self.parse()?;
-            memory.apply_policy(actor, &policy, self.why.as_deref(), self.saw.as_deref()).map(|_| policy)
+            service.apply_policy(actor, &policy, self.why.as_deref(), self.saw.as_deref()).map(|_| policy)
         });
         applied.await
     }
@@ -185,7 +185,7 @@ fn described(policy: Policy) -> Json<Value> {
 #[utoipa::path(get, path = "/policy", tag = "policy", security(("token" = ["reader"])),
     responses((status = OK, description = "The policy", body = schema::Policy)))]
 async fn show_policy(caller: Caller) -> Reply<Json<Value>> {
-    caller.read(Memory::policy).await.map(described)
+    caller.read(Service::policy).await.map(described)
 }
 
 /// Check a policy and put it in force; a repeat changes nothing
@@ -199,19 +199,19 @@ async fn apply_policy(AtLeast(caller): AsAdmin, Json(file): Json<PolicyFile>) ->
 #[utoipa::path(get, path = "/policy/history", tag = "policy", security(("token" = ["reader"])),
     responses((status = OK, description = "The versions", body = schema::Policies)))]
 async fn policy_history(caller: Caller) -> Reply<Json<Value>> {
-    Ok(Json(json!({ "policies": caller.read(Memory::policy_history).await? })))
+    Ok(Json(json!({ "policies": caller.read(Service::policy_history).await? })))
 }
 
 /// Which past proposals another policy would have ruled differently
 #[utoipa::path(post, path = "/policy/diff", tag = "policy", security(("token" = ["editor"])),
     responses((status = OK, description = "The differences; nothing is changed", body = schema::PolicyDiff)))]
 async fn policy_diff(AtLeast(caller): AsEditor, Json(file): Json<PolicyFile>) -> Reply<Json<PolicyDiff>> {
-    caller.scan(move |memory| memory.policy_diff(&file.parse()?)).await.map(Json)
+    caller.scan(move |service| service.policy_diff(&file.parse()?)).await.map(Json)
 }
 
 /// What the policy would rule on a write of these fields
 #[utoipa::path(post, path = "/policy/try", tag = "policy", security(("token" = ["editor"])), request_body = schema::Trial,
     responses((status = OK, description = "The ruling; nothing is changed", body = schema::Tried)))]
 async fn policy_try(AtLeast(caller): AsEditor, Json(trial): Json<Trial>) -> Reply<Json<Value>> {
-    caller.read(move |memory| trial.rule(|| memory.policy())).await.map(Json)
+    caller.read(move |service| trial.rule(|| service.policy())).await.map(Json)
 }

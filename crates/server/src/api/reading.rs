@@ -5,7 +5,7 @@ use axum::extract::{Path, Query};
 use jiff::civil::Date;
 use memcourt_core::resolve::Packet;
 use memcourt_core::{CardView, Kind, State};
-use memcourt_memory::{Listing, Question, Traces};
+use memcourt_service::{Listing, Question, Traces};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use utoipa::{IntoParams, ToSchema};
@@ -49,7 +49,7 @@ async fn ask(caller: Caller, Json(asked): Json<Ask>) -> Reply<Json<Packet>> {
     let mut question = Question::new(asked.question);
     (question.as_of, question.explain) = (asked.as_of, asked.explain);
     question.budget = asked.budget.unwrap_or(question.budget);
-    caller.read(move |memory| memory.ask(&question)).await.map(Json)
+    caller.read(move |service| service.ask(&question)).await.map(Json)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -66,7 +66,7 @@ struct Search {
     responses((status = OK, description = "The matches", body = schema::Cards)))]
 async fn search(caller: Caller, Query(search): Query<Search>) -> Reply<Json<Value>> {
     let limit = super::limit(search.limit.unwrap_or(10))?;
-    Ok(Json(json!({ "cards": caller.read(move |memory| memory.search(&search.q, limit)).await? })))
+    Ok(Json(json!({ "cards": caller.read(move |service| service.search(&search.q, limit)).await? })))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -99,7 +99,7 @@ async fn list(
     };
     (listing.kind, listing.topic) = (filter.kind, filter.topic);
     (listing.after, listing.limit, listing.newest_first) = (paging.cursor()?, limit + 1, true);
-    let mut cards = caller.read(move |memory| memory.list(&listing)).await?;
+    let mut cards = caller.read(move |service| service.list(&listing)).await?;
     let next = (cards.len() > limit).then(|| cards[limit - 1].id);
     cards.truncate(limit);
     Ok(Json(json!({ "cards": cards, "next": next })))
@@ -109,7 +109,7 @@ async fn list(
 #[utoipa::path(get, path = "/cards/{card}", tag = "reading", security(("token" = ["reader"])), params(schema::CardName),
     responses((status = OK, description = "The card", body = schema::Card)))]
 async fn show(caller: Caller, Path(card): Path<String>) -> Reply<Json<CardView>> {
-    caller.read(move |memory| memory.show(&card)).await.map(Json)
+    caller.read(move |service| service.show(&card)).await.map(Json)
 }
 
 /// Every event that changed a card or asked to, oldest first
@@ -121,7 +121,7 @@ async fn history(
     Path(card): Path<String>,
     Query(paging): Query<Paging>,
 ) -> Reply<Json<Value>> {
-    let (events, next) = paging.cut(caller.read(move |memory| memory.why(&card)).await?.1)?;
+    let (events, next) = paging.cut(caller.read(move |service| service.why(&card)).await?.1)?;
     Ok(Json(json!({ "events": events, "next": next })))
 }
 
@@ -129,7 +129,7 @@ async fn history(
 #[utoipa::path(get, path = "/cards/{card}/traces", tag = "reading", security(("token" = ["admin"])),
     params(schema::CardName), responses((status = OK, description = "Where its words are", body = schema::Traces)))]
 async fn traces(AtLeast(caller): AsAdmin, Path(card): Path<String>) -> Reply<Json<Traces>> {
-    caller.scan(move |memory| memory.traces(&card)).await.map(Json)
+    caller.scan(move |service| service.traces(&card)).await.map(Json)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -149,9 +149,9 @@ async fn review(
     Query(paging): Query<Paging>,
 ) -> Reply<Json<Value>> {
     let places = paging.places()?;
-    let page = caller.survey(move |world, survey| {
-        let queue = world.queue(survey, breadth.all)?;
-        let mut page = json!(world.review(&queue, places.clone())?);
+    let page = caller.scan_cached(move |view, cache| {
+        let queue = view.queue(cache, breadth.all)?;
+        let mut page = json!(view.review(&queue, places.clone())?);
         (page["waiting"], page["next"]) =
             (json!(queue.waiting()), json!(next_after(&places, queue.waiting())));
         Ok(page)
@@ -163,8 +163,8 @@ async fn review(
 #[utoipa::path(get, path = "/check", tag = "reading", security(("token" = ["reader"])), params(Paging),
     responses((status = OK, description = "A page of cards", body = schema::Drifted)))]
 async fn check(caller: Caller, Query(paging): Query<Paging>) -> Reply<Json<Value>> {
-    let checked = caller.read(|memory| Ok(memory.root().is_some())).await?;
-    let (ids, next) = paging.cut(caller.survey(|world, survey| world.drifted(survey)).await?)?;
-    let drifted = caller.read(move |memory| memory.world()?.briefs(&ids)).await?;
+    let checked = caller.read(|service| Ok(service.root().is_some())).await?;
+    let (ids, next) = paging.cut(caller.scan_cached(|view, cache| view.drifted(cache)).await?)?;
+    let drifted = caller.read(move |service| service.view()?.briefs(&ids)).await?;
     Ok(Json(json!({ "drifted": drifted, "checked": checked, "next": next })))
 }

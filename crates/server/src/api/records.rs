@@ -101,7 +101,7 @@ pub struct Events {
 }
 
 #[derive(ToSchema)]
-pub struct Tally {
+pub struct MemoryStatus {
     /// In every state.
     cards: u64,
     states: BTreeMap<String, u64>,

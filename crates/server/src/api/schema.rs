@@ -28,7 +28,7 @@ macro_rules! word_sets {
 word_sets! {
     Act = memcourt_core::ledger::Act;
     Authority = memcourt_core::Authority;
-    BranchState = memcourt_memory::BranchState;
+    BranchState = memcourt_service::BranchState;
     Door = memcourt_core::Door;
     EvidenceStatus = memcourt_core::view::EvidenceStatus;
     Format = crate::transfer::Format;

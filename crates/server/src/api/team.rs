@@ -8,7 +8,7 @@ use axum::response::IntoResponse;
 use jiff::Timestamp;
 use memcourt_core::ledger::Act;
 use memcourt_core::limits::UPLOAD_BYTES;
-use memcourt_memory::team::{ClaimAnswer, ClaimRequest, Parcel, Receipt, WirePage};
+use memcourt_service::team::{ClaimAnswer, ClaimRequest, ProposalBatch, Receipt, WirePage};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use utoipa::{IntoParams, ToSchema};
@@ -42,7 +42,7 @@ struct After {
     responses((status = OK, description = "The ledger's `head`, and `lines` as in an export", body = Object)))]
 async fn ledger(caller: Caller, Query(After { after }): Query<After>) -> Reply<Json<WirePage>> {
     let may_write = caller.role >= Role::Agent;
-    caller.read(move |memory| memory.page(after, may_write)).await.map(Json)
+    caller.read(move |service| service.page(after, may_write)).await.map(Json)
 }
 
 /// Rule on a laptop's proposals, each once; `memcourt sync` calls this
@@ -51,16 +51,16 @@ async fn ledger(caller: Caller, Query(After { after }): Query<After>) -> Reply<J
 async fn proposals(
     AtLeast(caller): AsAgent,
     State(app): State<Arc<App>>,
-    Json(parcel): Json<Parcel>,
+    Json(batch): Json<ProposalBatch>,
 ) -> Reply<Json<Receipt>> {
     // An agent's attempt goes on to the guard, which refuses it on the record.
-    let as_person = caller.actor().is_person() && parcel.actor.is_person();
-    let forgets = as_person && parcel.proposals.iter().any(|proposal| proposal.action.act() == Act::Forget);
+    let as_person = caller.actor().is_person() && batch.actor.is_person();
+    let forgets = as_person && batch.proposals.iter().any(|proposal| proposal.action.act() == Act::Forget);
     if forgets {
         caller.require(Role::Admin)?;
     }
-    let seat = parcel.seat;
-    let receipt = caller.write(move |memory, bearer| memory.receive(bearer, parcel)).await?;
+    let seat = batch.seat;
+    let receipt = caller.write(move |service, bearer| service.receive(bearer, batch)).await?;
     let tidied = blocking(move || {
         forgets.then(|| app.state.within(&caller.workspace).drop_hearings_on_cards()).transpose()?;
         let desk = app.state.desk(&caller);

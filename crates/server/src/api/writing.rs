@@ -8,7 +8,7 @@ use axum::extract::{FromRequestParts, Path, State};
 use axum::http::request::Parts;
 use axum::response::IntoResponse;
 use memcourt_core::{Action, CardId, EventId, LinkType};
-use memcourt_memory::{Amendment, NewCard, Ruling};
+use memcourt_service::{Amendment, NewCard, Ruling};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use utoipa::{IntoParams, ToSchema};
@@ -127,8 +127,8 @@ async fn amend(
     Json(body): Json<Map<String, Value>>,
 ) -> Reply {
     let (reason, amendment) = Reason::beside::<Amendment>(body)?;
-    let ruling = caller.submit(reason.plea(key), move |memory| {
-        Ok(Action::Amend { card: memory.identify(&card)?, patch: memory.patch(amendment)? })
+    let ruling = caller.submit(reason.plea(key), move |service| {
+        Ok(Action::Amend { card: service.identify(&card)?, patch: service.patch(amendment)? })
     });
     ruled(ruling.await?)
 }
@@ -248,5 +248,5 @@ async fn change_links(
     remove: bool,
 ) -> Reply {
     let (reason, Links { kind, to }) = Reason::beside(body)?;
-    ruled(caller.submit(reason.plea(key), move |memory| memory.linking(&card, kind, &to, remove)).await?)
+    ruled(caller.submit(reason.plea(key), move |service| service.linking(&card, kind, &to, remove)).await?)
 }

@@ -30,7 +30,9 @@ pub async fn act(
     let ruling = if act == HOLDS {
         let others: Vec<String> =
             plea.saw.iter().map(|(id, _)| id.to_string()).filter(|id| *id != card).collect();
-        caller.submit(plea, move |memory| memory.linking(&card, LinkType::Supersedes, &others, false)).await?
+        caller
+            .submit(plea, move |service| service.linking(&card, LinkType::Supersedes, &others, false))
+            .await?
     } else {
         let act: CardAct = act.parse().map_err(|_| unchosen())?;
         if act == CardAct::Forget && !form.values.has("sure") {
@@ -60,6 +62,6 @@ pub async fn link(AtLeast(caller): AsAgent, Path(card): Path<String>, form: Post
     let kind = form.values.parsed("type")?.ok_or_else(|| Problem::invalid("choose how the cards relate"))?;
     let (others, remove) = (form.values.lines("to"), form.values.has("remove"));
     let ruling =
-        caller.submit(form.plea()?, move |memory| memory.linking(&card, kind, &others, remove)).await?;
+        caller.submit(form.plea()?, move |service| service.linking(&card, kind, &others, remove)).await?;
     Ok(show_ruling(form.values.get("back"), &ruling.record))
 }

@@ -4,7 +4,7 @@ use askama::Template;
 use axum::response::{IntoResponse, Redirect};
 use memcourt_agent::{Capsule, SessionDebt};
 use memcourt_core::{CardView, Cards, Kind, Lookup, State};
-use memcourt_memory::{Memory, Result};
+use memcourt_service::{Result, Service};
 
 use super::form::Posted;
 use super::frame::{Frame, render, show_again};
@@ -31,27 +31,27 @@ struct Agents {
 
 pub async fn page(frame: Frame) -> Reply {
     let prompt = frame.query.text("prompt");
-    let drift = frame.caller.survey(|world, survey| {
-        let all = world.drifted(survey)?;
-        Ok((world.briefs(&all[..all.len().min(SHOWN)])?, all.len()))
+    let drift = frame.caller.scan_cached(|view, cache| {
+        let all = view.drifted(cache)?;
+        Ok((view.briefs(&all[..all.len().min(SHOWN)])?, all.len()))
     });
     let (drifted, drifted_in_all) = drift.await?;
-    let read = frame.caller.read(move |memory| {
-        let debts = memory.workspace().map_or(Ok(Vec::new()), memcourt_agent::open_debt);
+    let read = frame.caller.read(move |service| {
+        let debts = service.workspace().map_or(Ok(Vec::new()), memcourt_agent::open_debt);
         Ok((
-            handoffs(memory)?,
+            handoffs(service)?,
             debts,
-            memory.root().is_some(),
-            memcourt_agent::capsule(memory, prompt.as_deref())?,
+            service.root().is_some(),
+            memcourt_agent::capsule(service, prompt.as_deref())?,
         ))
     });
     let (handoffs, debts, has_files, capsule) = read.await?;
     render(&Agents { frame, handoffs, debts, drifted, drifted_in_all, has_files, capsule })
 }
 
-fn handoffs(memory: &Memory) -> Result<Vec<CardView>> {
-    let world = memory.world()?;
-    world.briefs(&world.find(&Lookup::Kind(Kind::Handoff), &[State::Current], SHOWN)?)
+fn handoffs(service: &Service) -> Result<Vec<CardView>> {
+    let view = service.view()?;
+    view.briefs(&view.find(&Lookup::Kind(Kind::Handoff), &[State::Current], SHOWN)?)
 }
 
 pub async fn close_debt(AtLeast(caller): AsEditor, frame: Frame, form: Posted) -> Reply {

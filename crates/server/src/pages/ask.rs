@@ -3,8 +3,8 @@
 use askama::Template;
 use memcourt_core::CardView;
 use memcourt_core::resolve::{Packet, Stage, StageName, Status};
-use memcourt_memory::demo::{self, Story};
-use memcourt_memory::{Memory, Question, Tally};
+use memcourt_service::demo::{self, Story};
+use memcourt_service::{MemoryStatus, Question, Service};
 
 use super::frame::{Frame, address, render};
 use super::review::Matter;
@@ -15,7 +15,7 @@ use crate::problem::Reply;
 #[template(path = "begin.html")]
 struct Begin {
     frame: Frame,
-    tally: Tally,
+    tally: MemoryStatus,
     stories: Vec<Story>,
     recent: Vec<CardView>,
 }
@@ -30,26 +30,26 @@ struct Answer {
 
 pub async fn page(frame: Frame) -> Reply {
     let Some(text) = frame.query.text("q") else {
-        let (tally, recent) = frame.caller.read(|memory| Ok((memory.tally()?, recent(memory)?))).await?;
+        let (tally, recent) = frame.caller.read(|service| Ok((service.tally()?, recent(service)?))).await?;
         let stories = if frame.app.is_demo { demo::stories()? } else { Vec::new() };
         return render(&Begin { frame, tally, stories, recent });
     };
     let mut question = Question::new(text);
     (question.as_of, question.explain) = (frame.query.parsed("as_of")?, true);
-    let packet = frame.caller.read(move |memory| memory.ask(&question)).await?;
+    let packet = frame.caller.read(move |service| service.ask(&question)).await?;
     let conflicts = packet.conflicts.iter().cloned().map(Matter::conflict).collect();
     render(&Answer { frame, packet, conflicts })
 }
 
 /// The cards that the last few events were about.
-fn recent(memory: &Memory) -> memcourt_memory::Result<Vec<CardView>> {
+fn recent(service: &Service) -> memcourt_service::Result<Vec<CardView>> {
     let mut ids = Vec::new();
-    for id in memory.log(None, 12)?.iter().rev().filter_map(|event| Some(event.about()?.id)) {
+    for id in service.log(None, 12)?.iter().rev().filter_map(|event| Some(event.about()?.id)) {
         if ids.len() < 5 && !ids.contains(&id) {
             ids.push(id);
         }
     }
-    memory.world()?.briefs(&ids)
+    service.view()?.briefs(&ids)
 }
 
 fn asking(question: &str) -> String {

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::response::{IntoResponse, Redirect};
 use memcourt_core::Action;
-use memcourt_memory::{Branch, BranchReport, BranchState};
+use memcourt_service::{Branch, BranchReport, BranchState};
 
 use super::diff;
 use super::editing::new_card;
@@ -25,11 +25,11 @@ struct Branches {
 
 pub async fn page(frame: Frame) -> Reply {
     let chosen = frame.query.text("branch");
-    let read = frame.caller.scan(move |memory| {
-        let all: Vec<Branch> = memory.branches()?.into_iter().rev().collect();
+    let read = frame.caller.scan(move |service| {
+        let all: Vec<Branch> = service.branches()?.into_iter().rev().collect();
         let open =
             all.iter().find(|branch| branch.state == BranchState::Open).map(|branch| branch.id.to_string());
-        Ok((all, chosen.or(open).map(|name| memory.diff(&name)).transpose()?))
+        Ok((all, chosen.or(open).map(|name| service.diff(&name)).transpose()?))
     });
     let (all, report) = read.await?;
     render(&Branches { frame, all, report })
@@ -40,14 +40,16 @@ pub async fn change(AtLeast(caller): AsAgent, mut frame: Frame, form: Posted) ->
     let back = address("/branches", &[("branch", &name)]);
     match form.values.get("act") {
         "open" => {
-            caller.write(move |memory, actor| memory.open_branch(actor, &name, Some(&why)).map(drop)).await?
+            caller
+                .write(move |service, actor| service.open_branch(actor, &name, Some(&why)).map(drop))
+                .await?
         }
         act @ ("merge" | "drop") => {
             frame.query.set("branch", &name);
             let (merges, saw) = (act == "merge", form.values.text("version"));
-            let closed = caller.write(move |memory, actor| match merges {
-                true => memory.merge(actor, &name, &why, saw.as_deref()).map(drop),
-                false => memory.drop_branch(actor, &name, &why, saw.as_deref()).map(drop),
+            let closed = caller.write(move |service, actor| match merges {
+                true => service.merge(actor, &name, &why, saw.as_deref()).map(drop),
+                false => service.drop_branch(actor, &name, &why, saw.as_deref()).map(drop),
             });
             if let Err(problem) = closed.await {
                 return show_again(problem, frame, page).await;
@@ -56,7 +58,7 @@ pub async fn change(AtLeast(caller): AsAgent, mut frame: Frame, form: Posted) ->
         "remember" => {
             let (new, caller) = (new_card(&form.values)?, Caller { branch: Some(name), ..caller });
             let ruling = caller
-                .submit(form.plea()?, |memory| Ok(Action::Remember { draft: memory.draft(new)? }))
+                .submit(form.plea()?, |service| Ok(Action::Remember { draft: service.draft(new)? }))
                 .await?;
             // One that went through shows among the branch's changes.
             if !ruling.is_accepted() {

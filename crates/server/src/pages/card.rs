@@ -5,7 +5,7 @@ use axum::extract::Path;
 use memcourt_core::history::EventView;
 use memcourt_core::view::EvidenceView;
 use memcourt_core::{CardView, Cards, LinkType, State, rivalry};
-use memcourt_memory::{Memory, Result};
+use memcourt_service::{Result, Service};
 
 use super::frame::{Frame, render};
 use super::graph::Graph;
@@ -36,7 +36,7 @@ struct About {
 
 pub async fn page(frame: Frame, Path(name): Path<String>) -> Reply {
     let (about, mut events) =
-        frame.caller.read(move |memory| Ok((about(memory, &name)?, memory.why(&name)?.1))).await?;
+        frame.caller.read(move |service| Ok((about(service, &name)?, service.why(&name)?.1))).await?;
     let before = frame.query.parsed("before")?.unwrap_or(u64::MAX);
     events.retain(|event| event.seq < before);
     events.reverse();
@@ -45,26 +45,26 @@ pub async fn page(frame: Frame, Path(name): Path<String>) -> Reply {
     render(&CardPage { frame, about, events, earlier })
 }
 
-fn about(memory: &Memory, name: &str) -> Result<About> {
-    let (card, world) = (memory.show(name)?, memory.world()?);
-    let stored = world.require(card.id)?;
+fn about(service: &Service, name: &str) -> Result<About> {
+    let (card, view) = (service.show(name)?, service.view()?);
+    let stored = view.require(card.id)?;
     let mut against = match card.state {
-        State::Current if !card.unconfirmed => world.briefs(
-            &rivalry::rivals(&world, &stored)?.iter().take(5).map(|rival| rival.id).collect::<Vec<_>>(),
+        State::Current if !card.unconfirmed => view.briefs(
+            &rivalry::rivals(&view, &stored)?.iter().take(5).map(|rival| rival.id).collect::<Vec<_>>(),
         )?,
         State::Forgotten => Vec::new(),
-        _ => world.proposed(card.id)?.against,
+        _ => view.proposed(card.id)?.against,
     };
     // A request's target is shown in any state, since adopting the request changes it.
     against.retain(|other| other.state == State::Current || card.motion.is_some() || card.state.is_pending());
     let evidence = card.evidence.iter().enumerate().map(|(at, cited)| {
         // An imported record's own file is the text above it.
         let is_shown = at < EXCERPTS_SHOWN && card.key.as_ref() != Some(&cited.path);
-        let excerpt = is_shown.then(|| memory.cited_lines(cited, CITED_LINES)).flatten().unwrap_or_default();
+        let excerpt = is_shown.then(|| service.cited_lines(cited, CITED_LINES)).flatten().unwrap_or_default();
         let lines = excerpt.lines().map(|line| line.chars().take(400).collect());
         (cited.clone(), (cited.lines.map_or(1, |[from, _]| from)..).zip(lines).collect())
     });
-    Ok(About { graph: Graph::around(&world, &stored)?, against, evidence: evidence.collect(), card })
+    Ok(About { graph: Graph::around(&view, &stored)?, against, evidence: evidence.collect(), card })
 }
 
 impl CardPage {

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use memcourt_core::{CardView, Cards as _, Kind, Lookup, State, text};
-use memcourt_memory::{Listing, Memory, Result, Tally};
+use memcourt_service::{Listing, MemoryStatus, Result, Service};
 
 use super::frame::{Frame, render};
 use super::words::{self, Recorded, Shown};
@@ -16,7 +16,7 @@ const MATCHES: usize = 300;
 #[template(path = "cards.html")]
 struct Cards {
     frame: Frame,
-    tally: Tally,
+    tally: MemoryStatus,
     cards: Vec<CardView>,
     next: Option<String>,
 }
@@ -32,7 +32,7 @@ pub async fn page(frame: Frame) -> Reply {
     (listing.limit, listing.brief, listing.newest_first) = (PAGE + 1, true, true);
     let words = query.text("q");
     let (tally, mut cards) =
-        frame.caller.read(move |memory| Ok((memory.tally()?, find(memory, words, &listing)?))).await?;
+        frame.caller.read(move |service| Ok((service.tally()?, find(service, words, &listing)?))).await?;
     let next = (cards.len() > PAGE).then(|| frame.with(&[("after", cards[PAGE - 1].id.as_str())]));
     cards.truncate(PAGE);
     render(&Cards { frame, tally, cards, next })
@@ -47,15 +47,15 @@ fn chosen_state(frame: &Frame) -> &str {
     }
 }
 
-fn find(memory: &Memory, words: Option<String>, listing: &Listing) -> Result<Vec<CardView>> {
+fn find(service: &Service, words: Option<String>, listing: &Listing) -> Result<Vec<CardView>> {
     let Some(words) = words else {
         // An unknown topic is an empty list here, and not an error that looks through all topics for a near one.
         return match listing.topic.as_deref().map(Lookup::topic) {
-            Some(topic) if memory.world()?.find(&topic, State::ALL, 1)?.is_empty() => Ok(Vec::new()),
-            _ => memory.list(listing),
+            Some(topic) if service.view()?.find(&topic, State::ALL, 1)?.is_empty() => Ok(Vec::new()),
+            _ => service.list(listing),
         };
     };
-    let (mut found, topic) = (memory.search(&words, MATCHES)?, listing.topic.as_deref().map(text::fold));
+    let (mut found, topic) = (service.search(&words, MATCHES)?, listing.topic.as_deref().map(text::fold));
     let shown = found.iter().position(|card| Some(card.id) == listing.after).map_or(0, |last| last + 1);
     found.drain(..shown);
     found.retain(|card| {

@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::{Action, Authority, CardView, Cards, EventId, FieldValue, Fields, Kind, Lookup, State};
-use memcourt_memory::{Amendment, NewCard, Ruling};
+use memcourt_service::{Amendment, NewCard, Ruling};
 
 use super::form::{Posted, Values};
 use super::frame::{Frame, render, show_ruling};
@@ -26,12 +26,12 @@ struct Edit {
 
 pub async fn blank(_: AsAgent, frame: Frame) -> Reply {
     let mut values = frame.query.clone();
-    values.set("events", &frame.caller.read(|memory| Ok(memory.world()?.head().seq)).await?.to_string());
+    values.set("events", &frame.caller.read(|service| Ok(service.view()?.head().seq)).await?.to_string());
     render(&Edit { values, frame, card: None, problem: None })
 }
 
 pub async fn filled(_: AsAgent, frame: Frame, Path(name): Path<String>) -> Reply {
-    let card = frame.caller.read(move |memory| memory.show(&name)).await?;
+    let card = frame.caller.read(move |service| service.show(&name)).await?;
     render(&Edit { frame, values: values_of(&card), card: Some(card), problem: None })
 }
 
@@ -41,14 +41,14 @@ pub async fn remember(_: AsAgent, frame: Frame, form: Posted) -> Reply {
         if let Some((topic, events)) =
             new.topic.clone().filter(|_| new.replace).zip(form.values.parsed::<u64>("events")?)
         {
-            let on_topic = frame.caller.read(move |memory| {
-                Ok(memory.world()?.load(&Lookup::topic(&topic), &[State::Current], NO_LIMIT)?)
+            let on_topic = frame.caller.read(move |service| {
+                Ok(service.view()?.load(&Lookup::topic(&topic), &[State::Current], NO_LIMIT)?)
             });
             let newer = on_topic.await?.into_iter().filter(|card| card.version.seq > events);
             // No event has the default ID. A later entry, from a stop that showed the card, counts over it.
             plea.saw.splice(..0, newer.map(|card| (card.id, EventId::default())));
         }
-        frame.caller.submit(plea, |memory| Ok(Action::Remember { draft: memory.draft(new)? })).await
+        frame.caller.submit(plea, |service| Ok(Action::Remember { draft: service.draft(new)? })).await
     };
     conclude(submitted.await, Edit { frame, card: None, values: form.values, problem: None })
 }
@@ -56,10 +56,10 @@ pub async fn remember(_: AsAgent, frame: Frame, form: Posted) -> Reply {
 pub async fn amend(_: AsAgent, frame: Frame, Path(name): Path<String>, form: Posted) -> Reply {
     let plea = form.plea()?;
     let saw = plea.saw.clone();
-    let read = frame.caller.read(move |memory| {
-        let card = memory.show(&name)?;
+    let read = frame.caller.read(move |service| {
+        let card = service.show(&name)?;
         let seen = saw.iter().rfind(|(id, _)| *id == card.id).filter(|(_, event)| *event != card.event);
-        Ok((seen.map(|(id, event)| memory.version(*id, *event)).transpose()?.flatten(), card))
+        Ok((seen.map(|(id, event)| service.version(*id, *event)).transpose()?.flatten(), card))
     });
     let (earlier, card) = read.await?;
     let shown = earlier.as_ref().unwrap_or(&card);
@@ -67,7 +67,7 @@ pub async fn amend(_: AsAgent, frame: Frame, Path(name): Path<String>, form: Pos
         let (change, card) = (amendment(&form.values, shown)?, card.id);
         frame
             .caller
-            .submit(plea, move |memory| Ok(Action::Amend { card, patch: memory.patch(change)? }))
+            .submit(plea, move |service| Ok(Action::Amend { card, patch: service.patch(change)? }))
             .await
     };
     let submitted = submitted.await;

@@ -10,7 +10,7 @@ use axum::response::{Html, IntoResponse, Redirect, Response};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use memcourt_core::history::EventView;
-use memcourt_memory::{Error, keys};
+use memcourt_service::{Error, keys};
 
 use super::form::Values;
 use super::page_key;
@@ -49,7 +49,7 @@ impl FromRequestParts<Arc<App>> for Frame {
             Self::new(app, Caller::from_request_parts(parts, app).await?, &parts.method, parts.uri.path())?;
         frame.query = Values::parse(parts.uri.query().unwrap_or_default().as_bytes())?;
         if let Some(seq) = frame.query.parsed::<u32>("ruling")?.map(u64::from) {
-            let last = frame.caller.read(move |memory| memory.log(Some(seq + 1), 1)).await?.pop();
+            let last = frame.caller.read(move |service| service.log(Some(seq + 1), 1)).await?.pop();
             frame.ruling = last.filter(|event| event.seq == seq);
         }
         Ok(frame)

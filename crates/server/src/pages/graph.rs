@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use memcourt_core::{Card, CardId, CardView, Cards, LinkType, Lookup, State};
-use memcourt_memory::{Result, World};
+use memcourt_service::{ReadView, Result};
 
 use super::words::{self, Shown};
 
@@ -51,10 +51,10 @@ type Neighbour = (Node, &'static str, bool);
 
 impl Graph {
     /// `None` for a card with no relations.
-    pub fn around(world: &World, card: &Card) -> Result<Option<Self>> {
+    pub fn around(view: &ReadView, card: &Card) -> Result<Option<Self>> {
         let mut graph = Self { nodes: vec![Node::of(card)], seen: [card.id].into(), ..Self::default() };
         for direction in [-1, 1] {
-            graph.add_lineage(world, card, direction)?;
+            graph.add_lineage(view, card, direction)?;
         }
         let (mut above, mut below) = (Vec::new(), Vec::new());
         for (kind, label) in [
@@ -63,14 +63,14 @@ impl Graph {
             (LinkType::Amends, "amended by"),
         ] {
             above.extend(
-                graph.fresh(named_by(world, card, kind)?).iter().map(|other| (Node::of(other), label, true)),
+                graph.fresh(named_by(view, card, kind)?).iter().map(|other| (Node::of(other), label, true)),
             );
             below.extend(
-                graph.fresh(naming(world, card, kind)?).iter().map(|other| (Node::of(other), label, false)),
+                graph.fresh(naming(view, card, kind)?).iter().map(|other| (Node::of(other), label, false)),
             );
         }
         for kind in [LinkType::AlternativeTo, LinkType::ConflictsWith] {
-            for other in graph.fresh(world.neighbours(card, kind, State::ALL, MOST_IN_A_ROW + 1)?) {
+            for other in graph.fresh(view.neighbours(card, kind, State::ALL, MOST_IN_A_ROW + 1)?) {
                 let label = match (kind, card.state, other.state) {
                     (LinkType::ConflictsWith, ..) => "conflicts with",
                     (_, State::Current, State::Rejected) => "chosen over",
@@ -110,13 +110,13 @@ impl Graph {
         cards
     }
 
-    fn add_lineage(&mut self, world: &World, card: &Card, direction: i32) -> Result<()> {
+    fn add_lineage(&mut self, view: &ReadView, card: &Card, direction: i32) -> Result<()> {
         let mut generation = vec![(card.clone(), 0)];
         for depth in 1..=GENERATIONS + 1 {
             let mut next = Vec::new();
             for (known, y) in &generation {
                 let follow = if direction < 0 { named_by } else { naming };
-                let found = self.fresh(follow(world, known, LinkType::Supersedes)?);
+                let found = self.fresh(follow(view, known, LinkType::Supersedes)?);
                 next.extend(found.into_iter().map(|other| (other, known.state, *y)));
             }
             let room = if depth > GENERATIONS { 0 } else { MOST_IN_A_COLUMN };
@@ -187,10 +187,10 @@ impl Edge {
     }
 }
 
-fn named_by(world: &World, card: &Card, kind: LinkType) -> Result<Vec<Card>> {
-    Ok(card.linked(kind).take(MOST_IN_A_ROW + 1).map(|id| world.require(id)).collect::<Result<_, _>>()?)
+fn named_by(view: &ReadView, card: &Card, kind: LinkType) -> Result<Vec<Card>> {
+    Ok(card.linked(kind).take(MOST_IN_A_ROW + 1).map(|id| view.require(id)).collect::<Result<_, _>>()?)
 }
 
-fn naming(world: &World, card: &Card, kind: LinkType) -> Result<Vec<Card>> {
-    Ok(world.load(&Lookup::LinksTo(kind, card.id), State::ALL, MOST_IN_A_ROW + 1)?)
+fn naming(view: &ReadView, card: &Card, kind: LinkType) -> Result<Vec<Card>> {
+    Ok(view.load(&Lookup::LinksTo(kind, card.id), State::ALL, MOST_IN_A_ROW + 1)?)
 }

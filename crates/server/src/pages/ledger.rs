@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::response::{IntoResponse, Redirect};
 use memcourt_core::history::EventView;
-use memcourt_memory::{Memory, PolicyVersion, Result, Tally, Verification};
+use memcourt_service::{MemoryStatus, PolicyVersion, Result, Service, Verification};
 
 use super::form::Posted;
 use super::frame::{Frame, render};
@@ -20,7 +20,7 @@ const VERIFIED_UNASKED: u64 = 2_000;
 #[template(path = "ledger.html")]
 struct Ledger {
     frame: Frame,
-    tally: Tally,
+    tally: MemoryStatus,
     verified: Option<Result<Verification>>,
     events: Vec<EventView>,
     policies: Vec<PolicyVersion>,
@@ -36,16 +36,16 @@ pub async fn page(frame: Frame) -> Reply {
 }
 
 async fn load(frame: Frame) -> Reply<Ledger> {
-    let (before, tally) = (frame.query.parsed("before")?, frame.caller.read(Memory::tally).await?);
+    let (before, tally) = (frame.query.parsed("before")?, frame.caller.read(Service::tally).await?);
     let verified = match tally.events <= VERIFIED_UNASKED || frame.query.has("verify") {
-        true => Some(frame.caller.scan(|memory| Ok(memory.verify())).await?),
+        true => Some(frame.caller.scan(|service| Ok(service.verify())).await?),
         false => None,
     };
-    let read = frame.caller.read(move |memory| {
-        let policy = memory.policy()?;
+    let read = frame.caller.read(move |service| {
+        let policy = service.policy()?;
         Ok((
-            memory.log(before, PAGE)?,
-            memory.policy_history()?,
+            service.log(before, PAGE)?,
+            service.policy_history()?,
             policy.to_toml(),
             policy.version().to_owned(),
         ))

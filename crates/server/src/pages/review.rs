@@ -3,8 +3,8 @@
 use askama::Template;
 use axum::response::{IntoResponse, Redirect};
 use memcourt_core::CardView;
-use memcourt_memory::team::Refusal;
-use memcourt_memory::{Proposed, Review};
+use memcourt_service::team::Refusal;
+use memcourt_service::{Proposed, Review};
 
 use super::acting::HOLDS;
 use super::form::Posted;
@@ -48,17 +48,17 @@ pub struct Choice {
 
 pub async fn page(frame: Frame) -> Reply {
     let (everything, asked) = (frame.query.has("all"), frame.query.parsed("at")?.unwrap_or(0));
-    let read = frame.caller.survey(move |world, survey| {
-        let queue = world.queue(survey, everything)?;
+    let read = frame.caller.scan_cached(move |view, cache| {
+        let queue = view.queue(cache, everything)?;
         let at = queue.waiting().saturating_sub(1).min(asked);
         let first = at - at % LISTED;
-        Ok((world.review(&queue, first..first + LISTED)?, first, at, queue.waiting()))
+        Ok((view.review(&queue, first..first + LISTED)?, first, at, queue.waiting()))
     });
     let (review, first, at, waiting) = read.await?;
     let (hidden, listed) = (review.hidden, (first..).zip(Matter::all_in(review)).collect());
     let refusals = frame
         .caller
-        .read(|memory| memory.remote()?.map_or(Ok(Vec::new()), |remote| remote.refusals()))
+        .read(|service| service.remote()?.map_or(Ok(Vec::new()), |remote| remote.refusals()))
         .await?;
     render(&ReviewPage { frame, listed, at, waiting, hidden, refusals })
 }
@@ -66,7 +66,7 @@ pub async fn page(frame: Frame) -> Reply {
 pub async fn dismiss_refusal(AtLeast(caller): AsEditor, form: Posted) -> Reply {
     let proposal = form.values.parsed("seen")?;
     caller
-        .write(move |memory, actor| memory.require_remote().map(|remote| remote.mark_seen(actor, proposal)))
+        .write(move |service, actor| service.require_remote().map(|remote| remote.mark_seen(actor, proposal)))
         .await?;
     Ok(Redirect::to("/review").into_response())
 }

@@ -9,7 +9,7 @@ use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 use jiff::Timestamp;
-use memcourt_memory::Memory;
+use memcourt_service::Service;
 
 use super::form::{Posted, Values};
 use super::frame::{Frame, address, render};
@@ -124,7 +124,7 @@ async fn visitor(
     network: String,
     may_begin: bool,
 ) -> Reply<(Caller, Option<String>)> {
-    let caller = |secret: &str, memory| {
+    let caller = |secret: &str, service| {
         let csrf = gate::csrf_for(secret);
         Caller {
             role: Role::Editor,
@@ -133,7 +133,7 @@ async fn visitor(
             workspace: memcourt_team::DEFAULT_WORKSPACE.into(),
             csrf,
             page_key: None,
-            memory,
+            service,
             branch: None,
             zone: None,
         }
@@ -149,11 +149,11 @@ async fn visitor(
         ));
     }
     app.state.spend(VISITS, &network)?;
-    let memory =
-        blocking(|| Memory::transient(None).and_then(|memory| demo::furnish(&memory).map(|()| memory)))
+    let service =
+        blocking(|| Service::transient(None).and_then(|service| demo::furnish(&service).map(|()| service)))
             .await?;
     let secret = new_secret("")?;
-    Ok((caller(&secret, visitors.admit(secret.clone(), memory)), Some(secret)))
+    Ok((caller(&secret, visitors.admit(secret.clone(), service)), Some(secret)))
 }
 
 pub async fn by_link(State(app): State<Arc<App>>, headers: HeaderMap, RawQuery(query): RawQuery) -> Reply {

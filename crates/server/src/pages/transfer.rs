@@ -2,7 +2,7 @@
 
 use askama::Template;
 use axum::extract::Multipart;
-use memcourt_memory::ImportReport;
+use memcourt_service::ImportReport;
 
 use super::form::check_csrf;
 use super::frame::{Frame, render};

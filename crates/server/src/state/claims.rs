@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use memcourt_agent::mcp::Claims;
 use memcourt_core::{GroupId, secrets, text};
-use memcourt_memory::team::{Claim, ClaimAnswer, ClaimRequest, USUAL_CLAIM_SECONDS};
-use memcourt_memory::{Error, Memory, Result};
+use memcourt_service::team::{Claim, ClaimAnswer, ClaimRequest, USUAL_CLAIM_SECONDS};
+use memcourt_service::{Error, Result, Service};
 
 use super::ServerState;
 use super::sql::Row;
@@ -87,7 +87,7 @@ impl Desk {
 }
 
 impl Claims for Desk {
-    fn take(&self, _: &Memory, task: &str, session: Option<String>) -> Result<ClaimAnswer> {
+    fn take(&self, _: &Service, task: &str, session: Option<String>) -> Result<ClaimAnswer> {
         let request =
             ClaimRequest { task: task.to_owned(), seconds: USUAL_CLAIM_SECONDS, seat: None, session };
         self.claim(&request, Timestamp::now())

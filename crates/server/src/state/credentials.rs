@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use jiff::{SignedDuration, Timestamp};
 use memcourt_core::{Actor, Digest, GroupId, Nonce, words};
-use memcourt_memory::{Error, ErrorKind, Result, keys, require_person};
+use memcourt_service::{Error, ErrorKind, Result, keys, require_person};
 use serde::Serialize;
 use utoipa::ToSchema;
 

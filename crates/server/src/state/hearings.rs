@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 use jiff::Timestamp;
 use memcourt_core::Nonce;
 use memcourt_hearing::Hearing;
-use memcourt_memory::{Error, Result};
+use memcourt_service::{Error, Result};
 
 use super::ServerState;
 use super::sql::Row;

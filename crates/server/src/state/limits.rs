@@ -1,7 +1,7 @@
 //! Rate limits, as sliding windows.
 
 use jiff::Timestamp;
-use memcourt_memory::{Error, Result};
+use memcourt_service::{Error, Result};
 
 use super::ServerState;
 use crate::problem::{Problem, Reply};

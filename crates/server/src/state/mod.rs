@@ -15,7 +15,7 @@ use std::time::Duration;
 pub use claims::Desk;
 pub use credentials::{Grant, Token, new_secret};
 pub use limits::Limit;
-use memcourt_memory::{Result, Workspace, files};
+use memcourt_service::{Result, Workspace, files};
 use memcourt_team::{DEFAULT_WORKSPACE, Deployment};
 use rusqlite::Connection;
 use sql::Sql;

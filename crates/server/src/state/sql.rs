@@ -5,7 +5,7 @@
 use std::sync::Mutex;
 
 use bytes::BytesMut;
-use memcourt_memory::{Error, Result};
+use memcourt_service::{Error, Result};
 use memcourt_team::Database;
 use postgres::types::{self as pg, IsNull, Type};
 use rusqlite::types::{FromSql, Value};

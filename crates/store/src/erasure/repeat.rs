@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use memcourt_core::card::Version;
-use memcourt_core::court::{entomb, topic_heirs};
+use memcourt_core::court::{make_tombstone, topic_heirs};
 use memcourt_core::ledger::{Act, BlobRef, Entry, Envelope, Signer};
 use memcourt_core::{Actor, Card, CardId, EventId, State};
 use rusqlite::OptionalExtension;
@@ -65,7 +65,7 @@ impl Forgotten {
             // A card that the ledger never had still gets a tombstone, so that no import brings it back.
             let unknown = Card { links: Vec::new(), version: Version::default(), ..recorded };
             let mut card = latest(snapshot, unknown.id)?.unwrap_or(unknown);
-            entomb(&mut card);
+            make_tombstone(&mut card);
             entry.cards.push(Card { fingerprints: snapshot.fingerprints(&versions, signer)?, ..card });
         }
         for (heir, body) in topic_heirs(snapshot, &ids)? {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use memcourt_core::card::Version;
-use memcourt_core::court::entomb;
+use memcourt_core::court::make_tombstone;
 use memcourt_core::ledger::{Act, Entry};
 use memcourt_core::{Body, Card, CardId, Digest, EventId, State};
 use serde::de::DeserializeOwned;
@@ -77,7 +77,7 @@ pub(super) fn mend(
         losses.lost.extend((is_wordless(card) && !is_forgotten).then_some(card.id));
         if is_wordless(card) || is_forgotten {
             card.fingerprints = snapshot.fingerprints(std::slice::from_ref(card), recovery.signer)?;
-            entomb(card);
+            make_tombstone(card);
         }
         // The version that held its topic may be among those that are left behind.
         if let Some(source) = card.body.topic_from {

@@ -5,46 +5,46 @@ mod shelf;
 use jiff::civil::date;
 use shelf::Shelf;
 
-use super::docket::{Fate, Role};
+use super::candidates::{Fate, Role};
 use super::*;
 use crate::{Authority, CardView, Kind, LinkType, ReadError, State};
 
 const QUESTION: &str = "what now?";
 
-fn retrieved(shelf: &Shelf, question: &str) -> Docket {
-    let mut docket = Docket::default();
-    retrieve::retrieve(&mut docket, question, shelf).unwrap();
-    docket
+fn retrieved(shelf: &Shelf, question: &str) -> Candidates {
+    let mut candidates = Candidates::default();
+    retrieve::retrieve(&mut candidates, question, shelf).unwrap();
+    candidates
 }
 
-fn expanded(shelf: &Shelf) -> Docket {
-    let mut docket = retrieved(shelf, QUESTION);
-    expand::expand(&mut docket, shelf).unwrap();
-    docket
+fn expanded(shelf: &Shelf) -> Candidates {
+    let mut candidates = retrieved(shelf, QUESTION);
+    expand::expand(&mut candidates, shelf).unwrap();
+    candidates
 }
 
-fn dated(shelf: &Shelf) -> Docket {
-    let mut docket = expanded(shelf);
-    states::apply(&mut docket, shelf).unwrap();
-    docket
+fn dated(shelf: &Shelf) -> Candidates {
+    let mut candidates = expanded(shelf);
+    states::apply(&mut candidates, shelf).unwrap();
+    candidates
 }
 
-fn suppressed(shelf: &Shelf) -> Docket {
-    let mut docket = dated(shelf);
-    suppress::suppress(&mut docket, shelf).unwrap();
-    docket
+fn suppressed(shelf: &Shelf) -> Candidates {
+    let mut candidates = dated(shelf);
+    suppress::suppress(&mut candidates, shelf).unwrap();
+    candidates
 }
 
 fn packet(shelf: &Shelf, budget: usize) -> Packet {
     resolve(&Query { question: QUESTION, budget, explain: true }, shelf).unwrap()
 }
 
-fn role(docket: &Docket, id: CardId) -> Option<Role> {
-    docket.get(id).map(|entry| entry.role)
+fn role(candidates: &Candidates, id: CardId) -> Option<Role> {
+    candidates.get(id).map(|entry| entry.role)
 }
 
-fn fate(docket: &Docket, id: CardId) -> Fate {
-    docket.get(id).unwrap().fate.clone()
+fn fate(candidates: &Candidates, id: CardId) -> Fate {
+    candidates.get(id).unwrap().fate.clone()
 }
 
 fn ids(cards: &[CardView]) -> Vec<CardId> {
@@ -56,16 +56,20 @@ fn validate_refuses_a_current_card_that_a_current_card_supersedes() {
     let mut shelf = Shelf::default();
     let old = shelf.plain("old");
     let new = shelf.linked("new", State::Current, LinkType::Supersedes, old);
-    let mut docket = expanded(shelf.finds(&[(old, 0.6), (new, 0.6)]));
-    assert!(matches!(validate::validate(&mut docket, jiff::civil::Date::MAX), Err(ReadError::Damaged(_))));
+    let mut candidates = expanded(shelf.finds(&[(old, 0.6), (new, 0.6)]));
+    assert!(matches!(
+        validate::validate(&mut candidates, jiff::civil::Date::MAX),
+        Err(ReadError::Damaged(_))
+    ));
 }
 
 #[test]
 fn retrieve_keeps_what_is_close_to_the_best_and_above_chance() {
     let mut shelf = Shelf::default();
     let [best, close, lesser, poor] = ["a", "b", "c", "d"].map(|text| shelf.plain(text));
-    let docket = retrieved(shelf.finds(&[(best, 0.6), (close, 0.55), (lesser, 0.4), (poor, 0.1)]), QUESTION);
-    let roles = [best, close, lesser, poor].map(|id| role(&docket, id));
+    let candidates =
+        retrieved(shelf.finds(&[(best, 0.6), (close, 0.55), (lesser, 0.4), (poor, 0.1)]), QUESTION);
+    let roles = [best, close, lesser, poor].map(|id| role(&candidates, id));
     assert_eq!(roles, [Some(Role::Candidate), Some(Role::Candidate), Some(Role::Related), None]);
     assert_eq!(role(&retrieved(shelf.finds(&[(best, 0.1)]), QUESTION), best), Some(Role::Related));
 }
@@ -74,8 +78,8 @@ fn retrieve_keeps_what_is_close_to_the_best_and_above_chance() {
 fn retrieve_takes_a_near_miss_as_merely_related() {
     let mut shelf = Shelf::default();
     let pro = shelf.plain("The Pro plan costs $20 a month");
-    let docket = retrieved(shelf.finds(&[(pro, 0.6)]), "What does the Enterprise plan cost?");
-    assert_eq!(fate(&docket, pro), Fate::Related("says nothing about “Enterprise”".into()));
+    let candidates = retrieved(shelf.finds(&[(pro, 0.6)]), "What does the Enterprise plan cost?");
+    assert_eq!(fate(&candidates, pro), Fate::Related("says nothing about “Enterprise”".into()));
 }
 
 #[test]
@@ -99,8 +103,8 @@ fn expand_follows_supersession_amendments_and_principles_to_their_end() {
         card.add_link(LinkType::GovernedBy, near);
     });
     let amendment = shelf.linked("amendment", State::Current, LinkType::Amends, third);
-    let docket = expanded(shelf.finds(&[(first, 0.6)]));
-    let roles = [third, amendment, near, root, second].map(|id| role(&docket, id).unwrap());
+    let candidates = expanded(shelf.finds(&[(first, 0.6)]));
+    let roles = [third, amendment, near, root, second].map(|id| role(&candidates, id).unwrap());
     assert_eq!(roles, [Role::Candidate, Role::Companion, Role::Governing, Role::Governing, Role::Context]);
 }
 
@@ -112,11 +116,11 @@ fn state_rules_apply_dates_and_mark_what_is_stale() {
     let early = shelf.add("c", |card| card.body_mut().valid_from = Some(date(2030, 6, 16)));
     let digest = shelf.linked("d", State::Current, LinkType::DerivedFrom, expired);
     let slide = shelf.linked("e", State::Current, LinkType::DerivedFrom, digest);
-    let docket = dated(shelf.finds(&[expired, last_day, early, slide].map(|id| (id, 0.6))));
-    assert_eq!(fate(&docket, expired), Fate::Suppressed("expired after 2030-06-14".into()));
-    assert_eq!(fate(&docket, early), Fate::Suppressed("does not hold until 2030-06-16".into()));
-    assert_eq!(fate(&docket, last_day), Fate::InPlay);
-    let cautions = &docket.get(slide).unwrap().view.as_ref().unwrap().cautions;
+    let candidates = dated(shelf.finds(&[expired, last_day, early, slide].map(|id| (id, 0.6))));
+    assert_eq!(fate(&candidates, expired), Fate::Suppressed("expired after 2030-06-14".into()));
+    assert_eq!(fate(&candidates, early), Fate::Suppressed("does not hold until 2030-06-16".into()));
+    assert_eq!(fate(&candidates, last_day), Fate::InPlay);
+    let cautions = &candidates.get(slide).unwrap().view.as_ref().unwrap().cautions;
     assert_eq!(cautions, &[format!("derived from card {expired}, which has expired")]);
 }
 
@@ -131,10 +135,13 @@ fn suppress_gives_each_card_its_reason_and_replacement() {
         (card.state, card.authority) = (State::Proposed, Authority::Agent);
         card.add_link(LinkType::Supersedes, chosen);
     });
-    let docket = suppressed(shelf.finds(&[(chosen, 0.6)]));
-    assert_eq!(fate(&docket, lost), Fate::Suppressed(format!("rejected in favour of {chosen}: too slow")));
+    let candidates = suppressed(shelf.finds(&[(chosen, 0.6)]));
     assert_eq!(
-        fate(&docket, pending),
+        fate(&candidates, lost),
+        Fate::Suppressed(format!("rejected in favour of {chosen}: too slow"))
+    );
+    assert_eq!(
+        fate(&candidates, pending),
         Fate::Suppressed(format!("only proposed by an agent, and not adopted; it contests {chosen}"))
     );
 }

@@ -6,8 +6,8 @@ use jiff::civil::{Date, date};
 
 use crate::card::Version;
 use crate::rank::Chance;
-use crate::resolve::{Library, Match};
-use crate::view::{EvidenceView, Surroundings};
+use crate::resolve::{Match, Retriever};
+use crate::view::{EvidenceView, ViewContext};
 use crate::{Authority, Body, Card, CardId, Cards, Kind, LinkType, Lookup, Nonce, Read, State, Tier};
 
 #[derive(Default)]
@@ -80,7 +80,7 @@ impl Cards for Shelf {
     }
 }
 
-impl Surroundings for Shelf {
+impl ViewContext for Shelf {
     fn today(&self) -> Date {
         date(2030, 6, 15)
     }
@@ -98,7 +98,7 @@ impl Surroundings for Shelf {
     }
 }
 
-impl Library for Shelf {
+impl Retriever for Shelf {
     fn retrieve(&self, _: &str, tier: Tier, limit: usize) -> Read<Vec<Match>> {
         let in_tier =
             self.scores.iter().filter(|(id, _)| self.require(*id).is_ok_and(|card| Tier::of(&card) == tier));

@@ -19,7 +19,7 @@ pub struct Capsule {
 impl Capsule {
     pub fn run(self, context: &Context) -> Outcome {
         let prompt = self.prompt.map(arguments::text).transpose()?;
-        let capsule = memcourt_agent::capsule(&context.memory()?, prompt.as_deref())?;
+        let capsule = memcourt_agent::capsule(&context.service()?, prompt.as_deref())?;
         context.out.show(&capsule, |page| page.text(0, Tone::Plain, &capsule.text))?;
         Ok(Exit::Done)
     }

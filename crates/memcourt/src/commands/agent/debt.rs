@@ -1,6 +1,6 @@
 use clap::Args;
 use memcourt_agent::{SessionDebt, close_debt, open_debt};
-use memcourt_memory::{ErrorKind, Shown, ShownLog};
+use memcourt_service::{ErrorKind, Shown, ShownLog};
 use serde_json::json;
 
 use crate::context::Context;

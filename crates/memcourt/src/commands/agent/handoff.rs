@@ -42,7 +42,7 @@ impl Handoff {
             checkpoint,
         };
         let caller = Caller { session: self.session.or_else(hosts_session), call_id: None };
-        let handed = hand_off(&context.memory()?, &context.actor, notes, &caller)?;
+        let handed = hand_off(&context.service()?, &context.actor, notes, &caller)?;
         if !handed.ruling.is_accepted() {
             return ruling::conclude(context, handed.ruling);
         }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::Args;
 use memcourt_agent::hook::{Reply, deliver};
 use memcourt_core::limits::HOOK_PAYLOAD_BYTES;
-use memcourt_memory::Home;
+use memcourt_service::Home;
 
 use crate::failure::Exit;
 use crate::output::Output;

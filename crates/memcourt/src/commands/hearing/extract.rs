@@ -34,7 +34,7 @@ pub struct Extract {
 
 impl Extract {
     pub fn run(self, context: &Context) -> Outcome {
-        let memory = (!self.dry_run).then(|| context.memory()).transpose()?;
+        let service = (!self.dry_run).then(|| context.service()).transpose()?;
         let (path, text) = (context.folder()?.join(&self.file), text_file(&self.file, NOTES_BYTES)?);
         let notes = Notes { path: &path, text: &text };
         let model = if self.no_model { None } else { Model::from_env()? };
@@ -48,7 +48,7 @@ impl Extract {
         }
         let waiting = context.out.progress("{spinner} Reading");
         let mut extraction = notes.read(model.as_ref())?;
-        memory.map(|memory| notes.propose(&memory, &mut extraction)).transpose()?;
+        service.map(|service| notes.propose(&service, &mut extraction)).transpose()?;
         drop(waiting);
         context
             .out

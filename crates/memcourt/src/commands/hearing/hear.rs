@@ -4,7 +4,7 @@ use clap::Args;
 use memcourt_core::ledger::Signer;
 use memcourt_core::limits::CASE_BYTES;
 use memcourt_hearing::{Case, Hearing, Mode, Model, Status, is_audit, read_audit};
-use memcourt_memory::{Error, ErrorKind, Home, Memory, Result, files, keys};
+use memcourt_service::{Error, ErrorKind, Home, Result, Service, files, keys};
 use serde_json::json;
 
 use super::announce;
@@ -48,7 +48,7 @@ pub struct Hear {
 enum Matter {
     Case(Case),
     Saved(Case),
-    OnMemory(Case, Box<Memory>),
+    OnMemory(Case, Box<Service>),
 }
 
 impl Hear {
@@ -56,18 +56,18 @@ impl Hear {
         let matter = match (&self.case, &self.topic) {
             (Some(name), _) => find(context, name)?,
             (None, Some(topic)) => {
-                let memory = context.memory()?;
-                Matter::OnMemory(Case::of_topic(&memory, topic)?, memory.into())
+                let service = context.service()?;
+                Matter::OnMemory(Case::of_topic(&service, topic)?, service.into())
             }
             (None, None) => return list_bundled(context),
         };
-        let (mut case, memory, is_replay) = match matter {
+        let (mut case, service, is_replay) = match matter {
             Matter::Case(case) => (case, None, self.replay),
             Matter::Saved(case) => (case, None, true),
-            Matter::OnMemory(case, memory) => (case, Some(*memory), self.replay),
+            Matter::OnMemory(case, service) => (case, Some(*service), self.replay),
         };
         if let Some(name) = &self.policy {
-            if memory.is_some() {
+            if service.is_some() {
                 let next = "save its audit with --output, and replay that with --policy";
                 return Err(Error::invalid(format!(
                     "a hearing on a memory is under that memory's policy; {next}"
@@ -87,14 +87,15 @@ impl Hear {
         if let Some(model) = &model {
             announce(disclosure(&hearing.case, model));
         }
-        sit(context, &mut hearing, model.as_ref(), memory.as_ref())?;
+        sit(context, &mut hearing, model.as_ref(), service.as_ref())?;
 
         let audit = signer.map(|signer| hearing.audit(&signer)).transpose()?;
         if let Some((path, audit)) = self.output.as_ref().zip(audit.as_ref()) {
             let content = format!("{}\n", audit.to_json()).into_bytes();
-            memory
-                .as_ref()
-                .map_or_else(|| files::replace(path, &content), |memory| memory.save_audit(path, &content))?;
+            service.as_ref().map_or_else(
+                || files::replace(path, &content),
+                |service| service.save_audit(path, &content),
+            )?;
         }
         context.out.show(&audit, |page| render::hearing::ending(page, &hearing, self.output.as_deref()))?;
         hearing.error.iter().for_each(|failure| complain(&failure.message));
@@ -111,12 +112,12 @@ fn sit(
     context: &Context,
     hearing: &mut Hearing,
     model: Option<&Model>,
-    memory: Option<&Memory>,
+    service: Option<&Service>,
 ) -> Outcome<()> {
     while hearing.is_open() {
         let waiting =
             (hearing.mode == Mode::Live).then(|| context.out.progress("{spinner} Waiting for the model"));
-        let event = hearing.step(model, memory)?.cloned();
+        let event = hearing.step(model, service)?.cloned();
         drop(waiting);
         // The heading waits for the first turn, which settles whether this is a replay.
         if let Some(event) = event.filter(|_| !context.out.json) {
@@ -139,8 +140,8 @@ fn find(context: &Context, name: &str) -> Result<Matter> {
     if !is_toml {
         // An imported card goes by its file's path.
         match context
-            .memory()
-            .and_then(|memory| Ok(Matter::OnMemory(Case::of_card(&memory, name)?, memory.into())))
+            .service()
+            .and_then(|service| Ok(Matter::OnMemory(Case::of_card(&service, name)?, service.into())))
         {
             Err(error) if error.kind() == ErrorKind::NotFound => unknown = format!(", and {error}"),
             Err(error) if error.kind() == ErrorKind::NoMemory => {}

@@ -2,7 +2,7 @@
 
 use memcourt_core::resolve::{Packet, Status};
 use memcourt_hearing::{Model, Polish};
-use memcourt_memory::Result;
+use memcourt_service::Result;
 use serde::Serialize;
 
 use super::announce;

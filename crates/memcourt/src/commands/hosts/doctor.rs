@@ -1,6 +1,6 @@
 use clap::Args;
 use memcourt_agent::install::{Diagnosis, Level, Program, diagnose};
-use memcourt_memory::{Home, Restoration};
+use memcourt_service::{Home, Restoration};
 use serde::Serialize;
 
 use crate::context::Context;

@@ -3,7 +3,7 @@
 use clap::Args;
 use memcourt_agent::Host;
 use memcourt_agent::install::{CLIENTS, Program, Report, Setup};
-use memcourt_memory::{Error, ErrorKind, Result};
+use memcourt_service::{Error, ErrorKind, Result};
 use serde_json::{Map, json};
 
 use crate::context::Context;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use memcourt_memory::Home;
+use memcourt_service::Home;
 
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
@@ -18,7 +18,7 @@ pub struct Mcp {
 impl Mcp {
     pub fn run(self, context: &Context) -> Outcome {
         let folder = self.folder.map_or_else(|| context.folder(), Ok)?;
-        memcourt_memory::team::keep_fresh(Home::from_env()?, folder.clone());
+        memcourt_service::team::keep_fresh(Home::from_env()?, folder.clone());
         memcourt_agent::mcp::serve_stdio(Home::from_env()?, folder)?;
         Ok(Exit::Done)
     }

@@ -2,8 +2,8 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::process::{Command, Stdio};
 
 use clap::{ArgGroup, Args};
-use memcourt_memory::{Error, Result, team};
 use memcourt_server::{IpNet, Role, Server, Settings, Source};
+use memcourt_service::{Error, Result, team};
 use serde_json::json;
 
 use crate::commands::team::database::DatabaseOptions;

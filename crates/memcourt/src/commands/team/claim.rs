@@ -1,6 +1,6 @@
 use clap::Args;
 use jiff::SignedDuration;
-use memcourt_memory::team;
+use memcourt_service::team;
 use serde_json::json;
 
 use crate::commands::agent::hosts_session;
@@ -32,8 +32,8 @@ pub struct Claim {
 
 impl Claim {
     pub fn run(self, context: &Context) -> Outcome {
-        let memory = context.memory()?;
-        let remote = memory.require_remote()?;
+        let service = context.service()?;
+        let remote = service.require_remote()?;
         let Some(task) = self.task else {
             let claims = remote.claims()?;
             context.out.show(&json!({ "claims": claims }), |page| {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use memcourt_memory::{Error, Home, Result};
+use memcourt_service::{Error, Home, Result};
 use memcourt_team::Deployment;
 
 #[derive(Args)]

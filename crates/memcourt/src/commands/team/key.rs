@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use memcourt_memory::{Error, keys};
+use memcourt_service::{Error, keys};
 use serde_json::json;
 
 use super::database::DatabaseOptions;

@@ -2,8 +2,8 @@ use std::io::{IsTerminal, Write};
 
 use clap::{Args, Subcommand};
 use memcourt_core::resolve::Replica;
-use memcourt_memory::team::{Refusal, Synced, has_unseen_refusals};
-use memcourt_memory::{Error, Home, Memory, Result, Ruling, Workspace, require_person};
+use memcourt_service::team::{Refusal, Synced, has_unseen_refusals};
+use memcourt_service::{Error, Home, Result, Ruling, Service, Workspace, require_person};
 use serde_json::json;
 
 use crate::commands::arguments;
@@ -51,7 +51,7 @@ impl Remote {
         match self.change {
             Some(Change::Add { url, token, allow_http }) => return add(context, &url, token, allow_http),
             Some(Change::Remove) => {
-                context.memory()?.remove_remote(&context.actor)?;
+                context.service()?.remove_remote(&context.actor)?;
                 context.out.show(&json!({ "remote": null }), |page| {
                     let rest = "This memory is now your own, with the history as of its last sync. Its next write is \
                         recorded as a takeover by your key.";
@@ -60,18 +60,18 @@ impl Remote {
                 return Ok(Exit::Done);
             }
             Some(Change::Discard { proposal }) => {
-                context.memory()?.require_remote()?.discard(&context.actor, proposal.trim())?;
+                context.service()?.require_remote()?.discard(&context.actor, proposal.trim())?;
             }
             None => {}
         }
-        show(context, &context.memory()?)
+        show(context, &context.service()?)
     }
 }
 
 impl Sync {
     pub fn run(self, context: &Context) -> Outcome {
-        let memory = context.memory()?;
-        let remote = memory.require_remote()?;
+        let service = context.service()?;
+        let remote = service.require_remote()?;
         let synced = remote.sync()?;
         context.out.show(&synced, |page| {
             let received = if synced.received == 0 {
@@ -101,9 +101,9 @@ fn add(context: &Context, url: &str, token: Option<String>, allow_http: bool) ->
         .into());
     }
     let (workspace, _) = Workspace::init(&Home::from_env()?, &context.folder()?, &context.actor, false)?;
-    let memory = Memory::open(&workspace)?;
-    let (ledger, synced) = memory.add_remote(&context.actor, url, &token, allow_http)?;
-    let remote = memory.require_remote()?;
+    let service = Service::open(&workspace)?;
+    let (ledger, synced) = service.add_remote(&context.actor, url, &token, allow_http)?;
+    let remote = service.require_remote()?;
     let value =
         json!({ "remote": remote.url(), "role": remote.role(), "verified": ledger, "synced": synced });
     context.out.show(&value, |page| {
@@ -127,8 +127,8 @@ fn read_token() -> Result<String> {
     })
 }
 
-fn show(context: &Context, memory: &Memory) -> Outcome {
-    let Some(remote) = memory.remote()? else {
+fn show(context: &Context, service: &Service) -> Outcome {
+    let Some(remote) = service.remote()? else {
         context.out.show(&json!({ "remote": null }), |page| {
             page.advice(0, "This memory follows no server. To join one: memcourt remote add URL");
         })?;
@@ -210,8 +210,8 @@ pub fn tell_of_refusals(context: &Context) -> Result<()> {
     else {
         return Ok(());
     };
-    let memory = Memory::open(&workspace)?;
-    let (remote, mut page) = (memory.require_remote()?, Page::for_stderr());
+    let service = Service::open(&workspace)?;
+    let (remote, mut page) = (service.require_remote()?, Page::for_stderr());
     let refused = remote.refusals()?;
     refusals(&mut page, &refused);
     if std::io::stderr().is_terminal() {

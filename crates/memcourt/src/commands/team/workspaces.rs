@@ -1,5 +1,5 @@
 use clap::Subcommand;
-use memcourt_memory::Error;
+use memcourt_service::Error;
 use memcourt_team::DEFAULT_WORKSPACE;
 use serde_json::json;
 
@@ -36,7 +36,7 @@ impl Command {
             Self::Create { name, from_here, database } => {
                 let deployment = database.require()?;
                 if from_here {
-                    deployment.create_from(&context.actor, &name, &context.memory()?)?;
+                    deployment.create_from(&context.actor, &name, &context.service()?)?;
                 } else if !deployment.create(&context.actor, &name)? {
                     return Err(Error::invalid(format!(
                         "there is a workspace `{name}` already; choose another name"

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use memcourt_core::ledger::{Event, Head, Signer, read_line, write_line};
 use memcourt_core::policy::Policy;
 use memcourt_core::{Actor, Door, period, secrets, statement, text};
-use memcourt_memory::{Home, Memory, NewCard, Question, Workspace};
+use memcourt_service::{Home, NewCard, Question, Service, Workspace};
 use tempfile::TempDir;
 
 const EXTENSIONS: [&str; 8] = ["md", "adoc", "rst", "txt", "jsonl", "json", "csv", "xlsx"];
@@ -34,7 +34,7 @@ static PROJECT: LazyLock<(TempDir, Home)> = LazyLock::new(|| {
     let (workspace, _) = Workspace::init(&home, folder.path(), &person, false).unwrap();
     let mut card = NewCard::new("The project's files are never edited");
     card.scope.push("**/*.rs".into());
-    Memory::open(&workspace).unwrap().remember(&person, card).unwrap();
+    Service::open(&workspace).unwrap().remember(&person, card).unwrap();
     (folder, home)
 });
 
@@ -72,14 +72,14 @@ pub fn ledger(bytes: &[u8]) {
     let file = tempfile::NamedTempFile::new().unwrap();
     let signed = str::from_utf8(bytes).ok().and_then(signed_afresh);
     std::fs::write(&file, signed.as_ref().map_or(bytes, String::as_bytes)).unwrap();
-    if memcourt_memory::verify_ledger_file(file.path()).is_err() {
+    if memcourt_service::verify_ledger_file(file.path()).is_err() {
         return;
     }
-    let memory = Memory::transient(None).unwrap();
-    if memory.restore_ledger(&Actor::person(Door::Library), file.path()).is_ok() {
-        memory.verify().unwrap();
-        memory.log(None, 100).ok();
-        memory.ask(&Question::new("What is the fee?")).ok();
+    let service = Service::transient(None).unwrap();
+    if service.restore_ledger(&Actor::person(Door::Library), file.path()).is_ok() {
+        service.verify().unwrap();
+        service.log(None, 100).ok();
+        service.ask(&Question::new("What is the fee?")).ok();
     }
 }
 

@@ -1,0 +1,151 @@
+use clap::{ArgGroup, Args, Subcommand};
+use memcourt_core::Kind;
+use memcourt_core::ledger::Act;
+use memcourt_core::retention::RetentionRule;
+use memcourt_service::{RetentionPreview, Service};
+
+use crate::commands::arguments::one_of;
+use crate::commands::forget::confirm;
+use crate::context::Context;
+use crate::failure::{Exit, Outcome};
+use crate::page::{Page, Tone};
+use crate::reach::Reach;
+use crate::render::{self, counted};
+
+const DAYS_IN: [(&[&str], u32); 4] = [
+    (&["", "d", "day", "days"], 1),
+    (&["w", "week", "weeks"], 7),
+    (&["mo", "month", "months"], 30),
+    (&["y", "year", "years"], 365),
+];
+
+/// Retire or forget old cards by kind; on its own, shows the rules and what is due
+#[derive(Args)]
+#[command(after_help = "\
+A card's age counts from its last change. Nothing happens to it until `apply`.
+
+Examples:
+  memcourt retention set handoff --retire-after 30d --forget-after 1y
+  memcourt retention
+  memcourt retention apply --yes")]
+pub struct Retention {
+    #[command(subcommand)]
+    step: Option<Step>,
+}
+
+#[derive(Subcommand)]
+enum Step {
+    /// Set the rule for one kind of card, and show what is due under it
+    #[command(group(ArgGroup::new("rule").required(true).multiple(true)))]
+    Set {
+        #[command(flatten)]
+        subject: Subject,
+        /// Retire a current card that has not changed for this long, such as 30d, 6mo or 1y
+        #[arg(long, value_name = "AGE", value_parser = days, group = "rule")]
+        retire_after: Option<u32>,
+        /// Erase a card in any state that has not changed for this long
+        #[arg(long, value_name = "AGE", value_parser = days, group = "rule")]
+        forget_after: Option<u32>,
+    },
+    /// Keep one kind of card for ever again
+    Clear(Subject),
+    /// Retire and forget all that is due
+    Apply {
+        /// Do not ask before erasing; needed without a terminal
+        #[arg(long)]
+        yes: bool,
+    },
+}
+
+#[derive(Args)]
+struct Subject {
+    /// The kind of card
+    #[arg(ignore_case = true, value_parser = one_of::<Kind>(Kind::WORDS))]
+    kind: Kind,
+    /// The reason, which is kept in the ledger
+    #[arg(long, value_name = "REASON", allow_hyphen_values = true)]
+    why: Option<String>,
+}
+
+impl Retention {
+    pub fn run(self, context: &Context) -> Outcome {
+        let service = context.service()?;
+        let set = |Subject { kind, why }, retire_after, forget_after| {
+            service.set_retention(
+                &context.actor,
+                RetentionRule { kind, retire_after, forget_after },
+                why.as_deref(),
+            )
+        };
+        match self.step {
+            None => {}
+            Some(Step::Set { subject, retire_after, forget_after }) => {
+                set(subject, retire_after, forget_after)?
+            }
+            Some(Step::Clear(subject)) => set(subject, None, None)?,
+            Some(Step::Apply { yes }) => return apply(context, &service, yes),
+        }
+        let preview = service.retention()?;
+        context.out.show(&preview, |page| {
+            rules(page, &preview);
+            due(page, &preview);
+            let flag = if context.reach == Reach::Private { " --private" } else { "" };
+            page.gap();
+            page.advice(0, &match (preview.rules.is_empty(), preview.due.is_empty()) {
+                (true, _) => format!("Every card is kept for ever. To set a rule: memcourt retention set handoff --retire-after 30d{flag}"),
+                (_, true) => "Nothing is due.".into(),
+                _ => format!("No card has changed yet. To go ahead: memcourt retention apply{flag}"),
+            });
+        })?;
+        Ok(Exit::Done)
+    }
+}
+
+fn apply(context: &Context, service: &Service, yes: bool) -> Outcome {
+    let preview = service.retention()?;
+    let erased = preview.due.iter().filter(|due| due.act == Act::Forget).count();
+    if erased > 0
+        && !yes
+        && context.actor.is_person()
+        && !confirm(context, counted(erased, "card"), |page| due(page, &preview))?
+    {
+        return Ok(Exit::No);
+    }
+    let sweep = service.apply_retention(&context.actor, &preview)?;
+    context.out.show(&sweep, |page| {
+        let (retired, forgotten) = (counted(sweep.retired, "card"), counted(sweep.forgotten, "card"));
+        page.text(0, Tone::Plain, format_args!("Retired {retired}, and forgot {forgotten}."));
+        if sweep.refused > 0 {
+            let kept = counted(sweep.refused, "card");
+            page.text(0, Tone::Warning, format_args!("The guard kept {kept}; `memcourt log` says why."));
+        }
+    })?;
+    Ok(if sweep.refused == 0 { Exit::Done } else { Exit::No })
+}
+
+fn rules(page: &mut Page, preview: &RetentionPreview) {
+    for rule in &preview.rules {
+        let parts = [("retired", rule.retire_after), ("forgotten", rule.forget_after)]
+            .into_iter()
+            .filter_map(|(fate, days)| Some(format!("{fate} after {} unchanged", counted(days?, "day"))));
+        page.labelled(0, rule.kind.as_str(), [Tone::Plain.of(parts.collect::<Vec<_>>().join(", "))]);
+    }
+}
+
+fn due(page: &mut Page, preview: &RetentionPreview) {
+    for (act, heading) in [(Act::Retire, "Due to be retired"), (Act::Forget, "Due to be erased for good")] {
+        let cards: Vec<_> =
+            preview.due.iter().filter(|due| due.act == act).map(|due| due.card.clone()).collect();
+        render::card::rows(page, heading, &cards);
+    }
+}
+
+fn days(typed: &str) -> Result<u32, String> {
+    let typed = typed.trim().to_lowercase();
+    let (count, unit) = typed.split_at(typed.find(|c: char| !c.is_ascii_digit()).unwrap_or(typed.len()));
+    let each = DAYS_IN.iter().find(|(spellings, _)| spellings.contains(&unit.trim())).map(|(_, days)| *days);
+    (count.parse::<u32>().ok().zip(each))
+        .and_then(|(count, each)| count.checked_mul(each))
+        .filter(|days| *days > 0)
+        .ok_or_else(|| "write an age of a day or more, such as 30d, 8w, 6mo or 2y".into())
+}

@@ -1,0 +1,113 @@
+//! Stories that show what Memcourt does, by running through the real engine.
+
+use std::collections::HashMap;
+
+use memcourt_core::resolve::Packet;
+use memcourt_core::{Action, Actor, Door};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, NewCard, Question, Result, Ruling, Service};
+
+const SOURCES: [&str; 3] =
+    [include_str!("prices.json"), include_str!("revision.json"), include_str!("metaphor.json")];
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Story {
+    pub name: String,
+    pub title: String,
+    /// What is on record when the story opens.
+    pub setting: String,
+    /// Each under a label, by which later cards and steps name it.
+    cards: Vec<(String, NewCard)>,
+    steps: Vec<(String, Step)>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Step {
+    Ask(String),
+    Reopen { card: String, why: String },
+    Adopt { card: String, why: String },
+}
+
+/// One step of a story, with what the engine really gave.
+#[derive(Debug, Clone, Serialize)]
+pub struct Scene {
+    pub narration: String,
+    pub command: String,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Packet(Box<Packet>),
+    Ruling(Box<Ruling>),
+}
+
+pub fn stories() -> Result<Vec<Story>> {
+    SOURCES
+        .iter()
+        .map(|source| {
+            serde_json::from_str(source)
+                .map_err(|error| Error::failed(format!("a bundled story is broken: {error}")))
+        })
+        .collect()
+}
+
+impl Story {
+    /// The distinct questions that the story asks.
+    pub fn questions(&self) -> Vec<&str> {
+        let mut questions: Vec<&str> = self
+            .steps
+            .iter()
+            .filter_map(
+                |(_, step)| if let Step::Ask(question) = step { Some(question.as_str()) } else { None },
+            )
+            .collect();
+        questions.dedup();
+        questions
+    }
+
+    /// Records the story's opening cards. Gives each one's ID by its label.
+    pub fn set_up(&self, service: &Service) -> Result<HashMap<String, String>> {
+        let mut ids: HashMap<String, String> = HashMap::new();
+        for (label, card) in &self.cards {
+            let mut card = card.clone();
+            for name in
+                [&mut card.supersedes, &mut card.governed_by, &mut card.alternative_to].into_iter().flatten()
+            {
+                *name = ids.get(name).unwrap_or(name).clone();
+            }
+            let ruling = service.remember(&Actor::person(Door::Library), card)?;
+            let card = ruling
+                .card
+                .ok_or_else(|| Error::failed(format!("the story's card `{label}` was refused")))?;
+            ids.insert(label.clone(), card.id.to_string());
+        }
+        Ok(ids)
+    }
+
+    pub fn play(&self, service: &Service) -> Result<Vec<Scene>> {
+        let ids = self.set_up(service)?;
+        let act =
+            |verb: &str, label: &String, action: fn(_) -> Action, why: &str| -> Result<(String, Outcome)> {
+                let id = ids.get(label).unwrap_or(label);
+                let ruling = service.act(&Actor::person(Door::Library), id, action, why)?;
+                Ok((format!("memcourt {verb} {id} --why \"{why}\""), Outcome::Ruling(ruling.into())))
+            };
+        let scenes = self.steps.iter().map(|(narration, step)| {
+            let (command, outcome) = match step {
+                Step::Ask(question) => (
+                    format!("memcourt ask \"{question}\""),
+                    Outcome::Packet(service.ask(&Question::new(question))?.into()),
+                ),
+                Step::Reopen { card, why } => act("reopen", card, |card| Action::Reopen { card }, why)?,
+                Step::Adopt { card, why } => act("adopt", card, |card| Action::Adopt { card }, why)?,
+            };
+            Ok(Scene { narration: narration.clone(), command, outcome })
+        });
+        scenes.collect()
+    }
+}

@@ -1,0 +1,12 @@
+//! Questions, lists, history and review, and the view of the memory that they all read through.
+
+pub mod ask;
+pub mod changes;
+pub mod embedding;
+pub mod history;
+pub mod names;
+pub mod recall;
+pub mod reversals;
+pub mod review;
+pub mod scan_cache;
+pub mod view;

@@ -1,0 +1,35 @@
+//! Current records that a later one seems to reverse, for a person to look at.
+
+use memcourt_core::lookup::NO_LIMIT;
+use memcourt_core::{Card, CardView, Cards, Lookup, State, reversal};
+use serde::Serialize;
+
+use crate::{ReadView, Result};
+
+/// A suggestion only: both records stay current until a person links them.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Reversal {
+    pub later: CardView,
+    pub earlier: CardView,
+    /// The later record's sentence that suggests it.
+    pub sentence: String,
+}
+
+impl ReadView<'_> {
+    pub fn reversals(&self) -> Result<Vec<Reversal>> {
+        let ids = self.snapshot.ids(Some(&Lookup::IsRecord), &[State::Current], None, NO_LIMIT)?;
+        let records = ids.into_iter().map(|id| self.require(id)).collect::<Result<Vec<Card>, _>>()?;
+        let brief = |id| CardView::brief(&self.require(id)?, self);
+        let found = reversal::suspicions(&records).into_iter();
+        found
+            .map(|found| {
+                Ok(Reversal {
+                    later: brief(found.later)?,
+                    earlier: brief(found.earlier)?,
+                    sentence: found.sentence,
+                })
+            })
+            .collect()
+    }
+}

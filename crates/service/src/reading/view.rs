@@ -1,0 +1,290 @@
+//! A memory at one moment, with its working tree: what the resolver and the views read.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+
+use jiff::civil::Date;
+use memcourt_core::ledger::Act;
+use memcourt_core::lookup::NO_LIMIT;
+use memcourt_core::resolve::{Match, Retriever};
+use memcourt_core::view::{EvidenceView, ViewContext};
+use memcourt_core::{Card, CardId, CardView, Cards, GroupId, LinkType, Lookup, Read, State, Tier, schedule};
+use memcourt_store::Snapshot;
+
+use super::recall;
+use crate::branches::Overlay;
+use crate::reading::embedding::Meaning;
+use crate::{Result, Service, evidence};
+
+/// How many versions back the reason for a card's state is looked for.
+const VERSIONS_SEARCHED: usize = 50;
+
+pub struct ReadView<'a> {
+    pub(crate) service: &'a Service,
+    pub(crate) snapshot: Snapshot<'a>,
+    pub(crate) meaning: Option<Meaning<'a>>,
+    /// Empty on the main line.
+    pub(crate) overlay: Overlay,
+    /// The person's private cards, which are read as if they were among these.
+    pub(crate) private: Option<Box<ReadView<'a>>>,
+    as_of: Option<Date>,
+    today: Date,
+    /// The superseded cards whose replacements have yet to begin, each with its last day.
+    outgoing: OnceCell<Vec<(CardId, Date)>>,
+    branch: OnceCell<Option<String>>,
+    checked: RefCell<HashMap<CardId, Vec<EvidenceView>>>,
+}
+
+impl<'a> ReadView<'a> {
+    /// With `as_of`, every card is seen as it stood at the end of that day.
+    pub(crate) fn new(service: &'a Service, as_of: Option<Date>) -> Result<Self> {
+        Self::on(service, service.branch, as_of)
+    }
+
+    pub(crate) fn on(service: &'a Service, branch: Option<GroupId>, as_of: Option<Date>) -> Result<Self> {
+        let (snapshot, overlay) = match branch {
+            Some(branch) => service.rehearse(branch)?,
+            None => (service.store.read()?, Overlay::default()),
+        };
+        let private = service.private().filter(|_| branch.is_none());
+        Ok(Self {
+            service,
+            snapshot,
+            meaning: None,
+            overlay,
+            private: private.map(|private| Self::new(private, as_of)).transpose()?.map(Box::new),
+            as_of,
+            today: as_of.unwrap_or_else(|| service.today()),
+            outgoing: OnceCell::new(),
+            branch: OnceCell::new(),
+            checked: RefCell::default(),
+        })
+    }
+
+    /// The cards in brief, re-checked.
+    pub fn briefs(&self, ids: &[CardId]) -> Result<Vec<CardView>> {
+        ids.iter().map(|id| Ok(CardView::brief(&self.require(*id)?, self)?)).collect()
+    }
+
+    /// This world, and then that of the private cards if there is one.
+    pub(crate) fn ledgers(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(self.private.as_deref())
+    }
+
+    /// The world whose ledger has the card, or the refused requests that bear its ID.
+    pub(crate) fn holding(&self, id: CardId) -> Result<&Self> {
+        match self.private.as_deref() {
+            Some(private) if !private.snapshot.history(id)?.is_empty() => Ok(private),
+            _ => Ok(self),
+        }
+    }
+
+    /// The best matches in any state, best first.
+    pub(crate) fn matches(&self, question: &str, tiers: &[Tier], limit: usize) -> Result<Vec<Match>> {
+        let mut matches = recall::recall(self, question, tiers, limit)?;
+        if let Some(private) = &self.private {
+            matches.extend(recall::recall(private, question, tiers, limit)?);
+            matches.sort_by(|a, b| b.score.total_cmp(&a.score));
+            matches.truncate(limit);
+        }
+        Ok(matches)
+    }
+
+    fn outgoing(&self) -> Read<&[(CardId, Date)]> {
+        if let Some(known) = self.outgoing.get() {
+            return Ok(known);
+        }
+        let found = schedule::still_in_force(&self.snapshot, self.today)?;
+        Ok(self.outgoing.get_or_init(|| found))
+    }
+
+    /// Corrects `ids`, which were found by their recorded states, for the cards that hold until their replacements begin.
+    pub(crate) fn with_outgoing(
+        &self,
+        mut ids: Vec<CardId>,
+        among: Option<&Lookup>,
+        states: &[State],
+    ) -> Read<Vec<CardId>> {
+        let wants_current = states.contains(&State::Current);
+        if wants_current == states.contains(&State::Superseded) {
+            return Ok(ids);
+        }
+        for (id, _) in self.outgoing()? {
+            let is_among = |card: Card| among.is_none_or(|lookup| Lookup::all_for(&card).contains(lookup));
+            if !wants_current {
+                ids.retain(|other| other != id);
+            } else if is_among(self.snapshot.require(*id)?) {
+                ids.insert(0, *id);
+            }
+        }
+        Ok(ids)
+    }
+
+    fn card_now(&self, id: CardId) -> Read<Option<Card>> {
+        let Some(card) = self.snapshot.card(id)? else { return Ok(None) };
+        if card.state != State::Superseded {
+            return Ok(Some(card));
+        }
+        Ok(Some(match self.outgoing()?.iter().find(|(outgoing, _)| *outgoing == id) {
+            Some((_, last_day)) => schedule::in_force_until(card, *last_day),
+            None => card,
+        }))
+    }
+
+    fn find_here(&self, lookup: &Lookup, states: &[State], limit: usize) -> Read<Vec<CardId>> {
+        let Some(day) = self.as_of else {
+            let mut found =
+                self.with_outgoing(self.snapshot.find(lookup, states, limit)?, Some(lookup), states)?;
+            found.truncate(limit);
+            return Ok(found);
+        };
+        let mut found = Vec::new();
+        for id in self.snapshot.find(lookup, State::ALL, NO_LIMIT)? {
+            let latest = self.snapshot.require(id)?.version.seq;
+            let was_found =
+                |card: &Card| card.version.seq == latest || Lookup::all_for(card).contains(lookup);
+            let then = self.card_on(id, day)?.filter(|card| states.contains(&card.state) && was_found(card));
+            found.extend(then.map(|card| card.id));
+            if found.len() >= limit {
+                break;
+            }
+        }
+        Ok(found)
+    }
+
+    fn version_on(&self, id: CardId, day: Date) -> Read<Option<Card>> {
+        let Some(mut card) = self.snapshot.card(id)? else { return Ok(None) };
+        let zone = self.service.zone();
+        // What was erased is gone from the past as well.
+        while card.state != State::Forgotten && card.version.effective_day(&zone) > day {
+            let Some(previous) = card.version.previous else { return Ok(None) };
+            card = self.snapshot.version(id, previous)?;
+        }
+        Ok(Some(card))
+    }
+
+    fn card_on(&self, id: CardId, day: Date) -> Read<Option<Card>> {
+        let Some(mut card) = self.version_on(id, day)? else { return Ok(None) };
+        if let Some(last_day) = schedule::last_day(&self.snapshot, &card, day)? {
+            return Ok(Some(schedule::in_force_until(card, last_day)));
+        }
+        // A record that was imported as superseded held until its successor was written.
+        if card.state == State::Superseded && card.body.imported.is_some() {
+            let successors =
+                self.snapshot.find(&Lookup::LinksTo(LinkType::Supersedes, id), State::ALL, NO_LIMIT)?;
+            let written = successors
+                .iter()
+                .map(|successor| self.version_on(*successor, day))
+                .collect::<Read<Vec<_>>>()?;
+            if !written.is_empty() && written.iter().all(Option::is_none) {
+                card.state = State::Current;
+            }
+        }
+        Ok(Some(card))
+    }
+}
+
+impl Cards for ReadView<'_> {
+    fn card(&self, id: CardId) -> Read<Option<Card>> {
+        let Some(mut card) = self.as_of.map_or_else(|| self.card_now(id), |day| self.card_on(id, day))?
+        else {
+            return self.private.as_ref().map_or(Ok(None), |private| private.card(id));
+        };
+        card.version.event = self.overlay.recorded_id(card.version.event);
+        Ok(Some(card))
+    }
+
+    fn find(&self, lookup: &Lookup, states: &[State], limit: usize) -> Read<Vec<CardId>> {
+        let Some(private) = &self.private else { return self.find_here(lookup, states, limit) };
+        // The private cards go first: they are a person's, and no agent's card may crowd them out.
+        let mut found = private.find(lookup, states, limit)?;
+        found.extend(self.find_here(lookup, states, limit)?);
+        found.truncate(limit);
+        Ok(found)
+    }
+
+    fn resembling(&self, text: &str, tier: Tier, limit: usize) -> Read<Vec<CardId>> {
+        Ok(self.retrieve(text, tier, limit)?.iter().map(|found| found.card).collect())
+    }
+}
+
+impl ViewContext for ReadView<'_> {
+    fn today(&self) -> Date {
+        self.today
+    }
+
+    fn evidence(&self, card: &Card) -> Vec<EvidenceView> {
+        let check = |cited| match self.service.root() {
+            Some(root) => evidence::check(root, cited, card.body.imported.is_some()),
+            // A team's server has no files, which says nothing about whether they have changed.
+            None => EvidenceView::from(cited),
+        };
+        if card.body.evidence.is_empty() {
+            return Vec::new();
+        }
+        self.checked
+            .borrow_mut()
+            .entry(card.id)
+            .or_insert_with(|| card.body.evidence.iter().map(check).collect())
+            .clone()
+    }
+
+    fn branch(&self) -> Option<&str> {
+        self.branch.get_or_init(|| self.service.workspace()?.git_branch()).as_deref()
+    }
+
+    fn state_reason(&self, card: &Card) -> Read<Option<String>> {
+        let (snapshot, mut version) = (&self.holding(card.id)?.snapshot, card.version.clone());
+        for _ in 0..VERSIONS_SEARCHED {
+            let Some(previous) = version.previous else { break };
+            let earlier = snapshot.version(card.id, previous)?;
+            if earlier.state != card.state {
+                let event = snapshot.event(version.seq)?;
+                // Being put back, by an import or its undoing, is no reason why a card holds.
+                let is_put_back = card.state == State::Current && event.envelope.act != Act::Adopt;
+                return Ok(snapshot.note(&event)?.reason.filter(|_| !is_put_back));
+            }
+            version = earlier.version;
+        }
+        Ok(None)
+    }
+
+    fn has_changed_sides(&self, card: &Card) -> Read<bool> {
+        let (snapshot, mut later) = (&self.holding(card.id)?.snapshot, card.clone());
+        for _ in 0..VERSIONS_SEARCHED {
+            let Some(previous) = later.version.previous.filter(|_| card.body.motion.is_none()) else { break };
+            let earlier = snapshot.version(card.id, previous)?;
+            let (then, now) = (&earlier.body.rationale, &card.body.rationale);
+            let is_turn = (earlier.state == State::Rejected) != (later.state == State::Rejected);
+            if is_turn && then.is_some() && (now.is_none() || then == now) {
+                // A record that was edited to say so gives its own reason.
+                return Ok(snapshot.event(later.version.seq)?.envelope.act != Act::Import);
+            }
+            if then != now {
+                break;
+            }
+            later = earlier;
+        }
+        Ok(false)
+    }
+
+    fn is_private(&self, card: CardId) -> Read<bool> {
+        Ok(self.holding(card)?.service.is_private)
+    }
+}
+
+impl Retriever for ReadView<'_> {
+    fn retrieve(&self, question: &str, tier: Tier, limit: usize) -> Read<Vec<Match>> {
+        if self.as_of.is_none() {
+            return Ok(self.matches(question, &[tier], limit)?);
+        }
+        // Cards from after the asked date must not use up the places, or set the score to beat.
+        let mut matches = Vec::new();
+        for found in self.matches(question, &[tier], limit * 20)? {
+            if matches.len() < limit && self.card(found.card)?.is_some() {
+                matches.push(found);
+            }
+        }
+        Ok(matches)
+    }
+}

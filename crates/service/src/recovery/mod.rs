@@ -1,0 +1,6 @@
+//! Verifying, backing up, restoring and repairing ledgers.
+
+pub mod backup;
+pub mod diagnose;
+pub mod ledger_file;
+pub mod restore;

@@ -1,0 +1,98 @@
+//! Says that a stale card still holds.
+
+use memcourt_core::view::{EvidenceView, stale_among};
+use memcourt_core::{Action, Actor, Card, CardView, Cards, Link, LinkType};
+
+use crate::{Error, ErrorKind, ReadView, Result, Ruling, Service, Shown, evidence};
+
+const LINES_SHOWN: usize = 12;
+
+impl Service {
+    /// With `citations`, those take the place of the card's evidence.
+    pub fn affirm(&self, actor: &Actor, card: &str, citations: &[String], why: &str) -> Result<Ruling> {
+        let action = match citations {
+            [] => self.affirmation(card, None)?,
+            _ => self.affirmation_citing(card, citations)?,
+        };
+        self.submit(actor, self.propose(action, Some(why))?)
+    }
+
+    pub fn affirmation_citing(&self, card: &str, citations: &[String]) -> Result<Action> {
+        let card = self.view().and_then(|view| Ok(view.require(view.identify(card)?)?))?;
+        let checked = self.view().and_then(|view| Ok(CardView::brief(&card, &view)?))?;
+        refuse_changed_record(&card, &checked)?;
+        Ok(Action::Affirm { card: card.id, evidence: self.cite(citations)? })
+    }
+
+    /// The action that cites a card's evidence afresh, if that is still as `saw_drift` or the terminal showed it. A
+    /// card that is stale only through what it was derived from is parted from the sources that no longer stand.
+    pub fn affirmation(&self, card: &str, saw_drift: Option<&str>) -> Result<Action> {
+        let shown = self.last_shown(Shown::Drift(self.identify(card)?))?;
+        let view = self.view()?;
+        let card = view.require(view.identify(card)?)?;
+        let checked = CardView::brief(&card, &view)?;
+        if checked.stale && checked.drift.is_none() {
+            return Ok(Action::Unlink { card: card.id, links: fallen_sources(&card, &view)? });
+        }
+        refuse_changed_record(&card, &checked)?;
+        let next = |error| {
+            let id = card.id;
+            Error::invalid(format!(
+                "{error}. Name what bears it out now: memcourt affirm {id} --evidence PATH:FROM-TO --why \"…\""
+            ))
+        };
+        let cited = card.body.evidence.iter().map(|cited| evidence::cite_again(self.evidence_root()?, cited));
+        let evidence = cited.collect::<Result<Vec<_>>>().map_err(next)?;
+        let is_as_checked = evidence
+            .iter()
+            .zip(&checked.evidence)
+            .all(|(cited, checked)| cited.sha256 == checked.now_sha256.unwrap_or(checked.sha256));
+        let saw = saw_drift.or(shown.as_deref()).filter(|_| checked.drift.is_some());
+        if !is_as_checked || saw.is_some_and(|saw| Some(saw) != checked.drift.as_deref()) {
+            self.note_shown([&checked]);
+            return Err(self.changed_again(&checked));
+        }
+        Ok(Action::Affirm { card: card.id, evidence })
+    }
+
+    fn changed_again(&self, card: &CardView) -> Error {
+        let now = card.evidence.iter().filter(|cited| cited.has_drifted()).map(|cited| {
+            match cited.lines.and_then(|_| self.cited_lines(cited, LINES_SHOWN)) {
+                Some(lines) => format!("{} now reads:\n{lines}", cited.citation()),
+                None => format!("{} is different.", cited.citation()),
+            }
+        });
+        let (id, now) = (card.id, now.collect::<Vec<_>>().join("\n"));
+        Error::new(
+            ErrorKind::Outdated,
+            format!(
+                "what card {id} cites has changed since it was shown, so it was not affirmed. If it still holds, affirm it again.\n{now}"
+            ),
+        )
+    }
+}
+
+/// An imported card is its file's words. Affirming would pass the old words off as the new file's.
+fn refuse_changed_record(card: &Card, checked: &CardView) -> Result<()> {
+    let is_own_file = |cited: &&EvidenceView| {
+        let is_named_by_key = card.body.key.as_ref().is_none_or(|key| key.starts_with(&cited.path));
+        cited.status == Some(memcourt_core::view::EvidenceStatus::Changed)
+            && is_named_by_key
+            && card.body.is_from_a_record()
+    };
+    match checked.evidence.first().filter(is_own_file) {
+        Some(EvidenceView { path, .. }) => Err(Error::invalid(format!(
+            "card {} holds what {path} used to say, so it cannot be affirmed. Retire it, or take what the file says now: memcourt import {path}",
+            card.id
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn fallen_sources(card: &Card, view: &ReadView) -> Result<Vec<Link>> {
+    let mut fallen = Vec::new();
+    for to in card.linked(LinkType::DerivedFrom) {
+        fallen.extend(stale_among(vec![to], view)?.map(|_| Link { to, kind: LinkType::DerivedFrom }));
+    }
+    Ok(fallen)
+}

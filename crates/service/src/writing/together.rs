@@ -1,0 +1,81 @@
+//! Several people's new cards in one commit.
+
+use memcourt_core::ledger::Event;
+use memcourt_core::{Action, Actor, Nonce, Proposal};
+
+use crate::writing::submit::WriteTransaction;
+use crate::{NewCard, Result, Ruling, Service};
+
+impl Service {
+    /// An outcome for each request, in order. Each is ruled on as if those before it had been committed.
+    /// A request that cannot be drafted fails alone; if the commit fails, all do.
+    pub fn remember_together(&self, requests: Vec<(Actor, Nonce, NewCard)>) -> Vec<Result<Ruling>> {
+        let propose = |(actor, id, new)| {
+            Ok((actor, Proposal::new(id, Action::Remember { draft: self.draft(new)? }, None)))
+        };
+        let drafted: Vec<Result<(Actor, Proposal)>> = requests.into_iter().map(propose).collect();
+        let is_plain = || {
+            self.branch.is_none()
+                && self.private().is_none()
+                && self.remote().is_ok_and(|remote| remote.is_none())
+        };
+        if drafted.iter().flatten().count() < 2 || !is_plain() {
+            return drafted
+                .into_iter()
+                .map(|request| request.and_then(|(actor, proposal)| self.submit(&actor, proposal)))
+                .collect();
+        }
+        let (mut outcomes, mut proposals) = (Vec::new(), Vec::new());
+        for request in drafted {
+            outcomes.push(request.map(|request| {
+                proposals.push(request);
+                proposals.len() - 1
+            }));
+        }
+        let events = self.commit_together(proposals);
+        let report = |at: usize| self.report(&events.as_ref().map_err(Clone::clone)?[at], &[]);
+        outcomes.into_iter().map(|at| at.and_then(report)).collect()
+    }
+
+    fn commit_together(&self, proposals: Vec<(Actor, Proposal)>) -> Result<Vec<Event>> {
+        let (mut transaction, mut events) = (WriteTransaction::begin(self)?, Vec::new());
+        for (actor, proposal) in proposals {
+            // The guard searches for what an agent's card repeats or opposes.
+            transaction.writer.index()?;
+            events.push(transaction.rule_once(&actor, proposal)?);
+        }
+        transaction.commit()?;
+        Ok(events)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use memcourt_core::{Door, State, Verdict};
+
+    use super::*;
+
+    #[test]
+    fn each_request_sees_those_before_it_and_a_bad_one_fails_alone() {
+        let service = Service::transient(None).unwrap();
+        let (person, agent) = (Actor::person(Door::Http), Actor::agent(Door::Http));
+        let request =
+            |actor: &Actor, id: u8, text: &str| (actor.clone(), Nonce([id; 16]), NewCard::new(text));
+        let mut broken = request(&person, 2, "Invoices go out monthly");
+        broken.2.supersedes.push("nothing".into());
+        let outcomes = service.remember_together(vec![
+            request(&person, 1, "The timeout is 30 s. Retries back off after each failure."),
+            broken,
+            request(&agent, 3, "The timeout is 60 s"),
+            request(&agent, 4, "Retries back off after each failure."),
+            request(&person, 1, "The same ID again"),
+        ]);
+        let ruling = |at: usize| outcomes[at].as_ref().unwrap();
+        assert_eq!(ruling(0).record.verdict(), Some(Verdict::Commit));
+        assert!(outcomes[1].is_err());
+        assert_eq!(ruling(2).card.as_ref().unwrap().state, State::Proposed);
+        assert_eq!(ruling(3).record.guard.as_ref().unwrap().rule.as_deref(), Some("recalled_text"));
+        assert_eq!(ruling(4).record.event, ruling(0).record.event);
+        assert_eq!(service.tally().unwrap().cards, 2);
+    }
+}
