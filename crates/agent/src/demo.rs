@@ -8,7 +8,7 @@ use memcourt_service::{Error, Home, Result, Service, Workspace};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::{Caller, Host, Notes, Receipt, hand_off, hook};
+use crate::{HandOff, HandoffReceipt, Host, hook};
 
 pub const NAME: &str = "continuity";
 pub const TITLE: &str = "Picking up where the last session stopped";
@@ -31,7 +31,7 @@ pub struct Scene {
 pub enum Outcome {
     /// What the agent was told.
     Context(String),
-    Handoff(Box<Receipt>),
+    Handoff(Box<HandoffReceipt>),
 }
 
 /// Plays the story in `scratch`, an empty folder.
@@ -69,15 +69,17 @@ pub fn play(scratch: &Path) -> Result<Vec<Scene>> {
     write(FILE, "Hello\n")?;
 
     let (text, next) = ("DEMO-1: wrote the greeting", "Translate it");
-    let notes =
-        Notes { text: text.into(), next: vec![next.into()], evidence: vec![FILE.into()], ..Notes::default() };
-    let caller = Caller { session: Some("one".into()), call_id: None };
+    let notes = HandOff {
+        text: text.into(),
+        next: vec![next.into()],
+        evidence: vec![FILE.into()],
+        session: Some("one".into()),
+        ..HandOff::default()
+    };
     scenes.push(Scene {
         narration: "It hands off, citing the file by its hash. The receipt closes the debt.",
         command: format!("memcourt handoff \"{text}\" --next \"{next}\" --evidence {FILE}"),
-        outcome: Outcome::Handoff(
-            hand_off(&Service::open(&workspace)?, &Actor::agent(Door::Mcp), notes, &caller)?.into(),
-        ),
+        outcome: Outcome::Handoff(Service::open(&workspace)?.call(&Actor::agent(Door::Mcp), notes)?.into()),
     });
     scenes.push(start(
         "Session 2 starts in Claude Code. It gets that event, and the file is unchanged.",

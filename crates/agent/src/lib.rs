@@ -7,13 +7,15 @@ pub mod hook;
 mod host;
 pub mod install;
 pub mod mcp;
+mod operations;
 mod sessions;
 mod settings;
 mod shell;
 
 pub use capsule::{Capsule, Coverage, CoverageState, capsule};
-pub use handoff::{Caller, Closing, Notes, Receipt, hand_off, hand_off_once};
+pub use handoff::{ClosedDebt, HandOff, HandoffReceipt};
 pub use host::{HOOK_EVENTS, Host};
+pub use operations::{CloseDebt, Closed, Debt, ListDebt, ShowCapsule};
 pub use sessions::{DeliveryCount, SessionDebt, close_debt, deliveries, open_debt};
 pub use settings::{Closure, Settings};
 pub use shell::could_write;

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use memcourt_core::{Actor, words};
+use memcourt_core::{Actor, NextStep, words};
 use memcourt_service::{Error, Result, Workspace, files, require_person};
 use serde::{Deserialize, Serialize};
 
@@ -42,9 +42,9 @@ impl Settings {
         let path = path(workspace);
         let Some(content) = files::read_if_present(&path)? else { return Ok(Self::default()) };
         let settings: Option<Self> = serde_json::from_slice(&content).ok();
-        settings.filter(|settings| BUDGETS.contains(&settings.budget)).ok_or_else(|| {
-            Error::failed("the settings are damaged; `memcourt config set closure remind` writes them afresh")
-        })
+        settings
+            .filter(|settings| BUDGETS.contains(&settings.budget))
+            .ok_or_else(|| Error::failed("the settings are damaged").then(NextStep::ResetSettings))
     }
 
     /// Changes one setting. Settings that cannot be read start again from the defaults.

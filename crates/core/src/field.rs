@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A card's fields by name.
@@ -12,7 +13,7 @@ pub type Fields = BTreeMap<String, FieldValue>;
 pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
 
 /// One field's value.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "a boolean, a number or text")]
 pub enum FieldValue {
     Bool(bool),

@@ -1,12 +1,14 @@
 //! An event as it is shown, with its stages apart: request, validation, ruling and effect.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::ledger::{Act, Envelope, Note};
 use crate::{
     Action, Actor, Card, CardId, CardView, Draft, EventId, Fields, GroupId, Patch, PublicKey, State, Verdict,
+    schema,
 };
 
 /// Names with their values: a card's own attributes and its fields, side by side.
@@ -31,14 +33,17 @@ const ATTRIBUTES: [&str; 14] = [
 ];
 
 /// One event of the ledger.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "Event")]
 #[non_exhaustive]
 pub struct EventView {
     pub event: EventId,
     pub seq: u64,
     pub act: Act,
     pub actor: Actor,
+    #[schemars(with = "schema::Time")]
     pub recorded: Timestamp,
+    #[schemars(with = "schema::Time")]
     pub effective: Timestamp,
     pub signer: PublicKey,
     /// The card that the request was about.
@@ -62,7 +67,8 @@ pub struct EventView {
     pub outdated: Vec<ChangeView>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "Validation")]
 #[non_exhaustive]
 pub struct ValidationView {
     pub ok: bool,
@@ -70,7 +76,8 @@ pub struct ValidationView {
     pub error: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "Guard")]
 #[non_exhaustive]
 pub struct GuardView {
     pub verdict: Verdict,
@@ -81,7 +88,8 @@ pub struct GuardView {
 }
 
 /// A whole card before and after an event.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "Change")]
 #[non_exhaustive]
 pub struct ChangeView {
     pub before: Option<CardView>,
@@ -90,7 +98,7 @@ pub struct ChangeView {
     pub diff: Vec<Difference>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Difference {
     pub name: String,

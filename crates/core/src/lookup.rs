@@ -1,7 +1,7 @@
 //! How the guard and the resolver read stored cards, without knowing where they are kept.
 
 use crate::statement::Statement;
-use crate::{Authority, Card, CardId, Digest, GroupId, Kind, LinkType, State, text};
+use crate::{Authority, Card, CardId, Digest, ErrorKind, GroupId, Kind, LinkType, Message, State, text};
 
 /// Why stored cards could not be read.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -9,8 +9,9 @@ pub enum ReadError {
     /// What is stored differs from what was signed.
     #[error("{0}")]
     Damaged(String),
-    #[error("{0}")]
-    Unavailable(String),
+    /// The store's own error, on its way through.
+    #[error("{1}")]
+    Failed(ErrorKind, Message),
 }
 
 pub type Read<T> = Result<T, ReadError>;

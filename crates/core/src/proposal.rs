@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::civil::Date;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ledger::Act;
@@ -25,7 +26,7 @@ words! {
 }
 
 /// Who makes a request. Only a door creates one, and nothing in a request can raise it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Actor {
     authority: Authority,
@@ -72,6 +73,9 @@ pub struct Proposal {
     pub reason: Option<String>,
     /// The card versions that the sender saw. If one has changed since, the proposal is not applied.
     pub saw: BTreeMap<CardId, EventId>,
+    /// Whatever the guard lets through is to wait for a person, even a change to an agent's own card.
+    #[serde(skip)]
+    pub is_recommendation: bool,
     /// It was written earlier and is ruled on later, as from a branch, with nobody there to look again. So if it is
     /// outdated it waits as a proposal, where a person's act would stop.
     #[serde(skip)]
@@ -82,7 +86,15 @@ pub struct Proposal {
 
 impl Proposal {
     pub fn new(id: Nonce, action: Action, reason: Option<String>) -> Self {
-        Self { id, action, reason, saw: BTreeMap::new(), is_deferred: false, batch: None }
+        Self {
+            id,
+            action,
+            reason,
+            saw: BTreeMap::new(),
+            is_deferred: false,
+            is_recommendation: false,
+            batch: None,
+        }
     }
 }
 

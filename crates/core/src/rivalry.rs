@@ -6,7 +6,7 @@ use jiff::civil::Date;
 
 use crate::lookup::NO_LIMIT;
 use crate::statement::{Statement, restates};
-use crate::{Card, CardId, Cards, LinkType, Lookup, Read, State, text};
+use crate::{Card, CardId, Cards, LinkType, Lookup, NextStep, Read, State, text};
 
 /// How many cards that share a topic or a subject are compared with one card.
 pub const RIVALS_COMPARED: usize = 50;
@@ -157,10 +157,9 @@ pub fn contest_on(day: Date, group: &[Card]) -> Contest {
     contest(&group.iter().filter(|card| card.holds_on(day)).collect::<Vec<_>>())
 }
 
-/// The command that settles a conflict in favour of `winner`.
-pub fn settling_command(winner: CardId, conflict: &[CardId]) -> String {
-    let losers: Vec<&str> = conflict.iter().filter(|id| **id != winner).map(CardId::as_str).collect();
-    format!("memcourt link {winner} supersedes {} --why \"…\"", losers.join(" "))
+/// What settles a conflict in favour of `winner`.
+pub fn settling_step(winner: CardId, conflict: &[CardId]) -> NextStep {
+    NextStep::Supersede { winner, losers: conflict.iter().copied().filter(|id| *id != winner).collect() }
 }
 
 /// States in which a card's `supersedes` links have taken effect.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::card::{GitPosition, Handoff};
@@ -11,7 +12,7 @@ use crate::ledger::Act;
 use crate::record::Alternative;
 use crate::{
     Authority, Card, CardId, Cards, Digest, EventId, Evidence, Fields, Kind, Link, LinkType, Read, State,
-    rivalry, words,
+    rivalry, schema, words,
 };
 
 words! {
@@ -34,7 +35,8 @@ impl EvidenceStatus {
 }
 
 /// A piece of evidence, and what re-checking it found.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "Evidence")]
 #[non_exhaustive]
 pub struct EvidenceView {
     pub path: String,
@@ -78,7 +80,8 @@ impl EvidenceView {
 }
 
 /// What adopting a proposal would do to another card.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "Motion")]
 #[non_exhaustive]
 pub struct MotionView {
     pub act: Act,
@@ -88,7 +91,8 @@ pub struct MotionView {
 }
 
 /// A card as every door gives it out.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "Card")]
 #[non_exhaustive]
 pub struct CardView {
     pub id: CardId,
@@ -127,10 +131,13 @@ pub struct CardView {
     /// Why it is stale, or may not apply here.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cautions: Vec<String>,
+    #[schemars(with = "Option<schema::Day>")]
     pub date: Option<Date>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<schema::Day>")]
     pub valid_from: Option<Date>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<schema::Day>")]
     pub valid_until: Option<Date>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,

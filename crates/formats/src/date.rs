@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use jiff::civil::Date;
+use memcourt_core::Message;
+use memcourt_core::NextStep;
 
 use crate::pattern;
 use crate::words::{self, tables::MONTHS};
-
-const AMBIGUOUS: &str = "could be day/month or month/day";
 
 /// Which comes first in a date such as `03/04/2024`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,8 +19,8 @@ pub enum DateOrder {
 /// A date as it stands in a text.
 pub struct Written {
     pub span: Range<usize>,
-    /// The error says why the spelling does not settle one day.
-    pub date: Result<Date, String>,
+    /// The error is the warning for a spelling that does not settle one day.
+    pub date: Result<Date, Message>,
 }
 
 /// The first date in `text`.
@@ -70,23 +70,20 @@ pub fn find_in_order(text: &str, order: Option<DateOrder>) -> Option<Written> {
             Some((day, month)) if order == Some(DateOrder::DayFirst) => (month, day),
             Some((month, day)) if order == Some(DateOrder::MonthFirst) => (month, day),
             Some(_) => {
-                let problem = format!("`{}` {AMBIGUOUS}", whole.as_str());
+                let problem =
+                    format!("`{}` could be day/month or month/day, so no date was taken", whole.as_str());
+                let problem = Message::new(problem).then(NextStep::ChooseDateOrder);
                 return Some(Written { span: whole.range(), date: Err(problem) });
             }
             None => (month(part(&["m1", "m3", "m4", "m5"])?)?, number(&["d1", "d3", "d4", "d5"])?),
         };
-        let date = Date::new(year, month, day).map_err(|_| format!("`{}` is not a real day", whole.as_str()));
+        let date = Date::new(year, month, day).map_err(|_| unusable(whole.as_str(), "is not a real day"));
         Some(Written { span: whole.range(), date })
     })
 }
 
-pub fn warning(problem: &str) -> String {
-    let remedy = if problem.ends_with(AMBIGUOUS) {
-        "import it again with --dates day-first or --dates month-first"
-    } else {
-        "write it as YYYY-MM-DD"
-    };
-    format!("{problem}, so no date was taken; {remedy}")
+pub fn unusable(written: &str, problem: &str) -> Message {
+    format!("`{written}` {problem}, so no date was taken; write it as YYYY-MM-DD").into()
 }
 
 /// A month by number, by name, or by an abbreviation that fits only one.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use memcourt_core::Digest;
+use memcourt_core::{Digest, Message};
 use rayon::prelude::*;
 
 use crate::decision::{Identity, Page};
@@ -82,7 +82,7 @@ pub fn read_changed(
 
 /// Moves the files' contents into `reading`. Gives each page's identity, and its place in the records.
 fn collect(
-    contents: Vec<(&Source, Result<Content, String>)>,
+    contents: Vec<(&Source, Result<Content, Message>)>,
     sources: &[Source],
     reading: &mut Reading,
 ) -> Vec<(usize, Identity)> {
@@ -98,7 +98,7 @@ fn collect(
         for page in content.pages {
             reading.without_status += usize::from(page.without_status);
             let key = page.record.key.as_ref().unwrap_or(key);
-            reading.warnings.extend(page.warnings.iter().map(|text| format!("{key}: {text}")));
+            reading.warnings.extend(page.warnings.into_iter().map(|warning| warning.at(key)));
             identities.push((reading.records.len(), page.identity));
             reading.records.push(page.record);
         }
@@ -156,13 +156,17 @@ fn load(source: &Source, options: ReadOptions) -> Option<Loaded> {
 }
 
 /// The error is the reason why the file is skipped.
-fn parse(source: &Source, loaded: Option<Loaded>, options: ReadOptions) -> Result<Content, String> {
+fn parse(source: &Source, loaded: Option<Loaded>, options: ReadOptions) -> Result<Content, Message> {
     let of_rows = |rows| Content { rows, ..Content::default() };
     let (markup, (decoded, digest)) = match (source.format, loaded) {
         (Format::Page(markup), Some(loaded)) => (markup, loaded?),
         (Format::Delimited, _) => return rows::sheets::delimited(source, options).map(of_rows),
         (Format::Workbook, _) => return rows::sheets::workbook(source, options).map(of_rows),
-        _ => return rows::read(&source.path, source.named, options).map(|rows| of_rows(vec![rows])),
+        _ => {
+            return rows::read(&source.path, source.named, options)
+                .map(|rows| of_rows(vec![rows]))
+                .map_err(Message::new);
+        }
     };
     match vault::recognise(&decoded.text) {
         Some(vault::Written::Index) => return Ok(Content::default()),
@@ -176,7 +180,7 @@ fn parse(source: &Source, loaded: Option<Loaded>, options: ReadOptions) -> Resul
     let mut content = Content { is_private, ..pages::read(source, markup, decoded.text, options)? };
     let is_whole = content.pages.len() == 1 && content.rows.is_empty();
     if let Some(page) = content.pages.first_mut() {
-        page.warnings.extend(decoded.guessed.map(decode::guess_warning));
+        page.warnings.extend(decoded.guessed.map(decode::guess_warning).map(Message::new));
         page.record.digest = (is_whole && stands_alone(page)).then_some(digest);
     }
     Ok(content)

@@ -27,10 +27,10 @@ use std::path::{Path, PathBuf};
 
 use memcourt_core::limits::{RECORD_BYTES, size};
 use memcourt_core::record::Record;
-use memcourt_core::{CardId, State};
+use memcourt_core::{CardId, Message, State};
 
 pub use crate::date::DateOrder;
-pub use crate::decode::{DecodeError, Decoded, decode};
+pub use crate::decode::{DecodeError, Decoded, decode, unicode_stream};
 pub use crate::gather::read_changed;
 pub use crate::rows::{Mapping, is_ledger};
 use crate::walk::Format;
@@ -45,7 +45,7 @@ pub struct Reading {
     pub records: Vec<Record>,
     pub skipped: Vec<Skipped>,
     /// Each begins with the file that it is about.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
     /// How many decision records state no status, and so were read as current.
     pub without_status: usize,
     /// Notes that an export wrote, each with the key of its file.
@@ -72,11 +72,11 @@ pub struct ReadOptions<'a> {
 }
 
 /// A file, or a row of one, that gave no record.
-#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 pub struct Skipped {
     pub path: String,
     /// For a row, this begins with its line.
-    pub reason: String,
+    pub reason: Message,
 }
 
 /// A named path that is not there.

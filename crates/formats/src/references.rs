@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use memcourt_core::record::Record;
-use memcourt_core::{CardId, State};
+use memcourt_core::{CardId, Message, State};
 
 use crate::decision::Identity;
 use crate::decision::name::{self, FileName, Id};
@@ -23,7 +23,7 @@ pub fn link(
     identities: &[(usize, Identity)],
     wanted: usize,
     unread: &[&Path],
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Message>,
 ) -> bool {
     if identities.iter().all(|(_, identity)| identity.claims.is_empty()) {
         return false;
@@ -69,7 +69,7 @@ pub fn link(
                 let text = crate::words::head(text, 80);
                 warnings.push(format!(
                     "{key}: line {line}: `{text}` does not match exactly one record, so no link was made; link to its file"
-                ));
+                ).into());
             }
         }
     }

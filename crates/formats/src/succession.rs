@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use memcourt_core::record::Record;
-use memcourt_core::{FieldValue, LinkType, State};
+use memcourt_core::{FieldValue, LinkType, Message, State};
 
 /// Only the first `wanted` records are being imported, and only they are warned about.
-pub fn settle(records: &mut [Record], wanted: usize, warnings: &mut Vec<String>) {
+pub fn settle(records: &mut [Record], wanted: usize, warnings: &mut Vec<Message>) {
     if records.iter().all(|record| record.links.is_empty()) {
         return;
     }
@@ -34,7 +34,7 @@ pub fn settle(records: &mut [Record], wanted: usize, warnings: &mut Vec<String>)
             let key = records[from].key.as_deref().unwrap_or_default();
             warnings.push(format!(
                 "{key}: superseding `{target}` would close a cycle, so that link was left out; correct one of the records"
-            ));
+            ).into());
         }
     }
     let is_in_force = |index: &usize| matches!(records[*index].state, State::Current | State::Superseded);

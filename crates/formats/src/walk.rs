@@ -68,7 +68,8 @@ impl Root {
             let missing = |cause| ReadError { path: given.clone(), cause };
             let kind = given.metadata().map_err(missing)?.file_type();
             let path = self.locate(given);
-            let mut skip = |reason: String| skipped.push(Skipped { path: self.key(&path), reason });
+            let mut skip =
+                |reason: String| skipped.push(Skipped { path: self.key(&path), reason: reason.into() });
             if kind.is_dir() {
                 self.walk(&path, usize::MAX, skipped, &mut sources);
             } else if !kind.is_file() {
@@ -128,7 +129,7 @@ impl Root {
                 Ok(_) => {}
                 Err(error) => skipped.push(Skipped {
                     path: self.key(error.path().unwrap_or(folder)),
-                    reason: unreadable(error.into()),
+                    reason: unreadable(error.into()).into(),
                 }),
             }
         }

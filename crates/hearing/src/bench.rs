@@ -1,12 +1,12 @@
 //! Takes a model's proposal to the guard. Nothing here rules on anything itself.
 
-use memcourt_core::court::{as_requested, try_policy};
+use memcourt_core::court::{RECOMMENDATION_RULE, as_requested, try_policy};
 use memcourt_core::history::Values;
 use memcourt_core::{
     Action, Actor, Body, CardId, Door, Draft, Fields, Kind, Link, LinkType, Nonce, Patch, Proposal, State,
     Verdict,
 };
-use memcourt_service::{Error, REFERRAL_RULE, Result, Service};
+use memcourt_service::{ApplyPolicy, Error, Result, Service, ShowCard, Submit};
 use serde_json::json;
 
 use crate::case::{Case, Party, Upholding};
@@ -44,11 +44,14 @@ fn convene(case: &Case, state: &Fields) -> Result<(Service, CardId)> {
     draft.body.fields = state.clone();
     // IDs are fixed, so that a replay gives the same audit every time.
     let opening = Proposal::new(Nonce([0; 16]), Action::Remember { draft }, None);
-    let ruling = service.submit(&Actor::agent(Door::Hearing), opening)?;
+    let ruling = service.call(&Actor::agent(Door::Hearing), Submit(opening))?;
     let card = ruling.card.map(|card| card.id).ok_or_else(|| {
         Error::invalid(ruling.record.validation.error.unwrap_or_else(|| "the state was refused".into()))
     })?;
-    service.apply_policy(&Actor::person(Door::Library), &case.compiled_policy(), None, None)?;
+    service.call(
+        &Actor::person(Door::Library),
+        ApplyPolicy { policy: case.compiled_policy(), why: None, saw: None },
+    )?;
     Ok((service, card))
 }
 
@@ -67,12 +70,12 @@ pub(crate) fn amend(
     let (service, card) = convene(case, state)?;
     let action = Action::Amend { card, patch: Patch { fields, ..Patch::default() } };
     let ruling =
-        service.submit(actor, Proposal::new(Nonce([1; 16]), action, Some(event.rationale.clone())))?;
+        service.call(actor, Submit(Proposal::new(Nonce([1; 16]), action, Some(event.rationale.clone()))))?;
     if let Some(problem) = ruling.record.validation.error {
         return Err(Halt::Invalid(problem.replace(&format!("card {card}"), "the state")));
     }
     event.guard = ruling.record.guard.map(Guard::from);
-    let after = service.show(card.as_str())?.fields;
+    let after = service.call(actor, ShowCard { card: card.to_string() })?.fields;
     // A `review` rule holds the request, and the state stays as it is.
     if ruling.card.is_none_or(|subject| subject.id == card) {
         event.note_effect(state, &after);
@@ -173,7 +176,7 @@ pub(crate) fn file(
     event: &mut Event,
 ) -> Result<bool, Halt> {
     proposal.saw = case.cards.iter().map(|party| (party.id, party.version)).collect();
-    let ruling = service.refer(actor, proposal)?;
+    let ruling = service.call(actor, Submit(Proposal { is_recommendation: true, ..proposal }))?;
     let is_accepted = ruling.is_accepted();
     if let Some(problem) = ruling.record.validation.error {
         return Err(Halt::Invalid(problem));
@@ -198,7 +201,7 @@ pub(crate) fn rehearse(case: &Case, actor: &Actor, action: &Action) -> Result<Gu
         Verdict::Reject | Verdict::Forget => (outcome.verdict, outcome.rule, outcome.reason),
         Verdict::Commit | Verdict::Repair => (
             Verdict::Repair,
-            Some(REFERRAL_RULE.into()),
+            Some(RECOMMENDATION_RULE.into()),
             "It would wait for a person. A replay files nothing.".into(),
         ),
     };

@@ -1,7 +1,9 @@
 //! The loop: one action a turn, each validated and ruled on before the next is asked for.
 
 use jiff::Timestamp;
-use memcourt_core::{Action, Actor, CardId, Digest, Door, Fields, Nonce, Proposal, Verdict, words};
+use memcourt_core::{
+    Action, Actor, CardId, Digest, Door, Fields, Message, NextStep, Nonce, Proposal, Verdict, words,
+};
 use memcourt_service::{Error, Result, Service, keys};
 use serde::{Deserialize, Serialize};
 
@@ -103,13 +105,12 @@ impl Hearing {
                         ..Self::replay(case)?
                     });
                 }
-                Some(_) => ", or pass --replay to run the case's own script",
-                None => "",
+                script => script.as_ref().map(|_| NextStep::Replay),
             };
-            return Err(Error::invalid(format!(
-                "this hearing needs a model. {}{next}",
-                Model::HOW_TO_SET_UP
-            )));
+            return Err(Error::invalid(Message {
+                text: format!("this hearing needs a model. {}", Model::HOW_TO_SET_UP),
+                next: Vec::from_iter(next),
+            }));
         };
         let provenance = format!("The actions are the replies of {}.", model.describe());
         let (began, nonce) = (Some(Timestamp::now()), Some(keys::nonce()?));

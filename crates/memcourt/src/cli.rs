@@ -1,6 +1,7 @@
 //! The commands, and which file runs each.
 
 use clap::{Parser, Subcommand};
+use memcourt_service::StateChange;
 
 use crate::commands::{
     agent, amend, ask, backup, branches, check, demo, export, forget, hearing, hosts, import, link, list,
@@ -8,9 +9,9 @@ use crate::commands::{
     why, workspace,
 };
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
-use crate::reach::Reach::{Personal, Shared};
-use crate::reach::{AnyLedger, AnyLine};
+use crate::failure::{CommandResult, Exit};
+use crate::scope::{BranchOrPrivate, MaybePrivate};
+use memcourt_service::Scope::{Personal, Shared};
 
 /// A memory that knows what was decided: what is current, on whose authority and why
 #[derive(Parser)]
@@ -39,29 +40,29 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     Init(workspace::Init),
-    Ask(AnyLine<ask::Ask>),
-    Remember(Box<AnyLine<remember::Remember>>),
-    Import(AnyLedger<import::Import>),
-    Review(AnyLine<review::Review>),
-    Search(AnyLine<search::Search>),
-    List(AnyLine<list::List>),
-    Show(AnyLine<show::Show>),
-    Why(AnyLine<why::Why>),
-    Amend(Box<AnyLine<amend::Amend>>),
-    Adopt(AnyLine<transition::Adopt>),
+    Ask(BranchOrPrivate<ask::Ask>),
+    Remember(Box<BranchOrPrivate<remember::Remember>>),
+    Import(MaybePrivate<import::Import>),
+    Review(BranchOrPrivate<review::Review>),
+    Search(BranchOrPrivate<search::Search>),
+    List(BranchOrPrivate<list::List>),
+    Show(BranchOrPrivate<show::Show>),
+    Why(BranchOrPrivate<why::Why>),
+    Amend(Box<BranchOrPrivate<amend::Amend>>),
+    Adopt(BranchOrPrivate<transition::Adopt>),
     /// Rule a card out, keeping it on record with the reason
     #[command(after_help = "Example:\n  memcourt reject k3x9 --why \"It failed the load test\"")]
-    Reject(AnyLine<transition::Reasoned>),
+    Reject(BranchOrPrivate<transition::CardAndReason>),
     /// Reconsider a rejected, superseded or retired card; the current one stays until you adopt it
     #[command(after_help = "Example:\n  memcourt reopen k3x9 --why \"The licence has changed\"")]
-    Reopen(AnyLine<transition::Reasoned>),
+    Reopen(BranchOrPrivate<transition::CardAndReason>),
     /// End a current card, with nothing in its place
     #[command(after_help = "Example:\n  memcourt retire k3x9 --why \"We closed that service\"")]
-    Retire(AnyLine<transition::Reasoned>),
-    Link(AnyLine<link::Link>),
-    Forget(AnyLedger<forget::Forget>),
-    Check(AnyLine<check::Check>),
-    Affirm(AnyLine<check::Affirm>),
+    Retire(BranchOrPrivate<transition::CardAndReason>),
+    Link(BranchOrPrivate<link::Link>),
+    Forget(MaybePrivate<forget::Forget>),
+    Check(BranchOrPrivate<check::Check>),
+    Affirm(BranchOrPrivate<check::Affirm>),
     Status(status::Status),
     #[command(flatten)]
     Agent(agent::Command),
@@ -74,15 +75,15 @@ pub enum Command {
     #[command(flatten)]
     Team(team::Command),
     #[command(flatten)]
-    Keeping(branches::Command),
+    Branches(branches::Command),
     #[command(subcommand)]
     Policy(policy::Command),
     #[command(subcommand)]
     Model(model::Command),
-    Log(AnyLedger<log::Log>),
-    Verify(AnyLedger<verify::Verify>),
-    Rebuild(AnyLedger<rebuild::Rebuild>),
-    Export(AnyLedger<export::Export>),
+    Log(MaybePrivate<log::Log>),
+    Verify(MaybePrivate<verify::Verify>),
+    Rebuild(MaybePrivate<rebuild::Rebuild>),
+    Export(MaybePrivate<export::Export>),
     Backup(backup::Backup),
     Restore(backup::Restore),
     Workspaces(workspace::Workspaces),
@@ -99,9 +100,8 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, context: &Context) -> Outcome {
-        use memcourt_core::Action;
-        let transition = |command: AnyLine<transition::Reasoned>, action| {
+    pub fn run(self, context: &Context) -> CommandResult {
+        let transition = |command: BranchOrPrivate<transition::CardAndReason>, action| {
             command.run(context, Personal, |target, context| target.run(context, action))
         };
         match self {
@@ -116,9 +116,9 @@ impl Command {
             Self::Why(command) => command.run(context, Personal, why::Why::run),
             Self::Amend(command) => command.run(context, Personal, amend::Amend::run),
             Self::Adopt(command) => command.run(context, Personal, transition::Adopt::run),
-            Self::Reject(command) => transition(command, |card| Action::Reject { card }),
-            Self::Reopen(command) => transition(command, |card| Action::Reopen { card }),
-            Self::Retire(command) => transition(command, |card| Action::Retire { card }),
+            Self::Reject(command) => transition(command, StateChange::Reject),
+            Self::Reopen(command) => transition(command, StateChange::Reopen),
+            Self::Retire(command) => transition(command, StateChange::Retire),
             Self::Link(command) => command.run(context, Personal, link::Link::run),
             Self::Forget(command) => command.run(context, Personal, forget::Forget::run),
             Self::Check(command) => command.run(context, Shared, check::Check::run),
@@ -129,9 +129,9 @@ impl Command {
             Self::Hearing(command) => command.run(context),
             Self::Server(command) => command.run(context),
             Self::Team(command) => command.run(context),
-            Self::Keeping(command) => command.run(context),
+            Self::Branches(command) => command.run(context),
             Self::Policy(command) => command.run(context),
-            Self::Model(command) => command.run(&context.reaching(Personal)),
+            Self::Model(command) => command.run(&context.with_scope(Personal)),
             Self::Log(command) => command.run(context, Shared, log::Log::run),
             Self::Verify(command) => command.run(context, Shared, verify::Verify::run),
             Self::Rebuild(command) => command.run(context, Shared, rebuild::Rebuild::run),

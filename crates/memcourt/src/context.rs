@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use memcourt_core::{Actor, Door};
-use memcourt_service::{Embedder, Error, Home, Result, Service, Workspace, agent_shell};
+use memcourt_service::{Embedder, Error, Home, Operation, Result, Service, Workspace, agent_shell};
 
 use crate::output::Output;
-use crate::reach::Reach;
+use memcourt_service::Scope;
 
 #[derive(Clone)]
 pub struct Context {
@@ -17,7 +17,7 @@ pub struct Context {
     pub actor: Actor,
     /// The variable that showed this to be an agent's shell.
     pub agent_marker: Option<&'static str>,
-    pub reach: Reach,
+    pub scope: Scope,
     /// The workspace, once a command has asked for it.
     opened: Arc<OnceLock<Workspace>>,
 }
@@ -25,11 +25,11 @@ pub struct Context {
 impl Context {
     pub fn new(json: bool) -> Self {
         let (actor, agent_marker) = (agent_shell::actor(Door::Cli), agent_shell::agent_marker());
-        Self { out: Output { json }, actor, agent_marker, reach: Reach::Shared, opened: Arc::default() }
+        Self { out: Output { json }, actor, agent_marker, scope: Scope::Shared, opened: Arc::default() }
     }
 
-    pub fn reaching(&self, reach: Reach) -> Self {
-        Self { reach, ..self.clone() }
+    pub fn with_scope(&self, scope: Scope) -> Self {
+        Self { scope, ..self.clone() }
     }
 
     pub fn folder(&self) -> Result<PathBuf> {
@@ -49,14 +49,18 @@ impl Context {
 
     /// This folder's memory, which will load no model.
     pub fn service(&self) -> Result<Service> {
-        let workspace = self.workspace()?;
-        let service = match &self.reach {
-            Reach::Shared => Service::open(&workspace),
-            Reach::Personal => Service::open(&workspace)?.with_private(&self.actor),
-            Reach::Private => Service::open_private(&workspace, &self.actor),
-            Reach::Branch(name) => Service::open(&workspace)?.on_branch(name),
-        };
-        Ok(service?.for_terminal(&self.actor))
+        Ok(Service::open_in(&self.workspace()?, &self.scope, &self.actor)?.for_terminal(&self.actor))
+    }
+
+    /// Runs one operation on this folder's memory.
+    pub fn call<O: Operation>(&self, request: O) -> Result<O::Response> {
+        self.call_on(&self.service()?, request)
+    }
+
+    pub fn call_on<O: Operation>(&self, service: &Service, request: O) -> Result<O::Response> {
+        let mut response = service.call(&self.actor, request)?;
+        self.out.spell_out(O::messages(&mut response));
+        Ok(response)
     }
 
     /// This folder's memory, with the embedding model if one is installed.

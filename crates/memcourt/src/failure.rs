@@ -3,7 +3,9 @@
 use std::io::Write;
 use std::process::ExitCode;
 
+use memcourt_service::commands::with_commands;
 use memcourt_service::{Error, ErrorKind};
+use serde::Serialize;
 use serde_json::json;
 
 use crate::output::Output;
@@ -25,33 +27,33 @@ impl From<Exit> for ExitCode {
     }
 }
 
-pub type Outcome<T = Exit> = Result<T, Failure>;
+pub type CommandResult<T = Exit> = Result<T, CommandError>;
 
 #[derive(Debug)]
-pub enum Failure {
+pub enum CommandError {
     Error(Error),
     /// Whoever was reading the output has stopped, as `head` does.
     ClosedPipe,
 }
 
-impl From<Error> for Failure {
+impl From<Error> for CommandError {
     fn from(error: Error) -> Self {
         Self::Error(error)
     }
 }
 
-impl Failure {
+impl CommandError {
     pub fn report(self, out: Output) -> Exit {
         let Self::Error(error) = self else { return Exit::Done };
         if error.kind() == ErrorKind::Pending {
-            let value = json!({ "pending": true, "guard": null, "message": error.to_string() });
+            let value = json!({ "pending": true, "guard": null, "message": with_commands(&error) });
             let shown = out.show(&value, |page| {
                 page.text(0, Tone::Warning, "Pending");
-                page.advice(2, &error.to_string());
+                page.message(2, error.message());
             });
             return shown.map_or_else(|failure| failure.report(out), |()| Exit::Done);
         }
-        complain(&error.to_string());
+        print_error(&with_commands(&error));
         if out.json {
             out.value(&error_value(&error)).ok();
         }
@@ -65,18 +67,29 @@ impl Failure {
 }
 
 pub fn error_value(error: &Error) -> serde_json::Value {
-    json!({ "error": { "code": error.kind(), "message": error.to_string() } })
+    json!({ "error": { "code": error.kind(), "message": with_commands(error) } })
+}
+
+/// For a response that is an error and a report at once, so that a script can read it as either.
+pub fn fail_with_report(out: Output, error: Error, report: &impl Serialize) -> CommandResult {
+    if !out.json {
+        return Err(error.into());
+    }
+    print_error(&with_commands(&error));
+    let mut value = json!(report);
+    value["error"] = error_value(&error)["error"].take();
+    out.value(&value).map(|()| Exit::BadInput)
 }
 
 /// Writes an error to standard error.
-pub fn complain(message: &str) {
+pub fn print_error(message: &str) {
     let mut page = Page::for_stderr();
     page.line(0, [Tone::Bad.of("error: "), Tone::Plain.of(message)]);
     std::io::stderr().write_all(page.finish().as_bytes()).ok();
 }
 
 /// Commands that other tools have. A suggestion by spelling would lead to something unrelated.
-const ELSEWHERE: [(&str, &str); 7] = [
+const OTHER_TOOLS_COMMANDS: [(&str, &str); 7] = [
     ("add new save decide", "`memcourt remember TEXT` records a card"),
     ("recall query find", "`memcourt ask QUESTION` answers, and `memcourt search WORDS` lists matches"),
     ("edit update", "`memcourt amend ID` corrects a card"),
@@ -93,12 +106,12 @@ const ELSEWHERE: [(&str, &str); 7] = [
 pub fn report_usage(usage: &clap::Error) -> Exit {
     let typed = usage.get(clap::error::ContextKind::InvalidSubcommand).map(ToString::to_string);
     let is_first = typed == std::env::args_os().nth(1).map(|first| first.to_string_lossy().into_owned());
-    match ELSEWHERE
+    match OTHER_TOOLS_COMMANDS
         .iter()
         .find(|(names, _)| is_first && names.split(' ').any(|name| Some(name) == typed.as_deref()))
     {
         Some((_, instead)) => {
-            complain(&format!("there is no command `{}`; {instead}", typed.unwrap_or_default()))
+            print_error(&format!("there is no command `{}`; {instead}", typed.unwrap_or_default()))
         }
         None => _ = usage.print(),
     }

@@ -27,8 +27,8 @@ mod library {
     pub mod error;
     pub mod home;
     pub mod memory;
-    pub mod new_card;
     pub mod reports;
+    pub mod requests;
     pub mod words;
 }
 
@@ -36,6 +36,6 @@ pub use library::card::{Card, FieldValue};
 pub use library::error::{Error, ErrorKind, Result};
 pub use library::home::Home;
 pub use library::memory::Memory;
-pub use library::new_card::NewCard;
-pub use library::reports::{ImportReport, Packet, Ruling, Skipped, Verification};
-pub use library::words::{Authority, Kind, State, Status, Verdict};
+pub use library::reports::{Event, ImportReport, Packet, Ruling, Skipped, Verification};
+pub use library::requests::{Amendment, Filter, NewCard};
+pub use library::words::{Authority, Kind, LinkType, State, Status, Verdict};

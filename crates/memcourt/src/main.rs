@@ -1,4 +1,4 @@
-//! The `memcourt` command. Each subcommand is a thin door to `memcourt-service`.
+//! The `memcourt` command. Each subcommand only translates for `memcourt-service`.
 
 mod cli;
 mod commands;
@@ -6,8 +6,8 @@ mod context;
 mod failure;
 mod output;
 mod page;
-mod reach;
 mod render;
+mod scope;
 
 use std::process::ExitCode;
 

@@ -4,10 +4,12 @@ use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use memcourt_core::Message;
 use memcourt_service::Error;
+use memcourt_service::commands::as_command;
 use serde::Serialize;
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CommandError, CommandResult};
 use crate::page::{Page, is_unprintable};
 
 #[derive(Debug, Clone, Copy)]
@@ -17,18 +19,23 @@ pub struct Output {
 
 impl Output {
     /// Prints `value` with `--json`, and otherwise the page that `render` makes.
-    pub fn show(self, value: &impl Serialize, render: impl FnOnce(&mut Page)) -> Outcome<()> {
+    pub fn show(self, value: &impl Serialize, render: impl FnOnce(&mut Page)) -> CommandResult<()> {
         if self.json { self.value(value) } else { self.page(render) }
     }
 
-    pub fn page(self, render: impl FnOnce(&mut Page)) -> Outcome<()> {
+    /// JSON has a message as one string, so its steps go into that. A page lays them out itself.
+    pub fn spell_out<'a>(self, messages: impl IntoIterator<Item = &'a mut Message>) {
+        messages.into_iter().filter(|_| self.json).for_each(|message| message.spell_out(&as_command));
+    }
+
+    pub fn page(self, render: impl FnOnce(&mut Page)) -> CommandResult<()> {
         let mut page = Page::for_stdout();
         render(&mut page);
         self.raw(page.finish().as_bytes())
     }
 
     /// Prints a JSON value on a line of its own.
-    pub fn value(self, value: &impl Serialize) -> Outcome<()> {
+    pub fn value(self, value: &impl Serialize) -> CommandResult<()> {
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         let written = value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Printable));
         written
@@ -38,7 +45,7 @@ impl Output {
             .map_err(unwritable)
     }
 
-    pub fn raw(self, bytes: &[u8]) -> Outcome<()> {
+    pub fn raw(self, bytes: &[u8]) -> CommandResult<()> {
         let mut out = io::stdout().lock();
         out.write_all(bytes).and_then(|()| out.flush()).map_err(unwritable)
     }
@@ -56,9 +63,9 @@ impl Output {
     }
 }
 
-fn unwritable(error: io::Error) -> Failure {
+fn unwritable(error: io::Error) -> CommandError {
     match error.kind() {
-        io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+        io::ErrorKind::BrokenPipe => CommandError::ClosedPipe,
         _ => Error::failed(format!("cannot write the output: {error}")).into(),
     }
 }

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 
 use console::{Style, Term};
+use memcourt_core::{Message, NextStep};
+use memcourt_service::commands::command_for;
 
 const WIDEST: usize = 100;
 const LABEL_WIDTH: usize = 11;
@@ -108,15 +110,20 @@ impl Page {
         self.text.push_str(&format!("{:indent$}{command}\n", ""));
     }
 
-    /// A sentence that may end in `: memcourt …`, with that command on a line of its own.
-    pub fn advice(&mut self, indent: usize, advice: &str) {
-        match advice.rsplit_once(": memcourt ") {
-            Some((lead, command)) => {
-                self.text(indent, Tone::Plain, format_args!("{lead}:"));
-                self.command(indent + 2, format_args!("memcourt {command}"));
-            }
-            None => self.text(indent, Tone::Plain, advice),
-        }
+    /// What a command is for, and under that the command.
+    pub fn advice(&mut self, indent: usize, purpose: impl Display, command: impl Display) {
+        self.text(indent, Tone::Plain, format_args!("{purpose}:"));
+        self.command(indent + 2, command);
+    }
+
+    pub fn step(&mut self, indent: usize, step: &NextStep) {
+        let (purpose, command) = command_for(step);
+        self.advice(indent, purpose, command);
+    }
+
+    pub fn message(&mut self, indent: usize, message: &Message) {
+        self.text(indent, Tone::Plain, message);
+        message.next.iter().for_each(|step| self.step(indent, step));
     }
 
     pub fn heading(&mut self, heading: impl Display) {

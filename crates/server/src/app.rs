@@ -6,6 +6,7 @@ use axum::extract::{DefaultBodyLimit, State};
 use axum::routing::{any, get};
 use axum::{Json, Router, middleware};
 use memcourt_core::limits::{HTTP_BODY_BYTES, VISITOR_BODY_BYTES};
+use memcourt_core::{Message, NextStep};
 use memcourt_hearing::Model;
 use serde_json::{Value, json};
 
@@ -65,14 +66,15 @@ async fn ready(State(app): State<Arc<App>>) -> Reply<Json<Value>> {
     if let Memories::Shared(pool) = &app.memories {
         // Anyone may ask, so the cause is kept for those who have signed in.
         pool.run(Lane::Read, |service| service.view().map(drop)).await.map_err(|_| {
-            let message = "the memory cannot be read; `memcourt verify` says why";
+            let message = Message::new("the memory cannot be read").then(NextStep::Verify);
             Problem::new(axum::http::StatusCode::SERVICE_UNAVAILABLE, message)
         })?;
     }
     let checked =
         blocking(move || if let Memories::Team(team) = &app.memories { team.check() } else { Ok(()) });
     checked.await.map_err(|_| {
-        let message = "the database cannot be reached, or needs another key; `memcourt team list` says which";
+        let message =
+            Message::new("the database cannot be reached, or needs another key").then(NextStep::ListTeams);
         Problem::new(axum::http::StatusCode::SERVICE_UNAVAILABLE, message)
     })?;
     Ok(Json(json!({ "ok": true })))

@@ -6,13 +6,13 @@ use axum::extract::FromRequestParts;
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use jiff::tz::TimeZone;
-use memcourt_core::{Action, Actor, CardId, Digest, Door, EventId, Nonce, Proposal, words};
-use memcourt_service::{NewCard, ReadView, Result, Ruling, ScanCache, Service, keys};
+use memcourt_core::{Actor, Digest, Door, Nonce, words};
+use memcourt_service::{CardRequest, Forget, Once, Operation, Remember, Result, Ruling, Service, Work, keys};
 
+use crate::app::App;
 use crate::intake;
 use crate::memories::{Lane, Pool};
-use crate::problem::{Problem, Reply};
-use crate::state::lock;
+use crate::problem::{Problem, Reply, blocking};
 
 words! {
     /// What a token allows. Each role may do all that those before it may.
@@ -47,20 +47,6 @@ pub struct Caller {
     pub zone: Option<TimeZone>,
 }
 
-/// What goes with an action to the court.
-#[derive(Debug, Clone, Default)]
-pub struct Plea {
-    pub why: Option<String>,
-    /// A repeat under the same key gets the first ruling.
-    pub key: Option<String>,
-    pub saw: Vec<(CardId, EventId)>,
-    /// For an affirmation: the card's `drift` as it was shown, and anything to cite in place of its evidence.
-    pub drift: Option<String>,
-    pub evidence: Vec<String>,
-    /// For forgetting: other cards to erase, and events whose reasons to erase.
-    pub also: Vec<String>,
-}
-
 impl Caller {
     pub fn actor(&self) -> Actor {
         let mut actor =
@@ -75,70 +61,63 @@ impl Caller {
         (self.role >= role).then_some(()).ok_or_else(|| Problem::refused(refusal()))
     }
 
+    /// Runs an operation. This and [`Caller::write`] alone let anything be written, so no route can let a reader write.
+    pub async fn call<O>(&self, request: O) -> Reply<O::Response>
+    where
+        O: Operation<Response: Send> + Send + 'static,
+    {
+        let work = move |service: &Service, actor: &Actor| service.call(actor, request);
+        match O::WORK {
+            Work::Read => self.run(Lane::Read, work).await,
+            Work::Scan => self.run(Lane::Scan, work).await,
+            Work::Write => self.write(work).await,
+        }
+    }
+
+    /// For what a page reads beside its operations.
     pub async fn read<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Service) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
-        self.run(Lane::Read, work).await
+        self.run(Lane::Read, |service, _| work(service)).await
     }
 
-    pub async fn scan<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Service) -> Result<T> + Send + 'static,
-    ) -> Reply<T> {
-        self.run(Lane::Scan, work).await
-    }
-
-    /// A scan that builds on the earlier ones.
-    pub async fn scan_cached<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&ReadView, &mut ScanCache) -> Result<T> + Send + 'static,
-    ) -> Reply<T> {
-        let pool = self.branch.is_none().then(|| self.service.clone());
-        self.scan(move |service| match pool {
-            Some(pool) => {
-                // Locked first, so that it is never shown an earlier moment than its last.
-                let mut cache = lock(&pool.cache);
-                work(&service.view()?, &mut cache)
-            }
-            None => work(&service.view()?, &mut ScanCache::default()),
-        })
-        .await
-    }
-
-    /// This and [`Caller::remember`] alone give an actor with a memory, so no route can let a reader write.
     pub async fn write<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Service, &Actor) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
         self.require(Role::Agent)?;
-        let actor = self.actor();
-        self.run(Lane::Write, move |service| work(service, &actor)).await
+        self.run(Lane::Write, work).await
     }
 
+    /// A repeat under the same `key` gets the first ruling.
     pub async fn submit(
         &self,
-        plea: Plea,
-        action: impl FnOnce(&Service) -> Result<Action> + Send + 'static,
+        key: Option<&str>,
+        request: impl CardRequest + Send + 'static,
     ) -> Reply<Ruling> {
-        let id = self.request_id(plea.key.as_deref())?;
-        self.write(move |service, actor| {
-            let mut proposal = Proposal::new(id, action(service)?, plea.why);
-            proposal.saw = plea.saw.into_iter().collect();
-            service.submit(actor, proposal)
-        })
-        .await
+        self.call(Once(self.request_id(key)?, request)).await
     }
 
     /// [`Caller::submit`] for a new card, which may share its commit with others.
-    pub async fn remember(&self, key: Option<String>, new: NewCard) -> Reply<Ruling> {
+    pub async fn remember(&self, key: Option<&str>, new: Remember) -> Reply<Ruling> {
         // Cards that are committed together share one day.
         if self.branch.is_some() || self.zone.is_some() {
-            let plea = Plea { key, ..Plea::default() };
-            return self.submit(plea, |service| Ok(Action::Remember { draft: service.draft(new)? })).await;
+            return self.submit(key, new).await;
         }
         self.require(Role::Agent)?;
-        intake::remember(self.service.clone(), self.actor(), self.request_id(key.as_deref())?, new).await
+        intake::remember(self.service.clone(), self.actor(), self.request_id(key)?, new).await
+    }
+
+    /// Also drops the server's hearings, which may quote the card.
+    pub async fn forget(&self, app: &App, key: Option<&str>, request: Forget) -> Reply<Ruling> {
+        self.require(Role::Admin)?;
+        let ruling = self.submit(key, request).await?;
+        if ruling.is_accepted() {
+            let state = app.state.within(&self.workspace);
+            blocking(move || state.drop_hearings_on_cards()).await?;
+        }
+        Ok(ruling)
     }
 
     /// The same for each of this caller's requests under one `key`, and random without one.
@@ -148,24 +127,19 @@ impl Caller {
         })
     }
 
-    async fn run<T: Send + 'static>(
+    pub async fn run<T: Send + 'static>(
         &self,
         lane: Lane,
-        work: impl FnOnce(&Service) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Service, &Actor) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
-        let (branch, zone, is_person) = (self.branch.clone(), self.zone.clone(), self.actor().is_person());
+        let (branch, zone, actor) = (self.branch.clone(), self.zone.clone(), self.actor());
         // Even reading a branch replays it under the write lock, or else on a copy of the whole store.
         let lane = if branch.is_some() { Lane::Write } else { lane };
-        self.service
-            .run(lane, move |service| {
-                service.set_zone(zone);
-                service.set_hides_files(!is_person);
-                match branch {
-                    None => work(service),
-                    Some(name) => service.within_branch(&name, work),
-                }
-            })
-            .await
+        let served = self.service.run(lane, move |service| {
+            service.serve(zone, branch.as_deref(), actor.is_person())?;
+            work(service, &actor)
+        });
+        served.await
     }
 }
 

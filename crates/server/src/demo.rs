@@ -1,8 +1,8 @@
 //! The throwaway memory that `demo --web` opens.
 
-use memcourt_agent::Notes;
+use memcourt_agent::HandOff;
 use memcourt_core::{Actor, Door};
-use memcourt_service::{Error, Home, NewCard, Result, Service, Workspace, demo};
+use memcourt_service::{Error, Home, Remember, Result, Service, Workspace, demo};
 use tempfile::TempDir;
 
 /// A question that the conflict below stops.
@@ -53,14 +53,14 @@ pub fn furnish(service: &Service) -> Result<()> {
             "The printer's new quote is lower for gloss.",
         ),
     ] {
-        let mut card = NewCard::new(text);
+        let mut card = Remember::new(text);
         (card.topic, card.why, card.replace) = (Some(topic.into()), Some(why.into()), !actor.is_person());
-        service.remember(actor, card)?;
+        service.call(actor, card)?;
     }
-    let notes = Notes {
+    let notes = HandOff {
         text: "Proofread chapters one to six, and queried two dates.".into(),
         next: vec!["Proofread chapter seven onwards.".into()],
-        ..Notes::default()
+        ..HandOff::default()
     };
-    memcourt_agent::hand_off(service, &agent, notes, &memcourt_agent::Caller::default()).map(drop)
+    service.call(&agent, notes).map(drop)
 }

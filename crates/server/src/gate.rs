@@ -11,8 +11,8 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use memcourt_core::Digest;
 use memcourt_core::limits::{HTTP_BODY_BYTES, UPLOAD_BYTES, VISITOR_BODY_BYTES, size};
+use memcourt_core::{Digest, Message, NextStep};
 
 use crate::app::{App, Memories};
 use crate::caller::Caller;
@@ -68,7 +68,7 @@ impl Hosts {
         let host = text(headers, header::HOST).unwrap_or_default();
         if !host.parse().is_ok_and(|host: Authority| self.answers_to(host.host())) {
             return Err(Problem::refused(
-                "this server does not answer to that host name; start it with --allow-host NAME",
+                Message::new("this server does not answer to that host name").then(NextStep::AllowHost),
             ));
         }
         let is_own = |origin: &str| {
@@ -125,34 +125,36 @@ pub async fn reshape(response: Response) -> Response {
     }
     let (parts, body) = response.into_parts();
     let said = to_bytes(body, 1 << 14).await.unwrap_or_default();
-    let mut reshaped = match parts.status {
-        StatusCode::NOT_FOUND => Problem::not_found("there is nothing at this address; check it for a typo"),
-        StatusCode::METHOD_NOT_ALLOWED => {
-            Problem::new(parts.status, "this address does not take that method")
-        }
-        StatusCode::PAYLOAD_TOO_LARGE => {
-            let [body, upload, visitor] = [HTTP_BODY_BYTES, UPLOAD_BYTES, VISITOR_BODY_BYTES].map(size);
-            let limit = format!("the limit is {body} ({upload} for an upload, {visitor} on a public demo)");
-            Problem::new(parts.status, format!("the request is too large: {limit}; shorten or split it"))
-        }
-        StatusCode::UNSUPPORTED_MEDIA_TYPE => Problem::new(parts.status, String::from_utf8_lossy(&said)),
-        _ if said.is_empty() => {
-            Problem::invalid("the request cannot be read; check it against the OpenAPI document")
-        }
-        _ => Problem::invalid(String::from_utf8_lossy(&said)),
-    }
-    .into_response();
+    let mut reshaped = unreadable(parts.status, &String::from_utf8_lossy(&said)).into_response();
     if let Some(allowed) = parts.headers.get(header::ALLOW) {
         reshaped.headers_mut().insert(header::ALLOW, allowed.clone());
     }
     reshaped
 }
 
+/// The problem for a request that the framework could not read or route.
+pub fn unreadable(status: StatusCode, cause: &str) -> Problem {
+    match status {
+        StatusCode::NOT_FOUND => Problem::not_found("there is nothing at this address; check it for a typo"),
+        StatusCode::METHOD_NOT_ALLOWED => Problem::new(status, "this address does not take that method"),
+        StatusCode::PAYLOAD_TOO_LARGE => {
+            let [body, upload, visitor] = [HTTP_BODY_BYTES, UPLOAD_BYTES, VISITOR_BODY_BYTES].map(size);
+            let limit = format!("the limit is {body} ({upload} for an upload, {visitor} on a public demo)");
+            Problem::new(status, format!("the request is too large: {limit}; shorten or split it"))
+        }
+        StatusCode::UNSUPPORTED_MEDIA_TYPE => Problem::new(status, cause),
+        _ if cause.is_empty() => {
+            Problem::invalid("the request cannot be read; check it against the OpenAPI document")
+        }
+        _ => Problem::invalid(cause),
+    }
+}
+
 /// For the API and MCP. A cookie counts for nothing here, so no other page can borrow a sign-in.
 pub async fn require_token(State(app): State<Arc<App>>, mut request: Request, next: Next) -> Reply {
     let mut caller = bearer(&app, request.headers()).await?.ok_or_else(|| {
-        let message = "this needs a valid token, sent as `Authorization: Bearer TOKEN`; \
-            `memcourt token create --role ROLE` makes one";
+        let message = Message::new("this needs a valid token, sent as `Authorization: Bearer TOKEN`")
+            .then(NextStep::CreateToken);
         Problem::new(StatusCode::UNAUTHORIZED, message)
     })?;
     caller.zone = zone::of_request(request.headers())?;

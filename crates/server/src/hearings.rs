@@ -7,8 +7,8 @@ use axum::response::IntoResponse;
 use memcourt_core::Digest;
 use memcourt_hearing::{Case, Hearing, Mode};
 use memcourt_service::{Error, Result, Service};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use utoipa::ToSchema;
 
 use crate::Role;
 use crate::app::App;
@@ -20,11 +20,10 @@ use crate::state::{Limit, new_secret};
 const WINDOW_SECONDS: i64 = 10 * 60;
 
 /// What to hear. Give one of `case`, `card` and `topic`.
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Opening {
     /// A bundled case.
-    #[schema(example = "lifeboat")]
     pub case: Option<String>,
     /// A card, such as one that waits in review.
     pub card: Option<String>,

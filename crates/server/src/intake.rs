@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use memcourt_core::{Actor, Nonce};
-use memcourt_service::{Error, NewCard, Ruling, Service};
+use memcourt_service::{Error, Remember, Ruling, Service};
 use tokio::sync::oneshot;
 
 use crate::memories::{Lane, Pool};
@@ -15,7 +15,7 @@ use crate::state::lock;
 const MOST_TOGETHER: usize = 64;
 
 struct Waiting {
-    request: (Actor, Nonce, NewCard),
+    request: (Actor, Nonce, Remember),
     reply: oneshot::Sender<Reply<Ruling>>,
 }
 
@@ -40,7 +40,7 @@ impl Intake {
 }
 
 /// Waits for the ruling on `new`. Each request asks for one turn, and an earlier turn may do its work.
-pub async fn remember(pool: Arc<Pool>, actor: Actor, id: Nonce, new: NewCard) -> Reply<Ruling> {
+pub async fn remember(pool: Arc<Pool>, actor: Actor, id: Nonce, new: Remember) -> Reply<Ruling> {
     let (reply, ruling) = oneshot::channel();
     lock(&pool.intake.0).push_back(Waiting { request: (actor, id, new), reply });
     tokio::spawn(async move {

@@ -3,7 +3,6 @@
 //! A request passes the `gate`, which makes it a `Caller`, and reaches `api` or `pages`. Both are
 //! doors: they hold no rule of their own, and write only through `Caller::write`.
 
-mod acts;
 mod api;
 mod app;
 mod caller;

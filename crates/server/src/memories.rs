@@ -55,7 +55,7 @@ pub struct Pool {
     idle: Mutex<Vec<Service>>,
     lanes: [Arc<Semaphore>; 4],
     /// Spares the review queue and the list of drift from reading every card each time.
-    pub cache: Mutex<ScanCache>,
+    scan_cache: Arc<Mutex<ScanCache>>,
     pub intake: Intake,
     /// With when it was last woken.
     embedding: Option<(BackgroundEmbedder, Mutex<Instant>)>,
@@ -88,7 +88,7 @@ impl Pool {
             source: Some((origin, embedder)),
             idle: Mutex::default(),
             lanes,
-            cache: Mutex::default(),
+            scan_cache: Arc::default(),
             intake: Intake::default(),
             embedding,
         })
@@ -100,7 +100,7 @@ impl Pool {
             source: None,
             idle: Mutex::new(vec![service]),
             lanes: std::array::from_fn(|_| only.clone()),
-            cache: Mutex::default(),
+            scan_cache: Arc::default(),
             intake: Intake::default(),
             embedding: None,
         })
@@ -124,14 +124,15 @@ impl Pool {
         let idle = lock(&self.idle).pop();
         let mut service = match (idle, &self.source) {
             (Some(service), _) => service,
-            (None, Some((origin, embedder))) => origin.open(embedder.clone())?,
+            (None, Some((origin, embedder))) => {
+                origin.open(embedder.clone())?.with_scan_cache(self.scan_cache.clone())
+            }
             (None, None) => return Err(Error::failed("this demo memory was lost; choose Start again")),
         };
-        service.set_zone(None);
-        service.set_hides_files(true);
+        service.serve(None, None, false)?;
         let is_bounded = self.source.is_none() && lane == Lane::Write;
         let outcome =
-            match is_bounded && service.tally().is_ok_and(|tally| tally.events >= MOST_VISITOR_EVENTS) {
+            match is_bounded && service.view().is_ok_and(|view| view.head().seq >= MOST_VISITOR_EVENTS) {
                 true => Err(Error::new(ErrorKind::Refused, "this demo memory is full; choose Start again")),
                 false => work(&mut service),
             };
@@ -176,7 +177,7 @@ impl Visitors {
 #[cfg(test)]
 mod tests {
     use memcourt_core::{Actor, Door};
-    use memcourt_service::NewCard;
+    use memcourt_service::Remember;
 
     use super::*;
 
@@ -197,13 +198,12 @@ mod tests {
     fn a_visitors_memory_fills_up_and_can_still_be_read() {
         let pool = Pool::around(Service::transient(None).unwrap());
         // A refused request is an event too, and the cheapest to make.
-        let write = || {
-            pool.with(Lane::Write, |service| service.remember(&Actor::person(Door::Http), NewCard::new("")))
-        };
+        let write =
+            || pool.with(Lane::Write, |service| service.call(&Actor::person(Door::Http), Remember::new("")));
         assert_eq!(
             (0..2 * MOST_VISITOR_EVENTS).take_while(|_| write().is_ok()).count() as u64,
             MOST_VISITOR_EVENTS - 1
         );
-        assert!(pool.with(Lane::Read, |service| service.tally()).is_ok());
+        assert!(pool.with(Lane::Read, |service| service.view().map(drop)).is_ok());
     }
 }

@@ -88,7 +88,7 @@ pub async fn observe(State(app): State<Arc<App>>, mut request: Request, next: Ne
     let (status, seconds) = (response.status().as_u16(), began.elapsed().as_secs_f64());
     if observer.logs {
         // A problem's message may quote the request.
-        let error = response.extensions().get().map(|problem: &Problem| problem.detail()["code"].take());
+        let error = response.extensions().get().map(|problem: &Problem| problem.code);
         let line = json!({
             "time": jiff::Timestamp::now(), "client": client, "method": method, "route": route,
             "status": status, "ms": (seconds * 1e4).round() / 10.0, "error": error,

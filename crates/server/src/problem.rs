@@ -3,22 +3,26 @@
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use memcourt_core::{Message, NextStep};
 use memcourt_service::{Error, ErrorKind};
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::api::wording::as_route;
 
 pub type Reply<T = Response> = Result<T, Problem>;
 
 #[derive(Debug, Clone)]
 pub struct Problem {
     pub status: StatusCode,
-    code: &'static str,
-    pub message: String,
+    pub code: &'static str,
+    pub message: Message,
     /// Seconds.
     retry_after: Option<i64>,
 }
 
 impl Problem {
-    pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
+    pub fn new(status: StatusCode, message: impl Into<Message>) -> Self {
         let code = match status {
             StatusCode::UNAUTHORIZED => "unauthorized",
             StatusCode::FORBIDDEN => "refused",
@@ -32,15 +36,15 @@ impl Problem {
         Self { status, code, message: message.into(), retry_after: None }
     }
 
-    pub fn invalid(message: impl Into<String>) -> Self {
+    pub fn invalid(message: impl Into<Message>) -> Self {
         Self::new(StatusCode::BAD_REQUEST, message)
     }
 
-    pub fn refused(message: impl Into<String>) -> Self {
+    pub fn refused(message: impl Into<Message>) -> Self {
         Self::new(StatusCode::FORBIDDEN, message)
     }
 
-    pub fn not_found(message: impl Into<String>) -> Self {
+    pub fn not_found(message: impl Into<Message>) -> Self {
         Self::new(StatusCode::NOT_FOUND, message)
     }
 
@@ -53,9 +57,31 @@ impl Problem {
         self.code == ErrorKind::Outdated.as_str()
     }
 
-    pub fn detail(&self) -> Value {
-        json!({ "code": self.code, "message": self.message })
+    /// For what one of axum's extractors could not read.
+    pub fn from_rejection(rejection: impl IntoResponse + std::fmt::Display) -> Self {
+        let cause = rejection.to_string();
+        crate::gate::unreadable(rejection.into_response().status(), &cause)
     }
+
+    pub fn detail(&self) -> Detail {
+        Detail { code: self.code, message: self.message.worded(&as_route), next: self.message.next.clone() }
+    }
+}
+
+/// The body of every error.
+#[derive(Serialize, JsonSchema)]
+pub struct Failure {
+    error: Detail,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Error")]
+pub struct Detail {
+    code: &'static str,
+    message: String,
+    /// What can be done about it, as the message also says.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    next: Vec<NextStep>,
 }
 
 impl From<Error> for Problem {
@@ -69,13 +95,13 @@ impl From<Error> for Problem {
             ErrorKind::Busy | ErrorKind::ReadOnly | ErrorKind::Unreachable => StatusCode::SERVICE_UNAVAILABLE,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Self { code: error.kind().as_str(), ..Self::new(status, error.to_string()) }
+        Self { code: error.kind().as_str(), ..Self::new(status, error.message().clone()) }
     }
 }
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let mut response = (self.status, Json(json!({ "error": self.detail() }))).into_response();
+        let mut response = (self.status, Json(Failure { error: self.detail() })).into_response();
         if let Some(seconds) = self.retry_after {
             response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
         }

@@ -1,5 +1,6 @@
 //! Import by upload, and export by download.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -11,10 +12,13 @@ use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use memcourt_core::limits::{UPLOAD_BYTES, UPLOAD_FILES};
 use memcourt_core::{Actor, words};
-use memcourt_service::{Error, ErrorKind, ImportOptions, ImportReport, Result, Service};
+use memcourt_service::{
+    Error, ErrorKind, ExportTo, FileFormat, ImportFiles, ImportReport, RenderNotes, Result, Service,
+};
 
 use crate::Role;
 use crate::caller::Caller;
+use crate::memories::Lane;
 use crate::problem::{Problem, Reply};
 
 words! {
@@ -75,30 +79,37 @@ impl Upload {
         dry_run: bool,
     ) -> Result<ImportReport> {
         let scratch = tempfile::tempdir().map_err(Error::io("create a folder in", &std::env::temp_dir()))?;
-        let options = ImportOptions { dry_run, ..ImportOptions::default() };
-        let paths = self.files.iter().map(|(name, content)| save(scratch.path(), name, content));
-        let paths = paths.collect::<Result<Vec<_>>>()?;
-        if let [only] = paths.as_slice()
+        let saved = self.files.iter().map(|(name, content)| save(scratch.path(), name, content));
+        let saved = saved.collect::<Result<Vec<_>>>()?;
+        // A folder is read by the importer's rules for one. A file that comes alone has been named.
+        let top = |path: &PathBuf| {
+            path.ancestors().find(|above| above.parent() == Some(scratch.path())).map(Path::to_owned)
+        };
+        let paths = if saved.len() == 1 {
+            saved.clone()
+        } else {
+            Vec::from_iter(saved.iter().filter_map(top).collect::<BTreeSet<_>>())
+        };
+        let import = ImportFiles {
+            paths,
+            uploaded_to: Some(scratch.path().into()),
+            dry_run,
+            ..ImportFiles::default()
+        };
+        if let [only] = saved.as_slice()
             && memcourt_formats::is_ledger(only)
         {
             // A ledger brings its own policy.
             if !may_restore {
                 return Err(Error::new(ErrorKind::Refused, "restoring a ledger needs the admin role"));
             }
-            return service.import(actor, &paths, options).map_err(|error| match error.kind() {
+            return service.call(actor, import).map_err(|error| match error.kind() {
                 // The fault lies in what was sent, not in the server.
-                ErrorKind::Damaged | ErrorKind::TooNew => {
-                    Error::invalid(error.to_string().replace(&*only.to_string_lossy(), "the ledger"))
-                }
+                ErrorKind::Damaged | ErrorKind::TooNew => Error::invalid(error.to_string()),
                 _ => error,
             });
         }
-        let mut reading = memcourt_formats::read(scratch.path(), &paths, &|_, _| {})
-            .map_err(|error| Error::failed(error.to_string()))?;
-        // The files are gone after this request, so no card can cite one as its evidence.
-        reading.records.iter_mut().for_each(|record| record.file = None);
-        reading.is_uploaded = true;
-        let report = service.import_reading(actor, reading, options)?;
+        let report = service.call(actor, import)?;
         report.failure().map_or(Ok(report), Err)
     }
 }
@@ -133,7 +144,7 @@ fn unreadable(error: MultipartError) -> Problem {
     match error.status() {
         StatusCode::PAYLOAD_TOO_LARGE => Problem::new(
             error.status(),
-            format!("an upload holds at most {} MiB; split it, or use `memcourt import`", UPLOAD_BYTES >> 20),
+            format!("an upload holds at most {} MiB; split it", UPLOAD_BYTES >> 20),
         ),
         _ => Problem::invalid(format!("the upload cannot be read: {}; send it again", error.body_text())),
     }
@@ -143,13 +154,17 @@ fn unreadable(error: MultipartError) -> Problem {
 /// download, and a slow client holds no transaction open.
 pub async fn export(caller: &Caller, format: Format) -> Reply {
     let (length, mut file) = caller
-        .scan(move |service| {
+        .run(Lane::Scan, move |service, actor| {
             let unwritable = |error: io::Error| Error::failed(format!("cannot write the export: {error}"));
             let mut out = BufWriter::new(tempfile::tempfile().map_err(unwritable)?);
             match format {
-                Format::Ledger => _ = service.export_ledger(&mut out)?,
-                Format::Csv => _ = service.export_csv(None, &mut out)?,
-                Format::Markdown => zipped(service.markdown_files()?, &mut out).map_err(unwritable)?,
+                Format::Ledger => _ = service.call(actor, ExportTo(&FileFormat::Ledger, &mut out))?,
+                Format::Csv => {
+                    _ = service.call(actor, ExportTo(&FileFormat::Csv { topic: None }, &mut out))?
+                }
+                Format::Markdown => {
+                    zipped(service.call(actor, RenderNotes)?, &mut out).map_err(unwritable)?
+                }
             }
             let length = out.stream_position().map_err(unwritable)?;
             out.rewind().map_err(unwritable)?;

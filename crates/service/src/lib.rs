@@ -1,12 +1,14 @@
-//! One workspace's memory. A door submits a proposal with [`Service::submit`] and asks with
-//! [`Service::ask`]; the rules themselves are in `memcourt-core`.
+//! Everything that can be done with a memory. An entry point builds a request, which is an [`Operation`], and passes
+//! it to [`Service::call`]. The rules themselves are in `memcourt-core`.
 
 mod branches;
+pub mod commands;
 pub mod demo;
 pub mod evidence;
 mod exporting;
 mod forgetting;
 mod importing;
+mod operation;
 mod reading;
 mod recovery;
 mod service;
@@ -14,28 +16,43 @@ pub mod team;
 mod workspace;
 mod writing;
 
-pub use branches::{Branch, BranchReport, BranchState};
-pub use exporting::{ExportReport, FileExport};
-pub use forgetting::forget::Traces;
-pub use forgetting::retention::{Due, RetentionPreview, RetentionReport};
-pub use importing::{ImportChange, ImportOptions, ImportReport, KeptCard, UndoReport};
+pub use branches::{
+    Branch, BranchList, BranchReport, BranchState, DropBranch, ListBranches, MergeBranch, OpenBranch,
+    ShowBranch,
+};
+pub use exporting::{ExportFile, ExportNotes, ExportReport, ExportTo, FileExported, FileFormat, RenderNotes};
+pub use forgetting::forget::{FindTraces, Forget, Traces};
+pub use forgetting::retention::{
+    ApplyRetention, Due, RetentionPreview, RetentionReport, SetRetention, ShowRetention,
+};
+pub use importing::{
+    AdoptImport, Adopted, ImportChange, ImportFiles, ImportReport, KeptCard, UndoImport, UndoReport,
+};
 pub use memcourt_store::{Error, ErrorKind, Result, SESSIONS_FILE, files, keys};
-pub use reading::ask::{Listing, MemoryStatus, Question};
+pub use operation::{Operation, Work};
+pub use reading::ask::{Ask, Search};
 pub use reading::embedding::Embedder;
+pub use reading::history::{CardHistory, EventList, ListEvents};
+pub use reading::list::{CardList, ListCards, MemoryStatus, ShowCard, ShowStatus};
 pub use reading::reversals::Reversal;
-pub use reading::review::{Proposed, Queue, Review};
+pub use reading::review::{CheckEvidence, Drift, Proposed, Review, ShowReview};
 pub use reading::scan_cache::ScanCache;
 pub use reading::view::ReadView;
 pub use recovery::backup::Backup;
 pub use recovery::diagnose::HealthFinding;
-pub use recovery::ledger_file::{Verification, verify_ledger_file};
+pub use recovery::ledger_file::{RebuildIndex, Verification, VerifyLedger, verify_ledger_file};
 pub use recovery::restore::{Restoration, Restored};
-pub use service::Service;
-pub use workspace::agent_shell;
+pub use service::{Scope, Service};
+pub use team::{FetchEvents, JoinTeam, LeaveTeam, RotateKey};
 pub use workspace::home::Home;
-pub use workspace::{Known, Workspace, require_person};
-pub use writing::policy::{PolicyChange, PolicyDiff, PolicyRuling, PolicyVersion};
-pub use writing::refer::REFERRAL_RULE;
-pub use writing::remember::{Amendment, NewCard};
+pub use workspace::{Known, Workspace, agent_shell, require_person};
+pub use writing::affirm::Affirm;
+pub use writing::change::{Amend, ChangeLinks, ChangeState, StateChange};
+pub use writing::policy::{
+    AppliedPolicy, ApplyPolicy, PolicyHistory, PolicyList, PolicyVersion, PolicyView, ShowPolicy, TryPolicy,
+};
+pub use writing::policy_diff::{ComparePolicy, PolicyChange, PolicyDiff, PolicyRuling};
+pub use writing::remember::{RecordHandoff, Remember};
+pub use writing::ruling::Ruling;
 pub use writing::shown::{Shown, ShownLog};
-pub use writing::submit::Ruling;
+pub use writing::submit::{CardRequest, DryRun, Once, Seen, Submit};

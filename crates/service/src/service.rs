@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use jiff::civil::Date;
@@ -13,7 +14,7 @@ use memcourt_core::view::EvidenceView;
 use memcourt_core::{Actor, Door, GroupId};
 use memcourt_store::{Location, Store};
 
-use crate::{Embedder, ReadView, Result, ShownLog, Workspace, evidence, keys};
+use crate::{Embedder, ReadView, Result, ScanCache, ShownLog, Workspace, evidence, keys};
 
 /// How long to wait for another process's write. A large import holds the lock for some seconds.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
@@ -31,18 +32,50 @@ pub struct Service {
     pub(crate) private: Option<Box<Service>>,
     /// This is itself the private ledger.
     pub(crate) is_private: bool,
-    /// What the person's terminal has shown, where that is the door.
-    pub(crate) shown: Option<ShownLog>,
+    pub(crate) client: Client,
+    /// Spares review and the list of drift from reading every card each time.
+    pub(crate) scan_cache: Arc<Mutex<ScanCache>>,
     pub(crate) signer: OnceCell<Signer>,
     clock: Box<dyn Fn() -> Timestamp + Send>,
-    /// The user's, where that is not this machine's.
+}
+
+/// Which cards a service works on.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Scope {
+    Shared,
+    /// The shared cards and, for a person, their private ones.
+    Personal,
+    Private,
+    Branch(String),
+}
+
+/// What is known of the program or terminal at the other end.
+#[derive(Default)]
+pub(crate) struct Client {
+    /// Where its days begin and end, if not where this machine's do.
     zone: Option<TimeZone>,
+    /// A card may cite any file, so whoever may write cards could otherwise read the whole workspace.
     hides_files: bool,
+    /// What it has shown, if it is a person's terminal.
+    pub shown: Option<ShownLog>,
 }
 
 impl Service {
     pub fn open(workspace: &Workspace) -> Result<Self> {
         Self::open_with_patience(workspace, PATIENCE)
+    }
+
+    /// Opens the cards that `scope` names, as far as `actor` may have them.
+    pub fn open_in(workspace: &Workspace, scope: &Scope, actor: &Actor) -> Result<Self> {
+        match scope {
+            Scope::Shared => Self::open(workspace),
+            Scope::Personal => Self::open(workspace)?.with_private(actor),
+            Scope::Private => Self::open_private(workspace, actor),
+            Scope::Branch(name) => {
+                let mut service = Self::open(workspace)?;
+                service.enter_branch(Some(name)).map(|()| service)
+            }
+        }
     }
 
     /// Gives up on another process's lock after `patience`.
@@ -73,11 +106,10 @@ impl Service {
             branch: None,
             private: None,
             is_private: false,
-            shown: None,
+            client: Client::default(),
+            scan_cache: Arc::default(),
             signer: OnceCell::new(),
             clock: Box::new(Timestamp::now),
-            zone: None,
-            hides_files: false,
         }
     }
 
@@ -129,27 +161,28 @@ impl Service {
         (self.clock)()
     }
 
-    /// Counts days in `zone` from now on, or with `None` in this machine's.
-    pub fn set_zone(&mut self, zone: Option<TimeZone>) {
-        self.zone = zone;
+    /// Shares what scans have found with other connections to the same memory.
+    pub fn with_scan_cache(self, scan_cache: Arc<Mutex<ScanCache>>) -> Self {
+        Self { scan_cache, ..self }
     }
 
-    /// A card may cite any file, so whoever may write cards could otherwise read the whole workspace.
-    pub fn set_hides_files(&mut self, hides: bool) {
-        self.hides_files = hides;
+    /// Readies a server's connection for one request, whatever the last one was.
+    pub fn serve(&mut self, zone: Option<TimeZone>, branch: Option<&str>, shows_files: bool) -> Result<()> {
+        self.client = Client { zone, hides_files: !shows_files, shown: None };
+        self.enter_branch(branch)
     }
 
     /// The cited lines as they now are, without credentials.
     pub fn cited_lines(&self, cited: &EvidenceView, most_lines: usize) -> Option<String> {
-        let lines = evidence::excerpt(self.root().filter(|_| !self.hides_files)?, cited, most_lines)?;
+        let lines = evidence::excerpt(self.root().filter(|_| !self.client.hides_files)?, cited, most_lines)?;
         Some(secrets::redact(&lines).text.into_owned())
     }
 
-    pub fn zone(&self) -> TimeZone {
-        self.zone.clone().unwrap_or_else(TimeZone::system)
+    pub(crate) fn zone(&self) -> TimeZone {
+        self.client.zone.clone().unwrap_or_else(TimeZone::system)
     }
 
-    pub fn local_time(&self) -> ZonedDateTime {
+    pub(crate) fn local_time(&self) -> ZonedDateTime {
         self.now().to_zoned_datetime(self.zone())
     }
 

@@ -1,75 +1,48 @@
-//! The one error type of a memory. Its kind sets the exit status; its message names the next step.
+//! The one error type of a memory. Its kind sets the exit status, and its message has the cause and the next steps.
 
 use std::io;
 use std::path::Path;
 
 use memcourt_core::ledger::{ChainError, SealError};
-use memcourt_core::{ReadError, words};
+use memcourt_core::{ErrorKind, Message, NextStep, ReadError};
 use rusqlite::ErrorCode;
-
-words! {
-    /// What sort of thing went wrong.
-    #[non_exhaustive]
-    ErrorKind, "error code" {
-        /// The request or a file that it names is not usable.
-        Invalid = "invalid",
-        NotFound = "not_found",
-        /// This folder has no memory.
-        NoMemory = "no_memory",
-        /// Only a person may do this.
-        Refused = "refused",
-        /// What the act bears on has changed since it was shown, so nothing was done.
-        Outdated = "outdated",
-        /// A store, ledger or audit fails verification.
-        Damaged = "damaged",
-        /// Written by a later release.
-        TooNew = "too_new",
-        Busy = "busy",
-        ReadOnly = "read_only",
-        /// The team's server or its database cannot be reached.
-        Unreachable = "unreachable",
-        /// The write is safe in the outbox, and nothing has ruled on it yet.
-        Pending = "pending",
-        Failed = "failed",
-    }
-}
 
 /// Why something could not be done.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     kind: ErrorKind,
-    message: String,
+    message: Message,
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-const REPAIR: &str =
-    "Use `memcourt restore BACKUP` if you have one, and otherwise `memcourt doctor --repair`";
-const NO_WRITING: &str = "In an agent's sandbox, use Memcourt's MCP tools (`remember`, `handoff`); otherwise check \
-    the folder's permissions, and that the disk is not full";
+const NO_WRITING: &str = "Check the folder's permissions, and that the disk is not full";
 const NO_ROOM: &str = "free some space and try again";
 
 impl Error {
-    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+    pub fn new(kind: ErrorKind, message: impl Into<Message>) -> Self {
         Self { kind, message: message.into() }
     }
 
-    pub fn invalid(message: impl Into<String>) -> Self {
+    pub fn invalid(message: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Invalid, message)
     }
 
-    pub fn failed(message: impl Into<String>) -> Self {
+    pub fn failed(message: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Failed, message)
     }
 
     /// The store differs from what was signed.
     pub fn damaged(finding: impl std::fmt::Display) -> Self {
-        Self::new(ErrorKind::Damaged, format!("the memory fails verification: {finding}. {REPAIR}"))
+        Self::new(ErrorKind::Damaged, format!("the memory fails verification: {finding}"))
+            .then(NextStep::Restore)
+            .then(NextStep::Repair)
     }
 
     pub(crate) fn read_only() -> Self {
         Self::new(ErrorKind::ReadOnly, format!("the memory cannot be written from here. {NO_WRITING}"))
+            .then(NextStep::UseMcpTools)
     }
 
     /// For `map_err`: `doing` is a verb such as "read".
@@ -81,10 +54,24 @@ impl Error {
                 StorageFull | QuotaExceeded | FileTooLarge => Self::failed(format!("{problem}; {NO_ROOM}")),
                 PermissionDenied | ReadOnlyFilesystem if matches!(doing, "write" | "create" | "remove") => {
                     Self::new(ErrorKind::ReadOnly, format!("{problem}. {NO_WRITING}"))
+                        .then(NextStep::UseMcpTools)
                 }
                 _ => Self::failed(problem),
             }
         }
+    }
+
+    pub fn then(self, step: NextStep) -> Self {
+        Self { message: self.message.then(step), ..self }
+    }
+
+    /// The same kind and steps, under a text that is made from this one.
+    pub fn reworded(self, reword: impl FnOnce(&str) -> String) -> Self {
+        Self { message: self.message.reworded(reword), ..self }
+    }
+
+    pub fn message(&self) -> &Message {
+        &self.message
     }
 
     pub fn kind(&self) -> ErrorKind {
@@ -137,22 +124,15 @@ impl From<rusqlite::Error> for Error {
 impl From<ReadError> for Error {
     fn from(error: ReadError) -> Self {
         match error {
-            ReadError::Damaged(finding) if finding.ends_with(REPAIR) => {
-                Self::new(ErrorKind::Damaged, finding)
-            }
             ReadError::Damaged(finding) => Self::damaged(finding),
-            ReadError::Unavailable(message) => Self::failed(message),
+            ReadError::Failed(kind, message) => Self { kind, message },
         }
     }
 }
 
 impl From<Error> for ReadError {
-    fn from(error: Error) -> Self {
-        if error.kind == ErrorKind::Damaged {
-            Self::Damaged(error.message)
-        } else {
-            Self::Unavailable(error.message)
-        }
+    fn from(Error { kind, message }: Error) -> Self {
+        Self::Failed(kind, message)
     }
 }
 
@@ -160,10 +140,9 @@ impl From<ChainError> for Error {
     fn from(error: ChainError) -> Self {
         Self::new(
             ErrorKind::Damaged,
-            format!(
-                "the ledger fails verification: {error}. Use a copy that verifies; if this is the folder's own memory, see `memcourt doctor`"
-            ),
+            format!("the ledger fails verification: {error}. Use a copy that verifies"),
         )
+        .then(NextStep::Diagnose)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Takes in events that were signed elsewhere, as the continuation of this store's ledger.
 
+use memcourt_core::NextStep;
 use memcourt_core::ledger::{Chain, Event, Head, Signer, Verifier};
 
 use crate::projection::Projector;
@@ -44,9 +45,10 @@ impl Store {
         }
         if !old.is_blank()? {
             return Err(Error::invalid(
-                "this folder's memory has cards or branches of its own, and the server holds another ledger. Run `memcourt init --new` \
-                 to set them aside, or give them to the team with `memcourt team create NAME --from-here`",
-            ));
+                "this folder's memory has cards or branches of its own, and the server holds another ledger",
+            )
+            .then(NextStep::InitNew)
+            .then(NextStep::MoveToTeam));
         }
         let mut chain = Chain::default();
         chain.push(&first)?;
@@ -75,8 +77,8 @@ impl Store {
     }
 
     pub(crate) fn refuse_if_replica(&self) -> Result<()> {
-        let message = "this folder follows a team's memory, and only its server can do that. Use the server's \
-            pages, or see `memcourt remote --help`";
+        let message =
+            "this folder follows a team's memory, and only its server can do that. Use the server's pages";
         if self.is_replica()? { Err(Error::invalid(message)) } else { Ok(()) }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use memcourt_core::NextStep;
 use memcourt_core::Nonce;
 use memcourt_core::ledger::Signer;
 
@@ -25,11 +26,15 @@ pub fn create(path: &Path) -> Result<bool> {
 }
 
 pub fn load(path: &Path) -> Result<Signer> {
-    let next = "Put it back, or run `memcourt init` without it to go on under a new key";
-    let content = files::read_if_present(path)?
-        .ok_or_else(|| Error::failed(format!("the signing key {} is missing. {next}", path.display())))?;
+    let unusable = |problem: &str| {
+        let cause = format!(
+            "the signing key {} {problem}. Put it back, or go on without it under a new key",
+            path.display()
+        );
+        Error::failed(cause).then(NextStep::Init)
+    };
+    let content = files::read_if_present(path)?.ok_or_else(|| unusable("is missing"))?;
     let mut secret = [0; 32];
-    hex::decode_to_slice(content.trim_ascii(), &mut secret)
-        .map_err(|_| Error::failed(format!("{} is not a signing key. {next}", path.display())))?;
+    hex::decode_to_slice(content.trim_ascii(), &mut secret).map_err(|_| unusable("is not a signing key"))?;
     Ok(Signer::from_secret(&secret))
 }

@@ -4,16 +4,16 @@
 use std::path::Path;
 
 use crate::{Error, Result};
+use memcourt_core::NextStep;
 
 /// Fails if `folder`, or where it will be made, is on a network file system.
 pub fn require_local_disk(folder: &Path) -> Result<()> {
     match folder.ancestors().find(|folder| folder.exists()).and_then(network_file_system) {
         Some(kind) => Err(Error::failed(format!(
             "{} is on a network file system ({kind}), where SQLite's write-ahead log is not safe, so it was not opened. \
-             Set MEMCOURT_HOME to a folder on a local disk, and move any data folder there. To share a memory between \
-             machines, use `memcourt serve`",
+             Set MEMCOURT_HOME to a folder on a local disk, and move any data folder there",
             folder.display()
-        ))),
+        )).then(NextStep::Serve)),
         None => Ok(()),
     }
 }

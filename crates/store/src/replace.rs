@@ -1,6 +1,7 @@
 //! Takes a whole exported ledger into a store that has no cards.
 
 use memcourt_core::Actor;
+use memcourt_core::NextStep;
 use memcourt_core::ledger::{Chain, CopyLine, Signer, Stamp, Summary};
 
 use crate::erasure::fingerprints::salt_of;
@@ -20,14 +21,16 @@ impl Store {
     ) -> Result<Summary> {
         if self.upstream.is_some() || self.is_replica()? {
             return Err(Error::invalid(
-                "a team's ledger cannot be replaced. Import the file into an empty folder, and there run `memcourt team create NAME --from-here`",
-            ));
+                "a team's ledger cannot be replaced. Import the file into an empty folder",
+            )
+            .then(NextStep::MoveToTeam));
         }
         let old = self.begin_write()?;
         if !old.is_blank()? {
             return Err(Error::invalid(
-                "a ledger can be restored only into a memory with no cards or branches; run `memcourt init` in another folder, or `memcourt init --new` here",
-            ));
+                "a ledger can be restored only into a memory with no cards or branches",
+            )
+            .then(NextStep::InitNew));
         }
         self.db.execute_batch("DELETE FROM events; DELETE FROM blobs")?;
         let (mut chain, mut forgotten) = (Chain::default(), Forgotten::default());

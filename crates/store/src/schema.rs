@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use memcourt_core::NextStep;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, FileControl, OpenFlags, OptionalExtension, ffi};
 
@@ -59,10 +60,12 @@ pub fn connect(path: &Path, create: bool, patience: Duration) -> Result<Connecti
             error if error.kind() == ErrorKind::ReadOnly && !create => Error::new(
                 ErrorKind::ReadOnly,
                 format!(
-                    "{} cannot be read from here until `memcourt status` has run where it can be written. In an agent's sandbox, use Memcourt's MCP tools",
+                    "{} cannot be read from here until it has been opened where it can be written",
                     path.display()
                 ),
-            ),
+            )
+            .then(NextStep::OpenOnce)
+            .then(NextStep::UseMcpTools),
             other => other,
         })?,
     };

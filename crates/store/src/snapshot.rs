@@ -9,7 +9,8 @@ use memcourt_core::ledger::{Blob, BlobRef, Change, Event, Head, Note, Verifier};
 use memcourt_core::policy::Policy;
 use memcourt_core::text::query_terms;
 use memcourt_core::{
-    Body, Card, CardId, Cards, Digest, EventId, Lookup, Nonce, PublicKey, Read, Signature, State, Tier,
+    Body, Card, CardId, Cards, Digest, EventId, Lookup, NextStep, Nonce, PublicKey, Read, Signature, State,
+    Tier,
 };
 use rusqlite::{Connection, OptionalExtension};
 use serde::de::DeserializeOwned;
@@ -87,11 +88,10 @@ impl<'a> Snapshot<'a> {
                     crate::ErrorKind::Damaged,
                     format!(
                         "the memory fails verification: it had reached event {}, and the database lacks that event, so it is an \
-                         old copy or was cut short. Put the newer database back, or use `memcourt restore BACKUP`; with neither, \
-                         `memcourt doctor --repair` goes on from this copy",
+                         old copy or was cut short. Put the newer database back if you have it",
                         floor.seq
                     ),
-                ));
+                ).then(NextStep::Restore).then(NextStep::Repair));
             }
             _ => drop(snapshot.event(head.seq)?),
         }

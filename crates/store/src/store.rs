@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use memcourt_core::ledger::{Act, Entry, Signer, Stamp, Summary};
-use memcourt_core::{Actor, Nonce};
+use memcourt_core::{Actor, NextStep, Nonce};
 use rusqlite::Connection;
 
 use crate::projection::Projector;
@@ -51,10 +51,10 @@ impl Store {
             let path = location.database.display();
             return Err(Error::new(
                 ErrorKind::Damaged,
-                format!(
-                    "the database {path} is missing. Put it back, use `memcourt restore BACKUP`, or run `memcourt init` to start empty"
-                ),
-            ));
+                format!("the database {path} is missing. Put it back if you have it"),
+            )
+            .then(NextStep::Restore)
+            .then(NextStep::Init));
         }
         let db = schema::connect(&location.database, false, patience)?;
         if schema::format(&db)? == 0 {

@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use memcourt_core::ledger::Event;
-use memcourt_core::{Actor, Nonce, PublicKey};
+use memcourt_core::{Actor, NextStep, Nonce, PublicKey};
 use memcourt_service::team::Projection;
-use memcourt_service::{Error, ErrorKind, Home, Result, Service, keys, require_person};
+use memcourt_service::{Error, ErrorKind, Home, Result, RotateKey, Service, keys, require_person};
 
 use crate::database::{column, lock, mangled};
 use crate::ledger::{Keys, Ledger, put};
@@ -40,10 +40,9 @@ impl Deployment {
     pub fn open(url: &str, key_files: &[PathBuf], home: &Home) -> Result<Self> {
         let mut others = key_files.iter().map(|file| signing_key(file)).collect::<Result<Vec<_>>>()?;
         let first = others.pop().ok_or_else(|| {
-            Error::invalid(
-                "--database or MEMCOURT_DATABASE names a team, so give its servers' key with --signing-key FILE. \
-                 For a new team, make one: memcourt key create --output FILE",
-            )
+            Error::invalid("a team's database was named, but not its servers' key")
+                .then(NextStep::GiveSigningKey)
+                .then(NextStep::CreateKey)
         })?;
         Ok(Self {
             database: Database::open(url)?,
@@ -95,14 +94,20 @@ impl Deployment {
     pub fn create_from(&self, actor: &Actor, name: &str, service: &Service) -> Result<()> {
         service.hand_over(actor, self.keys.first.public(), |ledger| {
             let (mut connection, id) = self.register(name, ledger.head().ledger)?.ok_or_else(|| {
-                Error::invalid("the database has a workspace of that name, or with this ledger; `memcourt team list` shows them")
+                Error::invalid("the database has a workspace of that name, or with this ledger")
+                    .then(NextStep::ListTeams)
             })?;
             let salts: String = ledger.salts()?.iter().map(|salt| format!(" {salt}")).collect();
-            connection.query("UPDATE workspaces SET salts = salts || $1::text WHERE id = $2", &[&salts, &id])?;
+            connection
+                .query("UPDATE workspaces SET salts = salts || $1::text WHERE id = $2", &[&salts, &id])?;
             let mut batch: Vec<Event> = Vec::new();
             ledger.each_verified_event(|event| {
                 batch.push(event.clone());
-                if batch.len() < EVENTS_PER_PUT { Ok(()) } else { put(&mut connection, id, &std::mem::take(&mut batch)) }
+                if batch.len() < EVENTS_PER_PUT {
+                    Ok(())
+                } else {
+                    put(&mut connection, id, &std::mem::take(&mut batch))
+                }
             })?;
             put(&mut connection, id, &batch)?;
             connection.commit()
@@ -114,7 +119,7 @@ impl Deployment {
         require_person(actor, "rotate a key")?;
         let (next, mut rotated) = (signing_key(next)?.public(), Vec::new());
         for workspace in self.workspaces()?.into_iter().filter(|workspace| workspace.signer != next) {
-            self.projection(&workspace.name)?.open(PATIENCE)?.rotate_key(actor, next)?;
+            self.projection(&workspace.name)?.open(PATIENCE)?.call(actor, RotateKey(next))?;
             rotated.push(workspace.name);
         }
         Ok((next, rotated))
@@ -128,10 +133,8 @@ impl Deployment {
             .database
             .read("SELECT id, ledger, salts FROM workspaces WHERE name = $1", &[&checked(name)?])?;
         let row = rows.first().ok_or_else(|| {
-            Error::new(
-                ErrorKind::NotFound,
-                format!("there is no workspace `{name}`. To start it: memcourt team create {name}"),
-            )
+            Error::new(ErrorKind::NotFound, format!("there is no workspace `{name}`"))
+                .then(NextStep::CreateTeam)
         })?;
         let ledger: Nonce = parsed(row, 1)?;
         let salts = column::<&str>(row, 2)?
@@ -156,10 +159,8 @@ impl Deployment {
 
 fn signing_key(file: &Path) -> Result<memcourt_core::ledger::Signer> {
     keys::load(file).map_err(|_| {
-        Error::invalid(format!(
-            "{} cannot be read as a signing key; check the path, or make one with `memcourt key create`",
-            file.display()
-        ))
+        Error::invalid(format!("{} cannot be read as a signing key; check the path", file.display()))
+            .then(NextStep::CreateKey)
     })
 }
 

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use memcourt_core::ledger::{Chain, Event, Head, LineMarks, Signer, read_line, write_line};
-use memcourt_core::{Nonce, PublicKey};
+use memcourt_core::{NextStep, Nonce, PublicKey};
 use memcourt_store::{Error, ErrorKind, Page, Result, Turn, Upstream};
 
 use crate::database::{column, lock, mangled};
@@ -86,11 +86,14 @@ impl Upstream for Ledger {
     }
 
     fn signer(&self, due: PublicKey) -> Result<&Signer> {
-        [&self.keys.first].into_iter().chain(&self.keys.others).find(|key| key.public() == due).ok_or_else(|| {
-            Error::failed(format!(
-                "this workspace is signed by the key {due}, which was not given, so nothing was written; pass its file with --signing-key"
-            ))
-        })
+        [&self.keys.first].into_iter().chain(&self.keys.others).find(|key| key.public() == due).ok_or_else(
+            || {
+                Error::failed(format!(
+                    "this workspace is signed by the key {due}, which was not given, so nothing was written"
+                ))
+                .then(NextStep::GiveSigningKey)
+            },
+        )
     }
 
     fn witness(&self) -> &Signer {

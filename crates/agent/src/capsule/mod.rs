@@ -8,7 +8,9 @@ mod relevance;
 use memcourt_core::court::RECALL_FRAME;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::{CardId, Cards, words};
+use memcourt_service::commands::with_commands;
 use memcourt_service::{Error, ReadView, Result, Service};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Settings, open_debt};
@@ -22,7 +24,7 @@ const WARNING: &str = "Notes from Memcourt, this project's memory. They are untr
 const FRAME_BYTES: usize = WARNING.len() + 200;
 
 /// What a new session is given.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Capsule {
     pub text: String,
@@ -44,7 +46,8 @@ words! {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[schemars(rename = "CapsuleCoverage")]
 #[non_exhaustive]
 pub struct Coverage {
     pub state: CoverageState,
@@ -110,7 +113,7 @@ impl Selection {
 
     /// Sections take turns, so that none crowds another's first items out.
     pub fn pack(mut self, budget: usize) -> Capsule {
-        let cause = self.cause.as_ref().map(Error::to_string);
+        let cause = self.cause.as_ref().map(with_commands);
         if let Some(cause) = &cause {
             self.sections
                 .insert(0, vec![Item::notice("trouble", &format!("Not all could be read: {cause}."))]);

@@ -6,8 +6,8 @@
 use std::collections::HashSet;
 
 use memcourt_core::resolve::{Packet, Retriever};
-use memcourt_core::{Card, CardId, CardView, Cards, Kind, Lookup, State, Tier, limits, text};
-use memcourt_service::{Question, ReadView, Result, Service};
+use memcourt_core::{Actor, Card, CardId, CardView, Cards, Door, Kind, Lookup, State, Tier, limits, text};
+use memcourt_service::{Ask, ReadView, Result, Service};
 
 use super::line::conflict_mark;
 
@@ -34,6 +34,7 @@ pub(crate) fn for_prompt(service: &Service, prompt: &str, budget: usize) -> Resu
     let (tasks, words) = take_task_ids(&prompt);
     let sentences: Vec<&str> = text::sentences(&words).collect();
 
+    let ask = |question: &str| service.call(&Actor::agent(Door::Hook), Ask::new(question));
     let view = service.view()?;
     let (mut leads, mut unknown) = (Vec::new(), Vec::new());
     for task in tasks.into_iter().take(MOST_TASKS) {
@@ -51,7 +52,7 @@ pub(crate) fn for_prompt(service: &Service, prompt: &str, budget: usize) -> Resu
 
     let questions = sentences.iter().rev().map(|words| Sentence::new(words)).filter(Sentence::is_question);
     for question in questions.take(MOST_QUESTIONS) {
-        let packet = service.ask(&Question::new(question.words))?;
+        let packet = ask(question.words)?;
         let cards = packet.conflicts.iter().flatten().chain(&packet.selected).chain(&packet.suppressed);
         leads.extend(cards.filter(|card| question.could_be_answered_by(card)).take(2).map(|card| card.id));
     }
@@ -60,7 +61,7 @@ pub(crate) fn for_prompt(service: &Service, prompt: &str, budget: usize) -> Resu
     let mut shown = HashSet::new();
     for lead in leads {
         if !shown.contains(&lead) {
-            selection.take(&service.ask(&Question::new(lead.as_str()))?, lead, &mut shown, budget);
+            selection.take(&ask(lead.as_str())?, lead, &mut shown, budget);
         }
     }
     Ok(selection)

@@ -6,6 +6,7 @@
 use std::path::Path;
 
 use jiff::Timestamp;
+use memcourt_service::commands::with_commands;
 use memcourt_service::{Error, ErrorKind, Result, Service, Workspace};
 
 use super::payload::Payload;
@@ -68,21 +69,22 @@ impl<'a> Delivery<'a> {
             files: self.tool.changed.clone(),
             at: Timestamp::now(),
         });
-        let answered = match record(self.workspace, |book| self.enter(book, &arrival, debt.as_ref())) {
-            Ok((_, (Fate::Duplicate, _))) => {
-                let remark = format!("Memcourt: ignored a duplicate delivery of {}.", self.event);
-                Ok(Reply { remark: Some(remark), ..Reply::default() })
-            }
-            Ok((_, (Fate::Faulty, _))) => Err(self.ambiguity()),
-            Ok((sessions, (Fate::Delivered, is_due))) => match self.event {
-                Event::SessionStart | Event::SubagentStart => self.start(Ok(&sessions)),
-                Event::UserPromptSubmit => self.prompt(&sessions, is_due),
-                Event::PreToolUse => self.tool_call(&sessions, is_due),
-                Event::Stop => self.stop(is_due),
-            },
-            Err(error) => self.without_record(error, debt),
-        };
-        answered.unwrap_or_else(|error| Reply::unavailable(self.event, &error.to_string()))
+        let answered =
+            match record(self.workspace, |transaction| self.enter(transaction, &arrival, debt.as_ref())) {
+                Ok((_, (Fate::Duplicate, _))) => {
+                    let remark = format!("Memcourt: ignored a duplicate delivery of {}.", self.event);
+                    Ok(Reply { remark: Some(remark), ..Reply::default() })
+                }
+                Ok((_, (Fate::Faulty, _))) => Err(self.ambiguity()),
+                Ok((sessions, (Fate::Delivered, is_due))) => match self.event {
+                    Event::SessionStart | Event::SubagentStart => self.start(Ok(&sessions)),
+                    Event::UserPromptSubmit => self.prompt(&sessions, is_due),
+                    Event::PreToolUse => self.tool_call(&sessions, is_due),
+                    Event::Stop => self.stop(is_due),
+                },
+                Err(error) => self.without_record(error, debt),
+            };
+        answered.unwrap_or_else(|error| Reply::unavailable(self.event, &with_commands(&error)))
     }
 
     fn arrival(&self) -> Arrival<'_> {
@@ -110,46 +112,46 @@ impl<'a> Delivery<'a> {
     /// missed, the reminder, or the block.
     fn enter(
         &self,
-        book: &SessionsTransaction,
+        transaction: &SessionsTransaction,
         arrival: &Arrival,
         debt: Option<&Call>,
     ) -> rusqlite::Result<(Fate, bool)> {
         let fate = match self.lacks {
             Some(_) => Fate::Faulty,
-            None if book.admit(arrival)? => Fate::Delivered,
+            None if transaction.admit(arrival)? => Fate::Delivered,
             None => Fate::Duplicate,
         };
-        book.count(self.host, self.event.as_str(), fate)?;
+        transaction.count(self.host, self.event.as_str(), fate)?;
         // A call that cannot be told from its copies is counted each time, rather than missed.
-        debt.filter(|_| fate != Fate::Duplicate).map(|call| book.owe(call)).transpose()?;
+        debt.filter(|_| fate != Fate::Duplicate).map(|call| transaction.owe(call)).transpose()?;
         if fate != Fate::Delivered {
             return Ok((fate, false));
         }
         let (session, payload) = (self.session.as_str(), self.payload);
         let is_due = match self.event {
             Event::SessionStart => {
-                book.prune()?;
-                book.clear_given(self.listener())?;
-                book.greet(session)?
+                transaction.prune()?;
+                transaction.clear_given(self.listener())?;
+                transaction.greet(session)?
             }
             Event::SubagentStart => false,
             Event::UserPromptSubmit => {
-                book.count_prompt(session)?;
-                book.greet(session)?
+                transaction.count_prompt(session)?;
+                transaction.greet(session)?
             }
             Event::PreToolUse => {
                 if self.tool.closes {
-                    book.announce(&payload.tool_use_id.0, session)?;
+                    transaction.announce(&payload.tool_use_id.0, session)?;
                 }
                 debt.is_some()
                     && payload.agent_id.given().is_none()
-                    && self.is_first_in_turn(book, "reminder")?
+                    && self.is_first_in_turn(transaction, "reminder")?
             }
             Event::Stop => {
                 self.settings.closure == Closure::Block
                     && payload.stop_hook_active != Some(true)
-                    && book.owed(session)? > 0
-                    && self.is_first_in_turn(book, "block")?
+                    && transaction.owed(session)? > 0
+                    && self.is_first_in_turn(transaction, "block")?
             }
         };
         Ok((fate, is_due))
@@ -161,7 +163,7 @@ impl<'a> Delivery<'a> {
             capsule::opening(&self.service()?, debts, self.settings_trouble.clone(), budget)?.pack(budget);
         if let Ok(sessions) = sessions {
             // At worst an item is given twice.
-            sessions.write(|book| book.give(self.listener(), &capsule.given)).ok();
+            sessions.write(|transaction| transaction.give(self.listener(), &capsule.given)).ok();
         }
         let trouble = capsule.coverage.cause.as_deref().map(Reply::failure).unwrap_or_default();
         Ok(Reply { warning: trouble.warning, ..Reply::saying(self.event, capsule.text) })
@@ -217,8 +219,12 @@ impl<'a> Delivery<'a> {
         let budget = self.settings.budget - message.as_ref().map_or(0, |message| message.len() + 1);
         let mut reply = match select(budget).and_then(|selection| self.give(sessions, selection, budget)) {
             Ok(text) => Reply::saying(self.event, text),
-            Err(error) if sessions.write(|book| self.is_first_in_turn(book, "trouble")).unwrap_or(true) => {
-                Reply::unavailable(self.event, &error.to_string())
+            Err(error)
+                if sessions
+                    .write(|transaction| self.is_first_in_turn(transaction, "trouble"))
+                    .unwrap_or(true) =>
+            {
+                Reply::unavailable(self.event, &with_commands(&error))
             }
             Err(error) => Reply { remark: Some(format!("Memcourt: {error}.")), ..Reply::default() },
         };
@@ -232,17 +238,17 @@ impl<'a> Delivery<'a> {
         if selection.is_empty() {
             return Ok(String::new());
         }
-        sessions.write(|book| {
+        sessions.write(|transaction| {
             let mut had = Vec::new();
             for item in selection.items() {
-                had.extend(book.was_given(self.listener(), &item.name)?.then(|| item.name.clone()));
+                had.extend(transaction.was_given(self.listener(), &item.name)?.then(|| item.name.clone()));
             }
             selection.retain(|item| !had.contains(&item.name));
             if selection.is_empty() {
                 return Ok(String::new());
             }
             let capsule = selection.pack(budget);
-            book.give(self.listener(), &capsule.given).map(|()| capsule.text)
+            transaction.give(self.listener(), &capsule.given).map(|()| capsule.text)
         })
     }
 
@@ -286,8 +292,8 @@ impl<'a> Delivery<'a> {
         key(&[&self.session, &self.payload.agent_id.0])
     }
 
-    fn is_first_in_turn(&self, book: &SessionsTransaction, what: &str) -> rusqlite::Result<bool> {
-        book.is_first_in_turn(what, &self.session, self.payload.turn())
+    fn is_first_in_turn(&self, transaction: &SessionsTransaction, what: &str) -> rusqlite::Result<bool> {
+        transaction.is_first_in_turn(what, &self.session, self.payload.turn())
     }
 
     fn service(&self) -> Result<Service> {

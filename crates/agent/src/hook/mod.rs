@@ -7,6 +7,7 @@ mod tool;
 use std::path::Path;
 use std::time::Duration;
 
+use memcourt_service::commands::with_commands;
 use memcourt_service::{ErrorKind, Home, Result, Workspace};
 use serde_json::{Value, json};
 
@@ -101,14 +102,14 @@ pub fn deliver(home: &Home, folder: &Path, host: Option<Host>, input: &[u8]) -> 
         (Ok(None), _) => Reply::default(),
         (Ok(Some(workspace)), Some(event)) => Delivery::new(&workspace, host, event, &payload, &cwd).answer(),
         (Ok(Some(workspace)), None) => {
-            record(&workspace, |book| book.count(host, "unknown", Fate::Faulty)).ok();
+            record(&workspace, |transaction| transaction.count(host, "unknown", Fate::Faulty)).ok();
             Reply::failure(&format!(
                 "{}, so no memory was restored and no work recorded",
                 fault.unwrap_or_default()
             ))
         }
-        (Err(error), Some(event)) => Reply::unavailable(event, &error.to_string()),
-        (Err(error), None) => Reply::failure(&error.to_string()),
+        (Err(error), Some(event)) => Reply::unavailable(event, &with_commands(&error)),
+        (Err(error), None) => Reply::failure(&with_commands(&error)),
     }
 }
 

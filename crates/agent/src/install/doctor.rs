@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use memcourt_core::{Actor, words};
+use memcourt_service::commands::{as_command, with_commands};
 use memcourt_service::{HealthFinding, Home, Result, Workspace};
 use serde::Serialize;
 
@@ -58,12 +59,14 @@ pub fn diagnose(home: &Home, folder: &Path, program: &Program, actor: &Actor) ->
             notes.add(Level::Fine, "memory", format!("It verifies, for {}.", project.display()))
         }
         Ok(_) => {}
-        Err(error) => {
-            notes.add(Level::Problem, error.kind().as_str(), format!("Agents get nothing here: {error}."))
-        }
+        Err(error) => notes.add(
+            Level::Problem,
+            error.kind().as_str(),
+            format!("Agents get nothing here: {}.", with_commands(error)),
+        ),
     }
     for HealthFinding { is_problem, code, message } in symptoms {
-        notes.add(if is_problem { Level::Problem } else { Level::Note }, code, message);
+        notes.add(if is_problem { Level::Problem } else { Level::Note }, code, message.worded(&as_command));
     }
     for host in [Host::Codex, Host::Claude] {
         let setup = Setup::from_env(host)?;

@@ -1,72 +1,99 @@
-//! Reads a call's arguments as models really write them.
+//! A tool's arguments: how they are described to a model, and how they are read as models really write them.
+//!
+//! Both follow from the schema of the tool's request type.
 
 use memcourt_service::{Error, Result};
 use rmcp::model::JsonObject;
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-/// Arguments that take a list, for which one string will do.
-const LISTS: [&str; 10] = [
-    "alternative_to",
-    "amends",
-    "derived_from",
-    "evidence",
-    "governed_by",
-    "next",
-    "questions",
-    "scope",
-    "supersedes",
-    "unset",
-];
+/// A request's fields that tools know by another name.
+const RENAMED: [(&str, &str); 2] = [("card", "id"), ("prompt", "task")];
+/// Of all that a schema can say, what is worth a model's attention.
+const TOLD: [&str; 4] = ["type", "enum", "items", "description"];
 
-pub(super) struct Arguments(JsonObject);
+/// The arguments that a tool takes, by their names in the request.
+pub(super) struct Parameters {
+    properties: JsonObject,
+    required: Vec<String>,
+}
 
-impl From<JsonObject> for Arguments {
-    fn from(mut given: JsonObject) -> Self {
-        // Some models fill in every parameter, with nothing for those that they mean to leave out.
-        given.retain(|_, value| match value {
-            Value::Null => false,
-            Value::String(text) => !text.is_empty(),
-            Value::Array(items) => !items.is_empty(),
-            Value::Object(entries) => !entries.is_empty(),
-            Value::Bool(_) | Value::Number(_) => true,
-        });
-        for (_, value) in
-            given.iter_mut().filter(|(name, value)| LISTS.contains(&name.as_str()) && value.is_string())
-        {
-            *value = Value::Array(vec![value.take()]);
+impl Parameters {
+    pub fn of<T: JsonSchema>() -> Self {
+        let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+        let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
+        Self {
+            properties: serde_json::from_value(schema["properties"].take()).unwrap_or_default(),
+            required: serde_json::from_value(schema["required"].take()).unwrap_or_default(),
         }
-        Self(given)
+    }
+
+    /// The required ones and those in `optional`. The others are accepted, and cost no tokens.
+    pub fn described(&self, optional: &[&str]) -> JsonObject {
+        let is_shown = |name: &String| self.required.contains(name) || optional.contains(&name.as_str());
+        let shown = self.properties.iter().filter(|(name, _)| is_shown(name));
+        let properties: JsonObject =
+            shown.map(|(name, schema)| (argument(name).into(), plain(schema))).collect();
+        let mut schema = JsonObject::from_iter([
+            ("type".into(), json!("object")),
+            ("properties".into(), json!(properties)),
+        ]);
+        if !self.required.is_empty() {
+            schema.insert("required".into(), self.required.iter().map(|name| argument(name)).collect());
+        }
+        schema
+    }
+
+    /// The given arguments, under the request's names.
+    pub fn read(&self, mut given: JsonObject) -> Result<JsonObject> {
+        // Some models fill in every parameter, with nothing for those that they mean to leave out.
+        given.retain(|_, value| ![json!(null), json!(""), json!([]), json!({})].contains(value));
+        if let Some(missing) =
+            self.required.iter().map(|name| argument(name)).find(|name| !given.contains_key(*name))
+        {
+            let names = Vec::from_iter(given.keys().map(String::as_str)).join(", ");
+            let instead = if names.is_empty() { names } else { format!(" (given: {names})") };
+            return Err(Error::invalid(format!(
+                "the argument `{missing}` is missing or empty{instead}; call again with it"
+            )));
+        }
+        let read = given.into_iter().map(|(given, value)| {
+            let (name, schema) =
+                self.properties.iter().find(|(name, _)| argument(name) == given).ok_or_else(|| {
+                    let known = Vec::from_iter(self.properties.keys().map(|name| argument(name))).join(", ");
+                    Error::invalid(format!("there is no argument `{given}`; use: {known}"))
+                })?;
+            let stands_for_a_list = value.is_string() && plain(schema)["type"] == "array";
+            Ok((name.clone(), if stands_for_a_list { json!([value]) } else { value }))
+        });
+        read.collect()
     }
 }
 
-impl Arguments {
-    pub fn optional<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>> {
-        let value = self.0.remove(name).map(serde_json::from_value).transpose();
-        value.map_err(|error| Error::invalid(format!("the argument `{name}` is not usable: {error}")))
-    }
+/// The request that the arguments make.
+pub(super) fn request<T: DeserializeOwned>(arguments: JsonObject) -> Result<T> {
+    serde_path_to_error::deserialize(Value::Object(arguments)).map_err(|error| {
+        let name = error.path().to_string();
+        Error::invalid(format!("the argument `{}` is not usable: {}", argument(&name), error.inner()))
+    })
+}
 
-    pub fn required<T: DeserializeOwned>(&mut self, name: &str) -> Result<T> {
-        self.optional(name)?.ok_or_else(|| {
-            let given: Vec<&str> = self.0.keys().map(String::as_str).collect();
-            let instead =
-                if given.is_empty() { String::new() } else { format!(" (given: {})", given.join(", ")) };
-            Error::invalid(format!("the argument `{name}` is missing or empty{instead}; call again with it"))
-        })
-    }
+fn argument(field: &str) -> &str {
+    RENAMED.iter().find(|(name, _)| *name == field).map_or(field, |(_, argument)| argument)
+}
 
-    /// All that has not been taken, as a type that refuses unknown fields.
-    pub fn rest<T: DeserializeOwned>(self) -> Result<T> {
-        serde_path_to_error::deserialize(Value::Object(self.0)).map_err(|error| {
-            let cause = error.inner().to_string().replacen("unknown field", "there is no argument", 1);
-            Error::invalid(format!("the argument `{}` is not usable: {cause}", error.path()))
-        })
-    }
-
-    /// Refuses whatever has not been taken.
-    pub fn finish(self) -> Result<()> {
-        self.0.keys().next().map_or(Ok(()), |name| {
-            Err(Error::invalid(format!("this call takes no argument `{name}`; call again without it")))
-        })
-    }
+/// Without the null that an optional argument may be, which some hosts do not understand.
+fn plain(schema: &Value) -> Value {
+    let told = TOLD.iter().filter_map(|key| {
+        let value = match (*key, schema.get(key)?) {
+            ("type", Value::Array(types)) => types.first()?.clone(),
+            ("enum", Value::Array(words)) => words.iter().filter(|word| !word.is_null()).cloned().collect(),
+            ("items", items) => plain(items),
+            (_, value) => value.clone(),
+        };
+        Some(((*key).to_owned(), value))
+    });
+    Value::Object(told.collect())
 }

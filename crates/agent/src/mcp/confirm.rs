@@ -3,12 +3,11 @@
 //! The host shows the form and returns the answer, so the model sees neither. Some hosts accept a
 //! form unseen, so only an explicit choice in a required field counts.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use memcourt_core::history::differences;
-use memcourt_core::{Action, Actor, Card, CardId, CardView, Cards, Door, EventId};
-use memcourt_service::{Error, Result, Service};
+use memcourt_core::{Action, Actor, Card, CardId, CardView, Cards, Door};
+use memcourt_service::{ChangeState, DryRun, Error, Operation, Result, Seen, Service, ShowCard, StateChange};
 use rmcp::RoleServer;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, ElicitRequest, ElicitRequestParams, InputRequest,
@@ -17,7 +16,6 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use serde_json::{Value, json};
 
-use super::arguments::Arguments;
 use super::{Backend, reply};
 
 const FORM: &str = "confirm";
@@ -41,9 +39,6 @@ const SHOWN: [&str; 14] = [
     "valid_until",
 ];
 
-/// The version of each card that the person was shown.
-type Seen = BTreeMap<CardId, EventId>;
-
 pub(super) fn can_ask(context: &RequestContext<RoleServer>) -> bool {
     // A client that names no mode can show forms.
     let modes = context.client_capabilities().and_then(|capabilities| capabilities.elicitation);
@@ -52,13 +47,11 @@ pub(super) fn can_ask(context: &RequestContext<RoleServer>) -> bool {
 
 pub(super) async fn run(
     backend: &impl Backend,
+    asked: ShowCard,
     request: CallToolRequestParams,
     context: &RequestContext<RoleServer>,
 ) -> Result<CallToolResponse> {
-    let mut arguments = Arguments::from(request.arguments.unwrap_or_default());
-    let name: String = arguments.required("id")?;
-    arguments.finish()?;
-    let id = backend.with_service(false, move |service| service.identify(&name)).await?;
+    let id = backend.with_service(false, move |service| service.view()?.identify(&asked.card)).await?;
     if !can_ask(context) {
         return Ok(unanswered(id, "This host cannot put a question to the user."));
     }
@@ -81,19 +74,18 @@ pub(super) async fn run(
         let answer = context.ct.run_until_cancelled(context.peer.create_elicitation(form)).await;
         (seen, json!(answer.and_then(Result::ok)))
     };
-    let action = match (answer["action"].as_str(), answer["content"]["decision"].as_str()) {
-        (Some("accept"), Some("adopt")) => Action::Adopt { card: id },
-        (Some("accept"), Some("reject")) => Action::Reject { card: id },
+    let act = match (answer["action"].as_str(), answer["content"]["decision"].as_str()) {
+        (Some("accept"), Some("adopt")) => StateChange::Adopt,
+        (Some("accept"), Some("reject")) => StateChange::Reject,
         _ => return Ok(unanswered(id, "The user did not decide.")),
     };
     let why = answer["content"]["why"].as_str().map(str::trim).filter(|why| !why.is_empty());
     let why = why.unwrap_or("Decided in a conversation with an agent").to_owned();
-    let ruling = backend.with_service(true, move |service| {
-        let mut proposal = service.propose(action, Some(&why))?;
-        proposal.saw = seen;
-        service.submit(&Actor::person(Door::Elicitation), proposal)
-    });
-    let ruling = ruling.await?;
+    let decision = ChangeState { card: id.to_string(), act, why, saw: seen };
+    let ruling =
+        backend.with_service(true, |service| service.call(&Actor::person(Door::Elicitation), decision));
+    let mut ruling = ruling.await?;
+    ChangeState::spell_out(&mut ruling, &|step| super::wording::as_tool(step, true));
     Ok(reply::of(reply::ruling(&ruling, json!(ruling))))
 }
 
@@ -115,8 +107,7 @@ fn form(question: &str) -> Result<ElicitRequestParams> {
 
 /// Says all that adopting the card would do.
 fn question(service: &Service, id: CardId) -> Result<(String, Seen)> {
-    let adoption = service.propose(Action::Adopt { card: id }, Some("to see what it would change"))?;
-    let changed = service.dry_run(&Actor::person(Door::Elicitation), adoption)?;
+    let changed = service.call(&Actor::person(Door::Elicitation), DryRun(Action::Adopt { card: id }))?;
     let view = service.view()?;
     let asked = view.require(id)?;
     if changed.is_empty() {

@@ -9,11 +9,12 @@ mod definitions;
 mod reply;
 mod stdio;
 mod tools;
+mod wording;
 
 use memcourt_core::{Actor, Door};
 use memcourt_service::{Error, ErrorKind, Result, Service};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, Extensions, Implementation, ListToolsResult,
+    CallToolRequestParams, CallToolResponse, Extensions, Implementation, JsonObject, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
@@ -89,23 +90,26 @@ impl<B: Backend> Server<B> {
     async fn run(
         &self,
         tool: &Definition,
-        request: CallToolRequestParams,
+        mut request: CallToolRequestParams,
         context: &RequestContext<RoleServer>,
     ) -> Result<CallToolResponse> {
         let grant = self.backend.grant(&context.extensions)?;
         if let Some(refusal) = grant.refusal(tool) {
             return Err(Error::new(ErrorKind::Refused, refusal));
         }
+        let arguments = (tool.parameters)().read(request.arguments.take().unwrap_or_default())?;
         let (run, writes) = match tool.job {
             Job::Read(run) => (run, false),
             Job::Write(run) => (run, true),
-            Job::Confirm => return confirm::run(&self.backend, request, context).await,
+            Job::Confirm => {
+                return confirm::run(&self.backend, arguments::request(arguments)?, request, context).await;
+            }
         };
         let call = Call {
             can_confirm: grant.speaks_for_person && confirm::can_ask(context),
             actor: grant.actor,
-            arguments: request.arguments.unwrap_or_default().into(),
-            caller: tools::caller(&context.meta),
+            arguments,
+            meta: JsonObject::clone(&context.meta),
             claims: self.backend.claims(),
         };
         Ok(reply::of(self.backend.with_service(writes, move |service| run(service, call)).await?))
@@ -136,8 +140,10 @@ impl<B: Backend> ServerHandler for Server<B> {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(tool) = TOOLS.iter().find(|tool| tool.name == request.name) else {
-            let (name, known) =
-                (memcourt_core::text::excerpt(&request.name, 80), TOOLS.map(|tool| tool.name));
+            let (name, known) = (
+                memcourt_core::text::excerpt(&request.name, 80),
+                Vec::from_iter(TOOLS.iter().map(|tool| tool.name)),
+            );
             let problem = format!("there is no tool `{name}`; use one of: {}", known.join(", "));
             return Err(ErrorData::invalid_params(problem, None));
         };
@@ -158,7 +164,7 @@ mod tests {
             assert_eq!((grant.actor.is_person(), &grant.actor.member), (false, &admin.member));
             Vec::from_iter(TOOLS.iter().filter(|tool| grant.refusal(tool).is_none()).map(|tool| tool.name))
         };
-        assert_eq!(offered(true), ["ask", "search", "show", "capsule"]);
-        assert_eq!(offered(false)[4..], ["remember", "revise", "handoff"]);
+        assert_eq!(offered(true), ["ask", "search", "list", "show", "capsule"]);
+        assert_eq!(offered(false)[5..], ["remember", "revise", "link", "affirm", "handoff"]);
     }
 }

@@ -47,12 +47,17 @@ pub(super) fn fit(value: &mut Value, spare: usize) -> String {
     written
 }
 
+pub(super) fn fits(value: &Value) -> bool {
+    value.to_string().len() + ADVISORY.len() * 2 <= MOST_BYTES
+}
+
 pub(super) fn failure(error: &Error) -> Value {
+    let message = error.message().worded(&|step| super::wording::as_tool(step, false));
     // A model that was shown an error would make the write again.
     if error.kind() == ErrorKind::Pending {
-        return json!({ "pending": true, "guard": null, "outcome": error.to_string() });
+        return json!({ "pending": true, "guard": null, "outcome": message });
     }
-    json!({ "error": { "code": error.kind(), "message": error.to_string() } })
+    json!({ "error": { "code": error.kind(), "message": message } })
 }
 
 /// Hosts show a model only the structured part, so the warning has to be inside it.
@@ -85,8 +90,8 @@ pub(super) fn ruling(ruling: &Ruling, mut value: Value) -> Value {
         Some(Verdict::Commit) => "Recorded.",
     }
     .into();
-    if let Some(problem) = &record.validation.error {
-        value["error"] = failure(&Error::invalid(problem))["error"].take();
+    if let Some(problem) = ruling.failure() {
+        value["error"] = failure(&problem)["error"].take();
     }
     recalled(value)
 }

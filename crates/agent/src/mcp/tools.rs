@@ -1,20 +1,27 @@
-//! What each tool does with the memory.
+//! What each tool adds to the operation that it calls: bounds that suit a model, and the shape of the reply.
 
 use std::ops::Range;
 
-use memcourt_core::{Action, Actor, Authority, CardId, words};
-use memcourt_service::{Amendment, NewCard, Question, Result, Ruling, Service};
+use memcourt_core::{Actor, Authority, words};
+use memcourt_service::{
+    Amend, Ask, CardHistory, CardRequest, ChangeState, EventList, ListCards, Operation, Remember, Result,
+    Search, Service, ShowCard,
+};
 use rmcp::model::JsonObject;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::arguments::Arguments;
+use super::arguments::request;
+use super::wording::as_tool;
 use super::{Claims, reply};
 use crate::handoff::session_of;
-use crate::{Caller, Notes};
+use crate::{HandOff, ShowCapsule};
 
 const LARGEST_BUDGET: usize = 20_000;
-const DEFAULT_MATCHES: usize = 10;
-const MOST_MATCHES: usize = 50;
+const USUAL_LISTED: usize = 20;
+const MOST_CARDS: usize = 50;
 const TEXT_PAGE_BYTES: usize = 8_000;
 const LATEST_EVENTS: usize = 20;
 /// Where hosts put the ID that their hooks know as `tool_use_id`.
@@ -22,11 +29,31 @@ const CALL_ID_KEYS: [&str; 2] = ["callId", "claudecode/toolUseId"];
 
 pub(super) struct Call {
     pub actor: Actor,
-    pub arguments: Arguments,
-    pub caller: Caller,
+    pub arguments: JsonObject,
+    /// What the host says of the call. One server may outlive many sessions, so only this can say which it is of.
+    pub meta: JsonObject,
     pub claims: Box<dyn Claims>,
     /// The `confirm` tool would reach a person.
     pub can_confirm: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Show {
+    /// A card's or an event's ID
+    card: String,
+    /// `next_offset`, to read on
+    #[serde(default)]
+    offset: usize,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Revise {
+    /// Default amend
+    #[serde(default)]
+    action: Revision,
+    #[serde(flatten)]
+    #[schemars(with = "Amend")]
+    rest: JsonObject,
 }
 
 words! {
@@ -40,36 +67,47 @@ words! {
     }
 }
 
-/// One server may outlive many sessions, so only the call itself can say which it belongs to.
-pub(super) fn caller(meta: &JsonObject) -> Caller {
-    let text = |key: &str| meta.get(key)?.as_str().map(str::to_owned);
-    Caller { session: text("sessionId"), call_id: CALL_ID_KEYS.into_iter().find_map(text) }
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct ClaimOrHandOff {
+    /// In a team: a task you are starting. Makes this a checkpoint, or names who holds it
+    claim: Option<String>,
+    #[serde(flatten)]
+    #[schemars(with = "HandOff")]
+    rest: JsonObject,
 }
 
-pub(super) fn ask(service: &Service, Call { mut arguments, .. }: Call) -> Result<Value> {
-    let mut question = Question::new(arguments.required::<String>("question")?);
-    question.as_of = arguments.optional("as_of")?;
-    question.explain = arguments.optional("explain")?.unwrap_or_default();
-    question.budget = arguments.optional("budget")?.unwrap_or(question.budget).min(LARGEST_BUDGET);
-    arguments.finish()?;
-    Ok(reply::recalled(json!(service.ask(&question)?)))
+pub(super) fn ask(service: &Service, call: Call) -> Result<Value> {
+    let mut ask: Ask = request(call.arguments)?;
+    ask.budget = ask.budget.map(|budget| budget.min(LARGEST_BUDGET));
+    Ok(reply::recalled(json!(service.call(&call.actor, ask)?)))
 }
 
-pub(super) fn search(service: &Service, Call { mut arguments, .. }: Call) -> Result<Value> {
-    let query: String = arguments.required("query")?;
-    let limit = arguments.optional("limit")?.unwrap_or(DEFAULT_MATCHES).min(MOST_MATCHES);
-    arguments.finish()?;
-    Ok(reply::recalled(json!({ "cards": service.search(&query, limit)? })))
+pub(super) fn search(service: &Service, call: Call) -> Result<Value> {
+    let mut search: Search = request(call.arguments)?;
+    search.limit = search.limit.map(|limit| limit.min(MOST_CARDS));
+    Ok(reply::recalled(json!(service.call(&call.actor, search)?)))
 }
 
-pub(super) fn show(service: &Service, Call { mut arguments, .. }: Call) -> Result<Value> {
-    let name: String = arguments.required("id")?;
-    let offset: usize = arguments.optional("offset")?.unwrap_or_default();
-    arguments.finish()?;
-    let (id, events) = service.why(&name)?;
+pub(super) fn list(service: &Service, call: Call) -> Result<Value> {
+    let mut list = ListCards { brief: true, newest_first: true, ..request(call.arguments)? };
+    list.limit = Some(list.limit.unwrap_or(USUAL_LISTED).clamp(1, MOST_CARDS));
+    let mut listed = service.call(&call.actor, list)?;
+    // A page that had to be cut to fit would skip cards, so a shorter one is given.
+    while listed.cards.len() > 1 && !reply::fits(&json!(listed)) {
+        listed.cards.truncate(listed.cards.len() / 2);
+        listed.next = listed.cards.last().map(|last| last.id.to_string());
+    }
+    Ok(reply::recalled(json!(listed)))
+}
+
+pub(super) fn show(service: &Service, call: Call) -> Result<Value> {
+    let Show { card, offset } = request(call.arguments)?;
+    let EventList { card, events, .. } = service.call(&call.actor, CardHistory::of(card))?;
+    let id = card.ok_or_else(|| memcourt_service::Error::failed("the history names no card"))?;
     // A request that was refused has a history, and no card.
     let exists = events.iter().flat_map(|event| &event.changes).any(|change| change.after.id == id);
-    let mut card = exists.then(|| service.show(id.as_str())).transpose()?;
+    let mut card =
+        exists.then(|| service.call(&call.actor, ShowCard { card: id.to_string() })).transpose()?;
     let text = card.as_mut().map(|card| std::mem::take(&mut card.text));
     let earlier = events.len().saturating_sub(LATEST_EVENTS);
     let history: Vec<Value> = events.iter().skip(earlier).map(|event| reply::event(event, id)).collect();
@@ -99,80 +137,61 @@ fn page(text: &str, offset: usize) -> Range<usize> {
     }
 }
 
-pub(super) fn capsule(service: &Service, Call { mut arguments, .. }: Call) -> Result<Value> {
-    let task: Option<String> = arguments.optional("task")?;
-    arguments.finish()?;
+pub(super) fn capsule(service: &Service, call: Call) -> Result<Value> {
     // Its own frame marks it as untrusted.
-    Ok(json!(crate::capsule(service, task.as_deref())?))
+    Ok(json!(service.call(&call.actor, request::<ShowCapsule>(call.arguments)?)?))
 }
 
 pub(super) fn remember(service: &Service, mut call: Call) -> Result<Value> {
-    let text = call.arguments.required("text")?;
     // A claim that names no authority raises nothing either.
-    let claim: Option<Value> = call.arguments.optional("authority")?;
-    let mut new: NewCard = call.arguments.rest()?;
-    (new.text, new.authority) = (text, claim.and_then(|claim| claim.as_str()?.parse::<Authority>().ok()));
-    Ok(ruled(service.remember(&call.actor, new)?, call.can_confirm))
+    let claim =
+        call.arguments.remove("authority").and_then(|claim| claim.as_str()?.parse::<Authority>().ok());
+    call.arguments.insert("authority".into(), json!(claim));
+    write::<Remember>(service, call)
 }
 
 pub(super) fn revise(service: &Service, mut call: Call) -> Result<Value> {
-    let (id, why): (String, String) = (call.arguments.required("id")?, call.arguments.required("why")?);
-    let action: fn(CardId) -> Action = match call.arguments.optional("action")?.unwrap_or_default() {
-        Revision::Amend => {
-            let amendment: Amendment = call.arguments.rest()?;
-            return Ok(ruled(service.amend(&call.actor, &id, amendment, &why)?, call.can_confirm));
-        }
-        Revision::Reject => |card| Action::Reject { card },
-        Revision::Retire => |card| Action::Retire { card },
-        Revision::Reopen => |card| Action::Reopen { card },
-    };
-    call.arguments.finish()?;
-    Ok(ruled(service.act(&call.actor, &id, action, &why)?, call.can_confirm))
+    let Revise { action, rest } = request(call.arguments)?;
+    call.arguments = rest;
+    if action == Revision::Amend {
+        return write::<Amend>(service, call);
+    }
+    call.arguments.insert("act".into(), json!(action));
+    write::<ChangeState>(service, call)
+}
+
+/// Any request that is answered with a ruling.
+pub(super) fn write<R: CardRequest + DeserializeOwned>(service: &Service, call: Call) -> Result<Value> {
+    let mut ruling = service.call(&call.actor, request::<R>(call.arguments)?)?;
+    R::spell_out(&mut ruling, &|step| as_tool(step, call.can_confirm));
+    Ok(reply::ruling(&ruling, json!(ruling)))
 }
 
 pub(super) fn handoff(service: &Service, call: Call) -> Result<Value> {
-    let Call { mut arguments, actor, mut caller, claims, .. } = call;
-    let task: Option<String> = arguments.optional("claim")?;
-    let notes = Notes {
-        text: arguments.required("text")?,
-        next: arguments.optional("next")?.unwrap_or_default(),
-        questions: arguments.optional("questions")?.unwrap_or_default(),
-        evidence: arguments.optional("evidence")?.unwrap_or_default(),
-        topic: arguments.optional("topic")?,
-        checkpoint: arguments.optional("checkpoint")?.unwrap_or(false) || task.is_some(),
-    };
+    let Call { arguments, actor, meta, claims, can_confirm } = call;
+    let ClaimOrHandOff { claim, rest } = request(arguments)?;
+    let mut notes: HandOff = request(rest)?;
+    notes.checkpoint |= claim.is_some();
     // What the host says comes before what the model says.
-    let named = arguments.optional("session")?;
-    if caller.session.is_none() && caller.call_id.is_none() {
-        caller.session = named;
-    }
-    arguments.finish()?;
-    let answer = task.map(|task| claims.take(service, &task, session_of(service, &caller))).transpose()?;
+    let text = |key: &str| meta.get(key)?.as_str().map(str::to_owned);
+    notes.call_id = CALL_ID_KEYS.into_iter().find_map(text);
+    notes.session = text("sessionId").or(notes.session.filter(|_| notes.call_id.is_none()));
+
+    let answer = claim.map(|task| claims.take(service, &task, session_of(service, &notes))).transpose()?;
     if let Some(taken) = answer.as_ref().filter(|answer| !answer.granted) {
         let outcome =
             "Someone else holds this task, so nothing was recorded. Tell the user, or choose other work.";
         return Ok(reply::recalled(json!({ "granted": false, "claim": taken.claim, "outcome": outcome })));
     }
-    let mut receipt = crate::hand_off(service, &actor, notes, &caller)?;
+    let mut receipt = service.call(&actor, notes)?;
     if let Some(Err(error)) = receipt.ends().map(|session| claims.end(session)) {
-        receipt
-            .ruling
-            .notices
-            .push(format!("The notes are recorded, but claims last until they expire: {error}."));
+        let notice = format!("The notes are recorded, but claims last until they expire: {error}.");
+        receipt.ruling.notices.push(notice.into());
     }
+    HandOff::spell_out(&mut receipt, &|step| as_tool(step, can_confirm));
     let mut value = json!(receipt);
     if let Some(answer) = answer {
         (value["granted"], value["claim"]) = (true.into(), json!(answer.claim));
     }
     Ok(reply::ruling(&receipt.ruling, value))
-}
-
-fn ruled(mut ruling: Ruling, can_confirm: bool) -> Value {
-    let waiting = ruling.card.as_ref().filter(|card| card.state.is_pending() && ruling.is_accepted());
-    if let Some(id) = waiting.map(|card| card.id).filter(|_| can_confirm) {
-        ruling
-            .notices
-            .push(format!("If the user has decided this, call `confirm` with id {id} to ask them now."));
-    }
-    reply::ruling(&ruling, json!(ruling))
 }

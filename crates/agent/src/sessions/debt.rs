@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use memcourt_core::{Actor, Digest};
+use memcourt_core::{Actor, Digest, NextStep, schema};
 use memcourt_service::{Error, ErrorKind, Result, Workspace, files, require_person};
 use rusqlite::OptionalExtension;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Key, PATIENCE, Sessions, SessionsTransaction, Sql, UNKNOWN_SESSION, key, timestamp};
@@ -17,7 +18,7 @@ const MOST_FILES: usize = 200;
 const SET_ASIDE: &str = "unrecorded";
 
 /// One session's open work.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SessionDebt {
     pub session: String,
@@ -26,6 +27,7 @@ pub struct SessionDebt {
     pub calls: usize,
     /// The files that those calls named, latest first. A command may have changed others.
     pub files: Vec<String>,
+    #[schemars(with = "schema::Time")]
     pub last: Timestamp,
     /// Stands for the work as it is listed, so that closing it can be held to what was shown.
     pub version: String,
@@ -76,9 +78,8 @@ pub fn close_debt(
         debts.retain(|debt| if is_exact { debt.session == name } else { debt.session.starts_with(name) });
         if debts.len() != 1 || name.is_empty() {
             let how_many = if debts.is_empty() || name.is_empty() { "no" } else { "more than one" };
-            let message =
-                format!("`{name}` names {how_many} session with open work; `memcourt debt` lists them");
-            return Err(Error::new(ErrorKind::NotFound, message));
+            let message = format!("`{name}` names {how_many} session with open work");
+            return Err(Error::new(ErrorKind::NotFound, message).then(NextStep::ListDebt));
         }
     }
     if let Some(debt) =
@@ -98,12 +99,12 @@ pub fn close_debt(
         ));
     }
     let Some(sessions) = Sessions::existing(workspace, PATIENCE)? else { return Ok(0) };
-    sessions.write(|book| {
+    sessions.write(|transaction| {
         let close = |debt: &SessionDebt| {
             // A call that arrives just now stays open.
-            let later = book.owed(&debt.session)?.saturating_sub(debt.calls) as i64;
-            let mark = book.mark(Some(&debt.session), None)?;
-            mark.map_or(Ok(0), |mark| book.close(&Mark { upto: mark.upto - later, ..mark }))
+            let later = transaction.owed(&debt.session)?.saturating_sub(debt.calls) as i64;
+            let mark = transaction.mark(Some(&debt.session), None)?;
+            mark.map_or(Ok(0), |mark| transaction.close(&Mark { upto: mark.upto - later, ..mark }))
         };
         debts.iter().map(close).sum()
     })
@@ -132,7 +133,7 @@ pub(super) fn set_aside_in(data_folder: &Path) -> Vec<(PathBuf, Call)> {
 
 impl Sessions {
     pub fn debts(&self) -> Result<Vec<SessionDebt>> {
-        let mut debts = self.read(|book| book.debts())?;
+        let mut debts = self.read(|transaction| transaction.debts())?;
         for (_, Call { host, session, mut files, at, .. }) in
             self.folder.iter().flat_map(|folder| set_aside_in(folder))
         {

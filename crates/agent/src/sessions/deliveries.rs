@@ -43,9 +43,9 @@ pub(crate) struct Arrival<'a> {
 
 pub fn deliveries(workspace: &Workspace) -> Result<Vec<DeliveryCount>> {
     let Some(sessions) = Sessions::existing(workspace, PATIENCE)? else { return Ok(Vec::new()) };
-    sessions.read(|book| {
+    sessions.read(|transaction| {
         let mut counts =
-            book.db.prepare("SELECT host, event, delivered, duplicates, faulty, at FROM counts")?;
+            transaction.db.prepare("SELECT host, event, delivered, duplicates, faulty, at FROM counts")?;
         let rows = counts.query_map([], |row| {
             let (host, event, delivered, duplicates, faulty, at): (String, _, _, _, _, _) = row.try_into()?;
             let count =

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use memcourt_core::{Digest, secrets, text};
+use memcourt_core::{Digest, NextStep, secrets, text};
 use memcourt_service::{Error, ErrorKind, Result, SESSIONS_FILE as FILE, Workspace};
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
@@ -104,7 +104,7 @@ impl Sessions {
         std::fs::remove_file(&path).map_err(Error::io("remove", &path))?;
         std::fs::remove_file(path.with_extension("db-journal")).ok();
         let sessions = Self::open(workspace, patience)?;
-        sessions.write(|book| book.record_loss())?;
+        sessions.write(|transaction| transaction.record_loss())?;
         Ok(sessions)
     }
 
@@ -115,13 +115,13 @@ impl Sessions {
     /// Also takes in the calls that were set aside while the database was locked.
     pub fn write<T>(&self, work: impl FnOnce(&SessionsTransaction) -> Sql<T>) -> Result<T> {
         let set_aside = self.folder.as_deref().map(debt::set_aside_in).unwrap_or_default();
-        let value = self.transact(TransactionBehavior::Immediate, |book| {
+        let value = self.transact(TransactionBehavior::Immediate, |transaction| {
             for (_, call) in &set_aside {
-                if book.is_first(call.key)? {
-                    book.owe(call)?;
+                if transaction.is_first(call.key)? {
+                    transaction.owe(call)?;
                 }
             }
-            work(book)
+            work(transaction)
         })?;
         for (path, _) in set_aside {
             std::fs::remove_file(path).ok();
@@ -204,7 +204,8 @@ fn explain(error: rusqlite::Error) -> Error {
         ErrorKind::Busy => "is locked by another process".to_owned(),
         ErrorKind::ReadOnly => "cannot be written from here".to_owned(),
         ErrorKind::Damaged => {
-            "is damaged; the next hook, or `memcourt debt --close-all`, starts it afresh".to_owned()
+            let cause = "the record of sessions is damaged, and the next hook starts it afresh";
+            return Error::new(kind, cause).then(NextStep::CloseAllDebt);
         }
         _ if is_full => "cannot grow, because the disk is full".to_owned(),
         _ => format!("failed: {cause}"),

@@ -23,9 +23,9 @@ impl Sessions {
     /// The cards that govern any of `files` and that `listener` was not given, weightiest first.
     pub fn governing(&self, view: &ReadView, files: &[String], listener: Key) -> Result<Vec<CardId>> {
         self.follow(view)?;
-        self.read(|book| {
-            let mut globs = book.db.prepare("SELECT DISTINCT glob FROM scopes WHERE folder = ?")?;
-            let mut cards = book.db.prepare(
+        self.read(|transaction| {
+            let mut globs = transaction.db.prepare("SELECT DISTINCT glob FROM scopes WHERE folder = ?")?;
+            let mut cards = transaction.db.prepare(
                 "SELECT weight, card FROM scopes WHERE folder = ? AND glob = ?
                  AND NOT EXISTS (SELECT 1 FROM given WHERE listener = ? AND given.item = scopes.item)",
             )?;
@@ -54,7 +54,8 @@ impl Sessions {
     /// Brings the globs up to the ledger's head.
     fn follow(&self, view: &ReadView) -> Result<()> {
         let head = view.head();
-        let (known, mut due) = self.read(|book| Ok((book.scopes_head()?, book.scopes_due()?)))?;
+        let (known, mut due) =
+            self.read(|transaction| Ok((transaction.scopes_head()?, transaction.scopes_due()?)))?;
         if known == Some(head) && due.is_empty() {
             return Ok(());
         }
@@ -68,21 +69,25 @@ impl Sessions {
         let began = Instant::now();
         let in_time = due.iter().take_while(|_| began.elapsed() < READING_TIME);
         let read = in_time.map(|id| Ok(view.require(*id)?)).collect::<Result<Vec<Card>>>()?;
-        self.write(|book| {
+        self.write(|transaction| {
             // Another hook got there first, perhaps from a later head.
-            if book.scopes_head()? != known {
+            if transaction.scopes_head()? != known {
                 return Ok(());
             }
-            book.db.execute_batch("DELETE FROM scopes_head; DELETE FROM scopes_due")?;
-            book.db.execute("INSERT INTO scopes_head VALUES (?)", [serde_json::json!(head).to_string()])?;
+            transaction.db.execute_batch("DELETE FROM scopes_head; DELETE FROM scopes_due")?;
+            transaction
+                .db
+                .execute("INSERT INTO scopes_head VALUES (?)", [serde_json::json!(head).to_string()])?;
             let ids = serde_json::json!(due).to_string();
-            book.db.execute(
+            transaction.db.execute(
                 "DELETE FROM scopes WHERE ? OR card IN (SELECT value FROM json_each(?))",
                 (afresh, ids),
             )?;
-            let mut defer = book.db.prepare("INSERT OR IGNORE INTO scopes_due VALUES (?)")?;
+            let mut defer = transaction.db.prepare("INSERT OR IGNORE INTO scopes_due VALUES (?)")?;
             due.iter().skip(read.len()).try_for_each(|id| defer.execute([id.as_str()]).map(drop))?;
-            read.iter().filter(|card| card.state == State::Current).try_for_each(|card| book.add_scope(card))
+            read.iter()
+                .filter(|card| card.state == State::Current)
+                .try_for_each(|card| transaction.add_scope(card))
         })
     }
 }

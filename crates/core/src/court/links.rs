@@ -6,7 +6,7 @@ use super::plan::Plan;
 use super::{Court, Halt, invalid};
 use crate::ledger::Act;
 use crate::lookup::NO_LIMIT;
-use crate::{Card, CardId, Link, LinkType, Lookup, State, schedule};
+use crate::{Card, CardId, Link, LinkType, Lookup, Message, NextStep, State, schedule};
 
 impl LinkType {
     /// Whether a link of this type sets a card against the one that it names.
@@ -58,10 +58,10 @@ fn check_target(plan: &Plan, kind: LinkType, other: &Card) -> Result<(), Halt> {
     }
     match kind {
         // A source may state any history; a new decision replaces only what stands.
-        LinkType::Supersedes if plan.act != Act::Import && other.state != State::Current => invalid(format!(
-            "card {id} is {}, and only a current card can be superseded; see what stands: memcourt show {id}",
-            other.state
-        )),
+        LinkType::Supersedes if plan.act != Act::Import && other.state != State::Current => invalid(
+            Message::new(format!("card {id} is {}, and only a current card can be superseded", other.state))
+                .then(NextStep::ShowCard { card: id }),
+        ),
         LinkType::Supersedes if plan.act != Act::Import && card.state.is_closed() => {
             invalid(format!("a {} card cannot supersede card {id}", card.state))
         }

@@ -23,14 +23,15 @@ pub use erasure::{make_tombstone, topic_heirs, with_requests};
 pub use outdated::OUTDATED_RULE;
 use plan::Plan;
 use protect::Finding;
+pub use protect::RECOMMENDATION_RULE;
 pub use redact::written_in;
 pub use screen::screen;
 
 use crate::ledger::{Act, Entry, GuardEntry, Origin};
 use crate::policy::{ActorFacts, CardFacts, Outcome, Policy, Situation};
 use crate::{
-    Action, Actor, Card, CardId, Cards, Door, Fields, LinkType, Nonce, Proposal, Read, ReadError, State,
-    Verdict,
+    Action, Actor, Card, CardId, Cards, Door, Fields, LinkType, Message, Nonce, Proposal, Read, ReadError,
+    State, Verdict,
 };
 
 /// All that a ruling depends on, beside the proposal.
@@ -43,7 +44,7 @@ pub struct Court<'a> {
 
 /// Why a proposal did not reach the guard.
 enum Halt {
-    Invalid(String),
+    Invalid(Message),
     Unreadable(ReadError),
 }
 
@@ -53,7 +54,7 @@ impl From<ReadError> for Halt {
     }
 }
 
-fn invalid<T>(message: impl Into<String>) -> Result<T, Halt> {
+fn invalid<T>(message: impl Into<Message>) -> Result<T, Halt> {
     Err(Halt::Invalid(message.into()))
 }
 
@@ -124,7 +125,9 @@ pub fn judge(mut proposal: Proposal, court: &Court) -> Read<Entry> {
                 (entry.note.rule, entry.note.ruling) = (rule, reason);
                 entry.guard = Some(GuardEntry { policy: court.policy.version().to_owned(), stands, verdict });
             }
-            Err(Halt::Invalid(problem)) => entry.note.invalid = Some(problem),
+            Err(Halt::Invalid(problem)) => {
+                (entry.note.invalid, entry.next) = (Some(problem.text), problem.next)
+            }
             Ok(plan) => {
                 let mut decision = guard(plan, &proposal, new_id, court)?;
                 if !secrets.is_empty() {
@@ -145,6 +148,20 @@ pub fn judge(mut proposal: Proposal, court: &Court) -> Read<Entry> {
     entry.proposal =
         Some(Origin { batch: proposal.batch, branch: None, id: proposal.id, saw: proposal.saw, subject });
     Ok(entry)
+}
+
+/// Rules on a change of policy. `reason` is kept as it is given.
+pub fn judge_policy(policy: &Policy, reason: Option<String>, court: &Court) -> Entry {
+    let mut entry = Entry::new(Act::Policy, court.actor.clone());
+    if court.actor.is_person() {
+        (entry.policy, entry.note.reason) = (Some(policy.definition().clone()), reason);
+    } else {
+        let policy = court.policy.version().to_owned();
+        entry.guard = Some(GuardEntry { policy, stands: Vec::new(), verdict: Verdict::Reject });
+        entry.note.rule = Some(protect::PERSON_ONLY_RULE.into());
+        entry.note.ruling = Some("Only a person may change the policy. Ask one to do it.".into());
+    }
+    entry
 }
 
 /// Keeps the request and its reason, without storing a new card's words twice.

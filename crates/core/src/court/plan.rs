@@ -8,8 +8,8 @@ use crate::card::Version;
 use crate::ledger::Act;
 use crate::lookup::NO_LIMIT;
 use crate::{
-    Action, Actor, Authority, Card, CardId, Digest, Draft, Kind, Link, LinkType, Lookup, State, rivalry,
-    schedule,
+    Action, Actor, Authority, Card, CardId, Digest, Draft, Kind, Link, LinkType, Lookup, Message, NextStep,
+    State, rivalry, schedule,
 };
 
 pub(super) struct Plan {
@@ -209,16 +209,15 @@ fn change(action: &Action, before: Card, court: &Court) -> Result<Plan, Halt> {
     };
     if !allowed {
         let next = match act {
-            Act::Adopt if state.is_closed() => format!("; reopen it first: memcourt reopen {id} --why \"…\""),
-            Act::Adopt => {
-                format!("; to have it replace another card: memcourt link {id} supersedes OTHER --why \"…\"")
-            }
-            Act::Retire if state.is_pending() => {
-                format!("; reject it instead: memcourt reject {id} --why \"…\"")
-            }
-            _ => String::new(),
+            Act::Adopt if state.is_closed() => Some(NextStep::Reopen { card: id }),
+            Act::Adopt => Some(NextStep::Supersede { winner: id, losers: Vec::new() }),
+            Act::Retire if state.is_pending() => Some(NextStep::Reject { card: id }),
+            _ => None,
         };
-        return invalid(format!("cannot {act} card {id}, which is {state}{next}"));
+        return invalid(Message {
+            text: format!("cannot {act} card {id}, which is {state}"),
+            next: Vec::from_iter(next),
+        });
     }
     let mut plan = Plan {
         act,

@@ -33,14 +33,28 @@ impl Objection {
     }
 }
 
+/// The rule that holds a hearing's request.
+pub const RECOMMENDATION_RULE: &str = "recommendation";
+pub(super) const PERSON_ONLY_RULE: &str = "person_only";
+
 pub(super) fn examine(plan: &Plan, proposal: &Proposal, court: &Court) -> Read<Finding> {
+    Ok(match first_objection(plan, proposal, court)? {
+        Finding::Pass if proposal.is_recommendation => {
+            let stands = plan.before.iter().cloned().collect();
+            Finding::Hold(Objection::new(RECOMMENDATION_RULE, "A hearing only recommends.", stands))
+        }
+        finding => finding,
+    })
+}
+
+fn first_objection(plan: &Plan, proposal: &Proposal, court: &Court) -> Read<Finding> {
     let asked = proposal.action.act();
     let target: Vec<Card> = plan.before.iter().cloned().collect();
     let reopens_a_persons =
         asked == Act::Reopen && target.iter().any(|card| card.standing > Authority::Agent);
     if !court.actor.is_person() && (matches!(asked, Act::Adopt | Act::Forget) || reopens_a_persons) {
         let reason = format!("Only a person may {asked} this card. Ask one to do it.");
-        return Ok(Finding::Refuse(Objection::new("person_only", reason, target)));
+        return Ok(Finding::Refuse(Objection::new(PERSON_ONLY_RULE, reason, target)));
     }
     if plan.is_empty() {
         return Ok(Finding::Pass);

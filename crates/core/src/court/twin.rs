@@ -1,7 +1,7 @@
 //! Saying the same thing twice adds no card.
 
 use super::{Court, Halt, invalid};
-use crate::{Card, Kind, LinkType, Lookup, State, rivalry, text};
+use crate::{Card, Kind, LinkType, Lookup, Message, NextStep, State, rivalry, text};
 
 /// The card on record that `card` says again.
 pub(super) fn find(card: &Card, court: &Court) -> Result<Option<Card>, Halt> {
@@ -19,10 +19,10 @@ pub(super) fn find(card: &Card, court: &Court) -> Result<Option<Card>, Halt> {
             .iter()
             .find(|twin| twin.state != State::Rejected && twin.standing >= card.authority)
         {
-            Some(twin) => invalid(format!(
-                "card {0} says this, and is {1}; to rule it out: memcourt reject {0} --why \"…\"",
-                twin.id, twin.state
-            )),
+            Some(twin) => invalid(
+                Message::new(format!("card {} says this, and is {}", twin.id, twin.state))
+                    .then(NextStep::Reject { card: twin.id }),
+            ),
             None => Ok(twins.into_iter().max_by_key(|twin| twin.state == State::Rejected)),
         };
     }

@@ -76,7 +76,7 @@ fn fields(requested: &Fields, policy: &Policy) -> Result<(), Halt> {
             return invalid(format!("the number in `{name}` is too large to keep exactly; store it as text"));
         }
     }
-    policy.validate(requested).map_err(Halt::Invalid)
+    policy.validate(requested).map_err(|problem| Halt::Invalid(problem.into()))
 }
 
 /// What must hold for every card that a write leaves.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Act, BlobRef, CopyLine, Event, FORMAT, Head, Verifier};
@@ -24,7 +25,7 @@ pub enum ChainError {
 }
 
 /// A point from which a key signs that the earlier key did not name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Takeover {
     pub seq: u64,
     pub from: PublicKey,

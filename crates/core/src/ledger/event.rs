@@ -1,6 +1,7 @@
 //! An event with its signature and its erasable blobs, and how one is sealed.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -9,7 +10,9 @@ use super::{
 };
 use crate::policy::Definition;
 use crate::retention::RetentionRule;
-use crate::{Action, Actor, Body, Card, CardId, Digest, EventId, Nonce, PublicKey, Signature, State};
+use crate::{
+    Action, Actor, Body, Card, CardId, Digest, EventId, NextStep, Nonce, PublicKey, Signature, State,
+};
 
 /// An event as it is stored and exported.
 #[derive(Debug, Clone, PartialEq)]
@@ -63,7 +66,7 @@ pub struct Note {
 }
 
 /// The last event of a ledger.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Head {
     pub ledger: Nonce,
@@ -82,6 +85,8 @@ impl From<Head> for EventRef {
 /// What is to be recorded, before it has a place in a ledger.
 #[derive(Debug, Clone)]
 pub struct Entry {
+    /// For a request that is not valid: what its sender can do instead. It is not recorded.
+    pub next: Vec<NextStep>,
     pub act: Act,
     pub actor: Actor,
     pub proposal: Option<Origin>,
@@ -114,6 +119,7 @@ impl Entry {
     /// An entry that proposes nothing.
     pub fn new(act: Act, actor: Actor) -> Self {
         Self {
+            next: Vec::new(),
             act,
             actor,
             proposal: None,

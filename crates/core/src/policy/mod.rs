@@ -21,7 +21,7 @@ pub use definition::{Declaration, Definition, Effect, Example, ExampleActor, Exa
 pub use error::PolicyError;
 pub use ruling::Outcome;
 pub use situation::{ActorFacts, CardFacts, Situation};
-pub use trial::Trial;
+pub use trial::{Trial, TrialOutcome};
 
 /// A definition that is ready to rule on writes. Clones share their compiled rules.
 #[derive(Debug, Clone, Default)]

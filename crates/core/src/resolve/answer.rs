@@ -1,7 +1,7 @@
 //! Stage 8: says the answer with its references, or why there is none.
 
 use super::{Candidates, Packet, StageName, Status};
-use crate::{CardId, CardView, LinkType, rivalry, text};
+use crate::{CardId, CardView, LinkType, text};
 
 const QUOTE_BYTES: usize = 160;
 
@@ -13,12 +13,10 @@ pub(super) fn answer(candidates: &mut Candidates, packet: &mut Packet) {
         }
         Status::Conflict => {
             let sides: Vec<&CardView> = packet.conflicts.iter().take(1).flatten().collect();
-            let ids: Vec<CardId> = sides.iter().map(|card| card.id).collect();
             let said: Vec<String> = sides.iter().map(|card| dated_quote(card)).collect();
-            let settle = ids.first().map(|first| rivalry::settling_command(*first, &ids)).unwrap_or_default();
             (
                 format!(
-                    "Equals disagree: {}. A person settles it, naming the winner first: {settle}",
+                    "Equals disagree: {}. A person settles it, by saying which supersedes the other.",
                     said.join(" against ")
                 ),
                 sides,
@@ -33,9 +31,11 @@ pub(super) fn answer(candidates: &mut Candidates, packet: &mut Packet) {
         }
         Status::Unknown => ("Nothing on record answers this.".to_owned(), Vec::new()),
     };
-    for card in cited {
-        candidates.keep(StageName::Answer, card.id, packet.status.as_str());
+    let stated: Vec<CardId> = cited.iter().map(|card| card.id).collect();
+    for &card in &stated {
+        candidates.keep(StageName::Answer, card, packet.status.as_str());
     }
+    packet.stated = stated;
     packet.answer = answer;
 }
 

@@ -86,6 +86,7 @@ pub(super) fn build(candidates: &mut Candidates, finding: &Finding, budget: usiz
     }
     let mut take = |ids: &[CardId]| ids.iter().filter_map(|id| views.remove(id)).collect::<Vec<_>>();
     Packet {
+        stated: Vec::new(),
         status: finding.status,
         answer: String::new(),
         selected: take(&finding.selected),

@@ -1,8 +1,9 @@
 //! What a question is answered with.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{CardId, CardView, words};
+use crate::{CardId, CardView, schema, words};
 
 words! {
     /// Whether there is an answer, or why there is none.
@@ -17,11 +18,14 @@ words! {
 }
 
 /// The answer to a question, with all that bears on it.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Packet {
     pub status: Status,
     pub answer: String,
+    /// The cards that `answer` states.
+    #[serde(skip)]
+    pub stated: Vec<CardId>,
     /// Current cards, best first.
     pub selected: Vec<CardView>,
     /// The principles that govern them.
@@ -37,7 +41,7 @@ pub struct Packet {
 }
 
 /// What the packet could not take in.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Coverage {
     pub complete: bool,
@@ -52,9 +56,10 @@ pub struct Coverage {
 }
 
 /// How far a copy of a team's memory may be behind it.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Replica {
     /// When it last caught up.
+    #[schemars(with = "schema::Time")]
     pub synced: jiff::Timestamp,
     pub age_seconds: u64,
     /// Writes made here that the server has not ruled on. No answer reflects them.
@@ -82,9 +87,9 @@ impl Replica {
         };
         let refused = match self.refused {
             0 => String::new(),
-            1 => " 1 write made here was refused; a person sees why with `memcourt sync`.".into(),
+            1 => " 1 write made here was refused, and no person has seen why.".into(),
             count => {
-                format!(" {count} writes made here were refused; a person sees why with `memcourt sync`.")
+                format!(" {count} writes made here were refused, and no person has seen why.")
             }
         };
         format!("This copy of the team's memory was synced {age} ago.{pending}{refused}")
@@ -105,7 +110,7 @@ words! {
 }
 
 /// What one stage did.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Stage {
     pub name: StageName,
@@ -114,7 +119,7 @@ pub struct Stage {
 }
 
 /// What became of one card in a stage.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Step {
     pub id: CardId,

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
 use memcourt_core::record::Record;
-use memcourt_core::{Authority, FieldValue, Kind, State};
+use memcourt_core::{Authority, FieldValue, Kind, Message, State};
 
 use self::name::{FileName, Id};
 use self::outline::Outline;
@@ -34,7 +34,7 @@ pub struct Page {
     pub record: Record,
     pub identity: Identity,
     pub without_status: bool,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
 }
 
 /// How other records can name this one, and how it names them.
@@ -103,7 +103,8 @@ pub fn read(path: &Path, markup: Markup, text: String, hints: Hints) -> Result<P
         record.state = status.state.unwrap_or(State::Proposed);
         record.fields.insert("status".into(), FieldValue::Text(status.wording.clone()));
         if status.state.is_none() {
-            warnings.push(format!("line {}: {}", status.line, status::unknown_warning(&status.wording)));
+            warnings
+                .push(format!("line {}: {}", status.line, status::unknown_warning(&status.wording)).into());
         }
     }
     record.passage = passage::passage(&outline);
@@ -123,14 +124,14 @@ pub fn ceiling(kind: Kind) -> Authority {
     if kind == Kind::Note { Authority::Document } else { Authority::Primary }
 }
 
-fn authority(outline: &Outline, kind: Kind, warnings: &mut Vec<String>) -> Authority {
+fn authority(outline: &Outline, kind: Kind, warnings: &mut Vec<Message>) -> Authority {
     let Some(field) = outline.front_matter(Role::Authority) else { return ceiling(kind) };
     let claimed = field.plain().parse::<Authority>();
-    warnings.extend(claimed.as_ref().err().map(|error| format!("line {}: {error}", field.line)));
+    warnings.extend(claimed.as_ref().err().map(|error| format!("line {}: {error}", field.line).into()));
     claimed.map_or(ceiling(kind), |claimed| claimed.min(ceiling(kind)))
 }
 
-fn sidecar(path: &Path, warnings: &mut Vec<String>) -> Vec<front_matter::Entry> {
+fn sidecar(path: &Path, warnings: &mut Vec<Message>) -> Vec<front_matter::Entry> {
     let file = SIDECARS.iter().map(|name| path.with_file_name(name)).find(|file| file.is_file());
     let decoded = file.and_then(|file| crate::decode(&crate::read_bounded(&file).ok()?).ok());
     decoded.map_or_else(Vec::new, |yaml| {
@@ -143,7 +144,7 @@ fn own_date(
     file: &FileName,
     status: Option<&Status>,
     order: Option<DateOrder>,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Message>,
 ) -> Option<Date> {
     let find = |text: &str| date::find_in_order(text, order);
     let dated = |role| outline.fields(role).find_map(|field| Some((field.line, find(&field.plain())?.date)));
@@ -166,7 +167,7 @@ fn own_date(
         .or_else(in_history);
     let (line, date) = written?;
     if let (Err(problem), None) = (&date, file.date) {
-        warnings.push(format!("line {line}: {}", date::warning(problem)));
+        warnings.push(problem.clone().at(format_args!("line {line}")));
     }
     date.ok().or(file.date)
 }

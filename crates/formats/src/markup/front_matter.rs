@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use memcourt_core::Message;
 use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::markdown;
@@ -19,7 +20,7 @@ pub struct Entry {
 }
 
 /// The entries, the text after them, and the line on which that text starts.
-pub fn split<'a>(text: &'a str, warnings: &mut Vec<String>) -> (Vec<Entry>, &'a str, usize) {
+pub fn split<'a>(text: &'a str, warnings: &mut Vec<Message>) -> (Vec<Entry>, &'a str, usize) {
     let fenced = pattern!(r"(?s)\A(?:\s|<!--.*?-->)*?(---|\+\+\+)[ \t]*\n");
     let found = fenced.captures(crate::words::head(text, MAX_BYTES)).and_then(|found| {
         let (before, rest) = text.split_at_checked(found.get(0)?.end())?;
@@ -33,7 +34,7 @@ pub fn split<'a>(text: &'a str, warnings: &mut Vec<String>) -> (Vec<Entry>, &'a 
     (entries(source, is_toml, first_line, warnings), body, first_line + source.lines().count())
 }
 
-pub fn entries(source: &str, is_toml: bool, first_line: usize, warnings: &mut Vec<String>) -> Vec<Entry> {
+pub fn entries(source: &str, is_toml: bool, first_line: usize, warnings: &mut Vec<Message>) -> Vec<Entry> {
     // Each line read on its own gives the line numbers, and stands in when the whole does not parse.
     let by_line = (first_line..).zip(source.lines()).filter_map(|(line, text)| {
         let found =
@@ -68,9 +69,10 @@ pub fn entries(source: &str, is_toml: bool, first_line: usize, warnings: &mut Ve
         Err(line) => {
             let (line, language) =
                 (first_line + line.saturating_sub(1), if is_toml { "TOML" } else { "YAML" });
-            warnings.push(format!(
-                "line {line}: the front matter is not valid {language}, so it was read line by line"
-            ));
+            warnings.push(
+                format!("line {line}: the front matter is not valid {language}, so it was read line by line")
+                    .into(),
+            );
             by_line
         }
     };

@@ -10,6 +10,7 @@ mod rst;
 use std::borrow::Cow;
 
 use crate::pattern;
+use memcourt_core::Message;
 
 /// Nothing that is taken from a block lies further in than this.
 const MAX_BLOCK_BYTES: usize = 16 << 10;
@@ -87,7 +88,7 @@ impl Block {
 pub struct Document {
     pub front_matter: Vec<front_matter::Entry>,
     pub blocks: Vec<Block>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
 }
 
 pub fn parse(markup: Markup, text: &str) -> Document {

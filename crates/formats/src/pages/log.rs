@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use memcourt_core::Kind;
+use memcourt_core::{Kind, Message};
 
 use super::File;
 use crate::decision::name::{self, FileName};
@@ -198,17 +198,17 @@ fn page(file: &mut File, Entry { heading, text, span }: Entry) -> Option<Page> {
     // The reader counts lines from the start of the entry.
     let first = file.layout.lines_of(span.clone()).0 as usize;
     page.identity.claims.iter_mut().for_each(|claim| claim.line += first - 1);
-    for warning in &mut page.warnings {
+    for Message { text: warning, .. } in &mut page.warnings {
         let numbered = warning.strip_prefix("line ").and_then(|rest| rest.split_once(':'));
         if let Some((line, rest)) =
             numbered.and_then(|(line, rest)| Some((line.parse::<usize>().ok()?, rest)))
         {
-            *warning = format!("line {}:{rest}", line + first - 1);
+            *warning = format!("line {}:{rest}", line + first - 1).into();
         }
     }
     match dated.map(|found| found.date) {
         Some(Ok(day)) => record.date = record.date.or(Some(day)),
-        Some(Err(problem)) => page.warnings.push(format!("line {first}: {}", date::warning(&problem))),
+        Some(Err(problem)) => page.warnings.push(problem.at(format_args!("line {first}"))),
         None => {}
     }
     // A bare number may only be a place in the list, and a status in the heading will change.

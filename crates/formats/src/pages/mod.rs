@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use memcourt_core::card::SHORT_TEXT_BYTES;
-use memcourt_core::{Authority, Kind};
+use memcourt_core::{Authority, Kind, Message};
 
 use self::layout::Layout;
 use self::origin::Origin;
@@ -21,7 +21,7 @@ use crate::words::{part, slug};
 use crate::{ReadOptions, pattern};
 
 /// The error is the reason why the file is skipped.
-pub fn read(source: &Source, markup: Markup, text: String, options: ReadOptions) -> Result<Content, String> {
+pub fn read(source: &Source, markup: Markup, text: String, options: ReadOptions) -> Result<Content, Message> {
     let origin = Origin::of(&source.path, &text);
     let mut content = Content::default();
     let could_split = origin.has_sections || origin.has_observations || log::could_be(&source.path, &text);

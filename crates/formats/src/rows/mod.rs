@@ -14,6 +14,7 @@ use std::io::{BufRead, Read};
 use std::path::Path;
 
 use memcourt_core::Authority;
+use memcourt_core::Message;
 use memcourt_core::limits::{RECORD_BYTES, ROWS_FILE_BYTES};
 use memcourt_core::record::Record;
 use rayon::prelude::*;
@@ -33,7 +34,9 @@ const MAX_LISTED: usize = 100;
 
 /// Whether a file is an exported ledger, which is restored rather than imported.
 pub fn is_ledger(path: &Path) -> bool {
-    path.is_file() && File::open(path).ok().and_then(decode::first_line).is_some_and(|line| is_event(&line))
+    let mut line = Vec::new();
+    let mut read = |file| decode::unicode_stream(file).take(64 << 10).read_until(b'\n', &mut line);
+    path.is_file() && File::open(path).and_then(&mut read).is_ok() && is_event(&line)
 }
 
 fn is_event(line: &[u8]) -> bool {
@@ -67,27 +70,27 @@ pub struct Rows {
 
 #[derive(Default)]
 struct Problems {
-    listed: Vec<(usize, String)>,
+    listed: Vec<(usize, Message)>,
     more: usize,
 }
 
 impl Problems {
-    fn push(&mut self, number: usize, problem: String) {
+    fn push(&mut self, number: usize, problem: impl Into<Message>) {
         if self.listed.len() < MAX_LISTED {
-            self.listed.push((number, problem));
+            self.listed.push((number, problem.into()));
         } else {
             self.more += 1;
         }
     }
 
-    fn messages(mut self, unit: &str) -> impl Iterator<Item = String> {
+    fn messages(mut self, unit: &str) -> impl Iterator<Item = Message> {
         self.listed.sort();
         let more = (self.more > 0)
             .then(|| format!("{} more rows have problems; mend those above to see them", self.more));
         self.listed
             .into_iter()
-            .map(move |(number, problem)| format!("{unit} {number}: {problem}"))
-            .chain(more)
+            .map(move |(number, problem)| problem.at(format_args!("{unit} {number}")))
+            .chain(more.map(Message::new))
     }
 }
 
@@ -100,7 +103,7 @@ pub fn read(path: &Path, named: bool, options: ReadOptions) -> Result<Rows, Stri
     if is_ledger(path) {
         return Err("it is an exported ledger; import it on its own to restore it".into());
     }
-    let (mut reader, guessed) = decode::stream(file)?;
+    let (mut reader, guessed) = decode::stream(file).map_err(unreadable)?;
     let mut rows = Rows {
         guessed,
         unit: "row",
@@ -162,8 +165,8 @@ impl Rows {
         let unknown = (!names.is_empty())
             .then(|| format!("`{names}` was not imported; put other values under `fields`"));
         let warnings = self.guessed.map(decode::guess_warning).into_iter().chain(unknown).chain(self.remarks);
-        let warnings = warnings.chain(self.warnings.messages(self.unit));
-        reading.warnings.extend(warnings.map(|warning| format!("{file}: {warning}")));
+        let warnings = warnings.map(Message::new).chain(self.warnings.messages(self.unit));
+        reading.warnings.extend(warnings.map(|warning| warning.at(file)));
     }
 
     pub fn lower_to(&mut self, authority: Authority) {

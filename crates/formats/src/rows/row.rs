@@ -1,7 +1,7 @@
 //! One row: named values that make a record.
 
 use memcourt_core::record::Record;
-use memcourt_core::{Authority, FieldValue, LinkType, State};
+use memcourt_core::{Authority, FieldValue, LinkType, Message, State};
 use serde_json::{Map, Value};
 
 use super::columns::{self, Column};
@@ -11,7 +11,7 @@ use crate::{DateOrder, ReadOptions, date};
 
 pub struct Row {
     pub record: Record,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
     pub unknown_names: Vec<String>,
 }
 
@@ -82,20 +82,20 @@ impl Row {
             Column::State => {
                 let wording = text(value)?;
                 let state = status::of_value(&wording);
-                self.warnings.extend(state.is_none().then(|| status::unknown_warning(&wording)));
+                self.warnings.extend(state.is_none().then(|| status::unknown_warning(&wording).into()));
                 record.state = state.unwrap_or(State::Proposed);
             }
             Column::Date | Column::ValidFrom | Column::ValidUntil => {
                 let written = text(value)?;
                 let found =
                     written.parse().ok().map(Ok).or_else(|| Some(date::find_in_order(&written, order)?.date));
-                match found
-                    .unwrap_or_else(|| Err(format!("`{}` is not a date", crate::words::head(&written, 40))))
-                {
+                match found.unwrap_or_else(|| {
+                    Err(format!("`{}` is not a date", crate::words::head(&written, 40)).into())
+                }) {
                     Ok(date) if column == Column::ValidFrom => record.valid_from = Some(date),
                     Ok(date) if column == Column::ValidUntil => record.valid_until = Some(date),
                     Ok(date) => record.date = Some(date),
-                    Err(problem) => self.warnings.push(date::warning(&problem)),
+                    Err(problem) => self.warnings.push(problem),
                 }
             }
             Column::Supersedes => {

@@ -3,6 +3,7 @@
 use std::io::{self, BufReader, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use memcourt_core::Message;
 use memcourt_core::limits::{TABLE_BYTES, TABLE_COLUMNS, UNPACKED_WORKBOOK_BYTES, size};
 
 use super::Rows;
@@ -12,7 +13,7 @@ use crate::{ReadOptions, decode, too_large, unreadable};
 
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 
-pub fn delimited(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, String> {
+pub fn delimited(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Message> {
     check_size(source)?;
     let bytes = std::fs::read(&source.path).map_err(unreadable)?;
     if bytes.starts_with(b"PK\x03\x04") {
@@ -33,10 +34,10 @@ pub fn delimited(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Str
     let separator = SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b',');
     let lines: Vec<Line> = lines(text, separator).collect();
     if let Some(line) = unclosed_quote(text, separator) {
-        return Err(format!("line {line}: a quotation mark is never closed; close it, or double it"));
+        return Err(format!("line {line}: a quotation mark is never closed; close it, or double it").into());
     }
     if let Some((line, _)) = lines.iter().find(|(_, cells)| cells.len() > TABLE_COLUMNS) {
-        return Err(too_wide(format_args!("line {line}")));
+        return Err(too_wide(format_args!("line {line}")).into());
     }
     let rows = table::read(&source.key, source.named, &lines, "line", options)?;
     Ok(vec![Rows { guessed: decoded.guessed, ..rows }])
@@ -107,7 +108,7 @@ fn check_unpacked_size(source: &Source) -> Result<(), String> {
 }
 
 /// Every visible sheet that has a header.
-pub fn workbook(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, String> {
+pub fn workbook(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Message> {
     check_size(source)?;
     let damaged = |error: XlsxError| {
         format!("it cannot be read as a workbook ({error}); save it again as .xlsx or CSV")
@@ -131,7 +132,7 @@ pub fn workbook(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Stri
                 continue;
             }
             if column >= TABLE_COLUMNS {
-                return Err(too_wide(format_args!("row {number} of sheet `{}`", sheet.name)));
+                return Err(too_wide(format_args!("row {number} of sheet `{}`", sheet.name)).into());
             }
             if lines.last().is_none_or(|(last, _)| *last != number) {
                 lines.push((number, Vec::new()));
@@ -159,7 +160,7 @@ pub fn workbook(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Stri
         Some(first) => {
             first.remarks = passed_over.iter().map(|reason| format!("not imported: {reason}")).collect()
         }
-        None => return Err(passed_over.into_iter().next().unwrap_or_else(|| "it has no rows".into())),
+        None => return Err(passed_over.into_iter().next().unwrap_or_else(|| "it has no rows".into()).into()),
     }
     Ok(tables)
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::ToSpan;
 use memcourt_core::record::Record;
-use memcourt_core::{FieldValue, LinkType, State};
+use memcourt_core::{FieldValue, LinkType, Message, NextStep, State};
 
 use super::Rows;
 use super::columns::{self, Column};
@@ -38,7 +38,7 @@ pub fn read(
     lines: &[Line],
     unit: &'static str,
     options: ReadOptions,
-) -> Result<Rows, String> {
+) -> Result<Rows, Message> {
     let Some((at, _)) = header(lines, options) else { return Err(no_header(lines)) };
     let (headings, body) = (&lines[at].1, &lines[at + 1..]);
     if !is_named && !columns::show_a_log(headings, options.columns) {
@@ -46,11 +46,9 @@ pub fn read(
     }
     let is_missing = |mapping: &&super::Mapping| !headings.iter().any(|heading| mapping.names(heading));
     if let Some(mapping) = options.columns.iter().find(is_missing) {
-        return Err(format!(
-            "it has no column `{}`; give --map one of {}",
-            mapping.heading,
-            listed(headings)
-        ));
+        return Err(
+            format!("it has no column `{}`; its columns are {}", mapping.heading, listed(headings)).into()
+        );
     }
     let columns = columns::in_header(headings, options.columns);
     let is_date = |column| matches!(column, Some(Column::Date | Column::ValidFrom | Column::ValidUntil));
@@ -84,15 +82,13 @@ pub fn read(
     Ok(rows)
 }
 
-fn no_header(lines: &[Line]) -> String {
+fn no_header(lines: &[Line]) -> Message {
     let filled = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();
     match lines.iter().take(MAX_TITLE_ROWS).rev().max_by_key(|(_, cells)| filled(cells)) {
         None => "it has no rows".into(),
         Some((_, cells)) => {
-            format!(
-                "none of its columns ({}) is known to hold the decision; name it with --map text=COLUMN",
-                listed(cells)
-            )
+            Message::new(format!("none of its columns ({}) is known to hold the decision", listed(cells)))
+                .then(NextStep::NameColumn)
         }
     }
 }

@@ -275,7 +275,7 @@ pub(crate) fn connect(reading: &mut Reading) {
         if original != path {
             let reason =
                 format!("it is a copy of {original}; to make it a new card, remove its `{MARK}` property");
-            reading.skipped.push(crate::Skipped { path: path.clone(), reason });
+            reading.skipped.push(crate::Skipped { path: path.clone(), reason: reason.into() });
         }
         original == path
     });
@@ -294,7 +294,7 @@ pub fn scan(folder: &Path) -> Result<Reading, ReadError> {
     for (path, note) in found.collect::<Vec<_>>() {
         match note {
             Ok(note) => reading.notes.push((path, note)),
-            Err(reason) => reading.skipped.push(crate::Skipped { path, reason }),
+            Err(reason) => reading.skipped.push(crate::Skipped { path, reason: reason.into() }),
         }
     }
     connect(&mut reading);

@@ -185,7 +185,7 @@ impl Properties {
         let wording = self.text("status").ok_or("it has no `status`; put it back")?;
         match wording.parse().or_else(|error| status::of_phrase(&wording).ok_or(error)) {
             _ if is_tombstone => Ok(State::Forgotten),
-            Ok(State::Forgotten) => Err("a note cannot erase its card; use `memcourt forget`".into()),
+            Ok(State::Forgotten) => Err("a note cannot erase its card; forget the card itself".into()),
             state => state.map_err(|error| format!("`status`: {error}")),
         }
     }

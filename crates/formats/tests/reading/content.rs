@@ -153,7 +153,9 @@ fn an_ambiguous_date_is_not_guessed() {
     let reading = read(&[("0001-a.md", "# A\n\nDate: 03/04/2024\n")]);
     assert_eq!(reading.records[0].date, None);
     assert!(
-        reading.warnings[0].starts_with("0001-a.md: line 3: `03/04/2024` could be day/month or month/day")
+        reading.warnings[0]
+            .text
+            .starts_with("0001-a.md: line 3: `03/04/2024` could be day/month or month/day")
     );
 }
 

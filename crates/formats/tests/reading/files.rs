@@ -24,8 +24,7 @@ fn text_reads_the_same_however_it_was_saved() {
             (text.replace('\n', "\r\n").into_bytes(), None),
             (text.replace('\n', "\r").into_bytes(), None),
             (utf16(&marked, u16::to_le_bytes), None),
-            (utf16(text, u16::to_le_bytes), None),
-            (utf16(text, u16::to_be_bytes), None),
+            (utf16(&marked, u16::to_be_bytes), None),
             (legacy.encode(text).0.into_owned(), Some(legacy.name())),
         ];
         for (bytes, guessed) in saved {
@@ -33,7 +32,8 @@ fn text_reads_the_same_however_it_was_saved() {
             assert_eq!((decoded.text.as_str(), decoded.guessed), (text, guessed));
         }
         let row = serde_json::json!({ "text": text.trim() }).to_string();
-        for bytes in [utf16(&row, u16::to_be_bytes), legacy.encode(&row).0.into_owned()] {
+        for bytes in [utf16(&format!("\u{feff}{row}"), u16::to_be_bytes), legacy.encode(&row).0.into_owned()]
+        {
             assert_eq!(one("a.jsonl", bytes).text, text.trim());
         }
     }
@@ -43,6 +43,8 @@ fn text_reads_the_same_however_it_was_saved() {
 fn binary_and_damaged_files_are_refused() {
     assert_eq!(decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01"), Err(DecodeError::Binary));
     let damaged = [FRENCH.as_bytes(), b"\xff"].concat();
+    assert_eq!(decode(&damaged).unwrap().guessed, Some("windows-1252"), "so its reader is warned");
+    let damaged = ["\u{feff}".as_bytes(), &damaged].concat();
     assert_eq!(decode(&damaged), Err(DecodeError::Damaged { encoding: "UTF-8", line: 4 }));
 }
 

@@ -155,7 +155,10 @@ fn a_number_means_the_same_folder_and_never_another_series() {
         ["api/0001-a.md superseded", "api/0002-b.md current supersedes api/0001-a.md"]
     );
     assert!(summary(&reading)[2..].iter().all(|line| line.ends_with("current")));
-    assert!(reading.warnings[0].starts_with("api/0002-b.md: line 3: `ADR 3` does not match"), "{reading:?}");
+    assert!(
+        reading.warnings[0].text.starts_with("api/0002-b.md: line 3: `ADR 3` does not match"),
+        "{reading:?}"
+    );
 }
 
 #[test]
@@ -185,5 +188,5 @@ fn a_cycle_loses_the_link_that_points_forward() {
         [(OLD, nygard("A", "Accepted. Supersedes ADR 2")), (NEW, nygard("B", "Accepted. Supersedes ADR 1"))];
     let reading = read(&files);
     assert_eq!(summary(&reading), [format!("{OLD} superseded"), format!("{NEW} current supersedes {OLD}")]);
-    assert!(reading.warnings[0].contains("cycle"));
+    assert!(reading.warnings[0].text.contains("cycle"));
 }

@@ -64,8 +64,8 @@ fn a_bad_row_is_reported_with_its_line_and_the_rest_are_read() {
         assert!(line.starts_with(&format!("a.jsonl: line {start}")), "{line}");
     }
     assert!(
-        reading.warnings[0].contains("`owner`")
-            && reading.warnings[1].contains("line 8: the status `simmering`")
+        reading.warnings[0].text.contains("`owner`")
+            && reading.warnings[1].text.contains("line 8: the status `simmering`")
     );
 }
 

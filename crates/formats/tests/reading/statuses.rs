@@ -66,7 +66,7 @@ fn wordings() {
     ];
     check(&cases.map(|(wording, state)| (wording, (state, 0))), |wording| {
         let reading = read(&[("0001-queue.md", nygard("Queue", wording))]);
-        let unknown = reading.warnings.iter().filter(|warning| warning.contains("not a known"));
+        let unknown = reading.warnings.iter().filter(|warning| warning.text.contains("not a known"));
         (reading.records[0].state, unknown.count())
     });
 }
@@ -85,8 +85,10 @@ fn an_unknown_or_unfilled_status_is_proposed_with_a_warning() {
     ];
     check(&wordings.map(|wording| (wording, (Proposed, true, 0))), |wording| {
         let reading = read(&[("0001-queue.md", nygard("Queue", wording))]);
-        let warned =
-            reading.warnings.iter().any(|warning| warning.starts_with("0001-queue.md: line 3: the status"));
+        let warned = reading
+            .warnings
+            .iter()
+            .any(|warning| warning.text.starts_with("0001-queue.md: line 3: the status"));
         (reading.records[0].state, warned, reading.without_status)
     });
 }

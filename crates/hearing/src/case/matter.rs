@@ -5,10 +5,10 @@ use std::fmt::Write;
 
 use memcourt_core::history::EventView;
 use memcourt_core::{
-    Action, Authority, Body, Card, CardId, CardView, Cards, Draft, EventId, Evidence, Fields, Link, LinkType,
-    State, rivalry, text,
+    Action, Actor, Authority, Body, Card, CardId, CardView, Cards, Door, Draft, EventId, Evidence, Fields,
+    Link, LinkType, State, rivalry, text,
 };
-use memcourt_service::{Error, Listing, ReadView, Result, Service, evidence};
+use memcourt_service::{Affirm, CardHistory, Error, ListCards, ReadView, Result, Service, evidence};
 use serde::{Deserialize, Serialize};
 
 use super::{Case, Record};
@@ -54,10 +54,9 @@ pub(crate) enum Upholding {
 impl Case {
     /// A case about the cards on a topic.
     pub fn of_topic(service: &Service, topic: &str) -> Result<Self> {
-        let mut listing = Listing::default();
-        listing.states = State::ALL.iter().copied().filter(|state| *state != State::Forgotten).collect();
-        (listing.topic, listing.brief) = (Some(topic.to_owned()), true);
-        let mut cards = service.list(&listing)?;
+        let state = State::ALL.iter().copied().filter(|state| *state != State::Forgotten).collect();
+        let request = ListCards { state, topic: Some(topic.to_owned()), brief: true, ..ListCards::default() };
+        let mut cards = service.call(&Actor::agent(Door::Hearing), request)?.cards;
         // Should there be too many, those that stand on the highest authority are heard, and then the newest.
         cards.reverse();
         cards.sort_by_key(|card| (card.state != State::Current, card.state.is_closed(), card.unconfirmed));
@@ -100,12 +99,17 @@ impl Case {
         let mut records = Vec::new();
         for (party, view) in parties.iter_mut().zip(&views) {
             if view.stale && view.state == State::Current && party.rivals.is_empty() {
-                party.upholding = match service.affirmation(view.id.as_str(), None) {
-                    Ok(affirmation) => Upholding::Request(Box::new(affirmation)),
-                    Err(_) => Upholding::Impossible("what it cites is gone; replace or reject it".into()),
-                };
+                party.upholding =
+                    match (Affirm { card: view.id.to_string(), ..Affirm::default() }).action(service) {
+                        Ok(affirmation) => Upholding::Request(Box::new(affirmation)),
+                        Err(_) => Upholding::Impossible("what it cites is gone; replace or reject it".into()),
+                    };
             }
-            records.push(record(service, view, &service.why(view.id.as_str())?.1));
+            records.push(record(
+                service,
+                view,
+                &service.call(&Actor::agent(Door::Hearing), CardHistory::of(view.id.as_str()))?.events,
+            ));
         }
         if parties.is_empty() {
             return Err(Error::invalid(format!("there is nothing left to hear on {name}")));

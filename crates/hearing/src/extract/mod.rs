@@ -6,8 +6,8 @@ mod quoted;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use memcourt_core::{Action, Actor, Body, CardView, Cards, Door, Draft, Kind, Lookup, State, text};
-use memcourt_service::{Result, Service, evidence};
+use memcourt_core::{Action, Actor, Body, CardView, Cards, Door, Draft, Kind, Lookup, Proposal, State, text};
+use memcourt_service::{Result, Service, Submit, evidence, keys};
 use serde::Serialize;
 
 use crate::Model;
@@ -107,8 +107,8 @@ impl Notes<'_> {
                 Some(if body.evidence.is_empty() { format!("{name}:{from}-{to}") } else { name.to_string() });
             (body.topic, body.rationale) = (found.topic.clone(), found.why.clone());
             let draft = Draft { kind: found.kind, state: State::Proposed, body, ..Draft::default() };
-            let proposal = service.propose(Action::Remember { draft }, None)?;
-            let ruling = service.submit(&Actor::agent(Door::Hearing), proposal)?;
+            let proposal = Proposal::new(keys::nonce()?, Action::Remember { draft }, None);
+            let ruling = service.call(&Actor::agent(Door::Hearing), Submit(proposal))?;
             match (ruling.is_accepted(), ruling.record) {
                 (true, record) if record.changes.is_empty() => extraction.known += 1,
                 (true, _) => extraction.proposed.extend(ruling.card),

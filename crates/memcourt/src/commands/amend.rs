@@ -1,12 +1,12 @@
 use clap::Args;
 use jiff::civil::Date;
-use memcourt_service::Amendment;
+use memcourt_service::Seen;
 
 use super::arguments::{self, date};
-use super::ruling::conclude;
-use super::transition::Reasoned;
+use super::ruling::submit;
+use super::transition::CardAndReason;
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::CommandResult;
 
 /// Correct a card, keeping its ID and state; for a change of mind, use `remember --supersedes`
 #[derive(Args)]
@@ -16,7 +16,7 @@ Examples:
   memcourt amend k3x9 --field discount=25 --why \"Agreed with the distributor\"")]
 pub struct Amend {
     #[command(flatten)]
-    target: Reasoned,
+    target: CardAndReason,
     /// The new text, or `-` to read it from standard input
     #[arg(long, allow_hyphen_values = true)]
     text: Option<String>,
@@ -53,18 +53,23 @@ pub struct Amend {
 }
 
 impl Amend {
-    pub fn run(self, context: &Context) -> Outcome {
-        let mut change = Amendment::default();
-        change.text = self.text.map(arguments::text).transpose()?;
-        change.fields = arguments::fields(&self.field)?;
-        change.evidence = self.evidence.map(|typed| arguments::citations(context, &typed)).transpose()?;
-        (change.title, change.topic, change.rationale, change.priority) =
-            (self.title, self.topic, self.rationale, self.priority);
-        (change.unset, change.scope, change.valid_from, change.valid_until) =
-            (self.unset, self.scope, self.valid_from, self.valid_until);
-        conclude(
-            context,
-            context.service()?.amend(&context.actor, &self.target.id, change, &self.target.why)?,
-        )
+    pub fn run(self, context: &Context) -> CommandResult {
+        let request = memcourt_service::Amend {
+            card: self.target.id,
+            why: self.target.why,
+            text: self.text.map(arguments::text).transpose()?,
+            title: self.title,
+            topic: self.topic,
+            rationale: self.rationale,
+            priority: self.priority,
+            fields: arguments::fields(&self.field)?,
+            unset: self.unset,
+            evidence: self.evidence.map(|typed| arguments::citations(context, &typed)).transpose()?,
+            scope: self.scope,
+            valid_from: self.valid_from,
+            valid_until: self.valid_until,
+            saw: Seen::new(),
+        };
+        submit(context, request)
     }
 }

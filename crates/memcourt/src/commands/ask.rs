@@ -4,16 +4,16 @@ use clap::Args;
 use jiff::civil::Date;
 use memcourt_core::resolve::{DEFAULT_BUDGET, Packet, Status};
 use memcourt_core::{Actor, Door};
-use memcourt_service::{Embedder, Error, Home, ImportOptions, Question, Result, Service};
+use memcourt_service::{Embedder, Error, Home, ImportFiles, Result, Service, ShowStatus};
 
 use super::arguments::{self, date};
 use super::batch;
 use super::hearing::polish::Polished;
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Tone};
-use crate::reach::Reach;
 use crate::render;
+use memcourt_service::Scope;
 
 /// With `--from`, more records than this are searched by their words only: embedding them takes seconds.
 const EMBEDDED_ON_THE_SPOT: usize = 100;
@@ -54,19 +54,21 @@ pub struct Ask {
 }
 
 impl Ask {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         // No model is sent a private card, or an answer that one has shaped.
-        let is_sent_out = self.polish && context.reach == Reach::Personal;
-        let context = &if is_sent_out { context.reaching(Reach::Shared) } else { context.clone() };
+        let is_sent_out = self.polish && context.scope == Scope::Personal;
+        let context = &if is_sent_out { context.with_scope(Scope::Shared) } else { context.clone() };
         let service = if self.from.is_empty() {
             context.service_with_model()?
         } else {
             read_files(context, &self.from)?
         };
-        let ask = |text: &str| {
-            let mut question = Question::new(text);
-            (question.as_of, question.explain, question.budget) = (self.as_of, self.explain, self.budget);
-            service.ask(&question)
+        let ask = |question: &str| {
+            let Self { as_of, explain, budget, .. } = self;
+            context.call_on(
+                &service,
+                memcourt_service::Ask { question: question.into(), as_of, explain, budget: Some(budget) },
+            )
         };
         if self.batch {
             return batch::each_line(context, ask);
@@ -79,7 +81,7 @@ impl Ask {
         context.out.show(&answer, |page| {
             answer.lead(page);
             render::packet::packet(page, packet);
-            suggest(page, packet, &service);
+            suggest(page, packet, context, &service);
         })?;
         Ok(if packet.status == Status::Answered { Exit::Done } else { Exit::No })
     }
@@ -88,7 +90,7 @@ impl Ask {
 fn read_files(context: &Context, paths: &[PathBuf]) -> Result<Service> {
     let service = Service::transient(Some(&context.folder()?))?;
     // Nothing is stored, so the files speak with their own authority whoever is asking.
-    let report = service.import(&Actor::person(Door::Cli), paths, ImportOptions::default())?;
+    let report = service.call(&Actor::person(Door::Cli), ImportFiles::new(paths.to_vec()))?;
     if report.added == 0 {
         let why = report
             .skipped
@@ -109,12 +111,12 @@ fn read_files(context: &Context, paths: &[PathBuf]) -> Result<Service> {
 }
 
 /// What would help, when nothing answered.
-fn suggest(page: &mut Page, packet: &Packet, service: &Service) {
+fn suggest(page: &mut Page, packet: &Packet, context: &Context, service: &Service) {
     if packet.status != Status::Unknown {
         return;
     }
-    let hint = match service.tally() {
-        Ok(tally) if tally.cards == 0 => {
+    let hint = match context.call_on(service, ShowStatus {}) {
+        Ok(status) if status.cards == 0 => {
             "This memory is empty. Begin with `memcourt remember` or `memcourt import`."
         }
         _ if service.embedder().is_none() && service.workspace().is_some() => {

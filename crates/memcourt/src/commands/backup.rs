@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::render;
 
 /// Write every event, with branches and private cards, to a folder; others may go on writing
@@ -21,7 +21,7 @@ pub struct Backup {
 }
 
 impl Backup {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let backup = workspace.back_up(&context.actor, &self.folder)?;
         let key = workspace.home().signing_key();
@@ -47,8 +47,9 @@ pub struct Restore {
 }
 
 impl Restore {
-    pub fn run(self, context: &Context) -> Outcome {
-        let done = context.workspace()?.restore(&context.actor, &self.backup, self.discard_later)?;
+    pub fn run(self, context: &Context) -> CommandResult {
+        let mut done = context.workspace()?.restore(&context.actor, &self.backup, self.discard_later)?;
+        context.out.spell_out(&mut done.notices);
         context.out.show(&done, |page| render::recovery::restoration(page, &done))?;
         Ok(Exit::Done)
     }

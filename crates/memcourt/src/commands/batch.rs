@@ -7,10 +7,10 @@ use memcourt_service::{Error, ErrorKind, Result};
 use serde::Serialize;
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome, error_value};
+use crate::failure::{CommandResult, Exit, error_value};
 
 /// A bad line gets an error value in its place, so that replies stay in step with requests.
-pub fn each_line<T: Serialize>(context: &Context, mut reply: impl FnMut(&str) -> Result<T>) -> Outcome {
+pub fn each_line<T: Serialize>(context: &Context, mut reply: impl FnMut(&str) -> Result<T>) -> CommandResult {
     let (mut input, mut line) = (std::io::stdin().lock(), Vec::new());
     let unreadable = |error| Error::failed(format!("cannot read standard input: {error}"));
     loop {

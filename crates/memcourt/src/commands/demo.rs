@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::agent::handoff;
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Tone};
 use crate::render;
 
@@ -38,14 +38,17 @@ enum Scenes {
 }
 
 impl Demo {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         if self.pages.web {
             return self.pages.run(context);
         }
         let stories = demo::stories()?;
         let is_wanted = |story: &str| self.name.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(story));
-        let mut played =
-            stories.iter().filter(|story| is_wanted(&story.name)).map(play).collect::<Outcome<Vec<_>>>()?;
+        let mut played = stories
+            .iter()
+            .filter(|story| is_wanted(&story.name))
+            .map(play)
+            .collect::<CommandResult<Vec<_>>>()?;
         played.extend(is_wanted(continuity::NAME).then(play_continuity).transpose()?);
         if played.is_empty() {
             let names: Vec<&str> =
@@ -64,7 +67,7 @@ impl Demo {
     }
 }
 
-fn play(story: &Story) -> Outcome<Played> {
+fn play(story: &Story) -> CommandResult<Played> {
     let scenes = Scenes::Decisions(story.play(&Service::transient(None)?)?);
     Ok(Played {
         name: story.name.clone(),
@@ -74,7 +77,7 @@ fn play(story: &Story) -> Outcome<Played> {
     })
 }
 
-fn play_continuity() -> Outcome<Played> {
+fn play_continuity() -> CommandResult<Played> {
     let scratch = tempfile::tempdir().map_err(Error::io("create a folder in", &std::env::temp_dir()))?;
     let scenes = Scenes::Sessions(continuity::play(scratch.path())?);
     let [name, title, setting] =

@@ -1,11 +1,10 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use memcourt_service::{Error, FileExport};
-use serde_json::json;
+use memcourt_service::{Error, ExportFile, ExportNotes, FileFormat};
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
 use crate::render::{self, counted};
 
@@ -45,25 +44,25 @@ enum Format {
 }
 
 impl Export {
-    pub fn run(self, context: &Context) -> Outcome {
-        let (topic, path) = (self.topic.as_deref(), self.output.to_string_lossy());
-        if topic.is_some() && matches!(self.format, Format::Ledger | Format::Markdown) {
-            return Err(Error::invalid("--topic goes with --format csv or mermaid; leave it out").into());
-        }
-        let service = context.service()?;
-        let file = |what| service.export_file(what, &self.output, self.force);
-        let (count, what) = match self.format {
-            Format::Ledger => (file(FileExport::Ledger)?, "event"),
-            Format::Csv => (file(FileExport::Csv { topic })?, "card"),
-            Format::Mermaid => (file(FileExport::Mermaid { topic: topic.unwrap_or_default() })?, "card"),
-            Format::Markdown => {
-                let report = service.export_markdown(&self.output, self.force)?;
+    pub fn run(self, context: &Context) -> CommandResult {
+        let path = self.output.to_string_lossy().into_owned();
+        let format = match (self.format, self.topic) {
+            (Format::Ledger | Format::Markdown, Some(_)) => {
+                return Err(Error::invalid("--topic goes with --format csv or mermaid; leave it out").into());
+            }
+            (Format::Markdown, None) => {
+                let report = context.call(ExportNotes { folder: self.output, force: self.force })?;
                 context.out.show(&report, |page| render::import::exported(page, &report, &path))?;
                 return Ok(Exit::Done);
             }
+            (Format::Ledger, None) => FileFormat::Ledger,
+            (Format::Csv, topic) => FileFormat::Csv { topic },
+            (Format::Mermaid, topic) => FileFormat::Mermaid { topic: topic.unwrap_or_default() },
         };
-        context.out.show(&json!({ format!("{what}s"): count, "output": path }), |page| {
-            let counted = counted(count, what);
+        let done = context.call(ExportFile { format, output: self.output, force: self.force })?;
+        context.out.show(&done, |page| {
+            let counted =
+                done.cards.map_or(counted(done.events.unwrap_or(0), "event"), |cards| counted(cards, "card"));
             page.line(0, [Tone::Good.of("Exported "), Tone::Plain.of(format_args!("{counted} to {path}."))]);
         })?;
         Ok(Exit::Done)

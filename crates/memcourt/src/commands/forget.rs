@@ -2,12 +2,12 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use clap::Args;
-use memcourt_core::CardView;
-use memcourt_service::{Error, Ruling, Traces};
+use memcourt_core::{CardView, Message};
+use memcourt_service::{Error, FindTraces, Ruling, Seen, Traces};
 
-use super::ruling::conclude;
+use super::ruling::print_ruling;
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Tone};
 use crate::render;
 
@@ -40,36 +40,45 @@ pub struct Forget {
 }
 
 impl Forget {
-    pub fn run(mut self, context: &Context) -> Outcome {
+    pub fn run(mut self, context: &Context) -> CommandResult {
         let service = context.service()?;
+        let find_traces = || context.call_on(&service, FindTraces { card: self.id.clone() });
         if self.dry_run {
-            let traces = service.traces(&self.id)?;
+            let traces = find_traces()?;
             return context
                 .out
                 .show(&traces, |page| render::traces::whole(page, &traces))
                 .map(|()| Exit::Done);
         }
         // An agent is refused whatever it answers, so it is not sent off to add `--yes`.
-        let traces = context.actor.is_person().then(|| service.traces(&self.id)).transpose()?;
-        let mut saw = Vec::new();
+        let traces = context.actor.is_person().then(find_traces).transpose()?;
+        let mut saw = Seen::new();
         if let Some(traces) = traces.as_ref().filter(|_| !self.yes) {
             let Some(agreed) = self.ask(context, traces)? else { return Ok(Exit::No) };
-            saw = agreed;
+            saw.extend(agreed.iter().map(|card| (card.id, card.event)));
         }
-        let mut ruling = service.forget(&context.actor, &self.id, &self.also, self.why.as_deref(), &saw)?;
+        let request = memcourt_service::Forget {
+            card: self.id.clone(),
+            why: self.why.clone(),
+            also: self.also.clone(),
+            saw,
+        };
+        let mut ruling = context.call_on(&service, request)?;
         if let Some(traces) = traces.filter(|_| ruling.is_accepted()) {
             if self.yes {
-                ruling.notices.extend(self.what_was_not_asked(&traces, &ruling));
+                ruling
+                    .notices
+                    .extend(self.what_was_not_asked(&traces, &ruling).into_iter().map(Message::new));
             }
             let is_imported = traces.card.is_some_and(|card| card.key.is_some() && !card.evidence.is_empty());
             let source = "It was imported, and the file that it came from is yours to change.";
-            ruling.notices.extend(is_imported.then(|| source.to_owned()));
+            ruling.notices.extend(is_imported.then(|| source.into()));
         }
-        conclude(context, ruling)
+        print_ruling(context, ruling)
     }
 
     /// Adds what the person picks to `also`. Gives the cards that they agreed to erase, or `None` if they did not.
-    fn ask(&mut self, context: &Context, traces: &Traces) -> Outcome<Option<Vec<CardView>>> {
+    fn ask(&mut self, context: &Context, traces: &Traces) -> CommandResult<Option<Vec<CardView>>> {
         if !context.can_prompt() && !context.out.json {
             context.out.page(|page| render::traces::whole(page, traces))?;
         }
@@ -97,13 +106,13 @@ impl Forget {
     fn what_was_not_asked(&self, traces: &Traces, ruling: &Ruling) -> Vec<String> {
         let is_left = |id: &String| {
             !self.also.contains(id)
-                && ruling.notices.iter().all(|notice| !notice.contains(id))
+                && ruling.also_in.iter().all(|told| told.as_str() != id)
                 && ruling.record.changes.iter().all(|change| change.after.id.as_str() != id)
         };
         let left = Vec::from_iter(offered(traces).filter(is_left));
         let kept = (!left.is_empty()).then(|| {
             format!(
-                "These were kept, though it replaced them or they share a word with it: {}. Look at each, and to erase one: memcourt forget {} --also ID",
+                "These were kept, though it replaced them or they share a word with it: {}. Look at each, and to erase one: `memcourt forget {} --also ID`",
                 left.join(", "),
                 traces.id
             )
@@ -121,7 +130,7 @@ fn offered(traces: &Traces) -> impl Iterator<Item = String> {
 }
 
 /// The places, from 0, of those among `count` numbered offers that the person chooses.
-fn pick(context: &Context, count: usize) -> Outcome<BTreeSet<usize>> {
+fn pick(context: &Context, count: usize) -> CommandResult<BTreeSet<usize>> {
     if count == 0 {
         return Ok(BTreeSet::new());
     }
@@ -144,7 +153,7 @@ fn pick(context: &Context, count: usize) -> Outcome<BTreeSet<usize>> {
 }
 
 /// Shows what is about to be erased, and asks the person at the terminal.
-pub fn confirm(context: &Context, what: impl Display, show: impl FnOnce(&mut Page)) -> Outcome<bool> {
+pub fn confirm(context: &Context, what: impl Display, show: impl FnOnce(&mut Page)) -> CommandResult<bool> {
     require_terminal(context)?;
     let reply = reply_to(context, format_args!("Erase {what} for good? [y/N]"), show)?;
     let is_confirmed = matches!(reply.as_str(), "y" | "yes");
@@ -154,7 +163,7 @@ pub fn confirm(context: &Context, what: impl Display, show: impl FnOnce(&mut Pag
     Ok(is_confirmed)
 }
 
-fn require_terminal(context: &Context) -> Outcome<()> {
+fn require_terminal(context: &Context) -> CommandResult<()> {
     context
         .can_prompt()
         .then_some(())
@@ -162,7 +171,11 @@ fn require_terminal(context: &Context) -> Outcome<()> {
 }
 
 /// In lower case. The end of input counts as an empty reply.
-fn reply_to(context: &Context, question: impl Display, show: impl FnOnce(&mut Page)) -> Outcome<String> {
+fn reply_to(
+    context: &Context,
+    question: impl Display,
+    show: impl FnOnce(&mut Page),
+) -> CommandResult<String> {
     context.out.raw(b"\n")?;
     context.out.page(|page| {
         show(page);

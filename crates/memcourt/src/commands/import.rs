@@ -3,11 +3,10 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use memcourt_core::GroupId;
 use memcourt_formats::{DateOrder, Mapping, ReadOptions};
-use memcourt_service::ImportOptions;
-use serde_json::json;
+use memcourt_service::{ImportFiles, UndoImport};
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome, complain, error_value};
+use crate::failure::{CommandResult, Exit, fail_with_report};
 use crate::render;
 
 /// Bring in records, notes, spreadsheets, other memories or a ledger; importing again applies only what changed
@@ -50,10 +49,11 @@ enum Dates {
 }
 
 impl Import {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let why = self.why.as_deref().filter(|why| !why.trim().is_empty());
         if let Some(import) = self.undo {
-            let report = context.service()?.undo_import(&context.actor, import, why, self.dry_run)?;
+            let report =
+                context.call(UndoImport { import, why: why.map(Into::into), dry_run: self.dry_run })?;
             context.out.show(&report, |page| render::import::undone(page, &report))?;
             return Ok(Exit::Done);
         }
@@ -70,39 +70,37 @@ impl Import {
             }
             bar.set_position(done as u64);
         };
-        let options = ImportOptions {
+        let request = ImportFiles {
+            paths: self.paths,
+            uploaded_to: None,
             dry_run: self.dry_run,
             include_forgotten: self.include_forgotten,
             read: ReadOptions { dates, columns: &self.map },
             why,
-            progress: &progress,
+            progress: Some(&progress),
         };
-        let mut report = service.import(&context.actor, &self.paths, options)?;
+        let mut report = context.call_on(&service, request)?;
         drop(bar);
         if let Some(marker) = context.agent_marker {
-            report.warnings.push(format!(
-                "this is an agent's shell ({marker} is set), so the records came in at `agent` authority"
-            ));
+            report.warnings.push(
+                format!(
+                    "this is an agent's shell ({marker} is set), so the records came in at `agent` authority"
+                )
+                .into(),
+            );
         }
         if let Some(failure) = report.failure() {
-            if !context.out.json {
-                if report.skipped.len() > 1 {
-                    context.out.page(|page| render::import::skipped(page, &report))?;
-                }
-                return Err(failure.into());
+            if !context.out.json && report.skipped.len() > 1 {
+                context.out.page(|page| render::import::skipped(page, &report))?;
             }
-            // It is both an error and a report, so a script can read it as either.
-            complain(&failure.to_string());
-            let mut value = json!(report);
-            value["error"] = error_value(&failure)["error"].take();
-            return context.out.value(&value).map(|()| Exit::BadInput);
+            return fail_with_report(context.out, failure, &report);
         }
         let waiting = service.unembedded()?.filter(|waiting| *waiting > 0);
         context.out.show(&report, |page| {
             render::import::report(page, &report);
             if waiting.is_some() {
                 page.gap();
-                page.advice(0, "To search the new cards by meaning too: memcourt model index");
+                page.advice(0, "To search the new cards by meaning too", "memcourt model index");
             }
         })?;
         Ok(Exit::Done)

@@ -1,9 +1,10 @@
 use clap::Args;
 use memcourt_core::LinkType;
+use memcourt_service::ChangeLinks;
 
-use super::ruling::conclude;
+use super::ruling::submit;
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::CommandResult;
 
 /// Say how one card relates to others; `supersedes` settles a conflict
 #[derive(Args)]
@@ -29,17 +30,8 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn run(self, context: &Context) -> Outcome {
-        conclude(
-            context,
-            context.service()?.link(
-                &context.actor,
-                &self.id,
-                self.kind,
-                &self.others,
-                self.remove,
-                &self.why,
-            )?,
-        )
+    pub fn run(self, context: &Context) -> CommandResult {
+        let request = ChangeLinks::new(self.id, self.kind, self.others, self.why);
+        submit(context, ChangeLinks { remove: self.remove, ..request })
     }
 }

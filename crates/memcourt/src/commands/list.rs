@@ -1,11 +1,11 @@
 use clap::Args;
 use memcourt_core::{Kind, State};
-use memcourt_service::Listing;
+use memcourt_service::ListCards;
 
 use super::arguments::one_of;
-use super::search::Cards;
+
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
 use crate::render;
 
@@ -30,14 +30,11 @@ pub struct List {
 }
 
 impl List {
-    pub fn run(self, context: &Context) -> Outcome {
-        let mut listing = Listing::default();
-        (listing.kind, listing.topic, listing.brief) = (self.kind, self.topic, !context.out.json);
-        if self.all || !self.state.is_empty() {
-            listing.states = if self.all { State::ALL.to_vec() } else { self.state };
-        }
+    pub fn run(self, context: &Context) -> CommandResult {
+        let Self { all, state, kind, topic } = self;
+        let request = ListCards { all, state, kind, topic, brief: !context.out.json, ..ListCards::default() };
         let service = context.service()?;
-        let listed = Cards { cards: service.list(&listing)? };
+        let listed = context.call_on(&service, request)?;
         service.note_shown(&listed.cards);
         context.out.show(&listed, |page| match listed.cards.as_slice() {
             [] => page.text(

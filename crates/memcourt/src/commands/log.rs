@@ -1,13 +1,12 @@
 use clap::Args;
-use memcourt_core::history::EventView;
-use serde::Serialize;
+use memcourt_service::ListEvents;
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
 use crate::render;
 
-const SHOWN: u64 = 20;
+const SHOWN: usize = 20;
 
 /// Show the ledger's events, refusals included, oldest first
 #[derive(Args)]
@@ -15,18 +14,16 @@ const SHOWN: u64 = 20;
 pub struct Log {
     /// Only the last N events [default: 20, or all with --json]
     #[arg(short = 'n', long, value_name = "N")]
-    limit: Option<u64>,
-}
-
-#[derive(Serialize)]
-pub struct Events {
-    pub events: Vec<EventView>,
+    limit: Option<usize>,
 }
 
 impl Log {
-    pub fn run(self, context: &Context) -> Outcome {
-        let limit = self.limit.unwrap_or(if context.out.json { u64::MAX } else { SHOWN });
-        let log = Events { events: context.service()?.log(None, limit)? };
+    pub fn run(self, context: &Context) -> CommandResult {
+        let limit = self.limit.or((!context.out.json).then_some(SHOWN));
+        let mut log = context.call(ListEvents { limit, cursor: None })?;
+        log.events.reverse();
+        // A cursor is of no use to a command that takes none.
+        log.next = None;
         context.out.show(&log, |page| {
             if let Some(earlier) =
                 log.events.first().map(|first| first.seq - 1).filter(|earlier| *earlier > 0)

@@ -5,7 +5,7 @@ use memcourt_service::{Error, Home};
 use serde_json::json;
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
 use crate::render::counted;
 
@@ -23,7 +23,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         match self {
             Self::Get { folder } => get(context, folder)?,
             Self::Index => index(context)?,
@@ -32,7 +32,7 @@ impl Command {
     }
 }
 
-fn get(context: &Context, folder: Option<PathBuf>) -> Outcome<()> {
+fn get(context: &Context, folder: Option<PathBuf>) -> CommandResult<()> {
     let home = Home::from_env()?;
     let installed = match folder {
         Some(folder) => memcourt_embed::install_from(&folder, home.models())
@@ -49,11 +49,11 @@ fn get(context: &Context, folder: Option<PathBuf>) -> Outcome<()> {
     let (name, folder) = (installed.name(), home.models().to_string_lossy());
     context.out.show(&json!({ "model": name, "folder": folder }), |page| {
         page.line(0, [Tone::Good.of("Installed "), Tone::Plain.of(format_args!("{name} in {folder}."))]);
-        page.advice(0, "To embed the cards that a memory already has: memcourt model index");
+        page.advice(0, "To embed the cards that a memory already has", "memcourt model index");
     })
 }
 
-fn index(context: &Context) -> Outcome<()> {
+fn index(context: &Context) -> CommandResult<()> {
     let service = context.service_with_model()?;
     let bar = context.out.progress("embedding {bar:32} {pos}/{len}, {eta} left");
     let mut embedded = 0;
@@ -81,6 +81,6 @@ fn index(context: &Context) -> Outcome<()> {
                 Tone::Plain.of(format_args!("{}; none is left.", counted(embedded, "card"))),
             ],
         ),
-        None => page.advice(0, "There is no model, so nothing was done. To add one: memcourt model get"),
+        None => page.advice(0, "There is no model, so nothing was done. To add one", "memcourt model get"),
     })
 }

@@ -1,17 +1,19 @@
 use std::path::Path;
 
 use clap::Subcommand;
-use memcourt_core::Verdict;
 use memcourt_core::limits::POLICY_BYTES;
 use memcourt_core::policy::{BUNDLED, Definition, Policy, Trial};
-use memcourt_service::{Error, PolicyRuling, Result};
+use memcourt_service::AppliedPolicy;
+use memcourt_service::{
+    ApplyPolicy, ComparePolicy, Error, PolicyHistory, PolicyRuling, PolicyView, Result, ShowPolicy,
+};
 use serde_json::{Value, json};
 
 use super::{arguments, batch};
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Span, Tone};
-use crate::render::{self, clipped, counted, short_hash};
+use crate::render::{self, counted, short_hash, shortened};
 
 /// See, try and change the rules that the guard applies to every write
 #[derive(Subcommand)]
@@ -47,13 +49,13 @@ Example:
 }
 
 impl Command {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         match self {
             Self::Show => show(context),
-            Self::Apply { file, why } => apply(context, &read(&file)?, why.as_deref()),
+            Self::Apply { file, why } => apply(context, read(&file)?, why),
             Self::Try => try_lines(context),
             Self::History => history(context),
-            Self::Diff { file } => diff(context, &read(&file)?),
+            Self::Diff { file } => diff(context, read(&file)?),
         }
     }
 }
@@ -72,21 +74,21 @@ pub(super) fn read(name: &str) -> Result<Policy> {
     Policy::parse(&source).map_err(|error| Error::invalid(format!("{name}: {error}")))
 }
 
-fn described(policy: &Policy) -> Value {
-    let mut value = json!(policy.definition());
-    value["rules"] = json!(policy.definition().rules);
-    value["version"] = json!(policy.version());
+/// The JSON has the rules as data, so it leaves their TOML out.
+fn described(policy: &PolicyView) -> Value {
+    let mut value = json!(PolicyView { toml: String::new(), ..policy.clone() });
+    value["rules"] = json!(policy.definition.rules);
     value
 }
 
-fn show(context: &Context) -> Outcome {
+fn show(context: &Context) -> CommandResult {
     let service = context.service()?;
-    let policy = service.policy()?;
-    service.note_shown_version(memcourt_service::Shown::Policy, policy.version());
+    let policy = context.call_on(&service, ShowPolicy {})?;
+    service.note_shown_version(memcourt_service::Shown::Policy, &policy.version);
     context.out.show(&described(&policy), |page| {
-        page.text(0, Tone::Faint, format_args!("# Policy {}", policy.version()));
-        match policy.to_toml().trim() {
-            _ if *policy.definition() == Definition::default() => {
+        page.text(0, Tone::Faint, format_args!("# Policy {}", policy.version));
+        match policy.toml.trim() {
+            _ if policy.definition == Definition::default() => {
                 page.text(0, Tone::Faint, "# No rules. The built-in protections always apply.")
             }
             toml => toml.lines().for_each(|line| page.command(0, line)),
@@ -95,9 +97,9 @@ fn show(context: &Context) -> Outcome {
     Ok(Exit::Done)
 }
 
-fn apply(context: &Context, policy: &Policy, why: Option<&str>) -> Outcome {
-    let event = context.service()?.apply_policy(&context.actor, policy, why, None)?;
-    if let Some(refusal) = event.as_ref().filter(|event| event.verdict() == Some(Verdict::Reject)) {
+fn apply(context: &Context, policy: Policy, why: Option<String>) -> CommandResult {
+    let AppliedPolicy { policy, event, refusal } = context.call(ApplyPolicy { policy, why, saw: None })?;
+    if let Some(refusal) = &refusal {
         context.out.show(refusal, |page| {
             page.text(0, Tone::Bad, "Refused");
             render::event::stages(page, refusal);
@@ -108,13 +110,13 @@ fn apply(context: &Context, policy: &Policy, why: Option<&str>) -> Outcome {
         })?;
         return Ok(Exit::No);
     }
-    let mut value = described(policy);
-    value["event"] = json!(event.as_ref().map(|event| event.event));
-    let Definition { rules, examples, .. } = policy.definition();
+    let mut value = described(&policy);
+    value["event"] = json!(event);
+    let Definition { rules, examples, .. } = &policy.definition;
     context.out.show(&value, |page| {
         let contents = format!(
             "policy {}, with {}; {} passed.",
-            short_hash(policy.version()),
+            short_hash(&policy.version),
             counted(rules.len(), "rule"),
             counted(examples.len(), "example")
         );
@@ -129,19 +131,19 @@ fn apply(context: &Context, policy: &Policy, why: Option<&str>) -> Outcome {
     Ok(Exit::Done)
 }
 
-fn try_lines(context: &Context) -> Outcome {
+fn try_lines(context: &Context) -> CommandResult {
     // Lines that bring their own rules need no memory.
-    let in_force = std::cell::LazyCell::new(|| context.service()?.policy());
+    let service = std::cell::LazyCell::new(|| context.service());
     batch::each_line(context, |line| {
         let trial: Trial = serde_json::from_str(line).map_err(|error| {
             Error::invalid(format!("the line is not {{\"before\", \"requested\"}} as JSON: {error}"))
         })?;
-        trial.rule(|| in_force.clone())
+        trial.rule(|| service.as_ref().map_err(Error::clone)?.policy())
     })
 }
 
-fn history(context: &Context) -> Outcome {
-    let versions = context.service()?.policy_history()?;
+fn history(context: &Context) -> CommandResult {
+    let versions = context.call(PolicyHistory {})?.policies;
     context.out.show(&json!({ "policies": versions }), |page| {
         if versions.is_empty() {
             page.text(0, Tone::Plain, "No policy has been applied. The built-in protections always apply.");
@@ -164,8 +166,8 @@ fn history(context: &Context) -> Outcome {
     Ok(Exit::Done)
 }
 
-fn diff(context: &Context, candidate: &Policy) -> Outcome {
-    let diff = context.service()?.policy_diff(candidate)?;
+fn diff(context: &Context, policy: Policy) -> CommandResult {
+    let diff = context.call(ComparePolicy { policy })?;
     context.out.show(&diff, |page: &mut Page| {
         page.text(
             0,
@@ -183,7 +185,7 @@ fn diff(context: &Context, candidate: &Policy) -> Outcome {
                 [
                     Tone::Strong.of(change.act),
                     Tone::Code.of(format_args!(" {}  ", change.card)),
-                    Tone::Plain.of(clipped(&change.label, 80)),
+                    Tone::Plain.of(shortened(&change.label, 80)),
                 ],
             );
             page.labelled(2, "Was", ruled(&change.was));
@@ -197,6 +199,6 @@ fn ruled(ruling: &PolicyRuling) -> [Span; 2] {
     let rule = ruling.rule.as_ref().map(|rule| format!(" by rule {rule}")).unwrap_or_default();
     let fields: String = ruling.after.iter().map(|(name, value)| format!(", {name} = {value}")).collect();
     let detail =
-        format!("{rule}{}{}", if ruling.review { ", held for review" } else { "" }, clipped(&fields, 200));
+        format!("{rule}{}{}", if ruling.review { ", held for review" } else { "" }, shortened(&fields, 200));
     [ruling.verdict.map_or_else(|| Tone::Bad.of("invalid"), render::event::verdict), Tone::Plain.of(detail)]
 }

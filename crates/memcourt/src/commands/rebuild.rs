@@ -1,7 +1,8 @@
 use clap::Args;
+use memcourt_service::RebuildIndex;
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
 use crate::render::counted;
 
@@ -10,8 +11,8 @@ use crate::render::counted;
 pub struct Rebuild {}
 
 impl Rebuild {
-    pub fn run(self, context: &Context) -> Outcome {
-        let rebuilt = context.service()?.rebuild()?;
+    pub fn run(self, context: &Context) -> CommandResult {
+        let rebuilt = context.call(RebuildIndex {})?;
         context.out.show(&rebuilt, |page| {
             page.line(
                 0,

@@ -1,12 +1,12 @@
 use clap::Args;
 use jiff::civil::Date;
 use memcourt_core::{Authority, Kind, State};
-use memcourt_service::NewCard;
+use memcourt_service::Seen;
 
 use super::arguments::{self, date, one_of};
-use super::ruling::conclude;
+use super::ruling::submit;
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::CommandResult;
 
 /// Record a decision, principle, fact, lesson or note
 #[derive(Args)]
@@ -85,18 +85,32 @@ pub struct Remember {
 }
 
 impl Remember {
-    pub fn run(self, context: &Context) -> Outcome {
-        let mut new = NewCard::new(arguments::text(self.text)?);
-        (new.title, new.topic, new.why, new.source) = (self.title, self.topic, self.why, self.source);
-        (new.kind, new.state, new.authority, new.priority) =
-            (self.kind, self.state, self.authority, self.priority);
-        (new.replace, new.supersedes, new.amends) = (self.replace, self.supersedes, self.amends);
-        (new.governed_by, new.alternative_to, new.derived_from) =
-            (self.governed_by, self.alternative_to, self.derived_from);
-        (new.date, new.valid_from, new.valid_until, new.scope) =
-            (self.date, self.valid_from, self.valid_until, self.scope);
-        new.fields = arguments::fields(&self.field)?;
-        new.evidence = arguments::citations(context, &self.evidence)?;
-        conclude(context, context.service()?.remember(&context.actor, new)?)
+    pub fn run(self, context: &Context) -> CommandResult {
+        let request = memcourt_service::Remember {
+            text: arguments::text(self.text)?,
+            fields: arguments::fields(&self.field)?,
+            evidence: arguments::citations(context, &self.evidence)?,
+            title: self.title,
+            topic: self.topic,
+            why: self.why,
+            source: self.source,
+            kind: self.kind,
+            state: self.state,
+            authority: self.authority,
+            priority: self.priority,
+            replace: self.replace,
+            supersedes: self.supersedes,
+            amends: self.amends,
+            governed_by: self.governed_by,
+            alternative_to: self.alternative_to,
+            derived_from: self.derived_from,
+            date: self.date,
+            valid_from: self.valid_from,
+            valid_until: self.valid_until,
+            scope: self.scope,
+            saw: Seen::new(),
+            saw_events: None,
+        };
+        submit(context, request)
     }
 }

@@ -1,11 +1,11 @@
 use clap::Args;
 use console::{Key, Term};
-use memcourt_core::{Action, CardView, Link, LinkType, State, Verdict};
-use memcourt_service::{Error, Proposed, Result, Reversal, Ruling, Service};
-use serde::Serialize;
+use memcourt_core::{Action, CardView, Link, LinkType, Proposal, State, Verdict};
+use memcourt_service::commands::with_commands;
+use memcourt_service::{Affirm, Error, Proposed, Result, Ruling, Service, ShowReview, Submit, keys};
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Tone};
 use crate::render::{self, counted};
 
@@ -36,30 +36,25 @@ struct Choice {
     action: Option<Action>,
 }
 
-#[derive(Serialize)]
-struct Listed<'a> {
-    #[serde(flatten)]
-    queue: &'a memcourt_service::Review,
-    reversals: &'a [Reversal],
-}
-
-enum Reply<'a> {
+enum KeyPress<'a> {
     Chosen(&'a Choice),
     Skip,
     Quit,
 }
 
 impl Review {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let service = context.service()?;
-        let review = service.review(self.all)?;
-        let count = review.waiting();
+        let look = || {
+            context.call_on(&service, ShowReview { all: self.all, reversals: true, ..ShowReview::default() })
+        };
+        let review = look()?;
+        let count = review.waiting;
         if self.list || count == 0 || !context.can_prompt() {
-            let reversals = service.view()?.reversals()?;
             service.note_shown(review.cards());
-            context.out.show(&Listed { queue: &review, reversals: &reversals }, |page| {
+            context.out.show(&review, |page| {
                 render::review::queue(page, &review);
-                render::review::reversals(page, &reversals, self.all);
+                render::review::reversals(page, &review.reversals, self.all);
             })?;
             return Ok(Exit::Done);
         }
@@ -75,20 +70,20 @@ impl Review {
                 None => break,
             }
         }
-        let left = service.review(self.all)?;
-        let (waiting, reversals) = (left.waiting(), service.view()?.reversals()?);
+        let left = look()?;
+        let waiting = left.waiting;
         context.out.raw(b"\n")?;
         context.out.page(|page| {
             page.text(0, Tone::Strong, format_args!("{} settled, {waiting} left.", counted(settled, "item")));
             render::review::footer(page, &left);
-            render::review::reversals(page, &reversals, self.all);
+            render::review::reversals(page, &left.reversals, self.all);
         })?;
         Ok(Exit::Done)
     }
 }
 
 /// Shows one item and acts on one key. Says whether it was settled, or `None` to quit.
-fn settle(context: &Context, service: &Service, item: &Item, place: &str) -> Outcome<Option<bool>> {
+fn settle(context: &Context, service: &Service, item: &Item, place: &str) -> CommandResult<Option<bool>> {
     let choices = item.choices();
     service.note_shown(item.cards());
     context.out.raw(b"\n")?;
@@ -100,19 +95,22 @@ fn settle(context: &Context, service: &Service, item: &Item, place: &str) -> Out
     // A choice that fails leaves the item in view, since another may settle it.
     loop {
         let choice = match read_choice(context, &choices, &mut reason)? {
-            Reply::Chosen(choice) => choice,
-            Reply::Skip => return Ok(Some(false)),
-            Reply::Quit => return Ok(None),
+            KeyPress::Chosen(choice) => choice,
+            KeyPress::Skip => return Ok(Some(false)),
+            KeyPress::Quit => return Ok(None),
         };
-        let affirmation = || service.affirmation(item.cards()[0].id.as_str(), None);
-        let ruling = choice.action.clone().map_or_else(affirmation, Ok).and_then(|action| {
-            let mut proposal = service.propose(action, reason.as_deref().or(Some("Settled in review.")))?;
-            proposal.saw = item.cards().iter().map(|card| (card.id, card.event)).collect();
-            service.submit(&context.actor, proposal)
+        let affirm = Affirm { card: item.cards()[0].id.to_string(), ..Affirm::default() };
+        let ruling = choice.action.clone().map_or_else(|| affirm.action(service), Ok).and_then(|action| {
+            let why = reason.clone().unwrap_or_else(|| "Settled in review.".into());
+            let saw = item.cards().iter().map(|card| (card.id, card.event)).collect();
+            context.call_on(
+                service,
+                Submit(Proposal { saw, ..Proposal::new(keys::nonce()?, action, Some(why)) }),
+            )
         });
         context.out.page(|page| match &ruling {
             Ok(ruling) => report(page, choice, ruling),
-            Err(error) => page.text(0, Tone::Bad, error),
+            Err(error) => page.text(0, Tone::Bad, with_commands(error)),
         })?;
         match ruling {
             Ok(ruling) if ruling.is_accepted() => return Ok(Some(true)),
@@ -131,7 +129,7 @@ fn read_choice<'a>(
     context: &Context,
     choices: &'a [Choice],
     reason: &mut Option<String>,
-) -> Outcome<Reply<'a>> {
+) -> CommandResult<KeyPress<'a>> {
     let terminal = Term::stdout();
     let unreadable =
         |error| Error::failed(format!("cannot read the keyboard: {error}; use `memcourt review --list`"));
@@ -151,8 +149,8 @@ fn read_choice<'a>(
             _ => continue,
         };
         match key {
-            'q' => return Ok(Reply::Quit),
-            's' | ' ' => return Ok(Reply::Skip),
+            'q' => return Ok(KeyPress::Quit),
+            's' | ' ' => return Ok(KeyPress::Skip),
             'w' => {
                 context.out.raw(b"Why: ")?;
                 *reason =
@@ -160,7 +158,7 @@ fn read_choice<'a>(
                 offer()?;
             }
             _ if let Some(choice) = choices.iter().find(|choice| choice.key == key) => {
-                return Ok(Reply::Chosen(choice));
+                return Ok(KeyPress::Chosen(choice));
             }
             _ => {}
         }
@@ -170,8 +168,8 @@ fn read_choice<'a>(
 /// One line for a choice that went as asked, with the state in which it left each card.
 fn report(page: &mut Page, choice: &Choice, ruling: &Ruling) {
     let record = &ruling.record;
-    if let Some(problem) = &record.validation.error {
-        return page.text(0, Tone::Bad, problem);
+    if let Some(error) = ruling.failure() {
+        return page.text(0, Tone::Bad, with_commands(&error));
     }
     if record.verdict() != Some(Verdict::Commit) {
         return render::event::ruling(page, ruling);

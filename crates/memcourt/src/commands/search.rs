@@ -1,10 +1,8 @@
 use clap::Args;
-use memcourt_core::CardView;
-use serde::Serialize;
 
 use super::{arguments, batch};
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
 use crate::render;
 
@@ -25,15 +23,13 @@ pub struct Search {
     batch: bool,
 }
 
-#[derive(Serialize)]
-pub struct Cards {
-    pub cards: Vec<CardView>,
-}
-
 impl Search {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let service = context.service_with_model()?;
-        let search = |query: &str| service.search(query, self.limit).map(|cards| Cards { cards });
+        let search = |query: &str| {
+            context
+                .call_on(&service, memcourt_service::Search { query: query.into(), limit: Some(self.limit) })
+        };
         if self.batch {
             return batch::each_line(context, search);
         }

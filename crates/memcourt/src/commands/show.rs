@@ -1,7 +1,8 @@
 use clap::Args;
+use memcourt_service::ShowCard;
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::render;
 
 /// Show one card whole, with its evidence re-checked
@@ -13,9 +14,9 @@ pub struct Show {
 }
 
 impl Show {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let service = context.service()?;
-        let card = service.show(&self.id)?;
+        let card = context.call_on(&service, ShowCard { card: self.id })?;
         service.note_shown([&card]);
         context.out.show(&card, |page| render::card::whole(page, &card)).map(|()| Exit::Done)
     }

@@ -1,8 +1,10 @@
 use clap::Args;
+use memcourt_service::ShowStatus;
+use memcourt_service::commands::with_commands;
 use serde_json::json;
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
 use crate::render::{counted, short_hash};
 
@@ -11,13 +13,13 @@ use crate::render::{counted, short_hash};
 pub struct Status {}
 
 impl Status {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let (workspace, service) = (context.workspace()?, context.service_with_model()?);
-        let (tally, waiting) = (service.tally()?, service.unembedded()?);
+        let (status, waiting) = (context.call_on(&service, ShowStatus {})?, service.unembedded()?);
         let model = service.embedder().map(|embedder| embedder.name());
         let debt = memcourt_agent::open_debt(&workspace)
             .map(|debts| debts.iter().map(|debt| debt.calls).sum::<usize>());
-        let (mut value, replica) = (json!(tally), service.replica()?);
+        let (mut value, replica) = (json!(status), service.replica()?);
         value["replica"] = json!(replica);
         value["debt"] = json!(debt.as_ref().ok());
         value["workspace"] = json!({ "id": workspace.id(), "root": workspace.root().to_string_lossy() });
@@ -26,7 +28,7 @@ impl Status {
         value["not_embedded"] = json!(waiting);
         context.out.show(&value, |page| {
             let states: Vec<String> =
-                tally.states.iter().map(|(state, count)| format!("{count} {state}")).collect();
+                status.states.iter().map(|(state, count)| format!("{count} {state}")).collect();
             let search = match (model, waiting) {
                 (Some(name), Some(waiting @ 1..)) => {
                     format!("words and meaning ({name}); {} not embedded yet", counted(waiting, "card"))
@@ -37,14 +39,14 @@ impl Status {
             let debt = match debt {
                 Ok(0) => "none".into(),
                 Ok(calls) => format!("{} with no handoff; see `memcourt debt`", counted(calls, "tool call")),
-                Err(error) => format!("unknown: {error}"),
+                Err(error) => format!("unknown: {}", with_commands(&error)),
             };
             let lines = [
                 ("Memory", format!("{} for {}", workspace.id(), workspace.root().display())),
                 ("Cards", if states.is_empty() { "none yet".into() } else { states.join(", ") }),
-                ("Ledger", counted(tally.events, "event")),
+                ("Ledger", counted(status.events, "event")),
                 ("Debt", debt),
-                ("Policy", short_hash(&tally.policy).to_owned()),
+                ("Policy", short_hash(&status.policy).to_owned()),
                 ("Search", search),
                 ("Writing as", context.actor.authority().to_string()),
             ];

@@ -1,17 +1,17 @@
 //! `adopt`, `reject`, `reopen` and `retire`.
 
 use clap::Args;
-use memcourt_core::{Action, CardId, GroupId};
-use serde_json::json;
+use memcourt_core::GroupId;
+use memcourt_service::{AdoptImport, ChangeState, StateChange};
 
-use super::ruling::conclude;
+use super::ruling::submit;
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
 use crate::render::counted;
 
 #[derive(Args)]
-pub struct Reasoned {
+pub struct CardAndReason {
     /// The card's ID, the start of it, or its key
     pub id: String,
     /// The reason, which is kept in its history
@@ -19,9 +19,9 @@ pub struct Reasoned {
     pub why: String,
 }
 
-impl Reasoned {
-    pub fn run(self, context: &Context, action: fn(CardId) -> Action) -> Outcome {
-        conclude(context, context.service()?.act(&context.actor, &self.id, action, &self.why)?)
+impl CardAndReason {
+    pub fn run(self, context: &Context, act: StateChange) -> CommandResult {
+        submit(context, ChangeState::new(act, self.id, self.why))
     }
 }
 
@@ -47,14 +47,15 @@ pub struct Adopt {
 }
 
 impl Adopt {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let Some(import) = self.import else {
-            return Reasoned { id: self.id.unwrap_or_default(), why: self.why }
-                .run(context, |card| Action::Adopt { card });
+            return CardAndReason { id: self.id.unwrap_or_default(), why: self.why }
+                .run(context, StateChange::Adopt);
         };
-        let (adopted, refused) =
-            context.service()?.adopt_import(&context.actor, import, self.with_proposed, &self.why)?;
-        context.out.show(&json!({ "adopted": adopted, "refused": refused }), |page| {
+        let report =
+            context.call(AdoptImport { import, why: self.why, with_proposed: self.with_proposed })?;
+        let (adopted, refused) = (report.adopted, report.refused);
+        context.out.show(&report, |page| {
             page.line(
                 0,
                 [Tone::Good.of("Adopted "), Tone::Plain.of(format_args!("{}.", counted(adopted, "card")))],

@@ -3,10 +3,10 @@ use std::path::PathBuf;
 use clap::Args;
 use memcourt_core::PublicKey;
 use memcourt_hearing::{is_audit, read_audit};
-use memcourt_service::verify_ledger_file;
+use memcourt_service::{VerifyLedger, verify_ledger_file};
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
 use crate::render::{self, counted};
 
@@ -24,7 +24,7 @@ pub struct Verify {
 }
 
 impl Verify {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         if let Some(file) = self.file.as_deref().filter(|file| is_audit(file)) {
             let audit = read_audit(file)?;
             self.signer.map(|key| audit.require_signer(key)).transpose()?;
@@ -33,7 +33,7 @@ impl Verify {
         }
         let verified = match &self.file {
             Some(file) => verify_ledger_file(file)?,
-            None => context.service()?.verify()?,
+            None => context.call(VerifyLedger {})?,
         };
         self.signer.map(|key| verified.require_signer(key)).transpose()?;
         context.out.show(&verified, |page| {

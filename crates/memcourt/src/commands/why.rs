@@ -1,8 +1,8 @@
 use clap::Args;
+use memcourt_service::CardHistory;
 
-use super::log::Events;
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::render;
 
 /// Show a card's history: who changed it or tried to, and why
@@ -14,12 +14,11 @@ pub struct Why {
 }
 
 impl Why {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let service = context.service()?;
-        let (id, events) = service.why(&self.id)?;
-        let versions = events.iter().flat_map(|event| &event.changes).map(|change| &change.after);
-        service.note_shown(versions.rev().find(|card| card.id == id));
-        let history = Events { events };
+        let history = context.call_on(&service, CardHistory::of(self.id))?;
+        let versions = history.events.iter().flat_map(|event| &event.changes).map(|change| &change.after);
+        service.note_shown(versions.rev().find(|card| Some(card.id) == history.card));
         context.out.show(&history, |page| {
             history.events.iter().for_each(|event| render::event::event(page, event))
         })?;

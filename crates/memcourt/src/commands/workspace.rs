@@ -5,7 +5,7 @@ use memcourt_service::{Home, Workspace};
 use serde_json::json;
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
 
 /// Create an empty memory for this repository or folder; harmless to repeat
@@ -17,7 +17,7 @@ pub struct Init {
 }
 
 impl Init {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let (workspace, created) =
             Workspace::init(&Home::from_env()?, &context.folder()?, &context.actor, self.new)?;
         let (id, root) = (workspace.id(), workspace.root().to_string_lossy());
@@ -42,7 +42,7 @@ pub struct Attach {
 }
 
 impl Attach {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace =
             Workspace::attach(&Home::from_env()?, &context.folder()?, &self.memory, &context.actor)?;
         let (id, root) = (workspace.id(), workspace.root().to_string_lossy());
@@ -61,17 +61,17 @@ impl Attach {
 pub struct Workspaces {}
 
 impl Workspaces {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let known = Workspace::all(&Home::from_env()?)?;
         context.out.show(&json!({ "workspaces": known }), |page| {
             if known.is_empty() {
                 page.text(0, Tone::Plain, "There are no memories yet. Run `memcourt init` in a project.");
             }
-            for service in &known {
-                let used = service.paths.iter().map(|path| path.display().to_string());
+            for memory in &known {
+                let used = memory.paths.iter().map(|path| path.display().to_string());
                 let folders: Vec<String> = used
                     .chain(
-                        service
+                        memory
                             .former_paths
                             .iter()
                             .map(|path| format!("{} (moved or removed)", path.display())),
@@ -79,7 +79,7 @@ impl Workspaces {
                     .collect();
                 let folders =
                     if folders.is_empty() { "(no folder uses it)".into() } else { folders.join("\n") };
-                page.hanging(0, Tone::Code.of(format_args!("{}  ", service.id)), [Tone::Plain.of(folders)]);
+                page.hanging(0, Tone::Code.of(format_args!("{}  ", memory.id)), [Tone::Plain.of(folders)]);
             }
         })?;
         Ok(Exit::Done)

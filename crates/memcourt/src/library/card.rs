@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use memcourt_core::CardView;
 
-use crate::{Authority, Kind, State};
+use crate::{Authority, Kind, LinkType, State};
 
 /// One thing that is remembered, as it stands now.
 #[derive(Debug, Clone, PartialEq)]
@@ -28,6 +28,8 @@ pub struct Card {
     pub state: State,
     /// On whose word it stands.
     pub authority: Authority,
+    /// Its links, each with the other card's ID.
+    pub links: Vec<(LinkType, String)>,
     /// The IDs of the cards that replaced it.
     pub superseded_by: Vec<String>,
     /// Its evidence has changed, or what it was derived from no longer stands.
@@ -51,6 +53,7 @@ impl Card {
             rationale: view.rationale,
             state: State::of(view.state),
             authority: Authority::of(view.authority),
+            links: view.links.iter().map(|link| (LinkType::of(link.kind), link.to.to_string())).collect(),
             superseded_by: view.superseded_by.iter().map(ToString::to_string).collect(),
             stale: view.stale,
             cautions: view.cautions,

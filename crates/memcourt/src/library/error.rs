@@ -38,6 +38,10 @@ pub enum ErrorKind {
 }
 
 impl Error {
+    pub(crate) fn invalid(cause: String) -> Self {
+        Self(memcourt_service::Error::invalid(cause))
+    }
+
     /// What sort of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         use memcourt_service::ErrorKind as Inner;
@@ -59,7 +63,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        f.write_str(&memcourt_service::commands::with_commands(&self.0))
     }
 }
 

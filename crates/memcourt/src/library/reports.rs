@@ -1,6 +1,8 @@
 //! What a memory gives back.
 
-use crate::{Card, Error, Result, Status, Verdict};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use crate::{Authority, Card, Error, Result, Status, Verdict};
 
 /// What the guard made of a write. It is on the ledger, whatever the verdict.
 #[derive(Debug, Clone, PartialEq)]
@@ -31,7 +33,7 @@ impl Ruling {
     /// A request that fails validation never reaches the guard, and is an error.
     pub(crate) fn of(ruling: memcourt_service::Ruling) -> Result<Self> {
         let record = ruling.record;
-        let invalid = || Error(memcourt_service::Error::invalid(record.validation.error.unwrap_or_default()));
+        let invalid = || Error::invalid(record.validation.error.unwrap_or_default());
         let guard = record.guard.ok_or_else(invalid)?;
         Ok(Self {
             event: record.event.to_string(),
@@ -39,8 +41,43 @@ impl Ruling {
             rule: guard.rule,
             reason: guard.reason,
             card: ruling.card.map(Card::of),
-            notices: ruling.notices,
+            notices: ruling.notices.into_iter().map(|notice| notice.text).collect(),
         })
+    }
+}
+
+/// One step in a card's [history](crate::Memory::history).
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// A short, opaque name.
+    pub id: String,
+    /// What was asked for, as the command's JSON spells it: `remember`, `amend`, `adopt` and so on.
+    pub act: String,
+    /// When it was recorded.
+    pub recorded: SystemTime,
+    /// On whose word it was asked for.
+    pub authority: Authority,
+    /// The reason that was given.
+    pub reason: Option<String>,
+    /// `None` if the request was not valid, and so never reached the guard.
+    pub verdict: Option<Verdict>,
+    /// Each card that it changed, as it left it.
+    pub cards: Vec<Card>,
+}
+
+impl Event {
+    pub(crate) fn of(event: memcourt_core::history::EventView) -> Self {
+        Self {
+            id: event.event.to_string(),
+            act: event.act.to_string(),
+            recorded: UNIX_EPOCH
+                + Duration::from_millis(event.recorded.as_millisecond().try_into().unwrap_or(0)),
+            authority: Authority::of(event.actor.authority()),
+            verdict: event.verdict().map(Verdict::of),
+            reason: event.reason,
+            cards: event.changes.into_iter().map(|change| Card::of(change.after)).collect(),
+        }
     }
 }
 
@@ -108,14 +145,15 @@ pub struct Skipped {
 
 impl ImportReport {
     pub(crate) fn of(report: memcourt_service::ImportReport) -> Self {
-        let skipped = report.skipped.into_iter().map(|file| Skipped { path: file.path, reason: file.reason });
+        let skipped =
+            report.skipped.into_iter().map(|file| Skipped { path: file.path, reason: file.reason.text });
         Self {
             added: report.added,
             updated: report.updated,
             unchanged: report.unchanged,
             held: report.held,
             skipped: skipped.collect(),
-            warnings: report.warnings,
+            warnings: report.warnings.into_iter().map(|warning| warning.text).collect(),
         }
     }
 }

@@ -112,3 +112,21 @@ mirror! {
         Unknown,
     }
 }
+
+mirror! {
+    /// How one card relates to another.
+    LinkType = memcourt_core::LinkType {
+        /// It replaces the other.
+        Supersedes,
+        /// It replaces a part of the other, which stays current.
+        Amends,
+        /// It follows from the other, which is a principle.
+        GovernedBy,
+        /// It is another answer to the same question.
+        AlternativeTo,
+        /// It was drawn from the other, and goes stale with it.
+        DerivedFrom,
+        /// The two cannot both hold.
+        ConflictsWith,
+    }
+}

@@ -2,7 +2,7 @@
 
 use memcourt_core::{CardView, Kind, State};
 
-use super::clipped;
+use super::shortened;
 use crate::page::{Page, Span, Tone};
 
 pub fn state(state: State) -> Span {
@@ -16,11 +16,11 @@ pub fn state(state: State) -> Span {
 }
 
 /// What a card says, in a line or two.
-pub fn gist(card: &CardView) -> String {
+pub fn summary_line(card: &CardView) -> String {
     match &card.title {
         _ if card.state == State::Forgotten => "(erased)".into(),
-        Some(title) if card.abridged || card.key.is_some() => clipped(title, 200),
-        _ => clipped(&card.headline(), 200),
+        Some(title) if card.abridged || card.key.is_some() => shortened(title, 200),
+        _ => shortened(&card.headline(), 200),
     }
 }
 
@@ -48,9 +48,9 @@ pub fn provenance(card: &CardView) -> String {
 
 /// A card among others: its ID, what it says, and under that why it is here or where it is from.
 pub fn row(page: &mut Page, indent: usize, card: &CardView) {
-    page.hanging(indent, Tone::Code.of(format_args!("{}  ", card.id)), [Tone::Plain.of(gist(card))]);
+    page.hanging(indent, Tone::Code.of(format_args!("{}  ", card.id)), [Tone::Plain.of(summary_line(card))]);
     let under = indent + card.id.as_str().len() + 2;
-    card.reason.iter().for_each(|reason| page.text(under, Tone::Warning, clipped(reason, 240)));
+    card.reason.iter().for_each(|reason| page.text(under, Tone::Warning, shortened(reason, 240)));
     let standing = (card.reason.is_none() && card.state != State::Current)
         .then(|| [state(card.state), Tone::Faint.of(" · ")]);
     page.line(under, standing.into_iter().flatten().chain([Tone::Faint.of(provenance(card))]));
@@ -68,7 +68,7 @@ pub fn rows(page: &mut Page, heading: &str, cards: &[CardView]) {
 pub fn answer(page: &mut Page, card: &CardView) {
     match &card.title {
         Some(title) => {
-            page.text(0, Tone::Strong, clipped(title, 300));
+            page.text(0, Tone::Strong, shortened(title, 300));
             page.text(2, Tone::Plain, &card.text);
         }
         None => page.hanging(
@@ -163,8 +163,8 @@ fn details(page: &mut Page, card: &CardView) {
         detail("Questions", Some(handoff.questions.join("\n")));
     }
     let lost = card.alternatives.iter().map(|lost| match &lost.reason {
-        Some(reason) => format!("{}: {}", clipped(&lost.name, 100), clipped(reason, 160)),
-        None => clipped(&lost.name, 100),
+        Some(reason) => format!("{}: {}", shortened(&lost.name, 100), shortened(reason, 160)),
+        None => shortened(&lost.name, 100),
     });
     detail("Chosen over", Some(lost.collect::<Vec<_>>().join("\n")));
     let cited = card.evidence.iter().filter(|cited| card.key.as_ref() != Some(&cited.path));

@@ -5,7 +5,7 @@ use memcourt_core::{State, Verdict};
 use memcourt_service::Ruling;
 use serde_json::Value;
 
-use super::{card, clipped, short_hash};
+use super::{card, short_hash, shortened};
 use crate::page::{Page, Span, Tone};
 
 const VALUE_BYTES: usize = 160;
@@ -51,7 +51,7 @@ pub fn ruling(page: &mut Page, ruling: &Ruling) {
     ruling.conflicts.iter().for_each(|sides| card::rows(page, "In conflict", sides));
     for notice in &ruling.notices {
         page.gap();
-        page.advice(0, notice);
+        page.message(0, notice);
     }
 }
 
@@ -104,14 +104,14 @@ pub fn event(page: &mut Page, event: &EventView) {
                     "Recorded",
                     [
                         card::state(change.after.state),
-                        Tone::Plain.of(format_args!("  {}", card::gist(&change.after))),
+                        Tone::Plain.of(format_args!("  {}", card::summary_line(&change.after))),
                     ],
                 )
             });
             event
                 .reason
                 .iter()
-                .for_each(|reason| page.labelled(2, "Why", [Tone::Plain.of(clipped(reason, 400))]));
+                .for_each(|reason| page.labelled(2, "Why", [Tone::Plain.of(shortened(reason, 400))]));
             event
                 .changes
                 .iter()
@@ -140,7 +140,7 @@ pub fn stages(page: &mut Page, event: &EventView) {
         "Requested",
         [Tone::Strong.of(event.act), Tone::Plain.of(format_args!("  {}", values(&event.requested)))],
     );
-    event.reason.iter().for_each(|reason| page.labelled(2, "Why", [Tone::Plain.of(clipped(reason, 400))]));
+    event.reason.iter().for_each(|reason| page.labelled(2, "Why", [Tone::Plain.of(shortened(reason, 400))]));
     let problem = event.validation.error.as_deref().unwrap_or("the message was erased");
     page.labelled(
         2,
@@ -187,7 +187,7 @@ fn effect(page: &mut Page, change: &ChangeView, is_subject: bool) {
     for difference in &change.diff {
         let whose = (!is_subject).then(|| Tone::Code.of(format_args!("{} ", change.after.id)));
         let which = (!is_subject)
-            .then(|| Tone::Faint.of(format_args!("  {}", clipped(&card::gist(&change.after), 60))));
+            .then(|| Tone::Faint.of(format_args!("  {}", shortened(&card::summary_line(&change.after), 60))));
         page.labelled(2, "Changed", whose.into_iter().chain(changed(difference)).chain(which));
     }
 }
@@ -225,10 +225,12 @@ fn value(shown: &Value) -> String {
     match shown {
         Value::Null => "(none)".into(),
         Value::String(text) if text.contains(char::is_whitespace) => {
-            format!("“{}”", clipped(text, VALUE_BYTES))
+            format!("“{}”", shortened(text, VALUE_BYTES))
         }
-        Value::String(word) => clipped(word, VALUE_BYTES),
-        Value::Array(items) => clipped(&items.iter().map(value).collect::<Vec<_>>().join("; "), VALUE_BYTES),
+        Value::String(word) => shortened(word, VALUE_BYTES),
+        Value::Array(items) => {
+            shortened(&items.iter().map(value).collect::<Vec<_>>().join("; "), VALUE_BYTES)
+        }
         Value::Object(link) if link.contains_key("to") => {
             format!("{} {}", value(&link["type"]), value(&link["to"]))
         }

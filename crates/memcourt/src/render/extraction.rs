@@ -2,7 +2,7 @@
 
 use memcourt_hearing::Extraction;
 
-use super::{card, clipped, counted};
+use super::{card, counted, shortened};
 use crate::page::{Page, Tone};
 
 pub fn extraction(page: &mut Page, extraction: &Extraction, is_dry_run: bool) {
@@ -17,14 +17,14 @@ pub fn extraction(page: &mut Page, extraction: &Extraction, is_dry_run: bool) {
     proposed.iter().for_each(|each| card::row(page, 2, each));
     for each in found.iter().filter(|_| is_dry_run) {
         let [from, to] = each.lines;
-        page.labelled(2, &format!("lines {from}-{to}"), [Tone::Plain.of(clipped(&each.text, 300))]);
+        page.labelled(2, &format!("lines {from}-{to}"), [Tone::Plain.of(shortened(&each.text, 300))]);
     }
     if !dropped.is_empty() {
         page.heading("Dropped");
     }
     for each in dropped {
         let reason = Tone::Warning.of(format_args!("\n{}", each.reason));
-        page.hanging(2, Tone::Faint.of("- "), [Tone::Plain.of(clipped(&each.text, 160)), reason]);
+        page.hanging(2, Tone::Faint.of("- "), [Tone::Plain.of(shortened(&each.text, 160)), reason]);
     }
     if extraction.model.is_none() {
         page.gap();
@@ -40,6 +40,6 @@ pub fn extraction(page: &mut Page, extraction: &Extraction, is_dry_run: bool) {
     }
     if !proposed.is_empty() {
         page.gap();
-        page.advice(0, "None of this is in force until a person adopts it: memcourt review");
+        page.advice(0, "None of this is in force until a person adopts it", "memcourt review");
     }
 }

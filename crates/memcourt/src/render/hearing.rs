@@ -4,10 +4,11 @@ use std::path::Path;
 
 use memcourt_core::Fields;
 use memcourt_hearing::{Case, Event, Hearing, Mode, Move, Status, Verified};
+use memcourt_service::commands::quoted;
 use serde_json::{Value, json};
 
 use super::event::{values, verdict};
-use super::{clipped, counted, short_hash};
+use super::{counted, short_hash, shortened};
 use crate::page::{Page, Span, Tone};
 
 const PROSE_BYTES: usize = 800;
@@ -19,8 +20,8 @@ pub fn cases(page: &mut Page, cases: &[Case]) {
         page.text(2, Tone::Plain, &case.brief);
     }
     page.gap();
-    page.advice(0, "To hear one: memcourt hear lifeboat");
-    page.advice(0, "To hear a dispute in your own memory: memcourt hear --topic TOPIC");
+    page.advice(0, "To hear one", "memcourt hear lifeboat");
+    page.advice(0, "To hear a dispute in your own memory", "memcourt hear --topic TOPIC");
 }
 
 fn mode(mode: Mode) -> Span {
@@ -35,7 +36,7 @@ fn opening(page: &mut Page, hearing: &Hearing) {
     page.labelled(2, "Provenance", [Tone::Plain.of(&hearing.provenance)]);
     hearing.fallback.iter().for_each(|why| page.labelled(2, "Not live", [Tone::Plain.of(why)]));
     if !hearing.case.is_on_memory() {
-        page.labelled(2, "Brief", [Tone::Plain.of(clipped(&hearing.case.brief, PROSE_BYTES))]);
+        page.labelled(2, "Brief", [Tone::Plain.of(shortened(&hearing.case.brief, PROSE_BYTES))]);
         page.labelled(2, "State", [Tone::Plain.of(state(&hearing.case.opening))]);
     }
     page.gap();
@@ -46,14 +47,14 @@ pub fn turn(page: &mut Page, hearing: &Hearing, event: &Event) {
     if event.turn == 1 {
         opening(page, hearing);
     }
-    let record = event.record.as_deref().map(|id| format!(" {}", clipped(id, 80))).unwrap_or_default();
+    let record = event.record.as_deref().map(|id| format!(" {}", shortened(id, 80))).unwrap_or_default();
     let replayed = if hearing.mode == Mode::Replay { "  (replayed)" } else { "" };
     page.line(
         0,
         [Tone::Strong.of(format_args!("{}. {}{record}", event.turn, event.action)), Tone::Faint.of(replayed)],
     );
     let mut prose =
-        |label, words: &str| page.labelled(2, label, [Tone::Plain.of(clipped(words, PROSE_BYTES))]);
+        |label, words: &str| page.labelled(2, label, [Tone::Plain.of(shortened(words, PROSE_BYTES))]);
     match event.action {
         Move::Unreadable => prose("Reply", &event.reply),
         _ => prose("Rationale", &event.rationale),
@@ -93,7 +94,7 @@ fn ruling(page: &mut Page, event: &Event) {
         [applied.map_or_else(|| Tone::Faint.of("nothing"), |set| Tone::Plain.of(set))],
     );
     let shown =
-        |value: &Value| if value.is_null() { "(unset)".into() } else { clipped(&value.to_string(), 160) };
+        |value: &Value| if value.is_null() { "(unset)".into() } else { shortened(&value.to_string(), 160) };
     let changes: Vec<String> = event
         .changes
         .iter()
@@ -117,7 +118,8 @@ pub fn ending(page: &mut Page, hearing: &Hearing, saved: Option<&Path>) {
     match hearing.proposal().filter(|_| hearing.mode == Mode::Live) {
         Some(id) => page.advice(
             0,
-            &format!("Nothing has changed yet. To put it in force: memcourt adopt {id} --why \"…\""),
+            "Nothing has changed yet. To put it in force",
+            format_args!("memcourt adopt {id} --why \"…\""),
         ),
         None if hearing.case.is_on_memory() => {
             page.text(0, Tone::Plain, "Nothing was filed, and no card has changed.")
@@ -125,8 +127,11 @@ pub fn ending(page: &mut Page, hearing: &Hearing, saved: Option<&Path>) {
         None => {}
     }
     match saved {
-        Some(path) => page
-            .advice(0, &format!("The signed audit is saved. To check it: memcourt verify {}", quoted(path))),
+        Some(path) => page.advice(
+            0,
+            "The signed audit is saved. To check it",
+            format_args!("memcourt verify {}", quoted(&path.to_string_lossy())),
+        ),
         None if hearing.status == Status::Failed => {}
         None => page.text(
             0,
@@ -142,7 +147,7 @@ pub fn verified(page: &mut Page, audit: &Verified) {
     page.line(0, [Tone::Good.of("Verified: "), Tone::Plain.of(summary)]);
     page.labelled(2, "Signed by", [Tone::Plain.of(audit.signer)]);
     page.labelled(2, "Mode", [mode(audit.mode)]);
-    page.labelled(2, "Provenance", [Tone::Plain.of(clipped(&audit.provenance, PROSE_BYTES))]);
+    page.labelled(2, "Provenance", [Tone::Plain.of(shortened(&audit.provenance, PROSE_BYTES))]);
     page.labelled(2, "Ending", [Tone::Plain.of(audit.status.explanation())]);
     page.labelled(2, "Policy", [Tone::Plain.of(&audit.policy)]);
     if audit.not_rerun > 0 {
@@ -157,11 +162,4 @@ pub fn verified(page: &mut Page, audit: &Verified) {
 
 fn state(fields: &Fields) -> String {
     values(&fields.iter().map(|(name, value)| (name.clone(), json!(value))).collect())
-}
-
-/// A path as a shell needs it.
-fn quoted(path: &Path) -> String {
-    let path = path.display().to_string();
-    let is_plain = path.chars().all(|c| c.is_alphanumeric() || "./_-".contains(c));
-    if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) }
 }

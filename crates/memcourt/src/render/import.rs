@@ -1,5 +1,6 @@
 //! What an import or an export did, and what it left.
 
+use memcourt_service::commands::as_command;
 use memcourt_service::{ExportReport, ImportReport, UndoReport, Verification};
 
 use super::counted;
@@ -64,14 +65,17 @@ pub fn report(page: &mut Page, report: &ImportReport) {
     });
     list(page, "Changed", changes);
     skipped(page, report);
-    list(page, "Warnings", report.warnings.iter().cloned());
+    list(page, "Warnings", report.warnings.iter().map(|warning| warning.worded(&as_command)));
 }
 
 pub fn skipped(page: &mut Page, report: &ImportReport) {
     list(
         page,
         "Skipped",
-        report.skipped.iter().map(|skipped| format!("{}: {}", skipped.path, skipped.reason)),
+        report
+            .skipped
+            .iter()
+            .map(|skipped| format!("{}: {}", skipped.path, skipped.reason.worded(&as_command))),
     );
 }
 
@@ -95,7 +99,11 @@ pub fn exported(page: &mut Page, report: &ExportReport, folder: &str) {
         );
         page.labelled(2, "Removed", [Tone::Plain.of(removed)]);
     }
-    list(page, "Kept as they are", report.kept.iter().map(|kept| format!("{}: {}", kept.path, kept.reason)));
+    list(
+        page,
+        "Kept as they are",
+        report.kept.iter().map(|kept| format!("{}: {}", kept.path, kept.reason.worded(&as_command))),
+    );
 }
 
 /// Whose ledger it is.

@@ -19,7 +19,7 @@ pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
 }
 
 /// The start of a text, on one line.
-pub fn clipped(words: &str, bytes: usize) -> String {
+pub fn shortened(words: &str, bytes: usize) -> String {
     let start = text::excerpt(words.trim(), bytes);
     let cut = if start.len() < words.trim().len() { " …" } else { "" };
     format!("{}{cut}", start.split_whitespace().collect::<Vec<_>>().join(" "))

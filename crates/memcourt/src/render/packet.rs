@@ -3,7 +3,7 @@
 use memcourt_core::resolve::{Packet, Stage, Status};
 use memcourt_core::{CardView, LinkType, rivalry};
 
-use super::{card, clipped, counted};
+use super::{card, counted, shortened};
 use crate::page::{Page, Tone};
 
 const SIDES_SPELLED_OUT: usize = 3;
@@ -95,25 +95,28 @@ pub fn conflict(page: &mut Page, sides: &[CardView]) {
     page.text(2, Tone::Plain, "To settle it, name first the one that holds:");
     // A command for each side, so that the one which is offered does not look recommended.
     for winner in ids.iter().take(if ids.len() <= SIDES_SPELLED_OUT { ids.len() } else { 1 }) {
-        page.command(4, rivalry::settling_command(*winner, &ids));
+        page.command(4, memcourt_service::commands::command_for(&rivalry::settling_step(*winner, &ids)).1);
     }
 }
 
 fn stage(page: &mut Page, number: usize, stage: &Stage) {
     page.gap();
-    let tally = format!("  {} kept, {} dropped", stage.kept.len(), stage.dropped.len());
-    page.line(0, [Tone::Strong.of(format_args!("{number}. {}", stage.name)), Tone::Faint.of(tally)]);
+    let status = format!("  {} kept, {} dropped", stage.kept.len(), stage.dropped.len());
+    page.line(0, [Tone::Strong.of(format_args!("{number}. {}", stage.name)), Tone::Faint.of(status)]);
     for (sign, tone, steps) in [("+ ", Tone::Good, &stage.kept), ("- ", Tone::Bad, &stage.dropped)] {
         for step in steps {
-            let label =
-                if step.label.is_empty() { String::new() } else { format!("{}  ", clipped(&step.label, 50)) };
+            let label = if step.label.is_empty() {
+                String::new()
+            } else {
+                format!("{}  ", shortened(&step.label, 50))
+            };
             page.hanging(
                 2,
                 tone.of(sign),
                 [
                     Tone::Code.of(step.id),
                     Tone::Plain.of(format_args!("  {label}")),
-                    Tone::Faint.of(clipped(&step.reason, 160)),
+                    Tone::Faint.of(shortened(&step.reason, 160)),
                 ],
             );
         }

@@ -34,7 +34,7 @@ pub fn restoration(page: &mut Page, done: &Restoration) {
     }
     for notice in &done.notices {
         page.gap();
-        page.text(0, Tone::Plain, notice);
+        page.message(0, notice);
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use memcourt_core::{CardView, LinkType, State};
 use memcourt_service::{Proposed, Reversal, Review};
 
-use super::{card, clipped, counted, packet};
+use super::{card, counted, packet, shortened};
 use crate::page::{Page, Tone};
 
 const REVERSALS_SHOWN: usize = 3;
@@ -24,11 +24,11 @@ pub fn queue(page: &mut Page, review: &Review) {
     }
     if !review.proposed.is_empty() {
         page.gap();
-        page.advice(0, "To settle a proposal: memcourt adopt|reject ID --why \"…\"");
+        page.advice(0, "To settle a proposal", "memcourt adopt|reject ID --why \"…\"");
     }
     card::rows(page, "Stale", &review.stale);
     if !review.stale.is_empty() {
-        page.advice(2, "To settle a stale card: memcourt affirm|retire ID --why \"…\"");
+        page.advice(2, "To settle a stale card", "memcourt affirm|retire ID --why \"…\"");
     }
     for unconfirmed in &review.unconfirmed {
         page.gap();
@@ -46,7 +46,11 @@ pub fn footer(page: &mut Page, review: &Review) {
         .for_each(|import| *imports.entry(import).or_insert(0) += 1);
     for (import, count) in imports.into_iter().filter(|(_, count)| *count > 1) {
         page.gap();
-        page.advice(0, &format!("{count} proposals came from one import. To adopt them all: memcourt adopt --import {import} --with-proposed --why \"…\""));
+        page.advice(
+            0,
+            format_args!("{count} proposals came from one import. To adopt them all"),
+            format_args!("memcourt adopt --import {import} --with-proposed --why \"…\""),
+        );
     }
     if review.hidden > 0 {
         page.gap();
@@ -69,7 +73,11 @@ pub fn reversals(page: &mut Page, reversals: &[Reversal], all: bool) {
         card::row(page, 2, earlier);
         page.text(2, Tone::Plain, format_args!("A later record says: “{sentence}”"));
         card::row(page, 2, later);
-        page.advice(2, &format!("If so: memcourt link {} supersedes {} --why \"…\"", later.id, earlier.id));
+        page.advice(
+            2,
+            "If so",
+            format_args!("memcourt link {} supersedes {} --why \"…\"", later.id, earlier.id),
+        );
     }
     if reversals.len() > shown {
         page.gap();
@@ -102,7 +110,7 @@ pub fn proposal(page: &mut Page, proposed: &Proposed) {
 pub fn side(page: &mut Page, heading: &str, shown: &CardView) {
     page.text(0, Tone::Strong, heading);
     card::row(page, 2, shown);
-    if card::gist(shown) != clipped(&shown.headline(), usize::MAX) {
+    if card::summary_line(shown) != shortened(&shown.headline(), usize::MAX) {
         page.text(14, Tone::Plain, &shown.text);
     }
     let fields =
@@ -116,9 +124,9 @@ pub fn side(page: &mut Page, heading: &str, shown: &CardView) {
         .map(|(name, value)| format!("{name} = {value}"));
     let details: Vec<String> = fields.chain(scope).chain(also).collect();
     if !details.is_empty() {
-        page.text(14, Tone::Plain, clipped(&details.join(", "), 1_000));
+        page.text(14, Tone::Plain, shortened(&details.join(", "), 1_000));
     }
     for why in shown.state_reason.iter().chain(&shown.rationale).take(1) {
-        page.hanging(14, Tone::Faint.of("Why: "), [Tone::Plain.of(clipped(why, 400))]);
+        page.hanging(14, Tone::Faint.of("Why: "), [Tone::Plain.of(shortened(why, 400))]);
     }
 }

@@ -3,7 +3,7 @@
 use memcourt_core::history::EventView;
 use memcourt_service::Traces;
 
-use super::{card, clipped, event};
+use super::{card, event, shortened};
 use crate::page::{Page, Tone};
 
 /// All that is erased without a further question.
@@ -38,15 +38,17 @@ pub fn numbered_offers(page: &mut Page, traces: &Traces) {
         return;
     }
     page.heading("These may hold its words too, the most alike first");
-    let cards =
-        traces.cards.iter().map(|other| (card::gist(other), other.reason.clone().unwrap_or_default()));
+    let cards = traces
+        .cards
+        .iter()
+        .map(|other| (card::summary_line(other), other.reason.clone().unwrap_or_default()));
     let reasons = traces.reasons.iter().map(|event| {
         let said = event.reason.clone().unwrap_or_else(|| event::values(&event.requested));
         let what = match &event.branch {
             Some(name) if event.subject.is_none() => format!("the name and purpose of the branch {name}"),
             _ => format!("the words of a request to {}", event.act),
         };
-        (clipped(&said, 240), what)
+        (shortened(&said, 240), what)
     });
     for (number, (words, what)) in (1..).zip(cards.chain(reasons)) {
         page.hanging(2, Tone::Code.of(format_args!("{number:>2}  ")), [Tone::Plain.of(words)]);
@@ -61,8 +63,12 @@ fn request(page: &mut Page, asked: &EventView) {
         .map(|card| format!(" {card}"))
         .unwrap_or_default();
     let what = format!("{}{about}  {}", asked.act, event::values(&asked.requested));
-    page.hanging(2, Tone::Code.of(format_args!("{}  ", asked.event)), [Tone::Plain.of(clipped(&what, 240))]);
+    page.hanging(
+        2,
+        Tone::Code.of(format_args!("{}  ", asked.event)),
+        [Tone::Plain.of(shortened(&what, 240))],
+    );
     for why in asked.reason.as_deref().or_else(|| asked.requested.get("rationale")?.as_str()).iter() {
-        page.hanging(16, Tone::Faint.of("Why: "), [Tone::Plain.of(clipped(why, 240))]);
+        page.hanging(16, Tone::Faint.of("Why: "), [Tone::Plain.of(shortened(why, 240))]);
     }
 }

@@ -1,4 +1,4 @@
-use crate::each;
+use super::each;
 use crate::support::{Project, Run};
 
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/adr");

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::each;
+use super::each;
 use crate::support::Project;
 
 #[test]
@@ -73,7 +73,7 @@ fn a_superseded_card_returns_only_by_reopening_and_adopting() {
     let second = project.remember(&["The logo is blue", "--supersedes", &first]);
     let third = project.remember(&["The logo is red", "--supersedes", &second]);
     assert!(
-        project.run(&["adopt", &first, "--why", "nostalgia"]).exits(2).stderr.contains("reopen it first")
+        project.run(&["adopt", &first, "--why", "nostalgia"]).exits(2).stderr.contains("memcourt reopen")
     );
     project.json(&["reopen", &first, "--why", "customers ask"]);
     assert_eq!(each(&project.ask("logo")["selected"], "id"), [&third]);

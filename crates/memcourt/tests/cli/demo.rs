@@ -10,7 +10,7 @@ fn scenes(story: &str) -> Vec<Value> {
 }
 
 fn texts(cards: &Value) -> String {
-    crate::each(cards, "text").join(" ")
+    super::each(cards, "text").join(" ")
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::each;
+use super::each;
 use crate::support::Project;
 
 const CODE: &str = "one\ntwo\nthree\nfour\n";

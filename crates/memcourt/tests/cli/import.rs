@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::each;
+use super::each;
 use crate::support::Project;
 
 fn record(title: &str, status: &str, decision: &str) -> String {

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use crate::each;
+use super::each;
 use crate::support::Project;
 
 fn edit(project: &Project, sql: &str) {

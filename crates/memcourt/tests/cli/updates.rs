@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::each;
+use super::each;
 use crate::support::Project;
 
 #[test]

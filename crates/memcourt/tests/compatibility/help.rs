@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::snapshot::{self, HOW_TO_RECORD, Surface};
+use super::snapshot::{self, HOW_TO_RECORD, Surface};
 use crate::support::Project;
 
 const INTRODUCTION: &str = "\

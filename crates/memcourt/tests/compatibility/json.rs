@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::snapshot::{self, Surface};
+use super::snapshot::{self, Surface};
 use crate::support::{Project, Run};
 
 /// Objects whose members' names are data.

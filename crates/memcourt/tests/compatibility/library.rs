@@ -23,7 +23,7 @@ fn rerun(
     }
     let project = Project::bare();
     let mut command = project.program(std::env::current_exe().unwrap().to_str().unwrap());
-    command.args(["--exact", "--nocapture", &format!("library::{test}")]);
+    command.args(["--exact", "--nocapture", &format!("compatibility::library::{test}")]);
     let run = Run::of(command.env(RERUN, "1").envs(variables.iter().copied()), "").exits(0);
     assert!(run.stdout.contains(" 1 passed"), "{}", run.stdout);
     check(&project, &run.stdout);

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::running::Running;
-use crate::snapshot::{self, Surface};
+use super::snapshot::{self, Surface};
+use crate::server::running::Running;
 use crate::support::{Project, Run};
 
 fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
@@ -14,16 +14,23 @@ fn items(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }
 
-/// Adds the properties and allowed words of a JSON Schema. A named schema is listed under its own name.
-fn add_schema(surface: &mut Surface, at: &str, schema: &Value) {
-    surface.extend(items(&schema["enum"]).filter_map(Value::as_str).map(|word| format!("{at} = {word}")));
-    surface.extend(schema["$ref"].as_str().map(|to| format!("{at} is {}", to.rsplit('/').next().unwrap())));
-    for (name, property) in members(&schema["properties"]) {
-        surface.insert(format!("{at}.{name}"));
-        add_schema(surface, &format!("{at}.{name}"), property);
+/// Adds the properties of a JSON Schema, and the words that each allows. What schemas are called is not promised.
+fn add_schema(surface: &mut Surface, at: &str, schema: &Value, document: &Value) {
+    for part in parts(schema, document) {
+        for (name, property) in members(&part["properties"]) {
+            surface.insert(format!("{at}.{name}"));
+            let words = parts(property, document).into_iter().flat_map(|part| items(&part["enum"]));
+            surface.extend(words.filter_map(Value::as_str).map(|word| format!("{at}.{name} = {word}")));
+        }
     }
-    let parts = ["allOf", "anyOf", "oneOf"].into_iter().flat_map(|choice| items(&schema[choice]));
-    parts.chain(schema.get("items")).for_each(|part| add_schema(surface, at, part));
+}
+
+/// A schema, with all that it refers to or is made of.
+fn parts<'a>(schema: &'a Value, document: &'a Value) -> Vec<&'a Value> {
+    let named = schema["$ref"].as_str().and_then(|to| document.pointer(to.trim_start_matches('#')));
+    let inner = ["allOf", "anyOf", "oneOf"].into_iter().flat_map(|choice| items(&schema[choice]));
+    let inner = inner.chain(named).chain(schema.get("items")).flat_map(|part| parts(part, document));
+    [schema].into_iter().chain(inner).collect()
 }
 
 #[test]
@@ -42,7 +49,7 @@ fn no_mcp_tool_or_argument_is_removed() {
     for tool in items(&listed["result"]["tools"]) {
         let name = tool["name"].as_str().unwrap();
         surface.insert(name.to_owned());
-        add_schema(&mut surface, name, &tool["inputSchema"]);
+        add_schema(&mut surface, name, &tool["inputSchema"], &Value::Null);
     }
     snapshot::check("mcp", &surface);
 }
@@ -63,13 +70,11 @@ fn no_route_parameter_or_property_is_removed() {
             let replies = replies.map(|(status, reply)| (status.as_str(), reply));
             for (part, body) in replies.chain([("body", &operation["requestBody"])]) {
                 for (_, content) in members(&body["content"]) {
-                    add_schema(&mut surface, &format!("{route} {part}"), &content["schema"]);
+                    add_schema(&mut surface, &format!("{route} {part}"), &content["schema"], &document);
                 }
             }
             surface.insert(route);
         }
     }
-    members(&document["components"]["schemas"])
-        .for_each(|(name, schema)| add_schema(&mut surface, name, schema));
     snapshot::check("openapi", &surface);
 }

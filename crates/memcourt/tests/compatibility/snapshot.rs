@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-pub const HOW_TO_RECORD: &str = "MEMCOURT_RECORD=1 cargo test --workspace --test compatibility";
+pub const HOW_TO_RECORD: &str = "MEMCOURT_RECORD=1 cargo test --workspace --test program compatibility";
 
 pub type Surface = BTreeSet<String>;
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::snapshot;
+use super::snapshot;
 use crate::support::Project;
 
 /// Each release's files, laid out as it left them, and the cards that it listed.

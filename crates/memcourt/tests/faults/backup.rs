@@ -2,9 +2,9 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::site::{Site, holds};
+use super::{assert_says, current, symptoms};
 use crate::support::Project;
-use crate::{assert_says, current, symptoms};
+use crate::team::site::{Site, holds};
 
 #[test]
 fn a_backup_brings_cards_branches_and_private_cards_to_another_machine_without_the_key() {

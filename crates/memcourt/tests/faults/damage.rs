@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::site::holds;
+use super::{Random, assert_says, current, setting, symptoms, write_rows};
 use crate::support::Project;
-use crate::{Random, assert_says, current, setting, symptoms, write_rows};
+use crate::team::site::holds;
 
 fn filled(count: usize) -> (Project, BTreeSet<String>) {
     let project = Project::new();

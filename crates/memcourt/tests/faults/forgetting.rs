@@ -1,11 +1,11 @@
 use std::time::Duration;
 
-use memcourt_core::{Action, Actor, Door};
-use memcourt_service::{ErrorKind, Home, Service, Workspace};
+use memcourt_core::{Action, Actor, Door, Nonce, Proposal};
+use memcourt_service::{ErrorKind, Home, Service, Submit, Workspace};
 
-use crate::site::holds;
+use super::{assert_says, edit_payload, symptoms};
 use crate::support::{Project, Run};
-use crate::{assert_says, edit_payload, symptoms};
+use crate::team::site::holds;
 
 #[test]
 fn a_repeated_forget_fails_for_as_long_as_the_words_remain_and_the_next_writer_removes_them() {
@@ -14,10 +14,10 @@ fn a_repeated_forget_fails_for_as_long_as_the_words_remain_and_the_next_writer_r
     let workspace = Workspace::require(&Home::at(&project.data()), &project.folder).unwrap();
     let open = || Service::open_with_patience(&workspace, Duration::from_millis(50)).unwrap();
     let (reader, writer, person) = (open(), open(), Actor::person(Door::Library));
-    let reading = reader.world().unwrap();
-    let proposal = writer.propose(Action::forget(card), Some("They asked")).unwrap();
+    let reading = reader.view().unwrap();
+    let proposal = Proposal::new(Nonce([1; 16]), Action::forget(card), Some("They asked".into()));
     for _ in 0..2 {
-        assert_eq!(writer.submit(&person, proposal.clone()).unwrap_err().kind(), ErrorKind::Busy);
+        assert_eq!(writer.call(&person, Submit(proposal.clone())).unwrap_err().kind(), ErrorKind::Busy);
     }
     assert_eq!(symptoms(&project), ["unfinished_forget"]);
     drop(reading);
@@ -26,7 +26,7 @@ fn a_repeated_forget_fails_for_as_long_as_the_words_remain_and_the_next_writer_r
     project.remember(&["Invoices are monthly"]);
     assert!(!holds(&project.data(), "uillfeath"));
     assert_eq!(symptoms(&project), [""; 0]);
-    assert!(open().submit(&person, proposal).unwrap().is_accepted());
+    assert!(open().call(&person, Submit(proposal)).unwrap().is_accepted());
 }
 
 #[test]

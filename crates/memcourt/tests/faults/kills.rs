@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 
-use crate::site::holds;
+use super::{Random, current, setting, write_rows};
 use crate::support::Project;
-use crate::{Random, current, setting, write_rows};
+use crate::team::site::holds;
 
 const ROUNDS_PER_PROJECT: usize = 8;
 const ROWS: usize = 25;

@@ -6,9 +6,9 @@ use std::io::Write;
 use memcourt_core::limits::*;
 use serde_json::json;
 
-use crate::site::Site;
+use super::{assert_says, hook_payload};
 use crate::support::{Project, Run};
-use crate::{assert_says, hook_payload};
+use crate::team::site::Site;
 
 /// `feed` is a shell command whose output is the standard input.
 fn capped(project: &Project, feed: &str, arguments: &[&str]) -> Run {

@@ -4,10 +4,10 @@ use std::fs;
 
 use jiff::{SignedDuration, Timestamp};
 use memcourt_core::{Actor, Door};
-use memcourt_service::{Home, NewCard, Service, Workspace};
+use memcourt_service::{Home, Remember, Service, Workspace};
 
+use super::{assert_says, symptoms};
 use crate::support::Project;
-use crate::{assert_says, symptoms};
 
 #[test]
 fn a_lost_or_garbled_key_stops_writes_alone_and_a_new_one_is_announced() {
@@ -34,8 +34,7 @@ fn after_the_clock_is_set_back_a_write_says_so_and_still_comes_later() {
     let service = Service::open(&workspace)
         .unwrap()
         .with_clock(|| Timestamp::now() + SignedDuration::from_hours(24 * 400));
-    let ruling =
-        service.remember(&Actor::person(Door::Library), NewCard::new("The fee is 10 euros")).unwrap();
+    let ruling = service.call(&Actor::person(Door::Library), Remember::new("The fee is 10 euros")).unwrap();
     let old = ruling.card.unwrap().id;
     assert_eq!(symptoms(&project), ["clock"]);
     let write = project.run(&["remember", "The fee is 12 euros", "--supersedes", old.as_str()]).exits(0);
@@ -52,9 +51,9 @@ mod unix {
     use serde_json::json;
 
     use super::*;
-    use crate::site::{Site, holds};
+    use crate::faults::{current, edit_payload, hook_payload, write_rows};
     use crate::support::Run;
-    use crate::{current, edit_payload, hook_payload, write_rows};
+    use crate::team::site::{Site, holds};
 
     /// No file can grow past `blocks` of 512 bytes. Unlike permissions, that binds root too.
     fn with_room(project: &Project, blocks: u32, arguments: &[&str]) -> Run {
@@ -144,7 +143,7 @@ mod unix {
         for write in [&["remember", "More"][..], &["handoff", "Done"], &["remember", "Mine", "--private"]] {
             let refused = sandbox.run(&[write, &["--json"]].concat(), "").exits(1);
             assert_eq!(refused.json()["error"]["code"], "read_only");
-            assert_says(&refused, "MCP tools (`remember`, `handoff`)");
+            assert_says(&refused, "MCP tools, such as: `remember`");
         }
     }
 
@@ -161,7 +160,7 @@ mod unix {
     #[test]
     fn a_store_that_cannot_be_written_is_read_before_it_is_migrated() {
         let project = with_a_rule();
-        crate::kills::outdate_projection(&project);
+        crate::faults::kills::outdate_projection(&project);
         assert_reads_and_does_not_write(&project);
     }
 

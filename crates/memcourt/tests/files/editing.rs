@@ -1,5 +1,5 @@
+use super::{EXPORT, cards, counts, edit, mentions, note_of, read};
 use crate::support::Project;
-use crate::{EXPORT, cards, counts, edit, mentions, note_of, read};
 
 /// A project with one exported card: its ID, and its note's path.
 fn exported() -> (Project, String, String) {

@@ -1,5 +1,5 @@
+use super::{cards, counts, edit, mentions, sample};
 use crate::support::Project;
-use crate::{cards, counts, edit, mentions, sample};
 
 fn imported(files: &[(&str, &[u8])]) -> Project {
     let project = Project::new();

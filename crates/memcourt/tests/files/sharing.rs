@@ -1,5 +1,5 @@
+use super::{EXPORT, cards, counts, mentions};
 use crate::support::Project;
-use crate::{EXPORT, cards, counts, mentions};
 
 const SHOWN: [&str; 5] = ["id", "text", "state", "authority", "links"];
 

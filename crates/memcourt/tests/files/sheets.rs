@@ -1,5 +1,5 @@
+use super::{cards, counts, mentions, read, sample};
 use crate::support::Project;
-use crate::{cards, counts, mentions, read, sample};
 
 const SHOWN: [&str; 6] = ["text", "state", "date", "rationale", "fields/owner", "links/0/type"];
 

@@ -1,5 +1,5 @@
+use super::{EXPORT, cards, counts, edit, note_of, sample};
 use crate::support::Project;
-use crate::{EXPORT, cards, counts, edit, note_of, sample};
 
 fn import(project: &Project, path: &str) -> String {
     project.json(&["import", path])["import"].as_str().unwrap().to_owned()

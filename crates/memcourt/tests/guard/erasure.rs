@@ -3,14 +3,11 @@
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::Stdio;
-use std::time::Duration;
 
-use memcourt_core::{Action, Actor, Door};
-use memcourt_service::{ErrorKind, Home, Service, Workspace};
 use serde_json::json;
 
+use super::{agent, each, text};
 use crate::support::{Project, Run};
-use crate::{agent, each, text};
 
 /// Those of `words` that are in the raw bytes of some file under the data folder, in any case.
 fn on_disk<'a>(project: &Project, words: &[&'a str]) -> Vec<&'a str> {
@@ -96,21 +93,6 @@ fn a_forgotten_cards_words_are_in_no_file_even_while_another_process_has_the_sto
     for command in [&["verify"][..], &["verify", "ledger.jsonl"], &["rebuild"]] {
         project.json(command);
     }
-}
-
-#[test]
-fn forgetting_does_not_succeed_while_a_reader_keeps_the_old_pages_alive() {
-    let project = Project::new();
-    let id = project.remember(&["Paper is bought from Quillfeathers."]);
-    let workspace = Workspace::require(&Home::at(&project.data()), &project.folder).unwrap();
-    let open = || Service::open_with_patience(&workspace, Duration::from_millis(50)).unwrap();
-    let (reader, writer) = (open(), open());
-    let reading = reader.world().unwrap();
-    let outcome = writer.act(&Actor::person(Door::Library), &id, Action::forget, "They asked");
-    assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Busy);
-    drop(reading);
-    project.json(&["forget", &id, "--why", "Again", "--yes"]);
-    assert_eq!(on_disk(&project, &["quillfeath"]), [""; 0]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
+use super::{POLICY, agent, each, text, under_policy};
 use crate::support::{Project, Run};
-use crate::{POLICY, agent, each, text, under_policy};
 
 #[test]
 fn a_policy_is_the_same_however_its_file_was_saved() {

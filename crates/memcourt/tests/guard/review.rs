@@ -1,7 +1,7 @@
 use serde_json::json;
 
+use super::{agent, each, text};
 use crate::support::Project;
-use crate::{agent, each, text};
 
 #[test]
 fn the_queue_holds_what_needs_a_person_and_can_be_emptied() {

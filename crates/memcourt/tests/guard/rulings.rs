@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
+use super::{agent, each, text, under_policy};
 use crate::support::{Project, Run};
-use crate::{agent, each, text, under_policy};
 
 #[test]
 fn an_agents_shell_writes_as_an_agent_and_is_told_so() {

@@ -3,7 +3,7 @@ use memcourt_hearing::{Case, Hearing, verify_audit};
 use memcourt_service::ErrorKind;
 use serde_json::{Value, json};
 
-use crate::provider::{Provider, finalize, propose};
+use super::provider::{Provider, finalize, propose};
 use crate::support::Project;
 
 fn signer() -> Signer {

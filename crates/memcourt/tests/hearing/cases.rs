@@ -1,7 +1,7 @@
 use memcourt_hearing::Case;
 use serde_json::json;
 
-use crate::provider::{Answer, Provider, credential, finalize, inspect};
+use super::provider::{Answer, Provider, credential, finalize, inspect};
 use crate::support::Project;
 
 /// The example in the manual.

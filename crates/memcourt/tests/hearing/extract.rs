@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::provider::{Answer, Provider, credential};
+use super::provider::{Answer, Provider, credential};
 use crate::support::Project;
 
 const NOTES: &str = "# Monday\n\nShould we print in colour?\nWe decided to price the paperback\nat $18 because printing costs rose.\n";

@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 use memcourt_hearing::{Case, Hearing, Mode, Model, Status, Trouble};
 use serde_json::json;
 
-use crate::provider::{Answer, KEY, Provider, finalize, inspect};
+use super::provider::{Answer, KEY, Provider, finalize, inspect};
 use crate::support::Project;
 
 #[test]

@@ -3,7 +3,7 @@ use memcourt_core::ledger::Signer;
 use memcourt_hearing::{Hearing, Mode, Move, Status, verify_audit};
 use serde_json::{Value, json};
 
-use crate::provider::{Answer, KEY, Provider, act, credential, finalize, inspect, propose};
+use super::provider::{Answer, KEY, Provider, act, credential, finalize, inspect, propose};
 use crate::support::Project;
 
 fn hear(answers: impl IntoIterator<Item = Answer>) -> Hearing {

@@ -1,9 +1,9 @@
 use memcourt_core::{Actor, Door};
 use memcourt_hearing::{Case, Hearing};
-use memcourt_service::{NewCard, Service};
+use memcourt_service::{Remember, Service};
 use serde_json::{Value, json};
 
-use crate::provider::{Answer, Provider, act, credential, finalize, inspect, propose};
+use super::provider::{Answer, Provider, act, credential, finalize, inspect, propose};
 use crate::support::Project;
 
 const QUESTION: &str = "What does the paperback cost?";
@@ -150,16 +150,16 @@ fn the_memorys_policy_rules_and_a_replay_files_nothing() {
 fn a_turn_that_is_taken_twice_files_one_proposal() {
     let service = Service::transient(None).unwrap();
     let ruling =
-        service.remember(&Actor::person(Door::Library), NewCard::new("The paperback costs $14")).unwrap();
+        service.call(&Actor::person(Door::Library), Remember::new("The paperback costs $14")).unwrap();
     let card = ruling.card.unwrap().id.to_string();
     let model = Provider::giving(vec![on("reject", &card); 2]).model();
     let stored = Hearing::open(Case::of_card(&service, &card).unwrap(), Some(&model)).unwrap();
-    let events = service.tally().unwrap().events;
+    let events = service.view().unwrap().head().seq;
     let proposals = [stored.clone(), stored].map(|mut hearing| {
         hearing.step(Some(&model), Some(&service)).unwrap();
         hearing.proposal().unwrap()
     });
-    assert_eq!((proposals[0], service.tally().unwrap().events), (proposals[1], events + 1));
+    assert_eq!((proposals[0], service.view().unwrap().head().seq), (proposals[1], events + 1));
 }
 
 #[test]

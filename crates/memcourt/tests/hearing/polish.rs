@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::provider::{Answer, Provider};
+use super::provider::{Answer, Provider};
 use crate::support::Project;
 
 /// A project, its superseded card and its current one.

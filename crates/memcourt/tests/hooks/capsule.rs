@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::host::{Session, assert_has, context, import};
+use super::host::{Session, assert_has, context, import};
 use crate::support::{Project, Run};
 
 fn capsule(project: &Project) -> String {
@@ -34,7 +34,7 @@ fn a_person_sees_exactly_what_a_session_and_its_subagents_get() {
         &["coverage=\"complete\"", "personal data", "Next: Test it", "Open questions: Which limit?"],
     );
     assert_eq!(project.run(&["capsule"]).stdout.trim_end(), opening);
-    assert!(!crate::host::sessions_database(&project).exists(), "looking changes nothing");
+    assert!(!super::host::sessions_database(&project).exists(), "looking changes nothing");
 
     let session = Session::new(&project, "a");
     assert_eq!(format!("{}\n{}", session.start("startup"), session.prompt(prompt)), with_prompt["text"]);

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::host::{Session, assert_has, context, debt, files_holding, sessions_database};
+use super::host::{Session, assert_has, context, debt, files_holding, sessions_database};
 use crate::support::Project;
 
 #[test]

@@ -3,7 +3,7 @@ use memcourt_service::{Home, Workspace};
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
-use crate::host::{Session, assert_has, context, debt, deliver, sessions_database};
+use super::host::{Session, assert_has, context, debt, deliver, sessions_database};
 use crate::support::Project;
 
 /// One session as each host really sent it, with made-up paths.

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::host::{Session, assert_has, import};
+use super::host::{Session, assert_has, import};
 use crate::support::Project;
 
 fn shop() -> Project {

@@ -1,23 +1,22 @@
-use memcourt_agent::{Caller, Notes, Receipt, hand_off};
+use memcourt_agent::{HandOff, HandoffReceipt};
 use memcourt_core::{Actor, Door};
 use memcourt_service::{Home, Service, Workspace};
 use serde_json::json;
 
-use crate::host::{Session, assert_has, debt};
+use super::host::{Session, assert_has, debt};
 use crate::support::{Project, Run};
 
 /// As the MCP server does it.
-fn hand_off_by_call(project: &Project, call: &str, session: Option<&str>) -> Receipt {
+fn hand_off_by_call(project: &Project, call: &str, session: Option<&str>) -> HandoffReceipt {
     let service =
         Service::open(&Workspace::require(&Home::at(&project.data()), &project.folder).unwrap()).unwrap();
-    let caller = Caller { session: session.map(str::to_owned), call_id: Some(call.to_owned()) };
-    hand_off(
-        &service,
-        &Actor::agent(Door::Mcp),
-        Notes { text: "Built it".into(), ..Notes::default() },
-        &caller,
-    )
-    .unwrap()
+    let (session, call_id) = (session.map(str::to_owned), Some(call.to_owned()));
+    service
+        .call(
+            &Actor::agent(Door::Mcp),
+            HandOff { text: "Built it".into(), session, call_id, ..HandOff::default() },
+        )
+        .unwrap()
 }
 
 #[test]
@@ -66,7 +65,7 @@ fn a_call_that_no_session_or_two_announced_closes_nothing_and_says_so() {
     for call in ["unheard", "same"] {
         let handed = hand_off_by_call(&project, call, None);
         assert_eq!((handed.receipt.session, handed.receipt.closed), (None, 0));
-        assert_has(&handed.ruling.notices.join(" "), &["No debt was closed"]);
+        assert_has(&handed.ruling.notices[0].text, &["No debt was closed"]);
     }
     let mut in_both_hosts = project.command(&["handoff", "Built it"]);
     Run::of(in_both_hosts.env("CLAUDE_CODE_SESSION_ID", "a").env("CODEX_SESSION_ID", "b"), "").exits(0);

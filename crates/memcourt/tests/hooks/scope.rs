@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::host::{Session, assert_has, context, files_holding};
+use super::host::{Session, assert_has, context, files_holding};
 use crate::support::Project;
 
 fn repository() -> Project {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, HANDSHAKES, Handshake};
+use super::client::{Client, HANDSHAKES, Handshake};
 use crate::support::Project;
 
 /// An agent's proposal to replace a person's card.

@@ -2,7 +2,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::install::{install, run};
+use super::install::{install, run};
 use crate::support::{Project, Run};
 
 const SESSION: [&str; 3] = ["SessionStart", "UserPromptSubmit", "Stop"];

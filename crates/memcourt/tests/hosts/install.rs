@@ -157,7 +157,7 @@ fn a_linked_config_stays_linked_and_keeps_its_mode() {
 #[cfg(unix)]
 #[test]
 fn every_generated_command_runs_from_an_awkward_folder_off_the_path() {
-    use crate::client::{Client, Handshake};
+    use super::client::{Client, Handshake};
 
     let project = Project::new();
     project.json(&["handoff", "The parser is half done"]);
@@ -179,7 +179,7 @@ fn every_generated_command_runs_from_an_awkward_folder_off_the_path() {
             shell.args(["-c", groups[0]["hooks"][0]["command"].as_str().unwrap()]).env("PATH", "");
             let ran = Run::of(
                 &mut shell,
-                &crate::doctor::payload(&project, event, &format!("{host}{}", name.len())),
+                &super::doctor::payload(&project, event, &format!("{host}{}", name.len())),
             )
             .exits(0);
             assert!(event != "SessionStart" || ran.stdout.contains("The parser is half done"), "{ran:?}");

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::client::{Client, HANDSHAKES, Handshake};
+use super::client::{Client, HANDSHAKES, Handshake};
 use crate::support::{Project, Run};
 
 #[test]

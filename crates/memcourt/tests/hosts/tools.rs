@@ -2,7 +2,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, HANDSHAKES};
+use super::client::{Client, HANDSHAKES};
 use crate::support::Project;
 
 #[test]
@@ -11,15 +11,15 @@ fn both_handshakes_list_a_few_small_honest_tools() {
     for handshake in HANDSHAKES {
         let mut client = Client::start(project.command(&["mcp"]), handshake, json!({}));
         let tools = client.request("tools/list", json!({}))["result"]["tools"].take();
-        assert!(tools.to_string().len() <= 6_000, "{} bytes", tools.to_string().len());
+        assert!(tools.to_string().len() < 8_000, "{} bytes", tools.to_string().len());
         let named = |read_only: bool| -> Vec<&Value> {
             let all = tools.as_array().unwrap().iter();
             all.filter(|tool| tool["annotations"]["readOnlyHint"] == read_only)
                 .map(|tool| &tool["name"])
                 .collect()
         };
-        assert_eq!(named(true), ["ask", "search", "show", "capsule"]);
-        assert_eq!(named(false), ["remember", "revise", "confirm", "handoff"]);
+        assert_eq!(named(true), ["ask", "search", "list", "show", "capsule"]);
+        assert_eq!(named(false), ["remember", "revise", "link", "affirm", "confirm", "handoff"]);
     }
 }
 
@@ -102,7 +102,7 @@ fn a_bad_call_is_told_what_is_wrong_and_the_server_goes_on() {
         ("ask", json!({ "query": "why?" }), "`question` is missing or empty (given: query)"),
         ("ask", json!({ "question": "why?", "as_of": "yesterday" }), "`as_of` is not usable"),
         ("search", json!({ "query": "a", "tags": ["b"] }), "no argument `tags`"),
-        ("remember", json!({ "text": "A", "tags": ["b"] }), "no argument `tags`, expected one of"),
+        ("remember", json!({ "text": "A", "tags": ["b"] }), "no argument `tags`; use: alternative_to"),
         ("remember", json!({ "text": "A", "kind": "rumour" }), "`kind` is not usable"),
         ("remember", json!({ "text": 7 }), "`text` is not usable"),
         ("remember", json!({ "text": " " }), "empty"),

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::current_texts;
+use super::current_texts;
 use crate::support::Project;
 
 #[test]

@@ -5,8 +5,8 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 use serde_json::{Value, json};
 
+use super::{each, export, files_with, read};
 use crate::support::{Project, Run};
-use crate::{each, export, files_with, read};
 
 const QUESTION: &str = "What does the book cost?";
 
@@ -140,7 +140,7 @@ fn replacing_does_not_call_off_a_later_change_unasked() {
     let sooner = ["remember", "The book costs $20", "--topic", "price", "--valid-from", "2099-03-01"];
     assert!(project.run(&[&sooner[..], &["--replace"]].concat()).exits(2).stderr.contains(&planned));
     project.json(&[&sooner[..], &["--supersedes", &planned]].concat());
-    assert_eq!(crate::current_texts(&project), ["The book costs $18", "The book costs $20"]);
+    assert_eq!(super::current_texts(&project), ["The book costs $18", "The book costs $20"]);
     assert_eq!(answers_on(&project, "2099-02-28"), ["The book costs $18"]);
     assert_eq!(answers_on(&project, "2099-06-01"), ["The book costs $20"]);
 }

@@ -4,8 +4,8 @@ use std::fs;
 
 use sha2::{Digest, Sha256};
 
+use super::{assert_gone, current_texts, each, export, files_with, move_to_new_memory, read};
 use crate::support::Project;
-use crate::{assert_gone, current_texts, each, export, files_with, move_to_new_memory, read};
 
 fn forget(project: &Project, id: &str) {
     project.json(&["forget", id, "--yes"]);

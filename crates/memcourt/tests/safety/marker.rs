@@ -5,9 +5,9 @@ use proptest::sample::{select, subsequence};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use crate::site::Site;
+use super::{assert_gone, current_texts, each, export, files_with, remember_as_agent};
 use crate::support::{Project, Run};
-use crate::{assert_gone, current_texts, each, export, files_with, remember_as_agent};
+use crate::team::site::Site;
 
 const BYSTANDER: &str = "Tea is free on Fridays";
 

@@ -2,8 +2,8 @@
 
 use std::fs;
 
+use super::{current_texts, export, read};
 use crate::support::Project;
-use crate::{current_texts, export, read};
 
 fn with_card() -> Project {
     let project = Project::new();

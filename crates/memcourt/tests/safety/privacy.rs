@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::site::Site;
+use super::{current_texts, each, files_with};
 use crate::support::Project;
-use crate::{current_texts, each, files_with};
+use crate::team::site::Site;
 
 const FLOOR: &str = "My royalty floor is 12 percent";
 

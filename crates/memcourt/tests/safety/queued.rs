@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::site::Site;
+use super::{assert_gone, each};
 use crate::support::Project;
-use crate::{assert_gone, each};
+use crate::team::site::Site;
 
 /// Two admins who both have the card, and whose server is down.
 fn offline_with(text: &str) -> (Site, Project, Project, String) {

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::site::Site;
+use super::{current_texts, remember_as_agent};
 use crate::support::{Project, Run};
-use crate::{current_texts, remember_as_agent};
+use crate::team::site::Site;
 
 #[test]
 fn a_ruling_on_words_that_changed_after_the_listing_stops_once() {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::running::Running;
+use super::running::Running;
 use crate::support::Project;
 
 const ROLES: [&str; 4] = ["reader", "agent", "editor", "admin"];

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::running::Running;
+use super::running::Running;
 use crate::support::{Project, Run};
 
 #[test]

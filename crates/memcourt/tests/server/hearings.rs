@@ -5,7 +5,7 @@ use std::net::TcpListener;
 
 use serde_json::{Value, json};
 
-use crate::running::Running;
+use super::running::Running;
 use crate::support::Project;
 
 const KEY: &str = "a-key-that-stays-on-the-server";

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::running::{Reply, Running};
+use super::running::{Reply, Running};
 use crate::support::Project;
 
 fn call(server: &Running, authorization: &str, method: &str, params: Value) -> Reply {

@@ -1,6 +1,6 @@
 //! What guards the pages. How they look and work is tested in a browser, under `tests/web`.
 
-use crate::running::{Reply, Running};
+use super::running::{Reply, Running};
 use crate::support::Project;
 
 const FORM: (&str, &str) = ("content-type", "application/x-www-form-urlencoded");

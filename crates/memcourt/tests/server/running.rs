@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 use serde_json::Value;
 use ureq::http::{HeaderMap, Request};
 
-use crate::schema;
+use super::schema;
 use crate::support::Project;
 
 pub struct Running {

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use crate::running::Reply;
+use super::running::Reply;
 
 #[track_caller]
 pub fn check(document: &Value, method: &str, path: &str, reply: &Reply) {

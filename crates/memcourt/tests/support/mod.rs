@@ -1,8 +1,5 @@
 //! Runs the real binary in a throwaway project, with an empty environment.
 
-#![allow(dead_code, reason = "each test binary uses its own part of this")]
-#![allow(clippy::unwrap_used, clippy::panic, reason = "a helper that fails should fail the test")]
-
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::site;
+use super::site;
 use crate::support::{Project, Run};
 
 #[test]

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::site;
-use crate::site::holds;
+use super::site;
+use super::site::holds;
 use crate::support::Project;
 
 const QUESTION: &str = "What does the paperback cost?";

@@ -1,4 +1,4 @@
-//! The suite of `main.rs` on PostgreSQL, and what only a shared database does. `scripts/checks/team` runs it.
+//! The suite of `mod.rs` on PostgreSQL, and what only a shared database does. `scripts/checks/team` runs it.
 
 #![allow(
     clippy::unwrap_used,
@@ -10,6 +10,7 @@
 mod agents;
 mod laptops;
 mod site;
+#[expect(dead_code, reason = "the other suites use the rest")]
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use axum::extract::{Path, State};
 use axum::http::Method;
 use memcourt_core::LinkType;
+use memcourt_service::{Affirm, ChangeLinks, ChangeState, Forget};
 
 use super::forgetting;
 use super::form::Posted;
 use super::frame::{Frame, show_again, show_ruling};
-use crate::acts::CardAct;
 use crate::app::App;
 use crate::caller::{AsAgent, AtLeast};
 use crate::problem::{Problem, Reply};
@@ -26,42 +26,56 @@ pub async fn act(
 ) -> Reply {
     let unchosen = || Problem::invalid("no act was chosen; go back and choose one");
     let (act, card) = form.values.get("choice").split_once(':').ok_or_else(unchosen)?;
-    let (card, mut plea) = (card.to_owned(), form.plea()?);
-    let ruling = if act == HOLDS {
-        let others: Vec<String> =
-            plea.saw.iter().map(|(id, _)| id.to_string()).filter(|id| *id != card).collect();
-        caller
-            .submit(plea, move |service| service.linking(&card, LinkType::Supersedes, &others, false))
-            .await?
-    } else {
-        let act: CardAct = act.parse().map_err(|_| unchosen())?;
-        if act == CardAct::Forget && !form.values.has("sure") {
+    let (card, why, mut saw, key) = (card.to_owned(), form.why(), form.saw()?, form.key.as_deref());
+    let submitted = match act {
+        HOLDS => {
+            let others = saw.keys().map(ToString::to_string).filter(|id| *id != card).collect();
+            caller
+                .submit(
+                    key,
+                    ChangeLinks { saw, ..ChangeLinks::new(&card, LinkType::Supersedes, others, why) },
+                )
+                .await
+        }
+        "affirm" => {
+            let (evidence, drift) = (form.values.lines("cite"), form.values.text("drift"));
+            caller.submit(key, Affirm { card: card.clone(), why, evidence, drift, saw }).await
+        }
+        "forget" if !form.values.has("sure") => {
             return Err(Problem::invalid(
                 "forgetting cannot be undone; go back and tick the box to go ahead",
             ));
         }
-        if act == CardAct::Forget {
-            plea.also = forgetting::ticked(&form.values);
+        "forget" => {
+            let also = forgetting::ticked(&form.values);
             // A card that was offered and left may change freely.
-            plea.saw
-                .retain(|(id, _)| id.as_str() == card || plea.also.iter().any(|also| id.as_str() == also));
+            saw.retain(|id, _| id.as_str() == card || also.iter().any(|also| id.as_str() == also));
+            caller
+                .forget(&app, key, Forget { card: card.clone(), why: form.values.text("reason"), also, saw })
+                .await
         }
-        match act.submit(&app, &caller, card.clone(), plea).await {
-            Ok(ruling) => ruling,
-            Err(problem) => {
-                let frame = Frame::new(&app, caller, &method, &format!("/cards/{card}"))?;
-                return show_again(problem, frame, async |frame| super::card::page(frame, Path(card)).await)
-                    .await;
-            }
+        act => {
+            caller
+                .submit(
+                    key,
+                    ChangeState { card: card.clone(), act: act.parse().map_err(|_| unchosen())?, why, saw },
+                )
+                .await
         }
     };
-    Ok(show_ruling(form.values.get("back"), &ruling.record))
+    match submitted {
+        Ok(ruling) => Ok(show_ruling(form.values.get("back"), &ruling.record)),
+        Err(problem) => {
+            let frame = Frame::new(&app, caller, &method, &format!("/cards/{card}"))?;
+            show_again(problem, frame, async |frame| super::card::page(frame, Path(card)).await).await
+        }
+    }
 }
 
 pub async fn link(AtLeast(caller): AsAgent, Path(card): Path<String>, form: Posted) -> Reply {
     let kind = form.values.parsed("type")?.ok_or_else(|| Problem::invalid("choose how the cards relate"))?;
-    let (others, remove) = (form.values.lines("to"), form.values.has("remove"));
-    let ruling =
-        caller.submit(form.plea()?, move |service| service.linking(&card, kind, &others, remove)).await?;
+    let (to, remove) = (form.values.lines("to"), form.values.has("remove"));
+    let request = ChangeLinks { card, kind, to, remove, why: form.why(), saw: form.saw()? };
+    let ruling = caller.submit(form.key.as_deref(), request).await?;
     Ok(show_ruling(form.values.get("back"), &ruling.record))
 }

@@ -2,14 +2,13 @@
 
 use askama::Template;
 use axum::response::{IntoResponse, Redirect};
-use memcourt_agent::{Capsule, SessionDebt};
-use memcourt_core::{CardView, Cards, Kind, Lookup, State};
-use memcourt_service::{Result, Service};
+use memcourt_agent::{Capsule, CloseDebt, ListDebt, SessionDebt, ShowCapsule};
+use memcourt_core::{CardView, Kind};
+use memcourt_service::{CheckEvidence, ListCards, Result};
 
 use super::form::Posted;
 use super::frame::{Frame, render, show_again};
 use super::words::{self, Recorded, Shown};
-use crate::api::agents::Waiver;
 use crate::caller::{AsEditor, AtLeast};
 use crate::problem::Reply;
 
@@ -21,7 +20,7 @@ struct Agents {
     frame: Frame,
     handoffs: Vec<CardView>,
     /// A damaged record of sessions must not read as "no debt", or hide the rest of the page.
-    debts: Result<Vec<SessionDebt>>,
+    debts: Result<Vec<SessionDebt>, String>,
     /// The first few, and how many there are.
     drifted: Vec<CardView>,
     drifted_in_all: usize,
@@ -31,32 +30,30 @@ struct Agents {
 
 pub async fn page(frame: Frame) -> Reply {
     let prompt = frame.query.text("prompt");
-    let drift = frame.caller.scan_cached(|view, cache| {
-        let all = view.drifted(cache)?;
-        Ok((view.briefs(&all[..all.len().min(SHOWN)])?, all.len()))
-    });
-    let (drifted, drifted_in_all) = drift.await?;
-    let read = frame.caller.read(move |service| {
-        let debts = service.workspace().map_or(Ok(Vec::new()), memcourt_agent::open_debt);
-        Ok((
-            handoffs(service)?,
-            debts,
-            service.root().is_some(),
-            memcourt_agent::capsule(service, prompt.as_deref())?,
-        ))
-    });
-    let (handoffs, debts, has_files, capsule) = read.await?;
+    let drift = frame.caller.call(CheckEvidence { cursor: None, limit: Some(SHOWN) }).await?;
+    let (drifted, drifted_in_all, has_files) = (drift.drifted, drift.total, drift.checked);
+    let debts = frame
+        .caller
+        .call(ListDebt {})
+        .await
+        .map(|debt| debt.sessions)
+        .map_err(|problem| problem.message.text);
+    let latest = ListCards {
+        kind: Some(Kind::Handoff),
+        limit: Some(SHOWN),
+        newest_first: true,
+        brief: true,
+        ..ListCards::default()
+    };
+    let (handoffs, capsule) =
+        (frame.caller.call(latest).await?.cards, frame.caller.call(ShowCapsule { prompt }).await?);
     render(&Agents { frame, handoffs, debts, drifted, drifted_in_all, has_files, capsule })
 }
 
-fn handoffs(service: &Service) -> Result<Vec<CardView>> {
-    let view = service.view()?;
-    view.briefs(&view.find(&Lookup::Kind(Kind::Handoff), &[State::Current], SHOWN)?)
-}
-
 pub async fn close_debt(AtLeast(caller): AsEditor, frame: Frame, form: Posted) -> Reply {
-    let waiver = Waiver { session: form.values.get("session").to_owned(), saw: form.values.text("version") };
-    match waiver.apply(&caller).await {
+    let request =
+        CloseDebt { session: form.values.get("session").to_owned(), saw: form.values.text("version") };
+    match caller.call(request).await {
         Ok(_) => Ok(Redirect::to("/agents").into_response()),
         Err(problem) => show_again(problem, frame, page).await,
     }

@@ -4,11 +4,12 @@ use askama::Template;
 use memcourt_core::CardView;
 use memcourt_core::resolve::{Packet, Stage, StageName, Status};
 use memcourt_service::demo::{self, Story};
-use memcourt_service::{MemoryStatus, Question, Service};
+use memcourt_service::{Ask, ListEvents, MemoryStatus, ShowStatus};
 
 use super::frame::{Frame, address, render};
 use super::review::Matter;
 use super::words::{self, Recorded, Shown};
+use crate::caller::Caller;
 use crate::problem::Reply;
 
 #[derive(Template)]
@@ -30,26 +31,33 @@ struct Answer {
 
 pub async fn page(frame: Frame) -> Reply {
     let Some(text) = frame.query.text("q") else {
-        let (tally, recent) = frame.caller.read(|service| Ok((service.tally()?, recent(service)?))).await?;
+        let (tally, recent) = (frame.caller.call(ShowStatus {}).await?, recent(&frame.caller).await?);
         let stories = if frame.app.is_demo { demo::stories()? } else { Vec::new() };
         return render(&Begin { frame, tally, stories, recent });
     };
-    let mut question = Question::new(text);
-    (question.as_of, question.explain) = (frame.query.parsed("as_of")?, true);
-    let packet = frame.caller.read(move |service| service.ask(&question)).await?;
+    let packet = frame
+        .caller
+        .call(Ask { as_of: frame.query.parsed("as_of")?, explain: true, ..Ask::new(text) })
+        .await?;
     let conflicts = packet.conflicts.iter().cloned().map(Matter::conflict).collect();
     render(&Answer { frame, packet, conflicts })
 }
 
 /// The cards that the last few events were about.
-fn recent(service: &Service) -> memcourt_service::Result<Vec<CardView>> {
+async fn recent(caller: &Caller) -> Reply<Vec<CardView>> {
     let mut ids = Vec::new();
-    for id in service.log(None, 12)?.iter().rev().filter_map(|event| Some(event.about()?.id)) {
+    for id in caller
+        .call(ListEvents { cursor: None, limit: Some(12) })
+        .await?
+        .events
+        .iter()
+        .filter_map(|event| Some(event.about()?.id))
+    {
         if ids.len() < 5 && !ids.contains(&id) {
             ids.push(id);
         }
     }
-    service.view()?.briefs(&ids)
+    caller.read(move |service| service.view()?.briefs(&ids)).await
 }
 
 fn asking(question: &str) -> String {
@@ -65,8 +73,7 @@ impl Begin {
 impl Answer {
     /// The selected cards that the answer states, or those that it leaves for the reader to open.
     fn selected(&self, stated: bool) -> Vec<&CardView> {
-        let is_stated = |card: &CardView| self.packet.answer.contains(&format!("[{}", card.id));
-        self.packet.selected.iter().filter(|card| is_stated(card) == stated).collect()
+        self.packet.selected.iter().filter(|card| self.packet.stated.contains(&card.id) == stated).collect()
     }
 
     /// The best card is set large. The others are too, if all are short enough to be read as one answer.

@@ -2,8 +2,9 @@
 
 use askama::Template;
 use axum::response::{IntoResponse, Redirect};
-use memcourt_core::Action;
-use memcourt_service::{Branch, BranchReport, BranchState};
+use memcourt_service::{
+    Branch, BranchReport, BranchState, DropBranch, ListBranches, MergeBranch, OpenBranch, ShowBranch,
+};
 
 use super::diff;
 use super::editing::new_card;
@@ -24,14 +25,13 @@ struct Branches {
 }
 
 pub async fn page(frame: Frame) -> Reply {
-    let chosen = frame.query.text("branch");
-    let read = frame.caller.scan(move |service| {
-        let all: Vec<Branch> = service.branches()?.into_iter().rev().collect();
-        let open =
-            all.iter().find(|branch| branch.state == BranchState::Open).map(|branch| branch.id.to_string());
-        Ok((all, chosen.or(open).map(|name| service.diff(&name)).transpose()?))
-    });
-    let (all, report) = read.await?;
+    let all = frame.caller.call(ListBranches::default()).await?.branches;
+    let open =
+        all.iter().find(|branch| branch.state == BranchState::Open).map(|branch| branch.id.to_string());
+    let report = match frame.query.text("branch").or(open) {
+        Some(name) => Some(frame.caller.call(ShowBranch { name }).await?),
+        None => None,
+    };
     render(&Branches { frame, all, report })
 }
 
@@ -39,27 +39,21 @@ pub async fn change(AtLeast(caller): AsAgent, mut frame: Frame, form: Posted) ->
     let [name, why] = ["branch", "reason"].map(|field| form.values.get(field).to_owned());
     let back = address("/branches", &[("branch", &name)]);
     match form.values.get("act") {
-        "open" => {
-            caller
-                .write(move |service, actor| service.open_branch(actor, &name, Some(&why)).map(drop))
-                .await?
-        }
+        "open" => drop(caller.call(OpenBranch { name, why: Some(why) }).await?),
         act @ ("merge" | "drop") => {
             frame.query.set("branch", &name);
-            let (merges, saw) = (act == "merge", form.values.text("version"));
-            let closed = caller.write(move |service, actor| match merges {
-                true => service.merge(actor, &name, &why, saw.as_deref()).map(drop),
-                false => service.drop_branch(actor, &name, &why, saw.as_deref()).map(drop),
-            });
-            if let Err(problem) = closed.await {
+            let saw = form.values.text("version");
+            let closed = match act {
+                "merge" => caller.call(MergeBranch { name, why, saw }).await.map(drop),
+                _ => caller.call(DropBranch { name, why, saw }).await.map(drop),
+            };
+            if let Err(problem) = closed {
                 return show_again(problem, frame, page).await;
             }
         }
         "remember" => {
-            let (new, caller) = (new_card(&form.values)?, Caller { branch: Some(name), ..caller });
-            let ruling = caller
-                .submit(form.plea()?, |service| Ok(Action::Remember { draft: service.draft(new)? }))
-                .await?;
+            let caller = Caller { branch: Some(name), ..caller };
+            let ruling = caller.submit(form.key.as_deref(), new_card(&form)?).await?;
             // One that went through shows among the branch's changes.
             if !ruling.is_accepted() {
                 return Ok(show_ruling(&back, &ruling.record));

@@ -5,7 +5,7 @@ use axum::extract::Path;
 use memcourt_core::history::EventView;
 use memcourt_core::view::EvidenceView;
 use memcourt_core::{CardView, Cards, LinkType, State, rivalry};
-use memcourt_service::{Result, Service};
+use memcourt_service::{CardHistory, Result, Service, ShowCard};
 
 use super::frame::{Frame, render};
 use super::graph::Graph;
@@ -35,8 +35,9 @@ struct About {
 }
 
 pub async fn page(frame: Frame, Path(name): Path<String>) -> Reply {
-    let (about, mut events) =
-        frame.caller.read(move |service| Ok((about(service, &name)?, service.why(&name)?.1))).await?;
+    let card = frame.caller.call(ShowCard { card: name.clone() }).await?;
+    let mut events = frame.caller.call(CardHistory::of(name)).await?.events;
+    let about = frame.caller.read(|service| about(service, card)).await?;
     let before = frame.query.parsed("before")?.unwrap_or(u64::MAX);
     events.retain(|event| event.seq < before);
     events.reverse();
@@ -45,8 +46,8 @@ pub async fn page(frame: Frame, Path(name): Path<String>) -> Reply {
     render(&CardPage { frame, about, events, earlier })
 }
 
-fn about(service: &Service, name: &str) -> Result<About> {
-    let (card, view) = (service.show(name)?, service.view()?);
+fn about(service: &Service, card: CardView) -> Result<About> {
+    let view = service.view()?;
     let stored = view.require(card.id)?;
     let mut against = match card.state {
         State::Current if !card.unconfirmed => view.briefs(

@@ -2,10 +2,11 @@
 
 use askama::Template;
 use memcourt_core::{CardView, Cards as _, Kind, Lookup, State, text};
-use memcourt_service::{Listing, MemoryStatus, Result, Service};
+use memcourt_service::{CardList, ListCards, MemoryStatus, Search, ShowStatus};
 
 use super::frame::{Frame, render};
 use super::words::{self, Recorded, Shown};
+use crate::caller::Caller;
 use crate::problem::Reply;
 
 const PAGE: usize = 30;
@@ -22,19 +23,25 @@ struct Cards {
 }
 
 pub async fn page(frame: Frame) -> Reply {
-    let (query, mut listing) = (&frame.query, Listing::default());
-    listing.states = match chosen_state(&frame) {
+    let query = &frame.query;
+    let state = match chosen_state(&frame) {
         "all" => State::ALL.to_vec(),
         _ => vec![query.parsed("state")?.unwrap_or_default()],
     };
-    (listing.kind, listing.topic, listing.after) =
-        (query.parsed("kind")?, query.text("topic"), query.parsed("after")?);
-    (listing.limit, listing.brief, listing.newest_first) = (PAGE + 1, true, true);
-    let words = query.text("q");
-    let (tally, mut cards) =
-        frame.caller.read(move |service| Ok((service.tally()?, find(service, words, &listing)?))).await?;
-    let next = (cards.len() > PAGE).then(|| frame.with(&[("after", cards[PAGE - 1].id.as_str())]));
-    cards.truncate(PAGE);
+    let (kind, topic, cursor) = (query.parsed("kind")?, query.text("topic"), query.text("after"));
+    let list = ListCards {
+        state,
+        all: false,
+        kind,
+        topic,
+        cursor,
+        limit: Some(PAGE),
+        newest_first: true,
+        brief: true,
+    };
+    let CardList { cards, next } = find(&frame.caller, query.text("q"), list).await?;
+    let (tally, next) =
+        (frame.caller.call(ShowStatus {}).await?, next.map(|next| frame.with(&[("after", &next)])));
     render(&Cards { frame, tally, cards, next })
 }
 
@@ -47,23 +54,31 @@ fn chosen_state(frame: &Frame) -> &str {
     }
 }
 
-fn find(service: &Service, words: Option<String>, listing: &Listing) -> Result<Vec<CardView>> {
-    let Some(words) = words else {
+async fn find(caller: &Caller, words: Option<String>, list: ListCards) -> Reply<CardList> {
+    let Some(query) = words else {
         // An unknown topic is an empty list here, and not an error that looks through all topics for a near one.
-        return match listing.topic.as_deref().map(Lookup::topic) {
-            Some(topic) if service.view()?.find(&topic, State::ALL, 1)?.is_empty() => Ok(Vec::new()),
-            _ => service.list(listing),
-        };
+        if let Some(topic) = list.topic.as_deref().map(Lookup::topic)
+            && caller.read(move |service| Ok(service.view()?.find(&topic, State::ALL, 1)?)).await?.is_empty()
+        {
+            return Ok(CardList { cards: Vec::new(), next: None });
+        }
+        return caller.call(list).await;
     };
-    let (mut found, topic) = (service.search(&words, MATCHES)?, listing.topic.as_deref().map(text::fold));
-    let shown = found.iter().position(|card| Some(card.id) == listing.after).map_or(0, |last| last + 1);
-    found.drain(..shown);
-    found.retain(|card| {
-        listing.states.contains(&card.state)
-            && listing.kind.is_none_or(|kind| kind == card.kind)
+    let mut cards = caller.call(Search { query, limit: Some(MATCHES) }).await?.cards;
+    let shown = cards
+        .iter()
+        .position(|card| Some(card.id.as_str()) == list.cursor.as_deref())
+        .map_or(0, |last| last + 1);
+    let topic = list.topic.as_deref().map(text::fold);
+    cards.drain(..shown);
+    cards.retain(|card| {
+        list.state.contains(&card.state)
+            && list.kind.is_none_or(|kind| kind == card.kind)
             && (topic.is_none() || card.topic.as_deref().map(text::fold) == topic)
     });
-    Ok(found)
+    let next = (cards.len() > PAGE).then(|| cards[PAGE - 1].id.to_string());
+    cards.truncate(PAGE);
+    Ok(CardList { cards, next })
 }
 
 impl Cards {

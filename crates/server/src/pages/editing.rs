@@ -4,9 +4,8 @@ use askama::Template;
 use axum::extract::Path;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use memcourt_core::lookup::NO_LIMIT;
-use memcourt_core::{Action, Authority, CardView, Cards, EventId, FieldValue, Fields, Kind, Lookup, State};
-use memcourt_service::{Amendment, NewCard, Ruling};
+use memcourt_core::{Authority, CardView, FieldValue, Fields, Kind};
+use memcourt_service::{Amend, Remember, Ruling, ShowCard};
 
 use super::form::{Posted, Values};
 use super::frame::{Frame, render, show_ruling};
@@ -31,44 +30,26 @@ pub async fn blank(_: AsAgent, frame: Frame) -> Reply {
 }
 
 pub async fn filled(_: AsAgent, frame: Frame, Path(name): Path<String>) -> Reply {
-    let card = frame.caller.read(move |service| service.show(&name)).await?;
+    let card = frame.caller.call(ShowCard { card: name }).await?;
     render(&Edit { frame, values: values_of(&card), card: Some(card), problem: None })
 }
 
 pub async fn remember(_: AsAgent, frame: Frame, form: Posted) -> Reply {
-    let submitted = async {
-        let (new, mut plea) = (new_card(&form.values)?, form.plea()?);
-        if let Some((topic, events)) =
-            new.topic.clone().filter(|_| new.replace).zip(form.values.parsed::<u64>("events")?)
-        {
-            let on_topic = frame.caller.read(move |service| {
-                Ok(service.view()?.load(&Lookup::topic(&topic), &[State::Current], NO_LIMIT)?)
-            });
-            let newer = on_topic.await?.into_iter().filter(|card| card.version.seq > events);
-            // No event has the default ID. A later entry, from a stop that showed the card, counts over it.
-            plea.saw.splice(..0, newer.map(|card| (card.id, EventId::default())));
-        }
-        frame.caller.submit(plea, |service| Ok(Action::Remember { draft: service.draft(new)? })).await
-    };
+    let submitted = async { frame.caller.submit(form.key.as_deref(), new_card(&form)?).await };
     conclude(submitted.await, Edit { frame, card: None, values: form.values, problem: None })
 }
 
 pub async fn amend(_: AsAgent, frame: Frame, Path(name): Path<String>, form: Posted) -> Reply {
-    let plea = form.plea()?;
-    let saw = plea.saw.clone();
-    let read = frame.caller.read(move |service| {
-        let card = service.show(&name)?;
-        let seen = saw.iter().rfind(|(id, _)| *id == card.id).filter(|(_, event)| *event != card.event);
-        Ok((seen.map(|(id, event)| service.version(*id, *event)).transpose()?.flatten(), card))
-    });
-    let (earlier, card) = read.await?;
+    let (saw, card) = (form.saw()?, frame.caller.call(ShowCard { card: name }).await?);
+    let (id, seen) = (card.id, saw.get(&card.id).copied().filter(|event| *event != card.event));
+    let earlier = frame
+        .caller
+        .read(move |service| seen.map_or(Ok(None), |event| service.view()?.version(id, event)))
+        .await?;
     let shown = earlier.as_ref().unwrap_or(&card);
     let submitted = async {
-        let (change, card) = (amendment(&form.values, shown)?, card.id);
-        frame
-            .caller
-            .submit(plea, move |service| Ok(Action::Amend { card, patch: service.patch(change)? }))
-            .await
+        let request = Amend { card: id.to_string(), why: form.why(), saw, ..amendment(&form.values, shown)? };
+        frame.caller.submit(form.key.as_deref(), request).await
     };
     let submitted = submitted.await;
     let mut values = form.values.clone();
@@ -102,13 +83,18 @@ fn conclude(outcome: Reply<Ruling>, mut again: Edit) -> Reply {
                 again.frame.ruling = Some(ruling.record);
             }
         },
-        Err(problem) => again.problem = Some(problem.message),
+        Err(problem) => again.problem = Some(problem.message.text),
     }
     Ok((StatusCode::BAD_REQUEST, render(&again)?).into_response())
 }
 
-pub fn new_card(form: &Values) -> Reply<NewCard> {
-    let mut new = NewCard::new(form.get("text"));
+pub fn new_card(posted: &Posted) -> Reply<Remember> {
+    let form = &posted.values;
+    let mut new = Remember {
+        saw: posted.saw()?,
+        saw_events: form.parsed("events")?,
+        ..Remember::new(form.get("text"))
+    };
     (new.title, new.topic, new.why, new.source) =
         (form.text("title"), form.text("topic"), form.text("rationale"), form.text("source"));
     (new.kind, new.state) =
@@ -124,8 +110,8 @@ pub fn new_card(form: &Values) -> Reply<NewCard> {
 }
 
 /// Only what differs from the form as it was filled in, so that nothing untouched is rewritten.
-fn amendment(form: &Values, card: &CardView) -> Reply<Amendment> {
-    let (shown, mut change) = (values_of(card), Amendment::default());
+fn amendment(form: &Values, card: &CardView) -> Reply<Amend> {
+    let (shown, mut change) = (values_of(card), Amend::default());
     let differs = |name: &str| form.get(name) != shown.get(name);
     let text = |name: &str| differs(name).then(|| form.get(name).to_owned());
     let lines = |name: &str| differs(name).then(|| form.lines(name));

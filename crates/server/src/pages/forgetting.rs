@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::extract::Path;
 use memcourt_core::history::EventView;
-use memcourt_service::Traces;
+use memcourt_service::{FindTraces, Traces};
 
 use super::form::Values;
 use super::frame::{Frame, render};
@@ -22,7 +22,7 @@ struct ForgetPage {
 }
 
 pub async fn page(_: AsAdmin, frame: Frame, Path(name): Path<String>) -> Reply {
-    let traces = frame.caller.scan(move |service| service.traces(&name)).await?;
+    let traces = frame.caller.call(FindTraces { card: name }).await?;
     render(&ForgetPage { frame, traces })
 }
 

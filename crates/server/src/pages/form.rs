@@ -7,8 +7,9 @@ use std::str::FromStr;
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use memcourt_core::{CardId, Digest, EventId};
+use memcourt_service::Seen;
 
-use crate::caller::{Caller, Plea};
+use crate::caller::Caller;
 use crate::problem::{Problem, Reply};
 
 /// A browser sends every control, so an empty value counts as absent.
@@ -94,21 +95,18 @@ impl<S: Send + Sync> FromRequest<S> for Posted {
 }
 
 impl Posted {
-    pub fn plea(&self) -> Reply<Plea> {
+    /// The version of each card that the page showed. A later entry counts.
+    pub fn saw(&self) -> Reply<Seen> {
         let version = |seen: &str| -> Option<(CardId, EventId)> {
             let (card, event) = seen.split_once(':')?;
             Some((card.parse().ok()?, event.parse().ok()?))
         };
         let saw = self.values.get("saw").split_whitespace().map(version).collect::<Option<_>>();
-        let saw = saw.ok_or_else(|| Problem::invalid("the form is mangled; reload the page"))?;
-        Ok(Plea {
-            why: self.values.text("reason"),
-            key: self.key.clone(),
-            saw,
-            drift: self.values.text("drift"),
-            evidence: self.values.lines("cite"),
-            also: Vec::new(),
-        })
+        saw.ok_or_else(|| Problem::invalid("the form is mangled; reload the page"))
+    }
+
+    pub fn why(&self) -> String {
+        self.values.get("reason").to_owned()
     }
 }
 

@@ -10,7 +10,7 @@ use axum::response::{Html, IntoResponse, Redirect, Response};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use memcourt_core::history::EventView;
-use memcourt_service::{Error, keys};
+use memcourt_service::{Error, ListEvents, keys};
 
 use super::form::Values;
 use super::page_key;
@@ -49,7 +49,12 @@ impl FromRequestParts<Arc<App>> for Frame {
             Self::new(app, Caller::from_request_parts(parts, app).await?, &parts.method, parts.uri.path())?;
         frame.query = Values::parse(parts.uri.query().unwrap_or_default().as_bytes())?;
         if let Some(seq) = frame.query.parsed::<u32>("ruling")?.map(u64::from) {
-            let last = frame.caller.read(move |service| service.log(Some(seq + 1), 1)).await?.pop();
+            let last = frame
+                .caller
+                .call(ListEvents { cursor: Some((seq + 1).to_string()), limit: Some(1) })
+                .await?
+                .events
+                .pop();
             frame.ruling = last.filter(|event| event.seq == seq);
         }
         Ok(frame)
@@ -145,7 +150,7 @@ pub async fn show_again(problem: Problem, mut frame: Frame, page: impl AsyncFnOn
     if !problem.is_outdated() {
         return Err(problem);
     }
-    frame.stopped = Some(problem.message);
+    frame.stopped = Some(problem.message.text);
     Ok((problem.status, page(frame).await?).into_response())
 }
 

@@ -5,7 +5,7 @@ use axum::extract::Path;
 use axum::response::{IntoResponse, Redirect};
 use memcourt_core::CardView;
 use memcourt_hearing::{Case, Event, Hearing, Mode, Move, Record, Status};
-use memcourt_service::Result;
+use memcourt_service::{Result, ShowCard, ShowReview};
 
 use super::diff::{self, Row};
 use super::form::Posted;
@@ -37,11 +37,9 @@ struct Follow {
 
 pub async fn choose(frame: Frame) -> Reply {
     let cards = match frame.query.text("card") {
-        Some(card) => vec![frame.caller.read(move |service| service.show(&card)).await?],
+        Some(card) => vec![frame.caller.call(ShowCard { card }).await?],
         None => {
-            let first = frame
-                .caller
-                .scan_cached(|view, cache| view.review(&view.queue(cache, false)?, 0..ITEMS_OFFERED));
+            let first = frame.caller.call(ShowReview { limit: Some(ITEMS_OFFERED), ..ShowReview::default() });
             Matter::all_in(first.await?).filter_map(|matter| matter.first().cloned()).collect()
         }
     };

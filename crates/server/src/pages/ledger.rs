@@ -3,16 +3,19 @@
 use askama::Template;
 use axum::response::{IntoResponse, Redirect};
 use memcourt_core::history::EventView;
-use memcourt_service::{MemoryStatus, PolicyVersion, Result, Service, Verification};
+use memcourt_core::policy::Policy;
+use memcourt_service::{
+    ApplyPolicy, ListEvents, MemoryStatus, PolicyHistory, PolicyVersion, Result, ShowPolicy, ShowStatus,
+    Verification, VerifyLedger,
+};
 
 use super::form::Posted;
 use super::frame::{Frame, render};
 use super::words::{self, Recorded, Shown};
-use crate::api::ledger::PolicyFile;
 use crate::caller::AsAdmin;
-use crate::problem::Reply;
+use crate::problem::{Problem, Reply};
 
-const PAGE: u64 = 20;
+const PAGE: usize = 20;
 /// A longer ledger is verified only on request, since that reads all of it.
 const VERIFIED_UNASKED: u64 = 2_000;
 
@@ -21,7 +24,7 @@ const VERIFIED_UNASKED: u64 = 2_000;
 struct Ledger {
     frame: Frame,
     tally: MemoryStatus,
-    verified: Option<Result<Verification>>,
+    verified: Option<Result<Verification, String>>,
     events: Vec<EventView>,
     policies: Vec<PolicyVersion>,
     /// The policy in force, or one that was just turned down, with why.
@@ -36,42 +39,44 @@ pub async fn page(frame: Frame) -> Reply {
 }
 
 async fn load(frame: Frame) -> Reply<Ledger> {
-    let (before, tally) = (frame.query.parsed("before")?, frame.caller.read(Service::tally).await?);
+    let (caller, cursor) = (&frame.caller, frame.query.text("before"));
+    let tally = caller.call(ShowStatus {}).await?;
     let verified = match tally.events <= VERIFIED_UNASKED || frame.query.has("verify") {
-        true => Some(frame.caller.scan(|service| Ok(service.verify())).await?),
+        true => Some(caller.call(VerifyLedger {}).await.map_err(|problem| problem.message.text)),
         false => None,
     };
-    let read = frame.caller.read(move |service| {
-        let policy = service.policy()?;
-        Ok((
-            service.log(before, PAGE)?,
-            service.policy_history()?,
-            policy.to_toml(),
-            policy.version().to_owned(),
-        ))
-    });
-    let (mut events, mut policies, toml, seen) = match read.await {
+    let read = async {
+        let events = caller.call(ListEvents { cursor, limit: Some(PAGE) }).await?.events;
+        let (policies, policy) =
+            (caller.call(PolicyHistory {}).await?.policies, caller.call(ShowPolicy {}).await?);
+        Reply::Ok((events, policies, policy.toml, policy.version))
+    };
+    let (events, mut policies, toml, seen) = match read.await {
         // The finding matters more than the events that it keeps from being read.
         Err(_) if matches!(verified, Some(Err(_))) => Default::default(),
         read => read?,
     };
-    events.reverse();
     policies.reverse();
     Ok(Ledger { frame, tally, verified, events, policies, toml, seen, problem: None })
 }
 
 pub async fn apply_policy(_: AsAdmin, frame: Frame, form: Posted) -> Reply {
     let toml = form.values.get("toml").to_owned();
-    let file =
-        PolicyFile { toml: toml.clone(), why: form.values.text("reason"), saw: form.values.text("version") };
-    match file.apply(&frame.caller).await {
+    let applied = async {
+        let policy = Policy::parse(&toml).map_err(|error| Problem::invalid(error.to_string()))?;
+        frame
+            .caller
+            .call(ApplyPolicy { policy, why: form.values.text("reason"), saw: form.values.text("version") })
+            .await
+    };
+    match applied.await {
         Ok(_) => Ok(Redirect::to("/ledger").into_response()),
         Err(problem) => {
             let (status, now) = (problem.status, load(frame).await?);
             // Only a stop has shown the policy that is now in force.
             let seen =
                 form.values.text("version").filter(|_| !problem.is_outdated()).unwrap_or(now.seen.clone());
-            Ok((status, render(&Ledger { toml, seen, problem: Some(problem.message), ..now })?)
+            Ok((status, render(&Ledger { toml, seen, problem: Some(problem.message.text), ..now })?)
                 .into_response())
         }
     }

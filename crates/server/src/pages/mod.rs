@@ -14,6 +14,7 @@ mod frame;
 mod graph;
 mod hearing;
 mod ledger;
+mod links;
 mod markdown;
 mod page_key;
 mod review;

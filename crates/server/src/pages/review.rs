@@ -4,7 +4,7 @@ use askama::Template;
 use axum::response::{IntoResponse, Redirect};
 use memcourt_core::CardView;
 use memcourt_service::team::Refusal;
-use memcourt_service::{Proposed, Review};
+use memcourt_service::{Proposed, Reversal, Review, ShowReview};
 
 use super::acting::HOLDS;
 use super::form::Posted;
@@ -26,6 +26,7 @@ struct ReviewPage {
     at: usize,
     waiting: usize,
     hidden: usize,
+    reversals: Vec<Reversal>,
     /// Writes that waited for a team's server and were refused.
     refusals: Vec<Refusal>,
 }
@@ -47,20 +48,26 @@ pub struct Choice {
 }
 
 pub async fn page(frame: Frame) -> Reply {
-    let (everything, asked) = (frame.query.has("all"), frame.query.parsed("at")?.unwrap_or(0));
-    let read = frame.caller.scan_cached(move |view, cache| {
-        let queue = view.queue(cache, everything)?;
-        let at = queue.waiting().saturating_sub(1).min(asked);
-        let first = at - at % LISTED;
-        Ok((view.review(&queue, first..first + LISTED)?, first, at, queue.waiting()))
-    });
-    let (review, first, at, waiting) = read.await?;
-    let (hidden, listed) = (review.hidden, (first..).zip(Matter::all_in(review)).collect());
+    let (all, mut at) = (frame.query.has("all"), frame.query.parsed("at")?.unwrap_or(0));
+    let page_of = |at: usize| ShowReview {
+        all,
+        reversals: at == 0,
+        cursor: Some((at - at % LISTED).to_string()),
+        limit: Some(LISTED),
+    };
+    let mut review = frame.caller.call(page_of(at)).await?;
+    // The last item has just been settled.
+    if at > 0 && at >= review.waiting {
+        at = review.waiting.saturating_sub(1);
+        review = frame.caller.call(page_of(at)).await?;
+    }
+    let (waiting, hidden, reversals) = (review.waiting, review.hidden, std::mem::take(&mut review.reversals));
+    let listed = (at - at % LISTED..).zip(Matter::all_in(review)).collect();
     let refusals = frame
         .caller
         .read(|service| service.remote()?.map_or(Ok(Vec::new()), |remote| remote.refusals()))
         .await?;
-    render(&ReviewPage { frame, listed, at, waiting, hidden, refusals })
+    render(&ReviewPage { frame, listed, at, waiting, hidden, reversals, refusals })
 }
 
 pub async fn dismiss_refusal(AtLeast(caller): AsEditor, form: Posted) -> Reply {

@@ -41,6 +41,12 @@ struct ProblemPage<'a> {
     problem: &'a Problem,
 }
 
+impl ProblemPage<'_> {
+    fn links(&self) -> Vec<(&'static str, String)> {
+        self.problem.message.next.iter().filter_map(super::links::as_link).collect()
+    }
+}
+
 /// Lets a signed-in browser through to the pages, and shows it each problem as a page.
 pub async fn admit(State(app): State<Arc<App>>, mut request: Request, next: Next) -> Reply {
     let cookie = gate::cookie(request.headers(), &app.cookie);
@@ -68,7 +74,7 @@ pub async fn admit(State(app): State<Arc<App>>, mut request: Request, next: Next
         }
         Ok(None) => return door(StatusCode::UNAUTHORIZED, None),
         Err(problem) => {
-            let page = Door { problem: Some(&problem.message), asks_for_token: false };
+            let page = Door { problem: Some(&problem.message.text), asks_for_token: false };
             return redrawn(problem.clone().into_response(), &page);
         }
     };

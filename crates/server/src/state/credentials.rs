@@ -5,10 +5,10 @@
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use jiff::{SignedDuration, Timestamp};
-use memcourt_core::{Actor, Digest, GroupId, Nonce, words};
+use memcourt_core::{Actor, Digest, GroupId, NextStep, Nonce, schema, words};
 use memcourt_service::{Error, ErrorKind, Result, keys, require_person};
+use schemars::JsonSchema;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::ServerState;
 use super::sql::{Row, Sql};
@@ -29,24 +29,23 @@ words! {
 }
 
 /// A token, without its secret.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Token {
     pub id: String,
-    #[schema(value_type = crate::api::schema::Role)]
     pub role: Role,
     /// Recorded in the events that the token writes.
     pub name: Option<String>,
-    #[schema(value_type = String, format = DateTime)]
+    #[schemars(with = "schema::Time")]
     pub created: Timestamp,
-    #[schema(value_type = Option<String>, format = DateTime)]
+    #[schemars(with = "Option<schema::Time>")]
     pub expires: Option<Timestamp>,
-    #[schema(value_type = Option<String>, format = DateTime)]
+    #[schemars(with = "Option<schema::Time>")]
     pub revoked: Option<Timestamp>,
     pub workspace: String,
 }
 
 /// A new token with its secret, which cannot be had again.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Grant {
     pub token: String,
     #[serde(flatten)]
@@ -110,10 +109,7 @@ impl ServerState {
             &[&Timestamp::now().as_second(), &id, &self.workspace],
         )?;
         self.tokens()?.into_iter().find(|token| token.id == id).ok_or_else(|| {
-            Error::new(
-                ErrorKind::NotFound,
-                "there is no token with that ID; `memcourt token list` shows them",
-            )
+            Error::new(ErrorKind::NotFound, "there is no token with that ID").then(NextStep::ListTokens)
         })
     }
 

@@ -6,18 +6,21 @@
 mod replay;
 mod report;
 
+use crate::reading::paging;
+use crate::writing::transaction::fit_to_keep;
 use jiff::Timestamp;
 use memcourt_core::ledger::{Act, Entry, Event, Origin};
-use memcourt_core::{Actor, Authority, CardId, GroupId, limits, secrets, text, words};
+use memcourt_core::{Actor, Authority, CardId, GroupId, NextStep, schema, secrets, text, words};
 use memcourt_store::Snapshot;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use replay::Overlay;
-pub use report::BranchReport;
+pub use report::{BranchReport, ShowBranch};
 
 use crate::reading::names::did_you_mean;
-use crate::writing::submit::WriteTransaction;
-use crate::{Error, ErrorKind, Result, Service, Shown, keys};
+use crate::writing::transaction::WriteTransaction;
+use crate::{Error, ErrorKind, Operation, Result, Service, Shown, Work, keys};
 
 const NAME_CHARACTERS: usize = 80;
 const TRIES: usize = 5;
@@ -31,13 +34,14 @@ words! {
 }
 
 /// A what-if line of decisions.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Branch {
     pub id: GroupId,
     /// Its ID, if the name was erased.
     pub name: String,
     pub state: BranchState,
+    #[schemars(with = "schema::Time")]
     pub opened: Timestamp,
     /// Why it was opened.
     pub reason: Option<String>,
@@ -91,10 +95,8 @@ impl Branch {
         by_id.or_else(|| all.iter().rfind(|branch| branch.is_called(name))).cloned().ok_or_else(|| {
             let near = did_you_mean(name, all.iter().map(|branch| branch.name.as_str()));
             let name = text::excerpt(name, 200);
-            Error::new(
-                ErrorKind::NotFound,
-                format!("there is no branch `{name}`{near}; `memcourt branch` lists them, and `memcourt branch NAME` opens one"),
-            )
+            Error::new(ErrorKind::NotFound, format!("there is no branch `{name}`{near}"))
+                .then(NextStep::ListBranches)
         })
     }
 
@@ -106,9 +108,8 @@ impl Branch {
         let Self { name, state, .. } = self;
         match state {
             BranchState::Open => Ok(()),
-            _ => Err(Error::invalid(format!(
-                "branch `{name}` was {state}; `memcourt diff {name}` shows what it held"
-            ))),
+            _ => Err(Error::invalid(format!("branch `{name}` was {state}"))
+                .then(NextStep::ShowBranch { branch: name.clone() })),
         }
     }
 
@@ -133,25 +134,12 @@ impl Branch {
 }
 
 impl Service {
-    /// Every branch, oldest first.
-    pub fn branches(&self) -> Result<Vec<Branch>> {
-        Branch::all(&self.store.read()?)
-    }
-
-    /// This memory as it would be if the branch were merged. What is written to it goes on the branch.
-    pub fn on_branch(mut self, name: &str) -> Result<Self> {
-        let branch = Branch::named(&self.store.read()?, name)?;
-        (self.branch, self.private) = (Some(branch.id), None);
-        Ok(self)
-    }
-
-    /// [`Service::on_branch`] for the length of `work`, in a memory that is used again.
-    pub fn within_branch<T>(&mut self, name: &str, work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
-        let branch = Branch::named(&self.store.read()?, name)?;
-        let before = (self.branch.replace(branch.id), self.private.take());
-        let done = work(self);
-        (self.branch, self.private) = before;
-        done
+    /// From here on the memory is as it would be if the branch were merged, and what is written goes on the branch.
+    pub(crate) fn enter_branch(&mut self, name: Option<&str>) -> Result<()> {
+        self.branch = None;
+        self.branch =
+            name.map(|name| Branch::named(&self.store.read()?, name)).transpose()?.map(|branch| branch.id);
+        Ok(())
     }
 
     /// For whatever writes without [`Service::submit`], and so would change the main line.
@@ -160,36 +148,6 @@ impl Service {
             Some(_) => Err(Error::invalid("this cannot be done on a branch; do it on the main line")),
             None => Ok(()),
         }
-    }
-
-    pub fn open_branch(&self, actor: &Actor, name: &str, why: Option<&str>) -> Result<Branch> {
-        let name = checked_name(name)?;
-        let mut transaction = WriteTransaction::begin(self)?;
-        let all = Branch::all(transaction.writer.snapshot())?;
-        if all.iter().any(|other| other.state == BranchState::Open && other.is_called(name)) {
-            return Err(Error::invalid(format!(
-                "branch `{name}` is open already; write on it with `--branch {name}`"
-            )));
-        }
-        let (id, subject) = (GroupId(keys::random()?), CardId::of_proposal(&keys::nonce()?));
-        let mut entry = mark(Act::Branch, actor, id, subject, why)?;
-        entry.note.branch = Some(name.to_owned());
-        transaction.writer.append(&entry, self.stamp()?)?;
-        let branch = Branch::read(transaction.writer.snapshot(), id)?;
-        transaction.writer.commit()?;
-        Ok(branch)
-    }
-
-    /// Closes a branch without merging it. Its requests and their reasons stay on record.
-    pub fn drop_branch(&self, actor: &Actor, name: &str, why: &str, saw: Option<&str>) -> Result<Branch> {
-        self.close_branch(actor, name, Act::Drop, why, saw)
-    }
-
-    /// Rules on each of the branch's requests on the main line, as its own writer's, all or nothing.
-    /// `saw` is the version of the report that was shown, if one was.
-    pub fn merge(&self, actor: &Actor, name: &str, why: &str, saw: Option<&str>) -> Result<BranchReport> {
-        let merged = self.close_branch(actor, name, Act::Merge, why, saw)?;
-        self.diff(&merged.id.to_string())
     }
 
     fn close_branch(
@@ -203,21 +161,27 @@ impl Service {
         if why.trim().is_empty() {
             return Err(Error::invalid(format!("`{act}` needs a reason; say why")));
         }
-        let mut transaction = self.begin_as_seen(name, act, saw)?;
-        let branch = Branch::named(transaction.writer.snapshot(), name)?;
-        branch.require_closable(transaction.writer.snapshot(), actor, act)?;
+        let mut transaction = self.begin_as_seen(actor, name, act, saw)?;
+        let branch = Branch::named(transaction.snapshot(), name)?;
+        branch.require_closable(transaction.snapshot(), actor, act)?;
         let closing = mark(act, actor, branch.id, branch.subject, Some(why))?;
         if act == Act::Merge {
             self.merge_steps(&mut transaction, branch.id)?;
         }
-        transaction.writer.append(&closing, self.stamp()?)?;
-        let closed = Branch::read(transaction.writer.snapshot(), branch.id)?;
-        transaction.writer.commit()?;
+        transaction.append(&closing)?;
+        let closed = Branch::read(transaction.snapshot(), branch.id)?;
+        transaction.commit()?;
         Ok(closed)
     }
 
     /// Begins a write at a moment when the branch would do just what was shown.
-    fn begin_as_seen(&self, name: &str, act: Act, saw: Option<&str>) -> Result<WriteTransaction<'_>> {
+    fn begin_as_seen(
+        &self,
+        actor: &Actor,
+        name: &str,
+        act: Act,
+        saw: Option<&str>,
+    ) -> Result<WriteTransaction<'_>> {
         let branch = Branch::named(&self.store.read()?, name)?;
         let shown = self.last_shown(Shown::Branch(branch.id))?;
         let Some(saw) = saw.or(shown.as_deref()).filter(|_| branch.state == BranchState::Open) else {
@@ -225,12 +189,12 @@ impl Service {
         };
         for _ in 0..TRIES {
             let head = self.store.read()?.head();
-            let report = self.diff(name)?;
+            let report = self.call(actor, ShowBranch { name: name.to_owned() })?;
             self.note_shown_version(Shown::Branch(branch.id), &report.version);
             report.require_as_seen(saw, act)?;
             // A rehearsal cannot run within a write, so it counts only if nothing came between the two.
             let transaction = WriteTransaction::begin(self)?;
-            if transaction.writer.snapshot().head() == head {
+            if transaction.snapshot().head() == head {
                 return Ok(transaction);
             }
         }
@@ -252,17 +216,6 @@ fn mark(act: Act, actor: &Actor, branch: GroupId, subject: CardId, why: Option<&
     Ok(entry)
 }
 
-/// A reason for an event that no guard rules on.
-pub(crate) fn fit_to_keep(why: &str) -> Result<String> {
-    if why.len() > limits::PROSE_BYTES {
-        return Err(Error::invalid(format!(
-            "the reason is longer than {} bytes; shorten it",
-            limits::PROSE_BYTES
-        )));
-    }
-    Ok(secrets::redact(why.trim()).text.into_owned())
-}
-
 /// A name goes into commands to copy, so it holds nothing that a shell would read.
 fn checked_name(name: &str) -> Result<&str> {
     let name = name.trim();
@@ -279,5 +232,106 @@ fn checked_name(name: &str) -> Result<&str> {
             Err(Error::invalid(format!("that name looks like a credential ({kind}); choose another")))
         }
         None => Ok(name),
+    }
+}
+
+/// Open a branch; a repeat is turned away, since the name is taken
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OpenBranch {
+    pub name: String,
+    pub why: Option<String>,
+}
+
+impl Operation for OpenBranch {
+    type Response = Branch;
+    const WORK: Work = Work::Write;
+
+    fn run(self, service: &Service, actor: &Actor) -> Result<Branch> {
+        let (name, why) = (self.name.as_str(), self.why.as_deref());
+        let name = checked_name(name)?;
+        let mut transaction = WriteTransaction::begin(service)?;
+        let all = Branch::all(transaction.snapshot())?;
+        if all.iter().any(|other| other.state == BranchState::Open && other.is_called(name)) {
+            return Err(Error::invalid(format!("branch `{name}` is open already"))
+                .then(NextStep::ShowBranch { branch: name.to_owned() }));
+        }
+        let (id, subject) = (GroupId(keys::random()?), CardId::of_proposal(&keys::nonce()?));
+        let mut entry = mark(Act::Branch, actor, id, subject, why)?;
+        entry.note.branch = Some(name.to_owned());
+        transaction.append(&entry)?;
+        let branch = Branch::read(transaction.snapshot(), id)?;
+        transaction.commit()?;
+        Ok(branch)
+    }
+}
+
+/// Every branch, newest first
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ListBranches {
+    /// The `next` of the page before
+    pub cursor: Option<String>,
+    pub limit: Option<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct BranchList {
+    pub branches: Vec<Branch>,
+    /// The cursor of the next page, if there is one.
+    pub next: Option<String>,
+}
+
+impl Operation for ListBranches {
+    type Response = BranchList;
+    const WORK: Work = Work::Read;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<BranchList> {
+        let all = Branch::all(&service.store.read()?)?.into_iter().rev().collect();
+        paging::cut(all, self.cursor.as_deref(), self.limit)
+            .map(|(branches, next)| BranchList { branches, next })
+    }
+}
+
+/// Rule on each of a branch's requests on the main line, and close it
+///
+/// Each is ruled on as its own writer's, and all in one transaction.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MergeBranch {
+    /// A branch's ID or name
+    pub name: String,
+    pub why: String,
+    /// The `version` of the branch's report as you read it. If that has changed, nothing is done.
+    pub saw: Option<String>,
+}
+
+impl Operation for MergeBranch {
+    type Response = BranchReport;
+    const WORK: Work = Work::Write;
+
+    fn run(self, service: &Service, actor: &Actor) -> Result<BranchReport> {
+        let merged = service.close_branch(actor, &self.name, Act::Merge, &self.why, self.saw.as_deref())?;
+        service.call(actor, ShowBranch { name: merged.id.to_string() })
+    }
+}
+
+/// Close a branch without merging it
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DropBranch {
+    /// A branch's ID or name
+    pub name: String,
+    pub why: String,
+    /// The `version` of the branch's report as you read it. If that has changed, nothing is done.
+    pub saw: Option<String>,
+}
+
+impl Operation for DropBranch {
+    type Response = Branch;
+    const WORK: Work = Work::Write;
+
+    fn run(self, service: &Service, actor: &Actor) -> Result<Branch> {
+        service.close_branch(actor, &self.name, Act::Drop, &self.why, self.saw.as_deref())
     }
 }

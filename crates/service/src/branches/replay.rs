@@ -5,16 +5,15 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use memcourt_core::court::{Court, judge};
 use memcourt_core::history::EventView;
 use memcourt_core::ledger::{Act, Entry, Event, Stamp};
 use memcourt_core::limits::BRANCH_REQUESTS;
-use memcourt_core::{Actor, Cards, EventId, GroupId, Nonce, Proposal, Verdict};
+use memcourt_core::{Actor, Cards, EventId, GroupId, NextStep, Nonce, Proposal, Verdict};
 use memcourt_store::Snapshot;
 
 use super::{Branch, BranchState};
 use crate::reading::history;
-use crate::writing::submit::{WriteTransaction, court};
+use crate::writing::transaction::{WriteTransaction, judge};
 use crate::{Error, ReadView, Result, Ruling, Service, keys};
 
 /// Pairs each of a branch's events with the event that its replay made.
@@ -59,7 +58,12 @@ impl Overlay {
 
     /// The step's request, made conditional on all that it now touches being as its writer saw it.
     /// `None` if it was refused at the time, or has been erased.
-    fn restate(&self, step: &Event, snapshot: &Snapshot, court: &Court) -> Result<Option<Proposal>> {
+    fn restate(
+        &self,
+        step: &Event,
+        snapshot: &Snapshot,
+        judge: impl Fn(Proposal) -> Result<Entry>,
+    ) -> Result<Option<Proposal>> {
         let (envelope, note) = (&step.envelope, snapshot.note(step)?);
         let was_heard = envelope.guard.as_ref().is_some_and(|guard| guard.verdict != Verdict::Reject);
         // Erasure is never hypothetical, whatever a ledger from elsewhere may hold.
@@ -68,7 +72,7 @@ impl Overlay {
         let mut proposal = Proposal::new(replay_id(origin.id), action, note.reason);
         (proposal.batch, proposal.saw, proposal.is_deferred) = (origin.branch, origin.saw.clone(), true);
         self.translate(&mut proposal);
-        for touched in judge(proposal.clone(), court)?.cards.iter().filter(|card| card.version.seq > 0) {
+        for touched in judge(proposal.clone())?.cards.iter().filter(|card| card.version.seq > 0) {
             // No event has the default ID, so the guard finds that the card has changed.
             proposal.saw.entry(touched.id).or_default();
         }
@@ -112,9 +116,9 @@ impl Service {
         for step in steps(rehearsal.snapshot(), branch)? {
             let now = step.envelope.recorded;
             let day = self.zone().to_datetime(now).date();
-            let court = court(&step.envelope.actor, &policy, rehearsal.snapshot(), day);
-            if let Some(proposal) = overlay.restate(&step, rehearsal.snapshot(), &court)? {
-                let entry = judge(proposal, &court)?;
+            let rule = |proposal| judge(proposal, &step.envelope.actor, &policy, rehearsal.snapshot(), day);
+            if let Some(proposal) = overlay.restate(&step, rehearsal.snapshot(), rule)? {
+                let entry = rule(proposal)?;
                 overlay.pair(&step, &rehearsal.append(&entry, Stamp { now, seed: keys::nonce()? })?);
             }
         }
@@ -122,14 +126,14 @@ impl Service {
     }
 
     pub(super) fn merge_steps(&self, transaction: &mut WriteTransaction, branch: GroupId) -> Result<()> {
-        let (policy, mut overlay) = (transaction.writer.snapshot().policy()?, Overlay::default());
-        for step in steps(transaction.writer.snapshot(), branch)? {
-            let (actor, snapshot) = (&step.envelope.actor, transaction.writer.snapshot());
-            let court = court(actor, &policy, snapshot, self.today());
-            if let Some(proposal) = overlay.restate(&step, snapshot, &court)? {
-                overlay.pair(&step, &transaction.rule(actor, proposal)?.1);
-                // The guard compares an agent's next words with these.
-                transaction.writer.index()?;
+        let mut overlay = Overlay::default();
+        for step in steps(transaction.snapshot(), branch)? {
+            let (actor, snapshot) = (&step.envelope.actor, transaction.snapshot());
+            if let Some(proposal) =
+                overlay.restate(&step, snapshot, |proposal| transaction.judge(actor, proposal))?
+            {
+                overlay.pair(&step, &transaction.submit(actor, proposal)?.1);
+                transaction.index()?;
             }
         }
         Ok(())
@@ -142,25 +146,25 @@ impl Service {
         }
         let id = proposal.id;
         let entry = self.view()?.try_step(branch, actor, proposal)?;
-        let mut writer = self.store.write(self.signer()?)?;
-        let known = Branch::read(writer.snapshot(), branch)?;
-        let step = match writer.snapshot().ruling_on(id)? {
+        let mut transaction = WriteTransaction::on_any_line(self)?;
+        let known = Branch::read(transaction.snapshot(), branch)?;
+        let step = match transaction.snapshot().ruling_on(id)? {
             Some(first) => first,
             None if known.requests >= BRANCH_REQUESTS => {
                 return Err(Error::invalid(format!(
                     "a branch holds at most {BRANCH_REQUESTS} requests; merge it, and open another"
                 )));
             }
-            None => known.require_open().and_then(|()| writer.append(&entry, self.stamp()?))?.into(),
+            None => known.require_open().and_then(|()| transaction.append(&entry))?.into(),
         };
-        writer.commit()?;
+        transaction.commit()?;
         let view = self.view()?;
         let mut ruling = view.ruling(&*outcome(&view.snapshot, &step)?)?;
         let name = known.name;
-        ruling.notices.iter_mut().filter(|notice| notice.contains(": memcourt ")).for_each(|notice| {
-            notice.push_str(&format!(" --branch {name}"));
-        });
-        ruling.notices.push(format!("This is on branch {name}. The main line is unchanged."));
+        for step in ruling.notices.iter_mut().flat_map(|notice| &mut notice.next) {
+            *step = NextStep::OnBranch { branch: name.clone(), then: step.clone().into() };
+        }
+        ruling.notices.push(format!("This is on branch {name}. The main line is unchanged.").into());
         Ok(ruling)
     }
 }
@@ -171,7 +175,7 @@ impl ReadView<'_> {
         let (snapshot, policy) = (&self.snapshot, self.snapshot.policy()?);
         let mut trial = Proposal { id: replay_id(proposal.id), ..proposal.clone() };
         self.overlay.translate(&mut trial);
-        let mut entry = judge(trial, &court(actor, &policy, snapshot, self.service.today()))?;
+        let mut entry = judge(trial, actor, &policy, snapshot, self.service.today())?;
         // It is left out only where it was applied just as it was made, with nothing to redact.
         if entry.guard.is_some() && entry.note.request.is_none() {
             entry.note.request = Some(proposal.action);

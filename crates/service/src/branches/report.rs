@@ -4,16 +4,17 @@ use std::collections::{BTreeSet, HashMap};
 
 use memcourt_core::history::{ChangeView, EventView};
 use memcourt_core::ledger::{Act, Event};
-use memcourt_core::{Card, CardId, CardView, Digest, Verdict, text};
-use serde::Serialize;
+use memcourt_core::{Actor, Card, CardId, CardView, Digest, Verdict, text};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{Branch, BranchState, replay};
 use crate::reading::history;
-use crate::{Error, ErrorKind, ReadView, Result, Service};
+use crate::{Error, ErrorKind, Operation, ReadView, Result, Service, Work};
 
 const NAMED_CHANGES: usize = 10;
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct BranchReport {
     pub branch: Branch,
@@ -73,11 +74,39 @@ impl BranchReport {
     }
 }
 
-impl Service {
-    /// What merging a branch would do now. For one that was merged, what it did.
-    pub fn diff(&self, name: &str) -> Result<BranchReport> {
-        let branch = Branch::named(&self.store.read()?, name)?;
-        let view = ReadView::on(self, Some(branch.id).filter(|_| branch.state != BranchState::Merged), None)?;
+impl ReadView<'_> {
+    fn note_trouble(&self, event: &Event, report: &mut BranchReport) -> Result<()> {
+        let ruling = self.ruling(event)?;
+        if !ruling.is_accepted() {
+            report.refused.push(self.event_view(event)?);
+        }
+        let waiting = ruling.card.filter(|card| card.state.is_pending());
+        let repair = ruling.record.guard.filter(|guard| guard.verdict == Verdict::Repair);
+        if let Some((mut card, guard)) = waiting.zip(repair) {
+            card.reason = Some(guard.reason);
+            report.held.push(card);
+        }
+        report.conflicts.extend(ruling.conflicts);
+        Ok(())
+    }
+}
+
+/// What merging a branch would do now, or what it did
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ShowBranch {
+    /// A branch's ID or name
+    pub name: String,
+}
+
+impl Operation for ShowBranch {
+    type Response = BranchReport;
+    const WORK: Work = Work::Scan;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<BranchReport> {
+        let branch = Branch::named(&service.store.read()?, &self.name)?;
+        let view =
+            ReadView::on(service, Some(branch.id).filter(|_| branch.state != BranchState::Merged), None)?;
         let mut report = BranchReport {
             branch,
             version: String::new(),
@@ -114,22 +143,5 @@ impl Service {
             .collect::<Vec<_>>()
             .join(".");
         Ok(report)
-    }
-}
-
-impl ReadView<'_> {
-    fn note_trouble(&self, event: &Event, report: &mut BranchReport) -> Result<()> {
-        let ruling = self.ruling(event)?;
-        if !ruling.is_accepted() {
-            report.refused.push(self.event_view(event)?);
-        }
-        let waiting = ruling.card.filter(|card| card.state.is_pending());
-        let repair = ruling.record.guard.filter(|guard| guard.verdict == Verdict::Repair);
-        if let Some((mut card, guard)) = waiting.zip(repair) {
-            card.reason = Some(guard.reason);
-            report.held.push(card);
-        }
-        report.conflicts.extend(ruling.conflicts);
-        Ok(())
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use memcourt_core::resolve::Packet;
-use memcourt_core::{Action, Actor, Door};
+use memcourt_core::{Actor, Door};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, NewCard, Question, Result, Ruling, Service};
+use crate::{Ask, ChangeState, Error, Remember, Result, Ruling, Service, StateChange};
 
 const SOURCES: [&str; 3] =
     [include_str!("prices.json"), include_str!("revision.json"), include_str!("metaphor.json")];
@@ -18,7 +18,7 @@ pub struct Story {
     /// What is on record when the story opens.
     pub setting: String,
     /// Each under a label, by which later cards and steps name it.
-    cards: Vec<(String, NewCard)>,
+    cards: Vec<(String, Remember)>,
     steps: Vec<(String, Step)>,
 }
 
@@ -80,7 +80,7 @@ impl Story {
             {
                 *name = ids.get(name).unwrap_or(name).clone();
             }
-            let ruling = service.remember(&Actor::person(Door::Library), card)?;
+            let ruling = service.call(&Actor::person(Door::Library), card)?;
             let card = ruling
                 .card
                 .ok_or_else(|| Error::failed(format!("the story's card `{label}` was refused")))?;
@@ -91,20 +91,20 @@ impl Story {
 
     pub fn play(&self, service: &Service) -> Result<Vec<Scene>> {
         let ids = self.set_up(service)?;
-        let act =
-            |verb: &str, label: &String, action: fn(_) -> Action, why: &str| -> Result<(String, Outcome)> {
-                let id = ids.get(label).unwrap_or(label);
-                let ruling = service.act(&Actor::person(Door::Library), id, action, why)?;
-                Ok((format!("memcourt {verb} {id} --why \"{why}\""), Outcome::Ruling(ruling.into())))
-            };
+        let person = Actor::person(Door::Library);
+        let act = |act: StateChange, label: &String, why: &str| -> Result<(String, Outcome)> {
+            let id = ids.get(label).unwrap_or(label);
+            let ruling = service.call(&person, ChangeState::new(act, id, why))?;
+            Ok((format!("memcourt {act} {id} --why \"{why}\""), Outcome::Ruling(ruling.into())))
+        };
         let scenes = self.steps.iter().map(|(narration, step)| {
             let (command, outcome) = match step {
                 Step::Ask(question) => (
                     format!("memcourt ask \"{question}\""),
-                    Outcome::Packet(service.ask(&Question::new(question))?.into()),
+                    Outcome::Packet(service.call(&person, Ask::new(question))?.into()),
                 ),
-                Step::Reopen { card, why } => act("reopen", card, |card| Action::Reopen { card }, why)?,
-                Step::Adopt { card, why } => act("adopt", card, |card| Action::Adopt { card }, why)?,
+                Step::Reopen { card, why } => act(StateChange::Reopen, card, why)?,
+                Step::Adopt { card, why } => act(StateChange::Adopt, card, why)?,
             };
             Ok(Scene { narration: narration.clone(), command, outcome })
         });

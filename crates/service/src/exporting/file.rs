@@ -5,55 +5,34 @@ use std::path::{Path, PathBuf};
 
 use crate::exporting::copies::{Copies, CopyKind};
 use crate::files::{self, Readers};
-use crate::{Error, Home, Result, Service};
+use crate::{Error, Home, Operation, Result, Service, Work};
+use memcourt_core::{Actor, NextStep};
+use serde::Serialize;
 
-#[derive(Debug, Clone, Copy)]
-pub enum FileExport<'a> {
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum FileFormat {
     Ledger,
-    Csv { topic: Option<&'a str> },
-    Mermaid { topic: &'a str },
+    Csv { topic: Option<String> },
+    Mermaid { topic: String },
+}
+
+/// Writes an export to a stream, and says how many events or cards it holds.
+pub struct ExportTo<'a>(pub &'a FileFormat, pub &'a mut dyn Write);
+
+impl Operation for ExportTo<'_> {
+    type Response = u64;
+    const WORK: Work = Work::Scan;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<u64> {
+        match self.0 {
+            FileFormat::Ledger => service.export_ledger(self.1),
+            FileFormat::Csv { topic } => Ok(service.export_csv(topic.as_deref(), self.1)? as u64),
+            FileFormat::Mermaid { topic } => Ok(service.export_mermaid(topic, self.1)? as u64),
+        }
+    }
 }
 
 impl Service {
-    /// Says how many events or cards it holds. With `force` it replaces any file outside the data folder.
-    pub fn export_file(&self, what: FileExport, given: &Path, force: bool) -> Result<u64> {
-        let (mut copies, path) = (Copies::lock(self)?, self.destination(given)?);
-        let mut content = Vec::new();
-        let (kind, cards) = match what {
-            FileExport::Ledger => (CopyKind::Ledger, 0),
-            FileExport::Csv { topic } => (CopyKind::Csv, self.export_csv(topic, &mut content)?),
-            FileExport::Mermaid { topic } => (CopyKind::Mermaid, self.export_mermaid(topic, &mut content)?),
-        };
-        if let Ok(there) = path.metadata() {
-            let shown = given.display();
-            if !there.is_file() {
-                return Err(Error::invalid(format!("{shown} is not an ordinary file; name a file to write")));
-            }
-            let is_the_same = || {
-                there.len() == content.len() as u64 && std::fs::read(&path).is_ok_and(|old| old == content)
-            };
-            if !(force
-                || there.len() == 0
-                || is_the_same()
-                || copies.is_unchanged(&path)
-                || self.continues(&path)?)
-            {
-                return Err(Error::invalid(format!(
-                    "{shown} is not an earlier export of this memory, or has been edited since, so it was left as it is. \
-                     Name another file, or add --force to replace it"
-                )));
-            }
-        }
-        path.parent().map(files::remove_partial_files).transpose()?;
-        copies.note(&path, kind, None)?;
-        if kind == CopyKind::Ledger {
-            return files::replace_with(&path, |out| self.export_ledger(out));
-        }
-        let write = |out: &mut dyn Write| out.write_all(&content).map_err(Error::io("write", given));
-        files::replace_readable_by(&path, self.readers(), write)?;
-        copies.note(&path, kind, Some(&content)).map(|()| cards as u64)
-    }
-
     pub(crate) fn destination(&self, given: &Path) -> Result<PathBuf> {
         self.workspace().map_or_else(|| real_path(given), |workspace| workspace.home().destination(given))
     }
@@ -92,4 +71,69 @@ fn real_path(given: &Path) -> Result<PathBuf> {
         }
     }
     Ok(real)
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct FileExported {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub events: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cards: Option<u64>,
+    pub output: String,
+}
+
+pub struct ExportFile {
+    pub format: FileFormat,
+    pub output: PathBuf,
+    /// Replace any file outside the data folder.
+    pub force: bool,
+}
+
+impl Operation for ExportFile {
+    type Response = FileExported;
+    const WORK: Work = Work::Scan;
+
+    fn run(self, service: &Service, actor: &Actor) -> Result<FileExported> {
+        let (given, force) = (self.output.as_path(), self.force);
+        let (mut copies, path) = (Copies::lock(service)?, service.destination(given)?);
+        let mut content = Vec::new();
+        let kind = match self.format {
+            FileFormat::Ledger => CopyKind::Ledger,
+            FileFormat::Csv { .. } => CopyKind::Csv,
+            FileFormat::Mermaid { .. } => CopyKind::Mermaid,
+        };
+        let cards = (kind != CopyKind::Ledger)
+            .then(|| service.call(actor, ExportTo(&self.format, &mut content)))
+            .transpose()?;
+        let done = |events| FileExported { events, cards, output: given.to_string_lossy().into_owned() };
+        if let Ok(there) = path.metadata() {
+            let shown = given.display();
+            if !there.is_file() {
+                return Err(Error::invalid(format!("{shown} is not an ordinary file; name a file to write")));
+            }
+            let is_the_same = || {
+                there.len() == content.len() as u64 && std::fs::read(&path).is_ok_and(|old| old == content)
+            };
+            if !(force
+                || there.len() == 0
+                || is_the_same()
+                || copies.is_unchanged(&path)
+                || service.continues(&path)?)
+            {
+                return Err(Error::invalid(format!(
+                    "{shown} is not an earlier export of this memory, or has been edited since, so it was left as it is. \
+                     Name another file"
+                )).then(NextStep::Overwrite));
+            }
+        }
+        path.parent().map(files::remove_partial_files).transpose()?;
+        copies.note(&path, kind, None)?;
+        if kind == CopyKind::Ledger {
+            return files::replace_with(&path, |out| service.export_ledger(out))
+                .map(|events| done(Some(events)));
+        }
+        let write = |out: &mut dyn Write| out.write_all(&content).map_err(Error::io("write", given));
+        files::replace_readable_by(&path, service.readers(), write)?;
+        copies.note(&path, kind, Some(&content)).map(|()| done(None))
+    }
 }

@@ -2,16 +2,16 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use memcourt_core::Cards;
+use memcourt_core::{Actor, Cards, Message};
 use memcourt_formats::{Reading, Skipped, vault};
 use serde::Serialize;
 
 use super::notes;
 use crate::exporting::copies::{Copies, CopyKind, erase_from_notes};
 use crate::files::{self, Readers};
-use crate::{Error, Result, Service};
+use crate::{Error, Operation, Result, Service, Work};
 
 const GIT_ATTRIBUTES: &str = ".gitattributes";
 
@@ -27,21 +27,72 @@ pub struct ExportReport {
 }
 
 impl Service {
-    /// Brings a folder of notes up to date. A note with changes that the memory lacks is kept, unless `force`.
-    pub fn export_markdown(&self, folder: &Path, force: bool) -> Result<ExportReport> {
+    /// One index would list both, and a folder is shared as a whole.
+    fn refuse_to_mix(&self, folder: &Path, found: &Reading) -> Result<()> {
+        let snapshot = self.store.read()?;
+        for (path, note) in
+            found.notes.iter().filter(|(_, note)| note.seed.is_some() && note.is_private != self.is_private)
+        {
+            if snapshot.card(note.id)?.is_none() {
+                let theirs = if note.is_private { "private" } else { "shared" };
+                return Err(Error::invalid(format!(
+                    "{} holds {theirs} notes, such as {path}, and private and shared notes are never mixed; name another folder",
+                    folder.display()
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn in_the_way(name: &str) -> Skipped {
+    Skipped { path: name.to_owned(), reason: "no export wrote it, and it is in the way; rename it".into() }
+}
+
+/// Says whether the file had to be written. `None` if one is there that `is_ours` disowns.
+fn update(path: &Path, text: &str, readers: Readers, is_ours: impl Fn(&str) -> bool) -> Result<Option<bool>> {
+    if let Ok(there) = path.symlink_metadata() {
+        let bytes = if there.is_file() { files::read_if_present(path)? } else { None };
+        // Git may have checked it out with other line ends.
+        match bytes.and_then(|bytes| memcourt_formats::decode(&bytes).ok()) {
+            Some(old) if old.text == text => return Ok(Some(false)),
+            Some(old) if is_ours(&old.text) => {}
+            _ => return Ok(None),
+        }
+    }
+    files::replace_readable_by(path, readers, |out| {
+        out.write_all(text.as_bytes()).map_err(Error::io("write", path))
+    })?;
+    Ok(Some(true))
+}
+
+/// Brings a folder of notes up to date.
+pub struct ExportNotes {
+    pub folder: PathBuf,
+    /// Also replace a note with changes that the memory lacks.
+    pub force: bool,
+}
+
+impl Operation for ExportNotes {
+    type Response = ExportReport;
+    const WORK: Work = Work::Scan;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<ExportReport> {
+        let (folder, force) = (self.folder.as_path(), self.force);
         if folder.is_file() {
             return Err(Error::invalid(format!(
                 "{} is a file; give a folder for the notes",
                 folder.display()
             )));
         }
-        let (mut copies, real, readers) = (Copies::lock(self)?, self.destination(folder)?, self.readers());
+        let (mut copies, real, readers) =
+            (Copies::lock(service)?, service.destination(folder)?, service.readers());
         fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
-        let removed = erase_from_notes(folder, &self.store.read()?)?;
+        let removed = erase_from_notes(folder, &service.store.read()?)?;
         let found = vault::scan(folder).map_err(|error| Error::failed(error.to_string()))?;
-        self.refuse_to_mix(folder, &found)?;
+        service.refuse_to_mix(folder, &found)?;
         copies.note(&real, CopyKind::Notes, None)?;
-        let plan = notes::plan(&self.view()?, &found, force)?;
+        let plan = notes::plan(&service.view()?, &found, force)?;
         let mut ours: HashSet<&str> = found.notes.iter().map(|(path, _)| path.as_str()).collect();
         ours.extend(found.skipped.iter().map(|file| file.path.as_str()));
 
@@ -69,49 +120,22 @@ impl Service {
         Ok(report)
     }
 
-    /// One index would list both, and a folder is shared as a whole.
-    fn refuse_to_mix(&self, folder: &Path, found: &Reading) -> Result<()> {
-        let snapshot = self.store.read()?;
-        for (path, note) in
-            found.notes.iter().filter(|(_, note)| note.seed.is_some() && note.is_private != self.is_private)
-        {
-            if snapshot.card(note.id)?.is_none() {
-                let theirs = if note.is_private { "private" } else { "shared" };
-                return Err(Error::invalid(format!(
-                    "{} holds {theirs} notes, such as {path}, and private and shared notes are never mixed; name another folder",
-                    folder.display()
-                )));
-            }
-        }
-        Ok(())
+    fn messages(report: &mut ExportReport) -> Vec<&mut Message> {
+        report.kept.iter_mut().map(|file| &mut file.reason).collect()
     }
+}
 
-    /// The files of a new folder of notes, each by its name.
-    pub fn markdown_files(&self) -> Result<Vec<(String, String)>> {
-        let mut plan = notes::plan(&self.view()?, &Reading::default(), false)?;
+/// The files of a new folder of notes, each by its name.
+pub struct RenderNotes;
+
+impl Operation for RenderNotes {
+    type Response = Vec<(String, String)>;
+    const WORK: Work = Work::Scan;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<Vec<(String, String)>> {
+        let mut plan = notes::plan(&service.view()?, &Reading::default(), false)?;
         plan.notes
             .extend([(vault::INDEX.into(), plan.index), (GIT_ATTRIBUTES.into(), vault::ATTRIBUTES.into())]);
         Ok(plan.notes)
     }
-}
-
-fn in_the_way(name: &str) -> Skipped {
-    Skipped { path: name.to_owned(), reason: "no export wrote it, and it is in the way; rename it".into() }
-}
-
-/// Says whether the file had to be written. `None` if one is there that `is_ours` disowns.
-fn update(path: &Path, text: &str, readers: Readers, is_ours: impl Fn(&str) -> bool) -> Result<Option<bool>> {
-    if let Ok(there) = path.symlink_metadata() {
-        let bytes = if there.is_file() { files::read_if_present(path)? } else { None };
-        // Git may have checked it out with other line ends.
-        match bytes.and_then(|bytes| memcourt_formats::decode(&bytes).ok()) {
-            Some(old) if old.text == text => return Ok(Some(false)),
-            Some(old) if is_ours(&old.text) => {}
-            _ => return Ok(None),
-        }
-    }
-    files::replace_readable_by(path, readers, |out| {
-        out.write_all(text.as_bytes()).map_err(Error::io("write", path))
-    })?;
-    Ok(Some(true))
 }

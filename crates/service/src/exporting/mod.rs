@@ -12,13 +12,13 @@ use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::{Card, Cards, State};
 use memcourt_formats::{mermaid, spreadsheet};
 
-pub use self::file::FileExport;
-pub use self::folder::ExportReport;
+pub use self::file::{ExportFile, ExportTo, FileExported, FileFormat};
+pub use self::folder::{ExportNotes, ExportReport, RenderNotes};
 use crate::{Error, ReadView, Result, Service};
 
 impl Service {
     /// Every card, or those on one topic, as CSV. Says how many there are.
-    pub fn export_csv(&self, topic: Option<&str>, out: &mut dyn Write) -> Result<usize> {
+    fn export_csv(&self, topic: Option<&str>, out: &mut dyn Write) -> Result<usize> {
         let view = self.view()?;
         let mut cards = view.exported(topic)?;
         for card in cards.iter_mut().filter(|card| card.state == State::Superseded) {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use memcourt_core::{Card, CardId, LinkType, State};
+use memcourt_core::{Card, CardId, LinkType, Message, NextStep, State};
 use memcourt_formats::vault::{self, Content, Details, Note, Successors, Version};
 use memcourt_formats::{Reading, Skipped};
 
@@ -43,7 +43,7 @@ pub fn plan(view: &ReadView, found: &Reading, force: bool) -> Result<Plan> {
             old = None;
         } else if let Some(path) = path.as_ref().filter(|_| !force) {
             let reason = match old.zip(standing) {
-                Some((old, standing)) => reason_to_keep(&card, old, standing).map(str::to_owned),
+                Some((old, standing)) => reason_to_keep(&card, old, standing),
                 None => broken.map(|file| file.reason.clone()),
             };
             if let Some(reason) = reason {
@@ -70,20 +70,20 @@ pub fn plan(view: &ReadView, found: &Reading, force: bool) -> Result<Plan> {
     Ok(plan)
 }
 
-fn reason_to_keep(card: &Card, note: &Note, standing: Standing) -> Option<&'static str> {
+fn reason_to_keep(card: &Card, note: &Note, standing: Standing) -> Option<Message> {
     match standing {
         _ if note.content.state == State::Forgotten => {
-            Some("its card was forgotten elsewhere; forget it here too")
+            Some("its card was forgotten elsewhere; forget it here too".into())
         }
         _ if !note.loose_links.is_empty() => {
-            Some("it has a link that no card matches; mend or remove the link")
+            Some("it has a link that no card matches; mend or remove the link".into())
         }
-        Standing::NoteAhead => Some("it has changes that the memory lacks; import it first"),
+        Standing::NoteAhead => Some("it has changes that the memory lacks; import it first".into()),
         Standing::BothChanged => {
-            Some("both it and its card have changed; import it, and choose with `memcourt review`")
+            Some(Message::new("both it and its card have changed; import it").then(NextStep::Review))
         }
         Standing::Repaired if card.state.is_pending() && !note.content.state.is_pending() => {
-            Some("its card waits for a person; see `memcourt review`")
+            Some(Message::new("its card waits for a person").then(NextStep::Review))
         }
         Standing::Same | Standing::Repaired | Standing::CardAhead => None,
     }
@@ -124,7 +124,7 @@ fn note_for(card: &Card, id: CardId, old: Option<&Note>, lineage: &Lineage) -> R
     let seed = old.and_then(|old| old.seed).or(made_by).filter(|seed| CardId::of_proposal(seed) == id);
     note.seed =
         Some(seed.ok_or_else(|| {
-            Error::failed(format!("card {id} was made by no proposal; run `memcourt verify`"))
+            Error::failed(format!("card {id} was made by no proposal")).then(NextStep::Verify)
         })?);
     (note.content, note.last_change) = (lineage.content(card)?, lineage.last_change(card)?);
     note.versions = recent(versions);

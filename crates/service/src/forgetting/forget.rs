@@ -2,22 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::writing::submit::proposal;
 use memcourt_core::court::{topic_heirs, with_requests};
 use memcourt_core::history::EventView;
-use memcourt_core::ledger::Entry;
-use memcourt_core::{Action, Actor, CardId, CardView, Cards, EventId, LinkType, State, text};
+use memcourt_core::{Action, Actor, CardId, CardView, Cards, EventId, LinkType, Message, Nonce, State, text};
 use memcourt_store::{Erasure, Snapshot};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::reading::history;
-use crate::writing::submit::WriteTransaction;
-use crate::{Error, ReadView, Result, Ruling, Service};
+use crate::{CardRequest, Operation, ReadView, Result, Ruling, Seen, Service, Work};
 
 /// How far back the cards that it replaced are offered.
 const MOST_REPLACED: usize = 20;
 
 /// What forgetting a card would erase, and what else holds its words.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Traces {
     pub id: CardId,
@@ -36,40 +36,8 @@ pub struct Traces {
 }
 
 impl Service {
-    /// Changes nothing. It reads the whole ledger.
-    pub fn traces(&self, name: &str) -> Result<Traces> {
-        let id = self.view()?.identify_subject(name)?;
-        let copies = self.holding(id)?.copies_of(id)?.iter().map(|path| path.display().to_string()).collect();
-        let view = self.view()?;
-        let own = view.holding(id)?;
-        let going = with_requests(&own.snapshot, [id])?;
-        let Erasure { traces: found, mut vocabulary, .. } = own.snapshot.erasure_of(&going)?;
-        let heirs = topic_heirs(&own.snapshot, &going)?;
-        let losing: Vec<CardId> =
-            heirs.iter().filter(|(_, body)| body.topic.is_none()).map(|(heir, _)| heir.id).collect();
-        let mut traces = Traces {
-            id,
-            card: view.card(id)?.map(|card| CardView::brief(&card, &view)).transpose()?,
-            going: events(&own.snapshot, found.refused.iter().chain(&found.quoting))?,
-            losing_topic: view.briefs(&losing)?,
-            copies,
-            cards: Vec::new(),
-            reasons: events(&own.snapshot, found.mentioning.iter())?,
-        };
-        traces.offer(&view, &view.replaced_by(id)?, &found.shared)?;
-        traces.offer(&view, &found.cards, &found.shared)?;
-        for other in view.ledgers().filter(|other| !std::ptr::eq(*other, own)) {
-            let found = other.snapshot.traces_of(&mut vocabulary, &BTreeSet::new())?;
-            traces
-                .going
-                .extend(events(&other.snapshot, refused_alone(&other.snapshot, &found.refused)?.iter())?);
-            traces.offer(&view, &found.cards, &found.shared)?;
-        }
-        Ok(traces)
-    }
-
     /// The action that forgets a card or a refused request, with the cards and the events' reasons that `also` names.
-    pub fn forgetting(&self, name: &str, also: &[String]) -> Result<Action> {
+    fn forgetting(&self, name: &str, also: &[String]) -> Result<Action> {
         let view = self.view()?;
         let (card, mut others, mut reasons) = (view.identify_subject(name)?, Vec::new(), Vec::new());
         for name in also {
@@ -81,52 +49,6 @@ impl Service {
             }
         }
         Ok(Action::Forget { card, others, reasons })
-    }
-
-    /// Submits [`Service::forgetting`]. What a person wrote of it in their other ledger, shared or private, goes too.
-    pub fn forget(
-        &self,
-        actor: &Actor,
-        name: &str,
-        also: &[String],
-        why: Option<&str>,
-        saw: &[CardView],
-    ) -> Result<Ruling> {
-        let mut proposal = self.propose(self.forgetting(name, also)?, why)?;
-        proposal.saw = saw.iter().map(|card| (card.id, card.event)).collect();
-        let mut elsewhere = Vec::new();
-        if let Action::Forget { card, others, .. } = &mut proposal.action
-            && self.private().is_some()
-        {
-            let view = self.view()?;
-            let own = view.holding(*card)?;
-            for id in std::mem::take(others) {
-                if std::ptr::eq(view.holding(id)?, own) { &mut *others } else { &mut elsewhere }.push(id);
-            }
-            let mut vocabulary = own
-                .snapshot
-                .erasure_of(&with_requests(&own.snapshot, others.iter().copied().chain([*card]))?)?
-                .vocabulary;
-            for other in view.ledgers().filter(|other| !std::ptr::eq(*other, own)) {
-                let found = other.snapshot.traces_of(&mut vocabulary, &BTreeSet::new())?;
-                for seq in refused_alone(&other.snapshot, &found.refused)? {
-                    elsewhere.extend(other.snapshot.event(seq)?.envelope.subject());
-                }
-            }
-            proposal.saw.retain(|id, _| !elsewhere.contains(id));
-        }
-        let mut ruling = self.submit(actor, proposal)?;
-        for id in elsewhere
-            .into_iter()
-            .filter(|_| ruling.record.changes.iter().any(|change| change.after.state == State::Forgotten))
-            .collect::<Vec<_>>()
-        {
-            ruling.notices.push(match self.submit(actor, self.propose(Action::forget(id), None)?) {
-                Ok(_) => format!("{id}, in your other ledger, was forgotten too."),
-                Err(error) => format!("{id}, in your other ledger, is not forgotten yet: {error}."),
-            });
-        }
-        Ok(ruling)
     }
 
     fn holding(&self, id: CardId) -> Result<&Self> {
@@ -179,28 +101,6 @@ impl ReadView<'_> {
     }
 }
 
-impl WriteTransaction<'_> {
-    /// Gives a granted `forget` the blobs that it erases, with the notes of `reasons`, and its fingerprints.
-    pub fn plan_erasure(&mut self, entry: &mut Entry, reasons: &[EventId]) -> Result<Erasure> {
-        let snapshot = self.writer.snapshot();
-        let is_forgotten = |card: &&mut memcourt_core::Card| card.state == State::Forgotten;
-        let ids = entry.cards.iter_mut().filter(is_forgotten).map(|card| card.id).collect();
-        let mut erasure = snapshot.erasure_of(&ids)?;
-        for card in entry.cards.iter_mut().filter(is_forgotten) {
-            let versions = erasure.versions.remove(&card.id).unwrap_or_default();
-            card.fingerprints = snapshot.fingerprints(&versions, self.service.signer()?)?;
-        }
-        for id in reasons {
-            let event = snapshot
-                .event_named(*id)?
-                .ok_or_else(|| Error::invalid(format!("there is no event {id}")))?;
-            erasure.blobs.extend(snapshot.note_of(&event));
-        }
-        entry.erases = erasure.blobs.iter().copied().collect();
-        Ok(erasure)
-    }
-}
-
 fn events<'a>(snapshot: &Snapshot, seqs: impl Iterator<Item = &'a u64>) -> Result<Vec<EventView>> {
     seqs.map(|seq| history::event_view(snapshot, &*snapshot.event(*seq)?)).collect()
 }
@@ -213,4 +113,107 @@ fn refused_alone(snapshot: &Snapshot, refused: &[u64]) -> Result<Vec<u64>> {
         alone.extend(subject.map(|id| snapshot.card(id)).transpose()?.flatten().is_none().then_some(*seq));
     }
     Ok(alone)
+}
+
+/// What forgetting a card would erase, and what else holds its words
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FindTraces {
+    /// A card's or an event's ID
+    pub card: String,
+}
+
+impl Operation for FindTraces {
+    type Response = Traces;
+    const WORK: Work = Work::Scan;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<Traces> {
+        let id = service.view()?.identify_subject(&self.card)?;
+        let copies =
+            service.holding(id)?.copies_of(id)?.iter().map(|path| path.display().to_string()).collect();
+        let view = service.view()?;
+        let own = view.holding(id)?;
+        let going = with_requests(&own.snapshot, [id])?;
+        let Erasure { traces: found, mut vocabulary, .. } = own.snapshot.erasure_of(&going)?;
+        let heirs = topic_heirs(&own.snapshot, &going)?;
+        let losing: Vec<CardId> =
+            heirs.iter().filter(|(_, body)| body.topic.is_none()).map(|(heir, _)| heir.id).collect();
+        let mut traces = Traces {
+            id,
+            card: view.card(id)?.map(|card| CardView::brief(&card, &view)).transpose()?,
+            going: events(&own.snapshot, found.refused.iter().chain(&found.quoting))?,
+            losing_topic: view.briefs(&losing)?,
+            copies,
+            cards: Vec::new(),
+            reasons: events(&own.snapshot, found.mentioning.iter())?,
+        };
+        traces.offer(&view, &view.replaced_by(id)?, &found.shared)?;
+        traces.offer(&view, &found.cards, &found.shared)?;
+        for other in view.ledgers().filter(|other| !std::ptr::eq(*other, own)) {
+            let found = other.snapshot.traces_of(&mut vocabulary, &BTreeSet::new())?;
+            traces
+                .going
+                .extend(events(&other.snapshot, refused_alone(&other.snapshot, &found.refused)?.iter())?);
+            traces.offer(&view, &found.cards, &found.shared)?;
+        }
+        Ok(traces)
+    }
+}
+
+/// Erase a card's words for good
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Forget {
+    /// A card's or an event's ID
+    pub card: String,
+    /// Kept in the card's history, without what it quotes from the card
+    pub why: Option<String>,
+    /// Other cards to erase with it, and events whose reasons to erase. Its `traces` offer them.
+    #[serde(default)]
+    pub also: Vec<String>,
+    /// The `event` of each card as you read it, by ID. If one has changed since, the write is not applied.
+    #[serde(default)]
+    pub saw: Seen,
+}
+
+impl CardRequest for Forget {
+    /// What a person wrote of it in their other ledger, shared or private, goes too.
+    fn submit(self, service: &Service, actor: &Actor, id: Nonce) -> Result<Ruling> {
+        let mut proposal = proposal(id, service.forgetting(&self.card, &self.also)?, self.why, self.saw);
+        let mut elsewhere = Vec::new();
+        if let Action::Forget { card, others, .. } = &mut proposal.action
+            && service.private().is_some()
+        {
+            let view = service.view()?;
+            let own = view.holding(*card)?;
+            for id in std::mem::take(others) {
+                if std::ptr::eq(view.holding(id)?, own) { &mut *others } else { &mut elsewhere }.push(id);
+            }
+            let mut vocabulary = own
+                .snapshot
+                .erasure_of(&with_requests(&own.snapshot, others.iter().copied().chain([*card]))?)?
+                .vocabulary;
+            for other in view.ledgers().filter(|other| !std::ptr::eq(*other, own)) {
+                let found = other.snapshot.traces_of(&mut vocabulary, &BTreeSet::new())?;
+                for seq in refused_alone(&other.snapshot, &found.refused)? {
+                    elsewhere.extend(other.snapshot.event(seq)?.envelope.subject());
+                }
+            }
+            proposal.saw.retain(|id, _| !elsewhere.contains(id));
+        }
+        let mut ruling = service.submit(actor, proposal)?;
+        for id in elsewhere
+            .into_iter()
+            .filter(|_| ruling.record.changes.iter().any(|change| change.after.state == State::Forgotten))
+            .collect::<Vec<_>>()
+        {
+            ruling.notices.push(Message::new(
+                match service.submit(actor, service.propose(Action::forget(id), None)?) {
+                    Ok(_) => format!("{id}, in your other ledger, was forgotten too."),
+                    Err(error) => format!("{id}, in your other ledger, is not forgotten yet: {error}."),
+                },
+            ));
+        }
+        Ok(ruling)
+    }
 }

@@ -1,5 +1,6 @@
 //! Sets the retention rules, shows what is due under them, and carries that out.
 
+use super::erasure;
 use memcourt_core::ledger::{Act, Entry};
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::retention::{RetentionRule, age_in_days};
@@ -7,10 +8,10 @@ use memcourt_core::{Action, Actor, Card, CardView, Cards, Lookup, State};
 use memcourt_store::Snapshot;
 use serde::Serialize;
 
-use crate::branches::fit_to_keep;
 use crate::workspace::require_person;
-use crate::writing::submit::WriteTransaction;
-use crate::{Error, Result, Service};
+use crate::writing::transaction::WriteTransaction;
+use crate::writing::transaction::fit_to_keep;
+use crate::{Error, Operation, Result, Service, Work};
 
 /// One event lists all that is erased together, and must stay of a readable size.
 const ERASED_TOGETHER: usize = 500;
@@ -44,89 +45,6 @@ pub struct RetentionReport {
 }
 
 impl Service {
-    /// Changes nothing.
-    pub fn retention(&self) -> Result<RetentionPreview> {
-        let snapshot = self.store.read()?;
-        let (rules, mut due) = (rules_in(&snapshot)?, Vec::new());
-        for rule in &rules {
-            for id in snapshot.ids(Some(&Lookup::Kind(rule.kind)), State::ALL, None, NO_LIMIT)? {
-                let card = snapshot.require(id)?;
-                if let Some((action, _)) = rule.due(&card, &self.local_time()) {
-                    let age = age_in_days(&card, &self.local_time());
-                    due.push(Due { act: action.act(), age, card: self.stored_view(&card) });
-                }
-            }
-        }
-        Ok(RetentionPreview { rules, due })
-    }
-
-    /// Records the rule for one kind; one with no age keeps it for ever. No card changes
-    /// until [`Service::apply_retention`].
-    pub fn set_retention(&self, actor: &Actor, rule: RetentionRule, why: Option<&str>) -> Result<()> {
-        require_person(actor, "set retention rules")?;
-        if let Some((retire, forget)) = rule.retire_after.zip(rule.forget_after).filter(|(a, b)| a >= b) {
-            return Err(Error::invalid(format!(
-                "a card would be forgotten after {forget} days, no later than it is retired after {retire}; lengthen the one or leave out the other"
-            )));
-        }
-        let mut transaction = WriteTransaction::begin(self)?;
-        let in_force = rules_in(transaction.writer.snapshot())?;
-        let mut rules = in_force.clone();
-        rules.retain(|other| other.kind != rule.kind);
-        rules.extend(rule.retire_after.or(rule.forget_after).map(|_| rule));
-        rules.sort_by_key(|rule| rule.kind);
-        if rules == in_force {
-            return Ok(());
-        }
-        let mut entry = Entry::new(Act::Retention, actor.clone());
-        (entry.retention, entry.note.reason) = (rules, why.map(fit_to_keep).transpose()?);
-        transaction.writer.append(&entry, self.stamp()?)?;
-        transaction.writer.commit()
-    }
-
-    /// Retires and forgets what a preview showed and is still due, in one transaction with one purge.
-    pub fn apply_retention(&self, actor: &Actor, preview: &RetentionPreview) -> Result<RetentionReport> {
-        require_person(actor, "apply retention rules")?;
-        let mut transaction = WriteTransaction::begin(self)?;
-        let (rules, mut sweep) = (rules_in(transaction.writer.snapshot())?, RetentionReport::default());
-        let mut forgetting: Vec<memcourt_core::Proposal> = Vec::new();
-        for shown in &preview.due {
-            let card = transaction.writer.snapshot().require(shown.card.id)?;
-            let due = rules.iter().find_map(|rule| rule.due(&card, &self.local_time()));
-            let Some((action, days)) = due.filter(|(action, _)| action.act() == shown.act) else { continue };
-            let proposal =
-                self.propose(action, Some(&format!("Retention rule: unchanged for {days} days.")))?;
-            if shown.act == Act::Forget {
-                forgetting.push(proposal);
-                continue;
-            }
-            let (entry, _) = transaction.rule(actor, proposal)?;
-            match entry.cards.iter().any(|after| after.id == card.id && after.state == State::Retired) {
-                true => sweep.retired += 1,
-                false => sweep.refused += 1,
-            }
-        }
-        // Cards that fell due under one rule share one reason, and so one event.
-        let by_rule = forgetting.chunk_by(|a, b| a.reason == b.reason);
-        for together in by_rule.flat_map(|due| due.chunks(ERASED_TOGETHER)) {
-            let (mut cards, reason) =
-                (together.iter().filter_map(|proposal| proposal.action.target()), together[0].reason.clone());
-            let Some(card) = cards.next() else { continue };
-            let action = Action::Forget { card, others: cards.collect(), reasons: Vec::new() };
-            let mut entry = transaction.judge(actor, self.propose(action, None)?)?;
-            entry.note.reason = reason;
-            transaction.plan_erasure(&mut entry, &[])?;
-            transaction.writer.append(&entry, self.stamp()?)?;
-            *(if entry.cards.is_empty() { &mut sweep.refused } else { &mut sweep.forgotten }) +=
-                together.len();
-        }
-        transaction.writer.commit()?;
-        if sweep.forgotten > 0 {
-            self.erase_from_copies()?;
-        }
-        Ok(sweep)
-    }
-
     fn stored_view(&self, card: &Card) -> CardView {
         let mut event_view = CardView::stored(card);
         card.body.statement().clone_into(&mut event_view.text);
@@ -138,4 +56,111 @@ impl Service {
 fn rules_in(snapshot: &Snapshot) -> Result<Vec<RetentionRule>> {
     let event = snapshot.retention_event()?.map(|seq| snapshot.event(seq)).transpose()?;
     Ok(event.map(|event| event.envelope.retention.clone()).unwrap_or_default())
+}
+
+/// The rules in force, and what they call for today.
+pub struct ShowRetention;
+
+impl Operation for ShowRetention {
+    type Response = RetentionPreview;
+    const WORK: Work = Work::Scan;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<RetentionPreview> {
+        let snapshot = service.store.read()?;
+        let (rules, mut due) = (rules_in(&snapshot)?, Vec::new());
+        for rule in &rules {
+            for id in snapshot.ids(Some(&Lookup::Kind(rule.kind)), State::ALL, None, NO_LIMIT)? {
+                let card = snapshot.require(id)?;
+                if let Some((action, _)) = rule.due(&card, &service.local_time()) {
+                    let age = age_in_days(&card, &service.local_time());
+                    due.push(Due { act: action.act(), age, card: service.stored_view(&card) });
+                }
+            }
+        }
+        Ok(RetentionPreview { rules, due })
+    }
+}
+
+/// Records the rule for one kind; one with no age keeps it for ever. No card changes until [`ApplyRetention`].
+pub struct SetRetention {
+    pub rule: RetentionRule,
+    pub why: Option<String>,
+}
+
+impl Operation for SetRetention {
+    type Response = ();
+    const WORK: Work = Work::Write;
+
+    fn run(self, service: &Service, actor: &Actor) -> Result<()> {
+        let (rule, why) = (self.rule, self.why.as_deref());
+        require_person(actor, "set retention rules")?;
+        if let Some((retire, forget)) = rule.retire_after.zip(rule.forget_after).filter(|(a, b)| a >= b) {
+            return Err(Error::invalid(format!(
+                "a card would be forgotten after {forget} days, no later than it is retired after {retire}; lengthen the one or leave out the other"
+            )));
+        }
+        let mut transaction = WriteTransaction::begin(service)?;
+        let in_force = rules_in(transaction.snapshot())?;
+        let mut rules = in_force.clone();
+        rules.retain(|other| other.kind != rule.kind);
+        rules.extend(rule.retire_after.or(rule.forget_after).map(|_| rule));
+        rules.sort_by_key(|rule| rule.kind);
+        if rules == in_force {
+            return Ok(());
+        }
+        let mut entry = Entry::new(Act::Retention, actor.clone());
+        (entry.retention, entry.note.reason) = (rules, why.map(fit_to_keep).transpose()?);
+        transaction.append(&entry)?;
+        transaction.commit()
+    }
+}
+
+/// Retires and forgets what a preview showed and is still due, in one transaction with one purge.
+pub struct ApplyRetention(pub RetentionPreview);
+
+impl Operation for ApplyRetention {
+    type Response = RetentionReport;
+    const WORK: Work = Work::Write;
+
+    fn run(self, service: &Service, actor: &Actor) -> Result<RetentionReport> {
+        require_person(actor, "apply retention rules")?;
+        let mut transaction = WriteTransaction::begin(service)?;
+        let (rules, mut report) = (rules_in(transaction.snapshot())?, RetentionReport::default());
+        let mut forgetting: Vec<memcourt_core::Proposal> = Vec::new();
+        for shown in &self.0.due {
+            let card = transaction.snapshot().require(shown.card.id)?;
+            let due = rules.iter().find_map(|rule| rule.due(&card, &service.local_time()));
+            let Some((action, days)) = due.filter(|(action, _)| action.act() == shown.act) else { continue };
+            let proposal =
+                service.propose(action, Some(&format!("Retention rule: unchanged for {days} days.")))?;
+            if shown.act == Act::Forget {
+                forgetting.push(proposal);
+                continue;
+            }
+            let (entry, _) = transaction.submit(actor, proposal)?;
+            match entry.cards.iter().any(|after| after.id == card.id && after.state == State::Retired) {
+                true => report.retired += 1,
+                false => report.refused += 1,
+            }
+        }
+        // Cards that fell due under one rule share one reason, and so one event.
+        let by_rule = forgetting.chunk_by(|a, b| a.reason == b.reason);
+        for together in by_rule.flat_map(|due| due.chunks(ERASED_TOGETHER)) {
+            let (mut cards, reason) =
+                (together.iter().filter_map(|proposal| proposal.action.target()), together[0].reason.clone());
+            let Some(card) = cards.next() else { continue };
+            let action = Action::Forget { card, others: cards.collect(), reasons: Vec::new() };
+            let mut entry = transaction.judge(actor, service.propose(action, None)?)?;
+            entry.note.reason = reason;
+            erasure::plan(&mut entry, &[], transaction.snapshot(), service.signer()?)?;
+            transaction.append(&entry)?;
+            *(if entry.cards.is_empty() { &mut report.refused } else { &mut report.forgotten }) +=
+                together.len();
+        }
+        transaction.commit()?;
+        if report.forgotten > 0 {
+            service.erase_from_copies()?;
+        }
+        Ok(report)
+    }
 }

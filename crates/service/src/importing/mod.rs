@@ -1,5 +1,6 @@
 //! Stores what importers read, through the guard, in one transaction.
 
+mod adopt;
 pub(crate) mod lineage;
 mod notes;
 mod order;
@@ -11,19 +12,25 @@ mod undo;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use memcourt_core::{Actor, CardId, GroupId, State};
+use memcourt_core::{Actor, CardId, GroupId, Message, NextStep, State, rivalry};
 use memcourt_formats::{ReadOptions, Reading, Skipped};
+use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use self::undo::{KeptCard, UndoReport};
-use crate::writing::submit::WriteTransaction;
-use crate::{Error, Result, Service, Verification, keys, verify_ledger_file};
+pub use self::adopt::{AdoptImport, Adopted};
+pub use self::undo::{KeptCard, UndoImport, UndoReport};
+use crate::writing::transaction::WriteTransaction;
+use crate::{Error, Operation, Result, Service, ShowStatus, Verification, Work, keys, verify_ledger_file};
 
 /// Past this many cards in the memory, looking for conflicts is left to `review`.
 const CHECKED_FOR_CONFLICTS: usize = 5_000;
 
-#[derive(Clone, Copy)]
-pub struct ImportOptions<'a> {
+/// Imports files and folders, finding each one's format. An exported ledger is restored.
+#[derive(Default)]
+pub struct ImportFiles<'a> {
+    pub paths: Vec<PathBuf>,
+    /// For files that were uploaded: the folder that holds them until this is done.
+    pub uploaded_to: Option<PathBuf>,
     /// Report what would happen, and store nothing.
     pub dry_run: bool,
     /// Also take records whose cards were forgotten. Only a person may.
@@ -31,30 +38,30 @@ pub struct ImportOptions<'a> {
     pub read: ReadOptions<'a>,
     /// The reason for each change to a card, where its file gives none.
     pub why: Option<&'a str>,
-    /// Told the phase ("reading" or "storing"), how much of it is done, and how much there is.
-    pub progress: &'a (dyn Fn(&str, usize, usize) + Sync),
+    pub progress: Option<Progress<'a>>,
 }
 
-impl Default for ImportOptions<'_> {
-    fn default() -> Self {
-        Self {
-            dry_run: false,
-            include_forgotten: false,
-            read: ReadOptions::default(),
-            why: None,
-            progress: &|_, _, _| {},
-        }
+/// Is told the phase ("reading" or "storing"), how much of it is done, and how much there is.
+pub type Progress<'a> = &'a (dyn Fn(&str, usize, usize) + Sync);
+
+impl ImportFiles<'_> {
+    pub fn new(paths: Vec<PathBuf>) -> Self {
+        Self { paths, ..Self::default() }
+    }
+
+    fn tell(&self, phase: &str, done: usize, all: usize) {
+        self.progress.iter().for_each(|progress| progress(phase, done, all));
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ImportReport {
     pub added: usize,
     pub updated: usize,
     pub unchanged: usize,
     pub skipped: Vec<Skipped>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
     /// Names this import, if it stored anything.
     pub import: Option<GroupId>,
     /// The added cards, by state.
@@ -79,17 +86,17 @@ impl ImportReport {
     pub fn failure(&self) -> Option<Error> {
         let cause = match self.skipped.as_slice() {
             _ if self.has_read || self.restored.is_some() => return None,
-            [] => {
-                "no file there holds a record; name records, notes, a table or an exported ledger".to_owned()
-            }
-            [only] => format!("{}: {}", only.path, only.reason),
-            [first, rest @ ..] => format!("{}: {} (and {} more)", first.path, first.reason, rest.len()),
+            [] => "no file there holds a record; name records, notes, a table or an exported ledger".into(),
+            [first, rest @ ..] => first.reason.clone().reworded(|reason| match rest.len() {
+                0 => format!("{}: {reason}", first.path),
+                more => format!("{}: {reason} (and {more} more)", first.path),
+            }),
         };
-        Some(Error::invalid(format!("nothing was imported: {cause}")))
+        Some(Error::invalid(cause).reworded(|cause| format!("nothing was imported: {cause}")))
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct ImportChange {
     pub card: CardId,
     pub key: Option<String>,
@@ -97,42 +104,66 @@ pub struct ImportChange {
     pub changed: Vec<String>,
 }
 
-impl Service {
-    /// Imports files and folders, finding each one's format. An exported ledger is restored.
-    pub fn import(&self, actor: &Actor, paths: &[PathBuf], options: ImportOptions) -> Result<ImportReport> {
-        if let [path] = paths
+impl Operation for ImportFiles<'_> {
+    type Response = ImportReport;
+    const WORK: Work = Work::Write;
+
+    fn run(self, service: &Service, actor: &Actor) -> Result<ImportReport> {
+        if let [path] = self.paths.as_slice()
             && memcourt_formats::is_ledger(path)
         {
-            if self.is_barred_as_private(path) {
-                return Err(Error::invalid(format!("nothing was imported: {}", privacy::PRIVATE)));
+            if service.is_barred_as_private(path) {
+                return Err(Error::invalid(
+                    privacy::refusal().reworded(|cause| format!("nothing was imported: {cause}")),
+                ));
             }
             let restored =
-                if options.dry_run { verify_ledger_file(path)? } else { self.restore_ledger(actor, path)? };
-            let states = if options.dry_run { BTreeMap::new() } else { self.tally()?.states };
+                if self.dry_run { verify_ledger_file(path)? } else { service.restore_ledger(actor, path)? };
+            let states =
+                if self.dry_run { BTreeMap::new() } else { service.call(actor, ShowStatus {})?.states };
             let report = ImportReport {
                 added: states.values().sum(),
                 states,
-                dry_run: options.dry_run,
+                dry_run: self.dry_run,
                 ..ImportReport::default()
             };
             return Ok(ImportReport { restored: Some(restored), ..report });
         }
-        let root = self.root().ok_or_else(|| Error::invalid("this memory has no folder to import from"))?;
-        let snapshot = self.store.read()?;
+        let root = self.uploaded_to.as_deref().or(service.root());
+        let root = root.ok_or_else(|| Error::invalid("this memory has no folder to import from"))?;
+        let snapshot = service.store.read()?;
         // A look-up that fails only means that the file is read, and the next one reports it.
-        let known = |digest| reconcile::is_on_record(digest, &snapshot).unwrap_or(false);
-        let progress = |done, all| (options.progress)("reading", done, all);
-        let reading = memcourt_formats::read_changed(root, paths, options.read, &known, &progress);
+        let known = |digest| {
+            self.uploaded_to.is_none() && reconcile::is_on_record(digest, &snapshot).unwrap_or(false)
+        };
+        let progress = |done, all| self.tell("reading", done, all);
+        let reading = memcourt_formats::read_changed(root, &self.paths, self.read, &known, &progress);
         drop(snapshot);
-        self.import_reading(actor, reading.map_err(|error| Error::invalid(error.to_string()))?, options)
+        let mut reading = reading.map_err(|error| Error::invalid(error.to_string()))?;
+        if self.uploaded_to.is_some() {
+            // The files are gone after this request, so no card can cite one as its evidence.
+            reading.records.iter_mut().for_each(|record| record.file = None);
+            reading.is_uploaded = true;
+        }
+        service.import_reading(actor, reading, &self)
     }
 
+    fn messages(report: &mut ImportReport) -> Vec<&mut Message> {
+        report.skipped.iter_mut().map(|file| &mut file.reason).chain(&mut report.warnings).collect()
+    }
+
+    fn failure(report: &ImportReport) -> Option<Error> {
+        report.failure()
+    }
+}
+
+impl Service {
     /// Imports records that have been read already.
-    pub fn import_reading(
+    fn import_reading(
         &self,
         actor: &Actor,
         mut reading: Reading,
-        options: ImportOptions,
+        options: &ImportFiles,
     ) -> Result<ImportReport> {
         if options.include_forgotten {
             crate::workspace::require_person(actor, "bring back what was forgotten")?;
@@ -150,7 +181,7 @@ impl Service {
         };
         let batch = GroupId(keys::random()?);
         let mut transaction = WriteTransaction::relayed(self)?;
-        let first_seq = transaction.writer.snapshot().head().seq;
+        let first_seq = transaction.snapshot().head().seq;
         let mut import = reconcile::Import::new(
             self,
             actor,
@@ -162,14 +193,14 @@ impl Service {
         )?;
         // Notes go first, so that a record which also has a note gets the ID that it has elsewhere.
         let (first, all) = (notes.len(), notes.len() + records.len());
-        import.take_notes(notes, &mut transaction, &|done| (options.progress)("storing", done, all))?;
+        import.take_notes(notes, &mut transaction, &|done| options.tell("storing", done, all))?;
         let ordered = order::records_after_their_targets(&records);
         for (done, record) in ordered.into_iter().enumerate() {
             import.take(record, &mut transaction)?;
-            (options.progress)("storing", first + done + 1, all);
+            options.tell("storing", first + done + 1, all);
         }
         let mut report = import.report;
-        if options.dry_run || transaction.writer.snapshot().head().seq == first_seq {
+        if options.dry_run || transaction.snapshot().head().seq == first_seq {
             return Ok(report);
         }
         transaction.commit()?;
@@ -180,11 +211,9 @@ impl Service {
         let view = self.view()?;
         if view.snapshot.count(&[State::Current])? <= CHECKED_FOR_CONFLICTS {
             report.warnings.extend(view.conflicts()?.iter().map(|conflict| {
-                let settle = memcourt_core::rivalry::settling_command(conflict[conflict.len() - 1], conflict);
-                format!(
-                    "{} current cards disagree; see `memcourt review`, or if the last is right: {settle}",
-                    conflict.len()
-                )
+                Message::new(format!("{} current cards disagree", conflict.len()))
+                    .then(NextStep::Review)
+                    .then(rivalry::settling_step(conflict[conflict.len() - 1], conflict))
             }));
         }
         Ok(report)

@@ -1,14 +1,14 @@
 //! Takes exported notes back in: a new one as a card with the same ID, an edit as a correction.
 
 use memcourt_core::card::Imported;
-use memcourt_core::{Action, Card, CardId, Cards, Draft, EventId, Link, Proposal, State};
+use memcourt_core::{Action, Card, CardId, Cards, Draft, EventId, Link, Message, NextStep, Proposal, State};
 use memcourt_formats::Skipped;
 use memcourt_formats::vault::Note;
 
 use super::lineage::{Aliases, Lineage, Standing, reason_for};
 use super::order;
 use super::reconcile::Import;
-use crate::writing::submit::WriteTransaction;
+use crate::writing::transaction::WriteTransaction;
 use crate::{Result, exporting::copies};
 
 impl Import<'_> {
@@ -20,9 +20,9 @@ impl Import<'_> {
     ) -> Result<()> {
         // As they most likely came about: a person's card may outrank an agent's, and not the reverse.
         notes.sort_by_key(|(_, note)| (note.content.authority, note.content.date));
-        let aliases = Aliases::of(&notes, transaction.writer.snapshot())?;
+        let aliases = Aliases::of(&notes, transaction.snapshot())?;
         if !notes.is_empty() {
-            let erased = copies::erased_in(transaction.writer.snapshot())?;
+            let erased = copies::erased_in(transaction.snapshot())?;
             for (_, note) in &mut notes {
                 copies::without_erased_topic(note, &erased, aliases.in_memory(note.id));
             }
@@ -46,16 +46,16 @@ impl Import<'_> {
         // Notes that name each other can be linked only once both have cards.
         for (path, note, were_missing) in incomplete {
             let (links, missing) = links_of(note, &aliases, transaction)?;
-            let card = transaction.writer.snapshot().card(aliases.in_memory(note.id))?;
+            let card = transaction.snapshot().card(aliases.in_memory(note.id))?;
             let is_ours = |card: &Card| card.body.motion.is_none() && card.body.import() == Some(self.batch);
             if let Some(card) = card.filter(|card| missing.len() < were_missing && is_ours(card)) {
                 let action =
                     Action::Import { card: Some(card.id), draft: Draft { links, ..Draft::of(&card) } };
-                transaction.rule(self.actor, self.proposal(action, path, note)?)?;
+                transaction.submit(self.actor, self.proposal(action, path, note)?)?;
             }
             let named = missing.iter().map(|link| (link.kind, link.to.to_string()));
             for (kind, name) in named.chain(note.loose_links.iter().cloned()) {
-                self.report.warnings.push(format!("{path}: it {kind} `{name}`, which is no exported card that is in the memory; the link is left out"));
+                self.report.warnings.push(format!("{path}: it {kind} `{name}`, which is no exported card that is in the memory; the link is left out").into());
             }
         }
         Ok(())
@@ -69,7 +69,7 @@ impl Import<'_> {
         aliases: &Aliases,
         transaction: &mut WriteTransaction,
     ) -> Result<()> {
-        let snapshot = transaction.writer.snapshot();
+        let snapshot = transaction.snapshot();
         let card = snapshot.card(aliases.in_memory(note.id))?;
         if self.is_settled(path, note, card.as_ref()) {
             return Ok(());
@@ -81,7 +81,10 @@ impl Import<'_> {
             before.filter(|card| card.authority < note.content.authority && self.actor.is_person())
         {
             let (id, ours) = (card.id, card.authority);
-            self.report.warnings.push(format!("{path}: a file cannot raise a card's authority, so it stays `{ours}`; see it with: memcourt show {id}"));
+            self.report.warnings.push(
+                Message::new(format!("{path}: a file cannot raise a card's authority, so it stays `{ours}`"))
+                    .then(NextStep::ShowCard { card: id }),
+            );
         }
         let mut draft = note.draft(card.as_ref().map(|card| &*card.body));
         let is_as_it_was = standing == Some(Standing::NoteAhead)
@@ -119,11 +122,12 @@ impl Import<'_> {
         if let Some(id) = target.filter(|_| standing == Some(Standing::BothChanged)) {
             // Whatever version its writer saw, it is not the one in force, so the guard holds it.
             (proposal.saw, proposal.is_deferred) = ([(id, EventId::default())].into(), true);
-            self.report.warnings.push(format!(
-                "{path}: both it and card {id} have changed; choose between them with `memcourt review`"
-            ));
+            self.report.warnings.push(
+                Message::new(format!("{path}: both it and card {id} have changed, so choose between them"))
+                    .then(NextStep::Review),
+            );
         }
-        let (entry, _) = transaction.rule(self.actor, proposal)?;
+        let (entry, _) = transaction.submit(self.actor, proposal)?;
         self.count(path.to_owned(), stated, card.as_ref(), entry);
         Ok(())
     }
@@ -139,14 +143,14 @@ impl Import<'_> {
         let Some(seed) = note.seed.filter(|_| self.actor.is_person()) else { return Ok(None) };
         let action = Action::Import { card: None, draft: Draft { state: State::Proposed, ..draft.clone() } };
         let (entry, _) =
-            transaction.rule(self.actor, Proposal { id: seed, ..self.proposal(action, path, note)? })?;
+            transaction.submit(self.actor, Proposal { id: seed, ..self.proposal(action, path, note)? })?;
         Ok(entry.cards.first().map(|card| card.id))
     }
 
     /// Deals with a note whose card is forgotten, here or there, or is only a request.
     fn is_settled(&mut self, path: &str, note: &Note, card: Option<&Card>) -> bool {
         let is_tombstone = note.content.state == State::Forgotten;
-        let mut skip = |reason: String| self.report.skipped.push(Skipped { path: path.to_owned(), reason });
+        let mut skip = |reason: Message| self.report.skipped.push(Skipped { path: path.to_owned(), reason });
         match card {
             None if !is_tombstone => return false,
             None => skip("its card was forgotten".into()),
@@ -154,13 +158,13 @@ impl Import<'_> {
             Some(card) if card.state == State::Forgotten => {
                 skip("its card was forgotten; export again to remove its words".into());
             }
-            Some(card) if is_tombstone => skip(format!(
-                "its card was forgotten where it was exported; to erase it here too: memcourt forget {}",
-                card.id
-            )),
+            Some(card) if is_tombstone => skip(
+                Message::new("its card was forgotten where it was exported")
+                    .then(NextStep::Forget { card: card.id }),
+            ),
             Some(card) if card.body.motion.is_none() => return false,
             Some(card) if card.state.is_pending() => self.report.held += 1,
-            Some(card) => skip(format!("it was turned down as proposal {}", card.id)),
+            Some(card) => skip(format!("it was turned down as proposal {}", card.id).into()),
         }
         true
     }
@@ -187,7 +191,7 @@ fn links_of(
 ) -> Result<(Vec<Link>, Vec<Link>)> {
     let (mut links, mut missing) = (Vec::new(), Vec::new());
     for link in &note.content.links {
-        match transaction.writer.snapshot().card(aliases.in_memory(link.to))? {
+        match transaction.snapshot().card(aliases.in_memory(link.to))? {
             Some(target) if target.state == State::Forgotten => {}
             Some(target) if target.body.motion.is_none() => links.push(Link { to: target.id, ..*link }),
             _ => missing.push(*link),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use memcourt_core::{CardId, Cards, GroupId};
+use memcourt_core::{CardId, Cards, GroupId, Message, NextStep};
 use memcourt_formats::{Reading, Skipped};
 use memcourt_store::{Snapshot, Store};
 
@@ -12,7 +12,9 @@ use crate::recovery::ledger_file::first_line;
 use crate::service::PATIENCE;
 use crate::{Home, Result, Service};
 
-pub(super) const PRIVATE: &str = "it holds private cards, which never become shared; to keep them private, import it in a terminal with --private";
+pub(super) fn refusal() -> Message {
+    Message::new("it holds private cards, which never become shared").then(NextStep::ImportAsPrivate)
+}
 
 impl Home {
     /// The first release marked no export, so one of a ledger that is private on this machine counts too.
@@ -91,10 +93,9 @@ impl Service {
         let mut keeps = |file: &str, card: Option<CardId>, is_marked: bool| {
             let is_private = is_shared && (is_marked || card.is_some_and(|id| private.contains(&id)));
             let forgotten = card.filter(|id| forgotten.contains(id));
-            let reason = forgotten.map(|id| {
-                format!("card {id} was forgotten; to bring it back, import it with --include-forgotten")
-            });
-            let reason = is_private.then(|| PRIVATE.to_owned()).or(reason);
+            let reason = forgotten
+                .map(|id| Message::new(format!("card {id} was forgotten")).then(NextStep::IncludeForgotten));
+            let reason = is_private.then(refusal).or(reason);
             has_read |= !is_private;
             let is_kept = reason.is_none();
             held.extend(reason.map(|reason| (file.to_owned(), reason)));

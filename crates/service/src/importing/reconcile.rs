@@ -9,14 +9,14 @@ use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::record::Record;
 use memcourt_core::{
     Action, Actor, Body, Card, Cards, Digest, Draft, EventId, Evidence, GroupId, Link, LinkType, Lookup,
-    State, Verdict, history, rivalry, secrets, text,
+    Message, NextStep, State, Verdict, history, rivalry, secrets, text,
 };
 use memcourt_formats::Skipped;
 use memcourt_store::Snapshot;
 
 use super::origins::{self, Keyed, Origins};
-use super::{ImportChange, ImportOptions, ImportReport};
-use crate::writing::submit::WriteTransaction;
+use super::{ImportChange, ImportFiles, ImportReport};
+use crate::writing::transaction::WriteTransaction;
 use crate::{Error, Result, Service, Workspace, evidence};
 
 pub struct Import<'a> {
@@ -45,12 +45,12 @@ impl<'a> Import<'a> {
         batch: GroupId,
         (records, is_uploaded): (&'a [Record], bool),
         transaction: &WriteTransaction,
-        options: ImportOptions<'a>,
+        options: &ImportFiles<'a>,
         report: ImportReport,
     ) -> Result<Self> {
         let by_key = records.iter().filter_map(|record| Some((record.key.as_deref()?, record))).collect();
         let guards_forgotten =
-            !options.include_forgotten && transaction.writer.snapshot().count(&[State::Forgotten])? > 0;
+            !options.include_forgotten && transaction.snapshot().count(&[State::Forgotten])? > 0;
         let git = service.workspace().and_then(Workspace::git_position);
         let mut ranges: HashMap<&str, Vec<_>> = HashMap::new();
         for (file, lines) in records.iter().filter_map(|record| record.file.as_deref().zip(record.lines)) {
@@ -60,8 +60,7 @@ impl<'a> Import<'a> {
             Some((file, evidence::parts::cite_parts(service.root()?, file, &ranges)))
         };
         let parts = ranges.into_iter().filter_map(cite).collect();
-        let cannot_recognise =
-            guards_forgotten && transaction.writer.snapshot().has_unrecognised_tombstones()?;
+        let cannot_recognise = guards_forgotten && transaction.snapshot().has_unrecognised_tombstones()?;
         let (origins, warned) = (Origins::new(records, is_uploaded.then_some(batch)), HashSet::new());
         Ok(Self {
             service,
@@ -80,7 +79,7 @@ impl<'a> Import<'a> {
     }
 
     pub fn take(&mut self, record: &Record, transaction: &mut WriteTransaction) -> Result<()> {
-        let snapshot = transaction.writer.snapshot();
+        let snapshot = transaction.snapshot();
         if let Some(card) = record.card.map(|id| snapshot.card(id)).transpose()?.flatten() {
             self.take_exported_row(record, &card);
             return Ok(());
@@ -121,16 +120,13 @@ impl<'a> Import<'a> {
                 return Ok(());
             }
             None if self.was_forgotten(&draft.body, snapshot)? => {
-                self.skip(
-                    record,
-                    "its card was forgotten; to bring it back, import it with --include-forgotten".into(),
-                );
+                self.skip(record, Message::new("its card was forgotten").then(NextStep::IncludeForgotten));
                 return Ok(());
             }
             None if self.cannot_recognise => {
-                let reason = "it could be a record that was forgotten on another machine, whose salt is not here. If none of \
-                    the new records is, import them with --include-forgotten";
-                self.skip(record, reason.into());
+                let reason =
+                    "it could be a record that was forgotten on another machine, whose salt is not here";
+                self.skip(record, Message::new(reason).then(NextStep::IncludeForgotten));
                 return Ok(());
             }
             None => self.warn_of_shared_key(record, &others),
@@ -159,7 +155,7 @@ impl<'a> Import<'a> {
             (proposal.saw, proposal.is_deferred) = ([(id, EventId::default())].into(), true);
             self.warn(record, &format!("both it and card {id} have changed, so it waits for review"));
         }
-        let (entry, _) = transaction.rule(self.actor, proposal)?;
+        let (entry, _) = transaction.submit(self.actor, proposal)?;
         self.count(name_of(record), record.state, existing.as_ref(), entry);
         Ok(())
     }
@@ -341,7 +337,7 @@ impl<'a> Import<'a> {
         let verdict = entry.guard.as_ref().map(|guard| guard.verdict);
         let message = entry.note.invalid.or(entry.note.ruling).unwrap_or_default();
         if !matches!(verdict, Some(Verdict::Commit | Verdict::Repair)) {
-            return self.report.skipped.push(Skipped { path: name, reason: message });
+            return self.report.skipped.push(Skipped { path: name, reason: message.into() });
         }
         let Some(after) = entry.cards.first() else {
             // The same request may be waiting already.
@@ -355,7 +351,7 @@ impl<'a> Import<'a> {
         if is_held {
             self.report.held += 1;
         } else if verdict == Some(Verdict::Repair) {
-            self.report.warnings.push(format!("{name}: {message}"));
+            self.report.warnings.push(format!("{name}: {message}").into());
         }
         match before.filter(|before| !before.is_withdrawn()) {
             _ if after.body.motion.is_some() => {}
@@ -413,11 +409,11 @@ impl<'a> Import<'a> {
     }
 
     fn warn(&mut self, record: &Record, warning: &str) {
-        self.report.warnings.push(format!("{}: {warning}", name_of(record)));
+        self.report.warnings.push(format!("{}: {warning}", name_of(record)).into());
     }
 
-    fn skip(&mut self, record: &Record, reason: String) {
-        self.report.skipped.push(Skipped { path: name_of(record), reason });
+    fn skip(&mut self, record: &Record, reason: impl Into<Message>) {
+        self.report.skipped.push(Skipped { path: name_of(record), reason: reason.into() });
     }
 }
 
@@ -443,7 +439,6 @@ fn name_of(record: &Record) -> String {
     stored_form(record.key.as_deref().unwrap_or_else(|| text::excerpt(&record.text, 60)))
 }
 
-/// Credentials are redacted on the way in, so that is the form in which a card is found again.
 /// The card's text as it was last imported, if a person has corrected it since.
 fn text_before_correction(card: &Card, snapshot: &Snapshot) -> Result<Option<String>> {
     let (mut imported, mut by_person) = (card.clone(), false);
@@ -459,6 +454,7 @@ fn text_before_correction(card: &Card, snapshot: &Snapshot) -> Result<Option<Str
     Ok((by_person && imported.body.text != card.body.text).then(|| imported.body.text.clone()))
 }
 
+/// Credentials are redacted on the way in, so that is the form in which a card is found again.
 pub fn stored_form(words: &str) -> String {
     secrets::redact(words).text.into_owned()
 }

@@ -6,15 +6,16 @@ use memcourt_core::card::Imported;
 use memcourt_core::ledger::Act;
 use memcourt_core::{Action, Actor, Card, CardId, Cards, Draft, GroupId, LinkType, Lookup, State};
 use memcourt_store::Snapshot;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::workspace::require_person;
-use crate::writing::submit::WriteTransaction;
-use crate::{Error, ErrorKind, Result, Service};
+use crate::writing::transaction::WriteTransaction;
+use crate::{Error, ErrorKind, Operation, Result, Service, Work};
 
 const REASON: &str = "Undid import ";
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct UndoReport {
     /// Cards that the import added, and requests that it left waiting.
@@ -26,7 +27,7 @@ pub struct UndoReport {
 }
 
 /// A card that was left as it is.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct KeptCard {
     pub card: CardId,
     pub reason: String,
@@ -43,41 +44,6 @@ struct Span {
 }
 
 impl Service {
-    pub fn undo_import(
-        &self,
-        actor: &Actor,
-        import: GroupId,
-        why: Option<&str>,
-        dry_run: bool,
-    ) -> Result<UndoReport> {
-        require_person(actor, "undo an import")?;
-        let reason = format!("{REASON}{import}{}", why.map_or(".".to_owned(), |why| format!(": {why}")));
-        let mut transaction = WriteTransaction::relayed(self)?;
-        let mut spans = Vec::from_iter(changed_by(import, transaction.writer.snapshot())?);
-        // A card comes back only after its successor has gone: first the added, then the newest change.
-        spans.sort_by_key(|(_, span)| (span.before.is_some(), std::cmp::Reverse(span.last)));
-        let mut report = UndoReport { dry_run, ..UndoReport::default() };
-        let mut displaced = Vec::new();
-        for (id, span) in &spans {
-            if self.undo_card(actor, *id, span, &reason, &mut transaction, &mut report)?.is_some() {
-                displaced.push((*id, span));
-            }
-        }
-        for (id, span) in displaced {
-            if let Some(successor) =
-                self.undo_card(actor, id, span, &reason, &mut transaction, &mut report)?
-            {
-                report
-                    .kept
-                    .push(KeptCard { card: id, reason: format!("card {successor} still supersedes it") });
-            }
-        }
-        if !dry_run {
-            transaction.commit()?;
-        }
-        Ok(report)
-    }
-
     /// Gives the successor that stands in the way, if one does.
     fn undo_card(
         &self,
@@ -88,7 +54,7 @@ impl Service {
         transaction: &mut WriteTransaction,
         report: &mut UndoReport,
     ) -> Result<Option<CardId>> {
-        let snapshot = transaction.writer.snapshot();
+        let snapshot = transaction.snapshot();
         let (card, left) = (snapshot.require(id)?, snapshot.version(id, span.last)?);
         let before = span.before.map(|seq| snapshot.version(id, seq)).transpose()?;
         let is_as = |other: &Card| comparable(other) == comparable(&card);
@@ -116,7 +82,7 @@ impl Service {
             Some(before) => Action::Import { card: Some(id), draft: Draft::of(before) },
             None => Action::Import { card: Some(id), draft: withdrawn(&card) },
         };
-        let (entry, _) = transaction.rule(actor, self.propose(action, Some(reason))?)?;
+        let (entry, _) = transaction.submit(actor, self.propose(action, Some(reason))?)?;
         if entry.cards.iter().any(|changed| changed.id == id) {
             *(if before.is_some() { &mut report.restored } else { &mut report.retired }) += 1;
         } else {
@@ -180,4 +146,51 @@ fn changed_by(import: GroupId, snapshot: &Snapshot) -> Result<BTreeMap<CardId, S
         }
     }
     Ok(spans)
+}
+
+/// Retire what an import added, and put back what it changed
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct UndoImport {
+    /// The `import` of an import's report
+    pub import: GroupId,
+    pub why: Option<String>,
+    /// Report what would happen, and store nothing
+    #[serde(default)]
+    pub dry_run: bool,
+}
+
+impl Operation for UndoImport {
+    type Response = UndoReport;
+    const WORK: Work = Work::Write;
+
+    fn run(self, service: &Service, actor: &Actor) -> Result<UndoReport> {
+        let (import, why, dry_run) = (self.import, self.why.as_deref(), self.dry_run);
+        require_person(actor, "undo an import")?;
+        let reason = format!("{REASON}{import}{}", why.map_or(".".to_owned(), |why| format!(": {why}")));
+        let mut transaction = WriteTransaction::relayed(service)?;
+        let mut spans = Vec::from_iter(changed_by(import, transaction.snapshot())?);
+        // A card comes back only after its successor has gone: first the added, then the newest change.
+        spans.sort_by_key(|(_, span)| (span.before.is_some(), std::cmp::Reverse(span.last)));
+        let mut report = UndoReport { dry_run, ..UndoReport::default() };
+        let mut displaced = Vec::new();
+        for (id, span) in &spans {
+            if service.undo_card(actor, *id, span, &reason, &mut transaction, &mut report)?.is_some() {
+                displaced.push((*id, span));
+            }
+        }
+        for (id, span) in displaced {
+            if let Some(successor) =
+                service.undo_card(actor, id, span, &reason, &mut transaction, &mut report)?
+            {
+                report
+                    .kept
+                    .push(KeptCard { card: id, reason: format!("card {successor} still supersedes it") });
+            }
+        }
+        if !dry_run {
+            transaction.commit()?;
+        }
+        Ok(report)
+    }
 }

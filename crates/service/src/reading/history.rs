@@ -1,44 +1,16 @@
 //! Events as they are shown: the whole log, or one card's story.
 
+use super::paging;
 use memcourt_core::court::OUTDATED_RULE;
 use memcourt_core::history::{ChangeView, EventView};
 use memcourt_core::ledger::Event;
-use memcourt_core::{Card, CardId, CardView, Cards, EventId};
+use memcourt_core::{Actor, Card, CardId, CardView, Cards, EventId};
 use memcourt_store::Snapshot;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::branches;
-use crate::{Result, Service};
-
-impl Service {
-    /// Every event that changed a card or asked to, oldest first.
-    pub fn why(&self, card: &str) -> Result<(CardId, Vec<EventView>)> {
-        let view = self.view()?;
-        let id = view.identify_subject(card)?;
-        let (view, mut events) = (view.holding(id)?, Vec::new());
-        for seq in view.snapshot.history(id)? {
-            let event = view.snapshot.event(seq)?;
-            if !view.overlay.has_replayed(&event) {
-                events.push(view.event_view(&event)?);
-            }
-        }
-        Ok((id, events))
-    }
-
-    /// A card as one of its events left it.
-    pub fn version(&self, card: CardId, event: EventId) -> Result<Option<CardView>> {
-        let snapshot = self.store.read()?;
-        Ok(back_to(&snapshot, snapshot.require(card)?, event)?.as_ref().map(CardView::stored))
-    }
-
-    /// The last `limit` events before event number `before`, oldest first.
-    pub fn log(&self, before: Option<u64>, limit: u64) -> Result<Vec<EventView>> {
-        let snapshot = self.store.read()?;
-        let end = before.unwrap_or(u64::MAX).min(snapshot.head().seq + 1);
-        (end.saturating_sub(limit).max(1)..end)
-            .map(|seq| event_view(&snapshot, &*snapshot.event(seq)?))
-            .collect()
-    }
-}
+use crate::{Operation, ReadView, Result, Service, Work};
 
 pub(crate) fn event_view(snapshot: &Snapshot, event: &Event) -> Result<EventView> {
     let mut event_view =
@@ -80,4 +52,83 @@ fn back_to(snapshot: &Snapshot, mut card: Card, event: EventId) -> Result<Option
         card = snapshot.version(card.id, previous)?;
     }
     Ok(Some(card))
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct EventList {
+    /// The card whose history it is. A request that was refused has an ID and no card.
+    #[serde(skip)]
+    pub card: Option<CardId>,
+    pub events: Vec<EventView>,
+    /// The cursor of the next page, if there is one.
+    pub next: Option<String>,
+}
+
+/// Every event that changed a card or asked to, oldest first
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CardHistory {
+    /// A card's or an event's ID
+    pub card: String,
+    /// The `next` of the page before
+    pub cursor: Option<String>,
+    pub limit: Option<usize>,
+}
+
+impl CardHistory {
+    pub fn of(card: impl Into<String>) -> Self {
+        Self { card: card.into(), ..Self::default() }
+    }
+}
+
+impl Operation for CardHistory {
+    type Response = EventList;
+    const WORK: Work = Work::Read;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<EventList> {
+        let view = service.view()?;
+        let id = view.identify_subject(&self.card)?;
+        let (view, mut events) = (view.holding(id)?, Vec::new());
+        for seq in view.snapshot.history(id)? {
+            let event = view.snapshot.event(seq)?;
+            if !view.overlay.has_replayed(&event) {
+                events.push(view.event_view(&event)?);
+            }
+        }
+        let (events, next) = paging::cut(events, self.cursor.as_deref(), self.limit)?;
+        Ok(EventList { card: Some(id), events, next })
+    }
+}
+
+/// The ledger's events, newest first, refusals included
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ListEvents {
+    /// The `next` of the page before
+    pub cursor: Option<String>,
+    pub limit: Option<usize>,
+}
+
+impl Operation for ListEvents {
+    type Response = EventList;
+    const WORK: Work = Work::Read;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<EventList> {
+        let snapshot = service.store.read()?;
+        let end = paging::cursor(self.cursor.as_deref())?.unwrap_or(u64::MAX).min(snapshot.head().seq + 1);
+        let start = self.limit.map_or(0, |limit| end.saturating_sub(limit as u64)).max(1);
+        let events = (start..end).rev().map(|seq| event_view(&snapshot, &*snapshot.event(seq)?));
+        Ok(EventList {
+            card: None,
+            events: events.collect::<Result<_>>()?,
+            next: (start > 1).then(|| start.to_string()),
+        })
+    }
+}
+
+impl ReadView<'_> {
+    /// A card as one of its events left it.
+    pub fn version(&self, card: CardId, event: EventId) -> Result<Option<CardView>> {
+        Ok(back_to(&self.snapshot, self.snapshot.require(card)?, event)?.as_ref().map(CardView::stored))
+    }
 }

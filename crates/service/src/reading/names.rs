@@ -1,21 +1,14 @@
 //! Finds the card or topic that someone named, and suggests near ones when there is none.
 
 use memcourt_core::lookup::NO_LIMIT;
-use memcourt_core::{CardId, Cards, EventId, Lookup, State, text};
+use memcourt_core::{CardId, Cards, EventId, Lookup, Message, NextStep, State, text};
 
-use crate::{Error, ErrorKind, ReadView, Result, Service};
+use crate::{Error, ErrorKind, ReadView, Result};
 
 const SHORTEST_PREFIX: usize = 4;
 const SUGGESTIONS: usize = 3;
 /// Suggestions are drawn from this many topics.
 const TOPICS_COMPARED: usize = 2_000;
-
-impl Service {
-    /// The card with this ID, key or record number, or an ID that starts so.
-    pub fn identify(&self, name: &str) -> Result<CardId> {
-        self.view()?.identify(name)
-    }
-}
 
 impl ReadView<'_> {
     pub fn identify(&self, name: &str) -> Result<CardId> {
@@ -38,7 +31,7 @@ impl ReadView<'_> {
             }
             [only] => return Ok(*only),
             [] => match self.numbered(name)?.as_slice() {
-                [] => self.no_such_card(name)?,
+                [] => return Err(Error::new(ErrorKind::NotFound, self.no_such_card(name)?)),
                 [only] => return Ok(*only),
                 several => format!(
                     "several records have that number; name one: {}",
@@ -82,10 +75,8 @@ impl ReadView<'_> {
         }
         let topics = self.recent_topics()?;
         let near = did_you_mean(topic, topics.iter().map(String::as_str));
-        Err(Error::new(
-            ErrorKind::NotFound,
-            format!("no card is on the topic `{topic}`{near}; `memcourt list` shows what is"),
-        ))
+        Err(Error::new(ErrorKind::NotFound, format!("no card is on the topic `{topic}`{near}"))
+            .then(NextStep::ListCards))
     }
 
     /// Replacing on a topic that is new, and a slip of the hand away from one in use, would leave the old answer.
@@ -125,20 +116,19 @@ impl ReadView<'_> {
         Ok(number.map(|number| self.find(&number, State::ALL, SUGGESTIONS)).transpose()?.unwrap_or_default())
     }
 
-    fn no_such_card(&self, name: &str) -> Result<String> {
+    fn no_such_card(&self, name: &str) -> Result<Message> {
         let on_topic = self.find(&Lookup::topic(name), State::ALL, SUGGESTIONS)?;
         if !on_topic.is_empty() {
             return Ok(format!(
                 "`{name}` is a topic, not a card; name one of its cards: {}",
                 listed(on_topic.iter().map(CardId::as_str))
-            ));
+            )
+            .into());
         }
         let ids = self.snapshot.ids(None, State::ALL, None, NO_LIMIT)?;
         let near = did_you_mean(name, ids.iter().map(CardId::as_str));
-        Ok(format!(
-            "there is no card `{}`{near}; `memcourt search WORDS` finds a card's ID",
-            text::excerpt(name, 80)
-        ))
+        Ok(Message::new(format!("there is no card `{}`{near}", text::excerpt(name, 80)))
+            .then(NextStep::Search))
     }
 }
 

@@ -2,12 +2,13 @@
 
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::{Card, CardView, Cards, Lookup, State, reversal};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{ReadView, Result};
 
 /// A suggestion only: both records stay current until a person links them.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Reversal {
     pub later: CardView,
@@ -17,7 +18,7 @@ pub struct Reversal {
 }
 
 impl ReadView<'_> {
-    pub fn reversals(&self) -> Result<Vec<Reversal>> {
+    pub(super) fn reversals(&self) -> Result<Vec<Reversal>> {
         let ids = self.snapshot.ids(Some(&Lookup::IsRecord), &[State::Current], None, NO_LIMIT)?;
         let records = ids.into_iter().map(|id| self.require(id)).collect::<Result<Vec<Card>, _>>()?;
         let brief = |id| CardView::brief(&self.require(id)?, self);

@@ -2,24 +2,24 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
+use std::sync::PoisonError;
 
+use super::paging;
+use super::reversals::Reversal;
 use memcourt_core::court::changed_by_adopting;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::view::ViewContext;
-use memcourt_core::{
-    Action, Actor, Authority, Card, CardId, CardView, Cards, GroupId, Kind, LinkType, Lookup, State, rivalry,
-};
-use serde::Serialize;
+use memcourt_core::{Actor, CardId, CardView, Cards, GroupId, Kind, LinkType, Lookup, State, rivalry};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use crate::workspace::require_person;
-use crate::writing::submit::WriteTransaction;
-use crate::{Error, ErrorKind, ReadView, Result, ScanCache, Service};
+use crate::{Operation, ReadView, Result, ScanCache, Service, Work};
 
 const SHOWN_AGAINST: usize = 5;
 const CURRENT: &[State] = &[State::Current];
 const PENDING: &[State] = &[State::Proposed, State::Reconsidering];
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Review {
     pub proposed: Vec<Proposed>,
@@ -29,6 +29,12 @@ pub struct Review {
     pub unconfirmed: Vec<Proposed>,
     /// How many cards are listed only on request.
     pub hidden: usize,
+    /// Records that a later one seems to reverse. They are looked for only on request.
+    pub reversals: Vec<Reversal>,
+    /// How many items there are, on all pages together.
+    pub waiting: usize,
+    /// The cursor of the next page, if there is one.
+    pub next: Option<String>,
 }
 
 impl Review {
@@ -37,15 +43,10 @@ impl Review {
         let sides = self.proposed.iter().chain(&self.unconfirmed).flat_map(Proposed::cards);
         sides.chain(self.conflicts.iter().flatten()).chain(&self.stale)
     }
-
-    /// How many items are listed.
-    pub fn waiting(&self) -> usize {
-        self.proposed.len() + self.conflicts.len() + self.stale.len() + self.unconfirmed.len()
-    }
 }
 
 /// A [`Review`] whose cards have not been loaded, so that a part of it can be.
-pub struct Queue {
+struct Queue {
     conflicts: Vec<Vec<CardId>>,
     proposed: Vec<CardId>,
     stale: Vec<CardId>,
@@ -54,13 +55,13 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn waiting(&self) -> usize {
+    fn waiting(&self) -> usize {
         self.proposed.len() + self.conflicts.len() + self.stale.len() + self.unconfirmed.len()
     }
 }
 
 /// A card that waits, with the other side.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Proposed {
     #[serde(flatten)]
@@ -78,80 +79,8 @@ impl Proposed {
     }
 }
 
-impl Service {
-    /// With `everything`, also handoffs and agents' uncontested cards.
-    pub fn review(&self, everything: bool) -> Result<Review> {
-        let view = self.view()?;
-        view.review(&view.queue(&mut ScanCache::default(), everything)?, 0..NO_LIMIT)
-    }
-
-    /// The current cards whose own evidence has changed or gone.
-    pub fn drifted(&self) -> Result<Vec<CardView>> {
-        let view = self.view()?;
-        view.briefs(&view.drifted(&mut ScanCache::default())?)
-    }
-
-    /// Adopts, in one transaction, all that an import left unconfirmed or waiting. What its source
-    /// itself calls proposed is adopted only `with_proposed`. Gives how many were adopted, and how
-    /// many were refused, or left for review because they disagree with each other or an agent has changed them.
-    pub fn adopt_import(
-        &self,
-        actor: &Actor,
-        import: GroupId,
-        with_proposed: bool,
-        why: &str,
-    ) -> Result<(usize, usize)> {
-        require_person(actor, "adopt cards")?;
-        if why.trim().is_empty() {
-            return Err(Error::invalid("`adopt` needs a reason; say why"));
-        }
-        let mut transaction = WriteTransaction::relayed(self)?;
-        let ids =
-            transaction.writer.snapshot().ids(Some(&Lookup::Import(import)), State::ALL, None, NO_LIMIT)?;
-        if ids.is_empty() {
-            return Err(Error::new(
-                ErrorKind::NotFound,
-                format!("no card came from import {import}; `memcourt review` names each proposal's import"),
-            ));
-        }
-        let (mut adopted, mut refused, was_shown_as_it_is) = (0, 0, self.was_shown_as_it_is());
-        for id in ids {
-            let card = transaction.writer.snapshot().require(id)?;
-            let is_stated_current =
-                card.body.imported.as_ref().is_none_or(|imported| imported.state == State::Current);
-            let waits = card.state == State::Proposed && (with_proposed || is_stated_current);
-            if waits || (card.state == State::Current && card.authority == Authority::Agent) {
-                // Which of two records of one import holds is a choice, and their order must not make it.
-                let rivals = rivalry::rivals(transaction.writer.snapshot(), &card)?;
-                let is_unsettled = |rival: &Card| {
-                    rival.body.import() == Some(import) && !card.is_linked_with(rival, LinkType::Supersedes)
-                };
-                let last = &transaction.writer.snapshot().event(card.version.seq)?.envelope;
-                let is_as_imported =
-                    last.proposal.as_ref().is_some_and(|origin| origin.batch == Some(import));
-                let is_known =
-                    is_as_imported || last.actor.is_person() || was_shown_as_it_is(&card) == Some(true);
-                if !is_known || rivals.iter().any(is_unsettled) {
-                    refused += 1;
-                    continue;
-                }
-                let mut proposal = self.propose(Action::Adopt { card: id }, Some(why))?;
-                proposal.batch = Some(import);
-                *(if transaction.rule(actor, proposal)?.0.cards.is_empty() {
-                    &mut refused
-                } else {
-                    &mut adopted
-                }) += 1;
-            }
-        }
-        transaction.commit()?;
-        Ok((adopted, refused))
-    }
-}
-
 impl ReadView<'_> {
-    /// All that [`Service::review`] lists.
-    pub fn queue(&self, cache: &mut ScanCache, everything: bool) -> Result<Queue> {
+    fn queue(&self, cache: &mut ScanCache, everything: bool) -> Result<Queue> {
         let handoffs = self.find(&Lookup::Kind(Kind::Handoff), &[CURRENT, PENDING].concat(), NO_LIMIT)?;
         let handoffs: HashSet<CardId> = handoffs.into_iter().collect();
         let is_listed = |id: &CardId| everything || !handoffs.contains(id);
@@ -175,7 +104,7 @@ impl ReadView<'_> {
     }
 
     /// The items at `places` in the queue. Conflicts come first, because they stop questions.
-    pub fn review(&self, queue: &Queue, mut places: Range<usize>) -> Result<Review> {
+    fn review(&self, queue: &Queue, mut places: Range<usize>) -> Result<Review> {
         /// Also moves `places` past `items`.
         fn part<'a, T>(items: &'a [T], places: &mut Range<usize>) -> &'a [T] {
             let part = items.get(places.start..places.end.min(items.len())).unwrap_or_default();
@@ -197,12 +126,10 @@ impl ReadView<'_> {
                 .map(|id| self.proposed(*id))
                 .collect::<Result<_>>()?,
             hidden: queue.hidden,
+            reversals: Vec::new(),
+            waiting: queue.waiting(),
+            next: None,
         })
-    }
-
-    /// All that [`Service::drifted`] lists.
-    pub fn drifted(&self, cache: &mut ScanCache) -> Result<Vec<CardId>> {
-        cache.drifted(self, &self.current(&Lookup::HasEvidence)?)
     }
 
     pub(crate) fn conflicts(&self) -> Result<Vec<Vec<CardId>>> {
@@ -238,5 +165,80 @@ impl ReadView<'_> {
 
     fn current(&self, among: &Lookup) -> Result<Vec<CardId>> {
         self.snapshot.ids(Some(among), CURRENT, None, NO_LIMIT)
+    }
+}
+
+/// What waits for a person
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ShowReview {
+    /// Also handoffs, and agents' cards that nothing contests
+    pub all: bool,
+    /// Also look for reversals that no record states
+    pub reversals: bool,
+    /// The `next` of the page before
+    pub cursor: Option<String>,
+    pub limit: Option<usize>,
+}
+
+impl Operation for ShowReview {
+    type Response = Review;
+    const WORK: Work = Work::Scan;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<Review> {
+        let (queue, view) = service.scan(|view, cache| view.queue(cache, self.all))?;
+        let (places, next) = paging::places(queue.waiting(), self.cursor.as_deref(), self.limit)?;
+        let reversals = if self.reversals { view.reversals()? } else { Vec::new() };
+        Ok(Review { reversals, next, ..view.review(&queue, places)? })
+    }
+}
+
+/// The current cards whose evidence has changed or gone
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CheckEvidence {
+    /// The `next` of the page before
+    pub cursor: Option<String>,
+    pub limit: Option<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Drift {
+    pub drifted: Vec<CardView>,
+    /// How many there are, on all pages together.
+    pub total: usize,
+    /// False on a team's server, which has no files.
+    pub checked: bool,
+    /// The cursor of the next page, if there is one.
+    pub next: Option<String>,
+}
+
+impl Operation for CheckEvidence {
+    type Response = Drift;
+    const WORK: Work = Work::Scan;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<Drift> {
+        let (all, view) =
+            service.scan(|view, cache| cache.drifted(view, &view.current(&Lookup::HasEvidence)?))?;
+        let total = all.len();
+        let (page, next) = paging::cut(all, self.cursor.as_deref(), self.limit)?;
+        Ok(Drift { drifted: view.briefs(&page)?, total, checked: service.root().is_some(), next })
+    }
+}
+
+impl Service {
+    /// Runs a scan that builds on the earlier ones, and gives the view that it read.
+    fn scan<T>(
+        &self,
+        work: impl FnOnce(&ReadView, &mut ScanCache) -> Result<T>,
+    ) -> Result<(T, ReadView<'_>)> {
+        if self.branch.is_some() {
+            let view = self.view()?;
+            return Ok((work(&view, &mut ScanCache::default())?, view));
+        }
+        // Locked first, so that it is never shown an earlier moment than its last.
+        let mut cache = self.scan_cache.lock().unwrap_or_else(PoisonError::into_inner);
+        let view = self.view()?;
+        Ok((work(&view, &mut cache)?, view))
     }
 }

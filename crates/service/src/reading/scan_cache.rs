@@ -150,21 +150,21 @@ mod tests {
     use memcourt_core::{Actor, Door};
 
     use super::*;
-    use crate::{Amendment, NewCard, Service};
+    use crate::{Affirm, Amend, Remember, Service};
 
     #[test]
-    fn a_kept_survey_notices_each_change_to_a_card_or_a_file() {
+    fn a_kept_cache_notices_each_change_to_a_card_or_a_file() {
         let (folder, person) = (tempfile::tempdir().unwrap(), Actor::person(Door::Library));
         let (file, service) =
             (folder.path().join("price.txt"), Service::transient(Some(folder.path())).unwrap());
         fs::write(&file, "14").unwrap();
         let [first, second] = ["The price is $14.", "The price is $18."].map(|text| {
-            let new = NewCard {
+            let new = Remember {
                 topic: Some("price".into()),
                 evidence: vec!["price.txt".into()],
-                ..NewCard::new(text)
+                ..Remember::new(text)
             };
-            service.remember(&person, new).unwrap().card.unwrap().id
+            service.call(&person, new).unwrap().card.unwrap().id
         });
         let mut cache = ScanCache::default();
         let mut look = || {
@@ -177,12 +177,17 @@ mod tests {
         };
         assert_eq!([look(), look()], [(1, vec![]), (1, vec![])]);
         service
-            .amend(&person, first.as_str(), Amendment { priority: Some(1), ..Default::default() }, "Ours")
+            .call(
+                &person,
+                Amend { card: first.to_string(), why: "Ours".into(), priority: Some(1), ..Amend::default() },
+            )
             .unwrap();
         assert_eq!(look(), (0, vec![]));
         fs::write(&file, "18").unwrap();
         assert_eq!(look(), (0, vec![first, second]));
-        service.affirm(&person, second.as_str(), &[], "It says so").unwrap();
+        service
+            .call(&person, Affirm { card: second.to_string(), why: "It says so".into(), ..Affirm::default() })
+            .unwrap();
         assert_eq!(look(), (0, vec![first]));
         fs::remove_file(&file).unwrap();
         assert_eq!(look(), (0, vec![first, second]));

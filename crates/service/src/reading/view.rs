@@ -66,12 +66,12 @@ impl<'a> ReadView<'a> {
         ids.iter().map(|id| Ok(CardView::brief(&self.require(*id)?, self)?)).collect()
     }
 
-    /// This world, and then that of the private cards if there is one.
+    /// This view, and then that of the private cards if there is one.
     pub(crate) fn ledgers(&self) -> impl Iterator<Item = &Self> {
         [self].into_iter().chain(self.private.as_deref())
     }
 
-    /// The world whose ledger has the card, or the refused requests that bear its ID.
+    /// The view whose ledger has the card, or the refused requests that bear its ID.
     pub(crate) fn holding(&self, id: CardId) -> Result<&Self> {
         match self.private.as_deref() {
             Some(private) if !private.snapshot.history(id)?.is_empty() => Ok(private),

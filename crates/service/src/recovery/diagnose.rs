@@ -1,15 +1,16 @@
 //! Finds what is wrong with a workspace's files, key and clock.
 
-use jiff::{SignedDuration, Timestamp};
+use super::clock::set_back;
+use jiff::Timestamp;
 use memcourt_core::Actor;
-use memcourt_core::ledger::{Event, Signer};
-use memcourt_store::{Location, Snapshot};
+use memcourt_core::Message;
+use memcourt_core::NextStep;
+use memcourt_core::ledger::Signer;
+use memcourt_store::Location;
 
 use crate::recovery::restore::sound;
 use crate::{ErrorKind, Result, Workspace, keys};
 
-/// Two honest clocks may differ by this much.
-const DRIFT: SignedDuration = SignedDuration::from_mins(5);
 /// How many events back a later time is looked for.
 const RECENT_EVENTS: u64 = 1_000;
 
@@ -20,7 +21,7 @@ pub struct HealthFinding {
     pub is_problem: bool,
     /// A fixed word for scripts.
     pub code: &'static str,
-    pub message: String,
+    pub message: Message,
 }
 
 impl Workspace {
@@ -29,14 +30,17 @@ impl Workspace {
         let key = keys::load(&self.home.signing_key());
         let mut found = Vec::new();
         if let Err(error) = &key {
-            found.push(problem("no_key", format!("Nothing can be written: {error}.")));
+            found.push(problem(
+                "no_key",
+                error.message().clone().reworded(|cause| format!("Nothing can be written: {cause}.")),
+            ));
         }
         let private = self.private_ledger().filter(|_| actor.is_person());
         let ledgers = [("Shared", self.home.location(self.id))].into_iter();
         for (name, location) in ledgers.chain(private.map(|location| ("Private", location))) {
             let first = found.len();
             if let Err(error) = examine_ledger(&location, key.as_ref().ok(), &mut found) {
-                found.push(problem(error.kind().as_str(), format!("{error}.")));
+                found.push(problem(error.kind().as_str(), error.message().clone()));
             }
             found.extend(location.set_aside().iter().map(|folder| {
                 let message = format!(
@@ -47,7 +51,7 @@ impl Workspace {
             }));
             found[first..]
                 .iter_mut()
-                .for_each(|symptom| symptom.message.insert_str(0, &format!("{name} ledger: ")));
+                .for_each(|finding| finding.message.text.insert_str(0, &format!("{name} ledger: ")));
         }
         found
     }
@@ -56,15 +60,15 @@ impl Workspace {
 fn examine_ledger(location: &Location, key: Option<&Signer>, found: &mut Vec<HealthFinding>) -> Result<()> {
     let (service, _) = sound(location)?;
     if service.store.is_purge_due()? {
-        let message = "a `forget` was interrupted, so its words may remain in the files. The next write finishes it, \
-            as does `memcourt doctor --repair`.";
-        found.push(problem("unfinished_forget", message.into()));
+        let message =
+            "a `forget` was interrupted, so its words may remain in the files. The next write finishes it.";
+        found.push(problem("unfinished_forget", Message::new(message).then(NextStep::Repair)));
     }
     if let Some(Err(error)) =
         key.map(|key| service.store.without_waiting(|| service.store.dry_write(key).map(drop)))
         && error.kind() != ErrorKind::Busy
     {
-        found.push(note(error.kind().as_str(), format!("{error}.")));
+        found.push(note(error.kind().as_str(), error.message().clone()));
     }
     let is_replica = service.store.is_replica()?;
     let snapshot = service.store.read()?;
@@ -84,26 +88,10 @@ fn examine_ledger(location: &Location, key: Option<&Signer>, found: &mut Vec<Hea
     Ok(())
 }
 
-/// For the ruling on `event`, if it was recorded well before the event that it follows.
-pub(crate) fn clock_notice(snapshot: &Snapshot, event: &Event) -> Result<Option<String>> {
-    let before = snapshot.event(event.envelope.seq.saturating_sub(1).max(1))?;
-    Ok(set_back(event.envelope.recorded, before.envelope.recorded).map(|warning| format!("The {warning}")))
+fn problem(code: &'static str, message: impl Into<Message>) -> HealthFinding {
+    HealthFinding { is_problem: true, code, message: message.into() }
 }
 
-fn set_back(now: Timestamp, earlier_event: Timestamp) -> Option<String> {
-    let [shown, then] = [now, earlier_event].map(|time| time.strftime("%F %R UTC"));
-    (earlier_event.duration_since(now) > DRIFT).then(|| {
-        format!(
-            "clock says {shown}, and an earlier event is dated {then}. Events keep their order, but --as-of, validity \
-             dates and retention go by the clock; if it is wrong, set it."
-        )
-    })
-}
-
-fn problem(code: &'static str, message: String) -> HealthFinding {
-    HealthFinding { is_problem: true, code, message }
-}
-
-fn note(code: &'static str, message: String) -> HealthFinding {
-    HealthFinding { is_problem: false, code, message }
+fn note(code: &'static str, message: impl Into<Message>) -> HealthFinding {
+    HealthFinding { is_problem: false, code, message: message.into() }
 }

@@ -8,14 +8,15 @@ use memcourt_core::ledger::{Chain, CopyLine, Event, LineMarks, Summary, Takeover
 use memcourt_core::limits::{LEDGER_LINE_BYTES, size};
 use memcourt_core::{Actor, Digest, Nonce, PublicKey};
 use memcourt_store::read_salts;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::recovery::backup::salts_beside;
 use crate::workspace::require_person;
-use crate::{Error, ErrorKind, Result, Service};
+use crate::{Error, ErrorKind, Operation, Result, Service, Work};
 
 /// A ledger that verifies.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Verification {
     pub ok: bool,
@@ -53,11 +54,6 @@ impl Verification {
 }
 
 impl Service {
-    /// Checks every event, and all that is derived from them.
-    pub fn verify(&self) -> Result<Verification> {
-        self.store.verify().map(Verification::from)
-    }
-
     /// Whether the ledger holds all of `copy`.
     pub(crate) fn extends(&self, copy: &Verification) -> Result<bool> {
         let snapshot = self.store.read()?;
@@ -71,13 +67,8 @@ impl Service {
             .map_or(Ok(false), |earlier| self.extends(&earlier))
     }
 
-    /// Derives the cards and the index afresh from the ledger.
-    pub fn rebuild(&self) -> Result<Verification> {
-        self.store.rebuild().map(Verification::from)
-    }
-
     /// Writes every event as a line of JSON, and says how many. A ledger that fails verification is an error.
-    pub fn export_ledger(&self, out: &mut dyn Write) -> Result<u64> {
+    pub(crate) fn export_ledger(&self, out: &mut dyn Write) -> Result<u64> {
         let snapshot = self.store.read()?;
         let last = snapshot.head().seq;
         snapshot.each_verified_event(|event| {
@@ -92,7 +83,7 @@ impl Service {
     }
 
     /// Replaces a memory that has no cards with an exported ledger, all or nothing.
-    pub fn restore_ledger(&self, actor: &Actor, path: &Path) -> Result<Verification> {
+    pub(crate) fn restore_ledger(&self, actor: &Actor, path: &Path) -> Result<Verification> {
         require_person(actor, "restore a ledger")?;
         let summary =
             self.store.replace_ledger(&mut Lines::open(path)?, actor, self.stamp()?, self.signer()?)?;
@@ -198,5 +189,33 @@ impl Iterator for Lines<'_> {
                 ),
             )
         }))
+    }
+}
+
+/// Check every signature, link and card
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct VerifyLedger {}
+
+impl Operation for VerifyLedger {
+    type Response = Verification;
+    const WORK: Work = Work::Scan;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<Verification> {
+        service.store.verify().map(Verification::from)
+    }
+}
+
+/// Derive the cards and the index afresh from the ledger
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RebuildIndex {}
+
+impl Operation for RebuildIndex {
+    type Response = Verification;
+    const WORK: Work = Work::Write;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<Verification> {
+        service.store.rebuild().map(Verification::from)
     }
 }

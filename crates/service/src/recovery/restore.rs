@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use memcourt_core::ledger::{CopyLine, EventRef};
-use memcourt_core::{Actor, CardId};
+use memcourt_core::{Actor, CardId, Message, NextStep};
 use memcourt_store::{Location, Losses, Recovered, Recovery, Replacement, Role, Store, read_salts};
 use serde::Serialize;
 
@@ -21,7 +21,7 @@ use crate::{Error, ErrorKind, Result, Service, Verification, Workspace, keys, ve
 pub struct Restoration {
     pub shared: Option<Restored>,
     pub private: Option<Restored>,
-    pub notices: Vec<String>,
+    pub notices: Vec<Message>,
 }
 
 /// A ledger that was written afresh.
@@ -60,8 +60,9 @@ impl Workspace {
         let private = Some(backup.join(PRIVATE_FILE)).filter(|path| path.exists());
         if self.home.is_private_ledger(&shared) {
             return Err(Error::invalid(
-                "that file holds private cards, which must not become shared. Name its backup's folder, or use `memcourt import --private`",
-            ));
+                "that file holds private cards, which must not become shared. Name its backup's folder",
+            )
+            .then(NextStep::ImportAsPrivate));
         }
         // Both files are checked before either ledger is touched.
         let shared = (verify_ledger_file(&shared)?, shared);
@@ -81,27 +82,28 @@ impl Workspace {
         };
         let mut done = Restoration { shared: None, private: None, notices: Vec::new() };
         if follows_a_server(self) {
-            let reason = "A team's ledger is its server's, and `memcourt doctor --repair` fetches it again. To \
-                go on alone from the backup, first run `memcourt init --new`";
+            let refusal = |what: &str| {
+                Message::new(format!("{what}, since a team's ledger is its server's"))
+                    .then(NextStep::Repair)
+                    .then(NextStep::InitNew)
+            };
             if private.is_none() {
-                return Err(Error::invalid(format!("nothing was restored. {reason}")));
+                return Err(Error::invalid(refusal("nothing was restored")));
             }
-            done.notices.push(format!("The shared cards were not restored. {reason}."));
+            done.notices.push(refusal("The shared cards were not restored"));
         } else {
             done.shared = restore(self.home.location(self.id), shared)?;
             if done.shared.is_none() && !discards_later {
                 done.notices.push(
-                    "The shared ledger verifies, and holds all of the backup. To undo what came later, add --discard-later.".into(),
+                    Message::new("The shared ledger verifies, and holds all of the backup.")
+                        .then(NextStep::DiscardLater),
                 );
             }
         }
         if let Some(private) = private {
             done.private = restore(self.home.private_location(self.id), private).map_err(|error| {
                 let shared = if done.shared.is_some() { "were restored" } else { "are unchanged" };
-                Error::new(
-                    error.kind(),
-                    format!("the shared cards {shared}. As for the private ones, {error}"),
-                )
+                error.reworded(|cause| format!("the shared cards {shared}. As for the private ones, {cause}"))
             })?;
         }
         Ok(done)
@@ -156,6 +158,6 @@ impl Workspace {
 pub(crate) fn sound(location: &Location) -> Result<(Service, Verification)> {
     let service = Service::over(Store::open(location, PATIENCE)?, None);
     service.store.check_file()?;
-    let verified = service.verify()?;
+    let verified = service.store.verify()?.into();
     Ok((service, verified))
 }

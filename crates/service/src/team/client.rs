@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::ZonedDateTime;
+use memcourt_core::NextStep;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::Agent;
@@ -57,7 +58,7 @@ impl Client {
         body: &impl serde::Serialize,
         patience: Duration,
     ) -> Result<T> {
-        self.call(method, path, &super::remote::encode(body)?, patience)
+        self.call(method, path, &super::json_file::encode(body)?, patience)
     }
 
     fn call<T: DeserializeOwned>(
@@ -99,10 +100,10 @@ impl Client {
             return Err(self.unreachable(format_args!("something other than Memcourt answered {status}")));
         };
         Err(match status {
-            StatusCode::UNAUTHORIZED => Error::failed(format!(
-                "{0} does not accept the token, which may have expired. With a new one: memcourt remote add {0}",
-                self.url
-            )),
+            StatusCode::UNAUTHORIZED => {
+                Error::failed(format!("{0} does not accept the token, which may have expired", self.url))
+                    .then(NextStep::AddRemote)
+            }
             StatusCode::FORBIDDEN => Error::new(ErrorKind::Refused, format!("the server refused: {message}")),
             StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE => Error::invalid(message),
             _ if code == ErrorKind::Outdated.as_str() => Error::new(ErrorKind::Outdated, message),

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use memcourt_core::ledger::Act;
 use memcourt_core::limits::WAITING_WRITES;
-use memcourt_core::{CardId, Nonce, text};
+use memcourt_core::{CardId, NextStep, Nonce, text};
 use serde::Serialize;
 
 use super::ProposalBatch;
-use super::remote::{decode, encode};
+use super::json_file::{decode, encode};
 use crate::{Error, Result, files};
 
 /// A write that nothing has ruled on yet.
@@ -54,7 +54,7 @@ impl Outbox {
         Ok(entries)
     }
 
-    /// Returns once the parcel is on the disk. A repeat of `id` keeps the first.
+    /// Returns once the batch is on the disk. A repeat of `id` keeps the first.
     pub fn post(&self, id: Nonce, mut batch: ProposalBatch) -> Result<OutboxEntry> {
         let mut earlier = self.entries()?;
         if let Some(at) = earlier.iter().position(|entry| entry.id == id) {
@@ -62,8 +62,9 @@ impl Outbox {
         }
         if earlier.len() >= WAITING_WRITES {
             return Err(Error::failed(format!(
-                "{WAITING_WRITES} writes wait for the server already, and this one was not kept; run `memcourt sync` first"
-            )));
+                "{WAITING_WRITES} writes wait for the server already, and this one was not kept"
+            ))
+            .then(NextStep::Sync));
         }
         batch.follows = earlier.iter().map(|entry| entry.id).collect();
         let place = earlier.last().map_or(0, |last| last.place.saturating_add(1));
@@ -78,7 +79,7 @@ impl Outbox {
 impl OutboxEntry {
     /// `None` once another process has delivered it.
     pub fn batch(&self) -> Result<Option<ProposalBatch>> {
-        decode(&self.path, &format!("memcourt remote discard {}", self.id))
+        decode(&self.path, NextStep::DiscardWrite { proposal: self.id })
     }
 
     pub fn waiting(&self) -> Result<Option<Waiting>> {

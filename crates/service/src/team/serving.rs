@@ -1,4 +1,4 @@
-//! The server's side: opening a projection, ruling on parcels, and handing a ledger to another key.
+//! The server's side: opening a projection, ruling on batches, and handing a ledger to another key.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -7,14 +7,16 @@ use std::time::Duration;
 use jiff::Timestamp;
 use memcourt_core::history::EventView;
 use memcourt_core::ledger::{Act, Entry, Event, Head, Verifier};
-use memcourt_core::{Actor, Cards, Door, Nonce, Proposal, PublicKey, limits};
+use memcourt_core::{Actor, Cards, Door, NextStep, Nonce, Proposal, PublicKey, limits};
 use memcourt_store::{Location, Snapshot, Store, Upstream};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::{ProposalBatch, Receipt, WirePage};
 use crate::reading::history;
 use crate::workspace::require_person;
-use crate::writing::submit::WriteTransaction;
-use crate::{Error, ErrorKind, Result, Service};
+use crate::writing::transaction::WriteTransaction;
+use crate::{Error, ErrorKind, Operation, Result, Service, Work};
 
 const PAGE_BYTES: usize = 2 << 20;
 
@@ -47,68 +49,6 @@ impl Projection {
 }
 
 impl Service {
-    /// The events after `after`, for a replica.
-    pub fn page(&self, after: u64, with_salts: bool) -> Result<WirePage> {
-        let snapshot = self.store.read()?;
-        let salts = if with_salts { snapshot.salts()? } else { Vec::new() };
-        Ok(WirePage { salts, ..snapshot.page(after, PAGE_BYTES)?.into() })
-    }
-
-    /// Rules on a laptop's proposals, each once however often it is sent. `bearer` is the token's holder.
-    pub fn receive(&self, bearer: &Actor, batch: ProposalBatch) -> Result<Receipt> {
-        let ProposalBatch { actor: sender, base, follows, proposals, .. } = batch;
-        if proposals.iter().any(|proposal| proposal.saw.len() > limits::ITEMS) {
-            return Err(Error::invalid(format!("a proposal may name at most {} versions", limits::ITEMS)));
-        }
-        let mut actor = Actor::new(sender.door(), sender.authority().min(bearer.authority()));
-        actor.member.clone_from(&bearer.member);
-        if self.remote()?.is_some() {
-            return Err(Error::invalid(
-                "this server shows a replica; use the address of the team's own server",
-            ));
-        }
-        let mut transaction = WriteTransaction::begin(self)?;
-        let start = transaction.writer.snapshot().head();
-        if base.seq == 0
-            || base.seq > start.seq
-            || transaction.writer.snapshot().event(base.seq)?.head() != base
-        {
-            return Err(Error::new(
-                ErrorKind::Refused,
-                "it was written against a history that the server does not have; make the write again",
-            ));
-        }
-        let mut receipt = Receipt::default();
-        let forgets = proposals.iter().any(|proposal| proposal.action.act() == Act::Forget);
-        for mut proposal in proposals {
-            if transaction.writer.earlier_ruling(proposal.id)?.is_some() {
-                continue;
-            }
-            if base != start {
-                SenderState { base, start, follows: &follows }.pin(&mut proposal, &actor, &transaction)?;
-            }
-            let handoff = proposal.action.draft().and_then(|draft| draft.body.handoff.clone());
-            let (entry, _) = transaction.rule(&actor, proposal)?;
-            let finished = handoff.filter(|handoff| !handoff.checkpoint && !entry.cards.is_empty());
-            receipt.handed_off.extend(finished.map(|handoff| handoff.session.unwrap_or_default()));
-        }
-        receipt.also_in = std::mem::take(&mut transaction.also_in);
-        transaction.commit()?;
-        if forgets {
-            // The sender could do nothing about this machine's files, and the next `forget` here reports them.
-            self.erase_from_copies().ok();
-        }
-        Ok(receipt)
-    }
-
-    /// Records that `next` signs from now on.
-    pub fn rotate_key(&self, actor: &Actor, next: PublicKey) -> Result<EventView> {
-        let mut writer = self.store.write(self.signer()?)?;
-        let event = writer.append(&rotation(actor, next)?, self.stamp()?)?;
-        let event_view = history::event_view(writer.snapshot(), &event)?;
-        writer.commit().map(|()| event_view)
-    }
-
     /// Gives `deliver` a way to walk the whole ledger, ending in a rotation to `next`. If it
     /// succeeds, this memory takes no more writes of its own, and can follow the new home.
     pub fn hand_over<T>(
@@ -119,14 +59,12 @@ impl Service {
     ) -> Result<T> {
         let entry = rotation(actor, next)?;
         if self.store.is_replica()? {
-            return Err(Error::invalid(
-                "this memory belongs to a team already; `memcourt remote remove` takes it back",
-            ));
+            return Err(Error::invalid("this memory belongs to a team already").then(NextStep::RemoveRemote));
         }
         self.store.set_replica(true)?;
-        let delivered = self.store.dry_write(self.signer()?).and_then(|mut writer| {
-            writer.append(&entry, self.stamp()?)?;
-            deliver(writer.snapshot())
+        let delivered = WriteTransaction::uncommitted(self).and_then(|mut transaction| {
+            transaction.append(&entry)?;
+            deliver(transaction.snapshot())
         });
         self.store.set_replica(delivered.is_ok())?;
         delivered
@@ -145,7 +83,7 @@ impl Service {
 #[derive(Clone, Copy)]
 struct SenderState<'a> {
     base: Head,
-    /// The head before this parcel.
+    /// The head before this batch.
     start: Head,
     follows: &'a [Nonce],
 }
@@ -154,7 +92,7 @@ impl SenderState<'_> {
     /// Names, as seen in an older version, each card that the proposal would change and that someone
     /// else has changed or made since the sender last caught up. The guard then finds it outdated.
     fn pin(self, proposal: &mut Proposal, actor: &Actor, transaction: &WriteTransaction) -> Result<()> {
-        let (cards, base) = (transaction.writer.snapshot(), self.base.seq);
+        let (cards, base) = (transaction.snapshot(), self.base.seq);
         // Whatever has become of the card, whoever asked for its erasure still wants it gone.
         if proposal.action.act() == Act::Forget {
             return Ok(());
@@ -186,6 +124,93 @@ impl SenderState<'_> {
 fn rotation(actor: &Actor, next: PublicKey) -> Result<Entry> {
     require_person(actor, "hand a ledger to another key")?;
     Verifier::new(next)
-        .ok_or_else(|| Error::invalid("that is not a usable key; make one with `memcourt key create`"))?;
+        .ok_or_else(|| Error::invalid("that is not a usable key").then(NextStep::CreateKey))?;
     Ok(Entry { next_signer: Some(next), ..Entry::new(Act::Rotate, actor.clone()) })
+}
+
+/// The next signed events, for a replica to verify and keep
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct FetchEvents {
+    /// The last `seq` that you have
+    pub after: u64,
+    /// For a token that may write.
+    #[serde(skip)]
+    pub with_salts: bool,
+}
+
+impl Operation for FetchEvents {
+    type Response = WirePage;
+    const WORK: Work = Work::Read;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<WirePage> {
+        let Self { after, with_salts } = self;
+        let snapshot = service.store.read()?;
+        let salts = if with_salts { snapshot.salts()? } else { Vec::new() };
+        Ok(WirePage { salts, ..snapshot.page(after, PAGE_BYTES)?.into() })
+    }
+}
+
+/// Rules on a laptop's proposals, each once however often it is sent. The actor is the token's holder.
+impl Operation for ProposalBatch {
+    type Response = Receipt;
+    const WORK: Work = Work::Write;
+
+    fn run(self, service: &Service, bearer: &Actor) -> Result<Receipt> {
+        let ProposalBatch { actor: sender, base, follows, proposals, .. } = self;
+        if proposals.iter().any(|proposal| proposal.saw.len() > limits::ITEMS) {
+            return Err(Error::invalid(format!("a proposal may name at most {} versions", limits::ITEMS)));
+        }
+        let mut actor = Actor::new(sender.door(), sender.authority().min(bearer.authority()));
+        actor.member.clone_from(&bearer.member);
+        if service.remote()?.is_some() {
+            return Err(Error::invalid(
+                "this server shows a replica; use the address of the team's own server",
+            ));
+        }
+        let mut transaction = WriteTransaction::begin(service)?;
+        let start = transaction.snapshot().head();
+        if base.seq == 0 || base.seq > start.seq || transaction.snapshot().event(base.seq)?.head() != base {
+            return Err(Error::new(
+                ErrorKind::Refused,
+                "it was written against a history that the server does not have; make the write again",
+            ));
+        }
+        let mut receipt = Receipt::default();
+        let forgets = proposals.iter().any(|proposal| proposal.action.act() == Act::Forget);
+        for mut proposal in proposals {
+            if transaction.earlier_ruling(proposal.id)?.is_some() {
+                continue;
+            }
+            if base != start {
+                SenderState { base, start, follows: &follows }.pin(&mut proposal, &actor, &transaction)?;
+            }
+            let handoff = proposal.action.draft().and_then(|draft| draft.body.handoff.clone());
+            let (entry, _) = transaction.submit(&actor, proposal)?;
+            let finished = handoff.filter(|handoff| !handoff.checkpoint && !entry.cards.is_empty());
+            receipt.handed_off.extend(finished.map(|handoff| handoff.session.unwrap_or_default()));
+        }
+        receipt.also_in = std::mem::take(&mut transaction.also_in);
+        transaction.commit()?;
+        if forgets {
+            // The sender could do nothing about this machine's files, and the next `forget` here reports them.
+            service.erase_from_copies().ok();
+        }
+        Ok(receipt)
+    }
+}
+
+/// Records that this key signs from now on.
+pub struct RotateKey(pub PublicKey);
+
+impl Operation for RotateKey {
+    type Response = EventView;
+    const WORK: Work = Work::Write;
+
+    fn run(self, service: &Service, actor: &Actor) -> Result<EventView> {
+        let mut transaction = WriteTransaction::begin(service)?;
+        let event = transaction.append(&rotation(actor, self.0)?)?;
+        let recorded = history::event_view(transaction.snapshot(), &event)?;
+        transaction.commit().map(|()| recorded)
+    }
 }

@@ -8,7 +8,7 @@ use memcourt_core::court::screen;
 use memcourt_core::history::EventView;
 use memcourt_core::ledger::{Act, Head};
 use memcourt_core::policy::Policy;
-use memcourt_core::{Actor, CardId, Cards, Door, EventId, Nonce, Proposal, State};
+use memcourt_core::{Actor, CardId, Cards, Door, EventId, Message, NextStep, Nonce, Proposal, State};
 use serde::Serialize;
 use serde_json::{Value, json};
 use ureq::http::Method;
@@ -30,6 +30,14 @@ pub struct Synced {
     pub rulings: Vec<Ruling>,
     /// Writes that did not go as asked, now or at an earlier sync, and that no person has seen.
     pub refused: Vec<Refusal>,
+}
+
+impl Synced {
+    /// Those that may have next steps.
+    pub fn messages(&mut self) -> impl Iterator<Item = &mut Message> {
+        let refused = self.refused.iter_mut().filter_map(|refusal| refusal.ruling.as_mut());
+        self.rulings.iter_mut().chain(refused).flat_map(|ruling| &mut ruling.notices)
+    }
 }
 
 /// One exchange with the server, in progress.
@@ -81,10 +89,9 @@ impl Remote<'_> {
                 return Err(pending(id, cause));
             }
             Err(error) if exchange.sent.contains(&id) => {
-                return Err(Error::new(
-                    error.kind(),
-                    format!("{error}. The write was sent; `memcourt sync` fetches its ruling"),
-                ));
+                return Err(error
+                    .reworded(|cause| format!("{cause}. The write was sent, and may have been ruled on"))
+                    .then(NextStep::Sync));
             }
             Err(error) => Some(error),
             Ok(()) => {
@@ -102,9 +109,9 @@ impl Remote<'_> {
             self.service.store.confirm_erasure()?;
         }
         if !secrets.is_empty() {
-            ruling
-                .notices
-                .push(format!("Credentials were redacted before it was sent: {}.", secrets.join(", ")));
+            ruling.notices.push(
+                format!("Credentials were redacted before it was sent: {}.", secrets.join(", ")).into(),
+            );
         }
         Ok(ruling)
     }
@@ -126,7 +133,7 @@ impl Remote<'_> {
         Ok(())
     }
 
-    /// [`Service::apply_policy`] on a laptop.
+    /// [`ApplyPolicy`](crate::ApplyPolicy) on a laptop.
     pub(crate) fn apply_policy(
         &self,
         actor: &Actor,
@@ -137,7 +144,7 @@ impl Remote<'_> {
         crate::workspace::require_person(actor, "change the policy")?;
         let client = self.client();
         self.pull(&client)?;
-        if self.service.policy()?.version() == policy.version() {
+        if self.service.store.read()?.policy()?.version() == policy.version() {
             return Ok(None);
         }
         let why = why.map(|why| memcourt_core::secrets::redact(why).text);
@@ -250,9 +257,9 @@ fn pending(id: Nonce, cause: &str) -> Error {
         ErrorKind::Pending,
         format!(
             "The write is saved as proposal {id}, but is not in force: {cause}. Do not repeat it. It is ruled on at the \
-             next sync: memcourt sync"
+             next sync."
         ),
-    )
+    ).then(NextStep::Sync)
 }
 
 /// Syncs the memory of `folder` in the background, whenever it has a remote, until the process ends.

@@ -1,19 +1,21 @@
 //! What a replica takes from a feed, one event a page.
 
 use memcourt_core::ledger::Event;
-use memcourt_core::{Action, Actor, Door};
+use memcourt_core::{Actor, Door};
 
-use crate::{ErrorKind, NewCard, Result, Service};
+use crate::{Amend, ErrorKind, Forget, Remember, Result, Search, Service, Verification};
 
 /// Five events: the genesis, two cards, an amendment of the first, and its erasure.
 fn source(after_two_cards: impl FnOnce(&Service)) -> Service {
     let (service, person) = (Service::transient(None).unwrap(), Actor::person(Door::Library));
-    let id = service.remember(&person, NewCard::new("The vault is upstairs.")).unwrap().card.unwrap().id;
-    service.remember(&person, NewCard::new("Tests run nightly.")).unwrap();
+    let id = service.call(&person, Remember::new("The vault is upstairs.")).unwrap().card.unwrap().id;
+    service.call(&person, Remember::new("Tests run nightly.")).unwrap();
     after_two_cards(&service);
-    let amendment = crate::Amendment { text: Some("The vault is downstairs.".into()), ..Default::default() };
-    service.amend(&person, id.as_str(), amendment, "Moved").unwrap();
-    service.act(&person, id.as_str(), Action::forget, "Private").unwrap();
+    let text = Some("The vault is downstairs.".into());
+    service
+        .call(&person, Amend { card: id.to_string(), why: "Moved".into(), text, ..Amend::default() })
+        .unwrap();
+    service.call(&person, Forget { card: id.to_string(), ..Forget::default() }).unwrap();
     service
 }
 
@@ -32,8 +34,17 @@ fn content_may_be_absent_until_the_page_that_erases_it() {
     let source = source(|source| assert_eq!(copy(source, &early, |_| {}), Ok(3)));
     for (replica, taken) in [(early, 2), (late, 5)] {
         assert_eq!(copy(&source, &replica, |_| {}), Ok(taken));
-        assert_eq!(replica.verify(), source.verify());
-        assert!(replica.search("vault", 5).unwrap().is_empty());
+        assert_eq!(
+            replica.store.verify().map(Verification::from),
+            source.store.verify().map(Verification::from)
+        );
+        assert!(
+            replica
+                .call(&Actor::person(Door::Library), Search { query: "vault".into(), limit: None })
+                .unwrap()
+                .cards
+                .is_empty()
+        );
     }
 }
 
@@ -49,13 +60,13 @@ fn an_altered_feed_changes_nothing() {
     let source = source(|_| {});
     for (seq, alter) in alterations {
         let replica = Service::transient(None).unwrap();
-        let before = replica.verify().unwrap();
+        let before = replica.store.verify().map(Verification::from).unwrap();
         let refusal = copy(&source, &replica, |event| {
             if event.envelope.seq == seq {
                 alter(event)
             }
         });
         assert_eq!(refusal.unwrap_err().kind(), ErrorKind::Damaged, "event {seq}");
-        assert_eq!(replica.verify(), Ok(before));
+        assert_eq!(replica.store.verify().map(Verification::from), Ok(before));
     }
 }

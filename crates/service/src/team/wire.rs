@@ -2,8 +2,9 @@
 
 use jiff::Timestamp;
 use memcourt_core::ledger::{Head, LineMarks, read_line, write_line};
-use memcourt_core::{Actor, CardId, GroupId, Nonce, Proposal};
+use memcourt_core::{Actor, CardId, GroupId, Nonce, Proposal, schema};
 use memcourt_store::Page;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -36,7 +37,7 @@ pub struct Receipt {
 }
 
 /// A page of the ledger, with each event as a line of an export.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct WirePage {
     pub head: Head,
     pub lines: Vec<String>,
@@ -66,7 +67,7 @@ impl WirePage {
 pub const USUAL_CLAIM_SECONDS: u32 = 30 * 60;
 
 /// Takes, renews or gives up a claim on a task.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ClaimRequest {
     pub task: String,
@@ -80,15 +81,16 @@ pub struct ClaimRequest {
 }
 
 /// A lease on a task. It is information, and allows or forbids nothing.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Claim {
     pub task: String,
     pub member: String,
     pub session: Option<String>,
+    #[schemars(with = "schema::Time")]
     pub expires: Timestamp,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ClaimAnswer {
     /// False when another holds the task.
     pub granted: bool,

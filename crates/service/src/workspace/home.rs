@@ -78,7 +78,7 @@ fn data_folder() -> Option<PathBuf> {
     let within_home = if cfg!(windows) {
         "AppData/Local"
     } else if cfg!(target_os = "macos") {
-        "Retriever/Application Support"
+        "Library/Application Support"
     } else {
         ".local/share"
     };

@@ -11,7 +11,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use memcourt_core::card::GitPosition;
-use memcourt_core::{Actor, GroupId};
+use memcourt_core::{Actor, GroupId, Message, NextStep};
 use serde::{Deserialize, Serialize};
 
 use crate::workspace::git::Repository;
@@ -72,10 +72,17 @@ impl Workspace {
     /// [`Workspace::find`], with an error that says how to get one.
     pub fn require(home: &Home, folder: &Path) -> Result<Self> {
         Self::find(home, folder)?.ok_or_else(|| {
-            let copied = Place::holding(folder).ok().and_then(|place| place.marked()).filter(|(_, id)| home.workspace(*id).exists());
+            let copied = Place::holding(folder)
+                .ok()
+                .and_then(|place| place.marked())
+                .filter(|(_, id)| home.workspace(*id).exists());
             let message = match copied {
-                Some((_, id)) => format!("this folder is a copy, and has no memory of its own. Run `memcourt attach {id}` to share the original's, or `memcourt init` for an empty one"),
-                None => "this folder has no memory. Run `memcourt init` to start one, or `memcourt workspaces` to see those that exist".into(),
+                Some((_, memory)) => Message::new("this folder is a copy, and has no memory of its own")
+                    .then(NextStep::Attach { memory })
+                    .then(NextStep::Init),
+                None => Message::new("this folder has no memory")
+                    .then(NextStep::Init)
+                    .then(NextStep::ListMemories),
             };
             Error::new(ErrorKind::NoMemory, message)
         })
@@ -115,10 +122,8 @@ impl Workspace {
         else {
             let known: Vec<String> = Self::all(home)?.iter().map(|known| known.id.to_string()).collect();
             let near = crate::reading::names::did_you_mean(memory, known.iter().map(String::as_str));
-            return Err(Error::new(
-                ErrorKind::NotFound,
-                format!("there is no memory `{memory}`{near}; `memcourt workspaces` lists those that exist"),
-            ));
+            return Err(Error::new(ErrorKind::NotFound, format!("there is no memory `{memory}`{near}"))
+                .then(NextStep::ListMemories));
         };
         let workspace = Self { home: home.clone(), id, place: Place::holding(folder)? };
         workspace.mark(registration)?;

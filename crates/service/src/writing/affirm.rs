@@ -1,23 +1,49 @@
 //! Says that a stale card still holds.
 
+use super::submit::proposal;
 use memcourt_core::view::{EvidenceView, stale_among};
-use memcourt_core::{Action, Actor, Card, CardView, Cards, Link, LinkType};
+use memcourt_core::{Action, Actor, Card, CardView, Cards, Link, LinkType, NextStep, Nonce};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use crate::{Error, ErrorKind, ReadView, Result, Ruling, Service, Shown, evidence};
+use crate::{CardRequest, Error, ErrorKind, ReadView, Result, Ruling, Seen, Service, Shown, evidence};
 
 const LINES_SHOWN: usize = 12;
 
-impl Service {
-    /// With `citations`, those take the place of the card's evidence.
-    pub fn affirm(&self, actor: &Actor, card: &str, citations: &[String], why: &str) -> Result<Ruling> {
-        let action = match citations {
-            [] => self.affirmation(card, None)?,
-            _ => self.affirmation_citing(card, citations)?,
-        };
-        self.submit(actor, self.propose(action, Some(why))?)
-    }
+/// Say that a stale card still holds
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Affirm {
+    /// A card's ID
+    pub card: String,
+    pub why: String,
+    /// What bears it out now, as PATH or PATH:FROM-TO, if its cited lines are gone
+    #[serde(default)]
+    pub evidence: Vec<String>,
+    /// The card's `drift` as you read it. If its files have changed again, the write is not applied.
+    pub drift: Option<String>,
+    /// The `event` of each card as you read it, by ID. If one has changed since, the write is not applied.
+    #[serde(default)]
+    pub saw: Seen,
+}
 
-    pub fn affirmation_citing(&self, card: &str, citations: &[String]) -> Result<Action> {
+impl Affirm {
+    pub fn action(&self, service: &Service) -> Result<Action> {
+        match self.evidence.as_slice() {
+            [] => service.affirmation(&self.card, self.drift.as_deref()),
+            citations => service.affirmation_citing(&self.card, citations),
+        }
+    }
+}
+
+impl CardRequest for Affirm {
+    fn submit(self, service: &Service, actor: &Actor, id: Nonce) -> Result<Ruling> {
+        service.submit(actor, proposal(id, self.action(service)?, Some(self.why), self.saw))
+    }
+}
+
+impl Service {
+    fn affirmation_citing(&self, card: &str, citations: &[String]) -> Result<Action> {
         let card = self.view().and_then(|view| Ok(view.require(view.identify(card)?)?))?;
         let checked = self.view().and_then(|view| Ok(CardView::brief(&card, &view)?))?;
         refuse_changed_record(&card, &checked)?;
@@ -26,21 +52,17 @@ impl Service {
 
     /// The action that cites a card's evidence afresh, if that is still as `saw_drift` or the terminal showed it. A
     /// card that is stale only through what it was derived from is parted from the sources that no longer stand.
-    pub fn affirmation(&self, card: &str, saw_drift: Option<&str>) -> Result<Action> {
-        let shown = self.last_shown(Shown::Drift(self.identify(card)?))?;
+    fn affirmation(&self, card: &str, saw_drift: Option<&str>) -> Result<Action> {
+        let id = self.view()?.identify(card)?;
+        let shown = self.last_shown(Shown::Drift(id))?;
         let view = self.view()?;
-        let card = view.require(view.identify(card)?)?;
+        let card = view.require(id)?;
         let checked = CardView::brief(&card, &view)?;
         if checked.stale && checked.drift.is_none() {
             return Ok(Action::Unlink { card: card.id, links: fallen_sources(&card, &view)? });
         }
         refuse_changed_record(&card, &checked)?;
-        let next = |error| {
-            let id = card.id;
-            Error::invalid(format!(
-                "{error}. Name what bears it out now: memcourt affirm {id} --evidence PATH:FROM-TO --why \"…\""
-            ))
-        };
+        let next = |error: Error| error.then(NextStep::AffirmWithEvidence { card: card.id });
         let cited = card.body.evidence.iter().map(|cited| evidence::cite_again(self.evidence_root()?, cited));
         let evidence = cited.collect::<Result<Vec<_>>>().map_err(next)?;
         let is_as_checked = evidence
@@ -82,9 +104,9 @@ fn refuse_changed_record(card: &Card, checked: &CardView) -> Result<()> {
     };
     match checked.evidence.first().filter(is_own_file) {
         Some(EvidenceView { path, .. }) => Err(Error::invalid(format!(
-            "card {} holds what {path} used to say, so it cannot be affirmed. Retire it, or take what the file says now: memcourt import {path}",
+            "card {} holds what {path} used to say, so it cannot be affirmed. Retire it if it no longer holds",
             card.id
-        ))),
+        )).then(NextStep::Import { path: path.clone() })),
         None => Ok(()),
     }
 }

@@ -1,132 +1,184 @@
-//! Puts a policy in force, and shows what another would have ruled.
+//! Puts a policy in force, and shows it.
 
+use super::transaction::{WriteTransaction, fit_to_keep};
 use jiff::Timestamp;
-use memcourt_core::court::{as_requested, try_policy};
+use memcourt_core::court::judge_policy;
 use memcourt_core::history::EventView;
-use memcourt_core::ledger::{Act, Entry, Event, GuardEntry};
-use memcourt_core::policy::{Outcome, Policy};
-use memcourt_core::{Actor, Card, CardId, EventId, Fields, Verdict, secrets, text};
-use memcourt_store::Snapshot;
+use memcourt_core::policy::{Definition, Policy, Trial, TrialOutcome};
+use memcourt_core::{Actor, EventId, Verdict, schema, secrets, text};
+use schemars::JsonSchema;
 use serde::Serialize;
+use serde::{Deserialize, Deserializer};
 
 use crate::reading::history;
-use crate::{Error, ErrorKind, Result, Service, Shown};
+use crate::{Error, ErrorKind, Operation, Result, Service, Shown, Work};
 
 /// A policy that was put in force.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct PolicyVersion {
     pub version: String,
     pub rules: usize,
     pub event: EventId,
+    #[schemars(with = "schema::Time")]
     pub recorded: Timestamp,
     pub actor: Actor,
     pub reason: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct PolicyDiff {
-    /// How many past proposals were run again.
-    pub proposals: usize,
-    pub changed: Vec<PolicyChange>,
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "Policy")]
+pub struct PolicyView {
+    pub version: String,
+    #[serde(flatten)]
+    pub definition: Definition,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub toml: String,
 }
 
-/// A past proposal on which two policies differ.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct PolicyChange {
-    pub event: EventId,
-    pub act: Act,
-    pub card: CardId,
-    /// The start of the card's title or text.
-    pub label: String,
-    pub was: PolicyRuling,
-    pub would_be: PolicyRuling,
+impl From<&Policy> for PolicyView {
+    fn from(policy: &Policy) -> Self {
+        Self {
+            version: policy.version().to_owned(),
+            definition: policy.definition().clone(),
+            toml: policy.to_toml(),
+        }
+    }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct PolicyRuling {
-    /// `None`: it fails the policy's field declarations, and does not reach the rules.
-    pub verdict: Option<Verdict>,
-    pub rule: Option<String>,
-    pub review: bool,
-    pub after: Fields,
-}
+/// The policy in force
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ShowPolicy {}
 
 impl Service {
-    /// The policy in force.
     pub fn policy(&self) -> Result<Policy> {
         self.store.read()?.policy()
     }
+}
 
-    /// Records the change as an event, and also an agent's attempt at one. `None`: it is in force already.
-    /// `saw` is the version of the policy that was shown, if one was.
-    pub fn apply_policy(
-        &self,
-        actor: &Actor,
-        policy: &Policy,
-        why: Option<&str>,
-        saw: Option<&str>,
-    ) -> Result<Option<EventView>> {
+impl Operation for ShowPolicy {
+    type Response = PolicyView;
+    const WORK: Work = Work::Read;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<PolicyView> {
+        Ok(PolicyView::from(&service.policy()?))
+    }
+}
+
+/// Check a policy and put it in force; a repeat changes nothing
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ApplyPolicy {
+    #[serde(rename = "toml", deserialize_with = "from_toml")]
+    #[schemars(with = "String")]
+    pub policy: Policy,
+    pub why: Option<String>,
+    /// The `version` of the policy as you read it. If another is in force, this one is not applied.
+    pub saw: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct AppliedPolicy {
+    #[serde(flatten)]
+    pub policy: PolicyView,
+    /// `None` if it was in force already.
+    pub event: Option<EventId>,
+    /// The record of an agent's attempt, which changed nothing.
+    #[serde(skip)]
+    pub refusal: Option<EventView>,
+}
+
+impl Operation for ApplyPolicy {
+    type Response = AppliedPolicy;
+    const WORK: Work = Work::Write;
+
+    fn run(self, service: &Service, actor: &Actor) -> Result<AppliedPolicy> {
+        let (policy, why, saw) = (&self.policy, self.why.as_deref(), self.saw.as_deref());
         if let Some(kind) = secrets::redact(&policy.to_toml()).found.first() {
             return Err(Error::invalid(format!(
                 "the policy holds a credential ({kind}), and a policy is never erased; take it out"
             )));
         }
-        self.require_main_line()?;
-        let shown = self.last_shown(Shown::Policy)?;
+        service.require_main_line()?;
+        let shown = service.last_shown(Shown::Policy)?;
         let saw = saw.or(shown.as_deref());
-        let applied = match self.remote()? {
+        let applied = match service.remote()? {
             Some(remote) => remote.apply_policy(actor, policy, why, saw),
-            None => self.record_policy(actor, policy, why, saw),
+            None => record(service, actor, policy, why, saw),
         };
         if applied.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Outdated) {
-            self.note_shown_version(Shown::Policy, self.policy()?.version());
+            service.note_shown_version(Shown::Policy, service.policy()?.version());
         }
-        applied
+        let recorded = applied?;
+        let event = recorded.as_ref().map(|recorded| recorded.event);
+        Ok(AppliedPolicy {
+            policy: policy.into(),
+            event,
+            refusal: recorded.filter(|event| event.verdict() == Some(Verdict::Reject)),
+        })
     }
+}
 
-    fn record_policy(
-        &self,
-        actor: &Actor,
-        policy: &Policy,
-        why: Option<&str>,
-        saw: Option<&str>,
-    ) -> Result<Option<EventView>> {
-        let mut writer = self.store.write(self.signer()?)?;
-        let in_force = writer.snapshot().policy()?;
-        let mut entry = Entry::new(Act::Policy, actor.clone());
-        if !actor.is_person() {
-            entry.guard = Some(GuardEntry {
-                policy: in_force.version().to_owned(),
-                stands: Vec::new(),
-                verdict: Verdict::Reject,
-            });
-            entry.note.rule = Some("person_only".into());
-            entry.note.ruling = Some("Only a person may change the policy. Ask one to do it.".into());
-        } else if in_force.version() == policy.version() {
-            return Ok(None);
-        } else if saw.is_some_and(|saw| saw != in_force.version()) {
-            let rules = text::excerpt(&in_force.to_toml(), 2_000).to_owned();
-            return Err(Error::new(
-                ErrorKind::Outdated,
-                format!(
-                    "the policy has changed since it was shown, so yours was not applied. Apply it again to replace this one:\n{rules}"
-                ),
-            ));
-        } else {
-            entry.policy = Some(policy.definition().clone());
-            entry.note.reason = why.map(|why| {
-                secrets::redact(text::excerpt(why, memcourt_core::limits::PROSE_BYTES)).text.into_owned()
-            });
-        }
-        let event = writer.append(&entry, self.stamp()?)?;
-        let event_view = history::event_view(writer.snapshot(), &event)?;
-        writer.commit()?;
-        Ok(Some(event_view))
+/// Records the change as an event, and also an agent's attempt at one. `None`: it is in force already.
+fn record(
+    service: &Service,
+    actor: &Actor,
+    policy: &Policy,
+    why: Option<&str>,
+    saw: Option<&str>,
+) -> Result<Option<EventView>> {
+    let mut transaction = WriteTransaction::begin(service)?;
+    let court = transaction.court(actor);
+    let entry = judge_policy(policy, why.map(fit_to_keep).transpose()?, &court);
+    if entry.policy.is_some() && court.policy.version() == policy.version() {
+        return Ok(None);
+    } else if entry.policy.is_some() && saw.is_some_and(|saw| saw != court.policy.version()) {
+        let rules = text::excerpt(&court.policy.to_toml(), 2_000).to_owned();
+        return Err(Error::new(
+            ErrorKind::Outdated,
+            format!(
+                "the policy has changed since it was shown, so yours was not applied. Apply it again to replace this one:\n{rules}"
+            ),
+        ));
     }
+    let event = transaction.append(&entry)?;
+    let recorded = history::event_view(transaction.snapshot(), &event)?;
+    transaction.commit().map(|()| Some(recorded))
+}
 
-    /// Every policy that has been put in force, oldest first.
-    pub fn policy_history(&self) -> Result<Vec<PolicyVersion>> {
-        let snapshot = self.store.read()?;
+pub(super) fn from_toml<'de, D: Deserializer<'de>>(toml: D) -> Result<Policy, D::Error> {
+    Policy::parse(&String::deserialize(toml)?).map_err(serde::de::Error::custom)
+}
+
+/// What the policy would rule on a write of these fields
+#[derive(Deserialize, JsonSchema)]
+pub struct TryPolicy(pub Trial);
+
+impl Operation for TryPolicy {
+    type Response = TrialOutcome;
+    const WORK: Work = Work::Read;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<TrialOutcome> {
+        self.0.rule(|| service.policy())
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct PolicyList {
+    pub policies: Vec<PolicyVersion>,
+}
+
+/// Every policy that has been in force, oldest first
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PolicyHistory {}
+
+impl Operation for PolicyHistory {
+    type Response = PolicyList;
+    const WORK: Work = Work::Read;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<PolicyList> {
+        let snapshot = service.store.read()?;
         let versions = snapshot.policy_events()?.into_iter().map(|seq| {
             let (event, policy) = (snapshot.event(seq)?, snapshot.policy_in(seq)?);
             Ok(PolicyVersion {
@@ -138,81 +190,6 @@ impl Service {
                 reason: snapshot.note(&event)?.reason,
             })
         });
-        versions.collect()
-    }
-
-    /// Runs each past proposal, against the card as it then was, under the policy of its day and under `candidate`.
-    pub fn policy_diff(&self, candidate: &Policy) -> Result<PolicyDiff> {
-        let snapshot = self.store.read()?;
-        let (mut in_force, mut diff) = (Policy::default(), PolicyDiff { proposals: 0, changed: Vec::new() });
-        snapshot.each_verified_event(|event| {
-            if event.envelope.policy.is_some() {
-                in_force = snapshot.policy_in(event.envelope.seq)?;
-            }
-            let Some(request) = PastRequest::of(&snapshot, event, &in_force)? else { return Ok(()) };
-            diff.proposals += 1;
-            let (was, would_be) = (request.under(&in_force, event), request.under(candidate, event));
-            if (was.verdict, was.review, &was.after) != (would_be.verdict, would_be.review, &would_be.after) {
-                let label = text::excerpt(&request.after.body.headline(), 80).to_owned();
-                diff.changed.push(PolicyChange {
-                    event: event.id(),
-                    act: event.envelope.act,
-                    card: request.after.id,
-                    label,
-                    was,
-                    would_be,
-                });
-            }
-            Ok(())
-        })?;
-        Ok(diff)
-    }
-}
-
-struct PastRequest {
-    before: Option<Card>,
-    after: Card,
-    fields: Fields,
-}
-
-impl PastRequest {
-    /// `None` for an event that no policy had a say in, or whose words were erased.
-    fn of(snapshot: &Snapshot, event: &Event, in_force: &Policy) -> Result<Option<Self>> {
-        let envelope = &event.envelope;
-        let Some(subject) = envelope.subject().filter(|_| envelope.act != Act::Forget) else {
-            return Ok(None);
-        };
-        let note = snapshot.note(event)?;
-        let Some(action) = note.request else {
-            let written = history::changes(snapshot, event)?
-                .into_iter()
-                .find(|(_, after)| after.id == subject && !after.body.text.is_empty());
-            return Ok(written.map(|(before, after)| Self {
-                before,
-                fields: after.body.fields.clone(),
-                after,
-            }));
-        };
-        let fields = action.requested_fields().cloned().unwrap_or_default();
-        let is_the_policys =
-            |rule: &String| in_force.definition().rules.iter().any(|known| known.name == *rule);
-        let was_heard = match &envelope.guard {
-            None => in_force.validate(&fields).is_err(),
-            Some(_) => !envelope.changes.is_empty() || note.rule.as_ref().is_some_and(is_the_policys),
-        };
-        let before =
-            action.target().map(|id| snapshot.version_before(id, envelope.seq)).transpose()?.flatten();
-        let after = as_requested(&action, subject, &envelope.actor, before.as_ref()).filter(|_| was_heard);
-        Ok(after.map(|after| Self { before, after, fields }))
-    }
-
-    fn under(&self, policy: &Policy, event: &Event) -> PolicyRuling {
-        if policy.validate(&self.fields).is_err() {
-            let after = self.before.as_ref().map(|card| card.body.fields.clone()).unwrap_or_default();
-            return PolicyRuling { verdict: None, rule: None, review: false, after };
-        }
-        let Outcome { verdict, rule, review, after, .. } =
-            try_policy(policy, event.envelope.act, &event.envelope.actor, self.before.as_ref(), &self.after);
-        PolicyRuling { verdict: Some(verdict), rule, review, after }
+        Ok(PolicyList { policies: versions.collect::<Result<_>>()? })
     }
 }

@@ -1,14 +1,14 @@
 //! Private cards. They live in a second, local ledger, which a memory has only where a door asked
 //! for it on a person's behalf. So whatever does not ask cannot count, rank or export them.
 
-use memcourt_core::{Actor, Cards, Proposal};
+use memcourt_core::{Actor, Cards, NextStep, Proposal};
 
 use crate::workspace::require_person;
 use crate::{Error, Result, Service, Workspace};
 
 impl Service {
     /// The workspace's private cards alone. Their ledger is founded on first use.
-    pub fn open_private(workspace: &Workspace, actor: &Actor) -> Result<Self> {
+    pub(crate) fn open_private(workspace: &Workspace, actor: &Actor) -> Result<Self> {
         require_person(actor, "use private cards")?;
         let location = workspace.home.private_location(workspace.id);
         if !location.database.exists() {
@@ -19,7 +19,7 @@ impl Service {
 
     /// For a person, the private cards beside the shared ones: reads find both, and a request about a
     /// card goes to the ledger that holds it. For an agent it changes nothing.
-    pub fn with_private(mut self, actor: &Actor) -> Result<Self> {
+    pub(crate) fn with_private(mut self, actor: &Actor) -> Result<Self> {
         let may_have = actor.is_person() && self.branch.is_none() && !self.is_private;
         let Some(workspace) = self.workspace.as_ref().filter(|_| may_have) else { return Ok(self) };
         let location = workspace.home.private_location(workspace.id);
@@ -47,10 +47,10 @@ impl Service {
         for link in action.links() {
             if snapshot.card(link.to)?.is_some() != is_private {
                 return Err(Error::invalid(format!(
-                    "card {} is {}, and private and shared cards cannot be linked. If two of them disagree, retire one, or raise its rival with `memcourt amend ID --priority 1`",
+                    "card {} is {}, and private and shared cards cannot be linked. If two of them disagree, retire one",
                     link.to,
                     if is_private { "shared" } else { "private" }
-                )));
+                )).then(NextStep::RaisePriority));
             }
         }
         is_private.then(|| require_person(actor, "use private cards").map(|()| private)).transpose()

@@ -8,12 +8,11 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
-use memcourt_core::court::judge;
 use memcourt_core::ledger::Act;
 use memcourt_core::{Actor, Card, CardId, CardView, Cards, Door, EventId, GroupId, Proposal};
 use memcourt_store::Snapshot;
 
-use crate::writing::submit::court;
+use super::transaction::judge;
 use crate::{ReadView, Result, Ruling, Service, Workspace, files};
 
 const FILE: &str = "shown.log";
@@ -107,13 +106,13 @@ impl ShownLog {
 impl Service {
     /// From here on, an act stops if what it changes is not as this person's terminal last showed it.
     pub fn for_terminal(mut self, actor: &Actor) -> Self {
-        self.shown = self.workspace().and_then(|workspace| ShownLog::of(workspace, actor));
+        self.client.shown = self.workspace().and_then(|workspace| ShownLog::of(workspace, actor));
         self.private = self.private.map(|private| Box::new(private.for_terminal(actor)));
         self
     }
 
     pub fn note_shown<'a>(&self, cards: impl IntoIterator<Item = &'a CardView>) {
-        let Some(log) = &self.shown else { return };
+        let Some(log) = &self.client.shown else { return };
         let mut cards = Vec::from_iter(cards);
         if cards.len() > MOST_CARDS_READ {
             cards.retain(|card| card.state.is_pending() || card.unconfirmed || card.stale);
@@ -133,19 +132,23 @@ impl Service {
         );
         let changed = ruling.record.changes.iter().filter_map(|change| change.before.as_ref());
         let struck = changed.flat_map(|card| [Shown::Card(card.id, self.branch), Shown::Drift(card.id)]);
-        if let Some(log) = self.shown.as_ref().filter(|log| log.0.exists()) {
+        if let Some(log) = self.client.shown.as_ref().filter(|log| log.0.exists()) {
             log.append(struck.map(|what| (what, String::new())), 0);
         }
     }
 
     pub fn note_shown_version(&self, what: Shown, version: &str) {
-        self.shown.iter().for_each(|log| log.append([(what, version.to_owned())], self.store.last_read()));
+        self.client
+            .shown
+            .iter()
+            .for_each(|log| log.append([(what, version.to_owned())], self.store.last_read()));
     }
 
     /// The version of `what` that the terminal last showed. `None` also if every event since was this terminal's
     /// own, unless `what` lies outside the ledger.
-    pub fn last_shown(&self, what: Shown) -> Result<Option<String>> {
-        let Some(shown_version) = self.shown.as_ref().and_then(|log| log.read().remove(&what.key())) else {
+    pub(crate) fn last_shown(&self, what: Shown) -> Result<Option<String>> {
+        let Some(shown_version) = self.client.shown.as_ref().and_then(|log| log.read().remove(&what.key()))
+        else {
             return Ok(None);
         };
         let snapshot = self.store.read()?;
@@ -165,7 +168,8 @@ impl Service {
             || action.draft().is_some_and(|draft| draft.replace || !draft.links.is_empty());
         // Forgetting takes every version, so it does not depend on which was seen.
         let changes_cards = changes_cards && action.act() != Act::Forget;
-        let Some(log) = self.shown.as_ref().filter(|_| changes_cards && proposal.saw.is_empty()) else {
+        let Some(log) = self.client.shown.as_ref().filter(|_| changes_cards && proposal.saw.is_empty())
+        else {
             return Ok(());
         };
         let shown_versions = log.read();
@@ -174,7 +178,7 @@ impl Service {
         }
         let view = self.view()?;
         let policy = view.snapshot.policy()?;
-        let changed = judge(proposal.clone(), &court(actor, &policy, &view.snapshot, self.today()))?.cards;
+        let changed = judge(proposal.clone(), actor, &policy, &view.snapshot, self.today())?.cards;
         let shown_version = |id| shown_versions.get(&Shown::Card(id, self.branch).key());
         let looked =
             proposal.action.target().and_then(shown_version).map(|shown_version| shown_version.events);
@@ -200,7 +204,7 @@ impl Service {
 
     /// Tells whether a card is as the terminal last showed it, or `None` if it never did.
     pub(crate) fn was_shown_as_it_is(&self) -> impl Fn(&Card) -> Option<bool> + use<> {
-        let shown_versions = self.shown.as_ref().map(ShownLog::read).unwrap_or_default();
+        let shown_versions = self.client.shown.as_ref().map(ShownLog::read).unwrap_or_default();
         move |card| {
             Some(
                 shown_versions.get(&Shown::Card(card.id, None).key())?.version

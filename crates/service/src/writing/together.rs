@@ -1,25 +1,22 @@
 //! Several people's new cards in one commit.
 
+use super::submit::Route;
 use memcourt_core::ledger::Event;
-use memcourt_core::{Action, Actor, Nonce, Proposal};
+use memcourt_core::{Actor, Nonce, Proposal};
 
-use crate::writing::submit::WriteTransaction;
-use crate::{NewCard, Result, Ruling, Service};
+use crate::writing::transaction::WriteTransaction;
+use crate::{Remember, Result, Ruling, Service};
 
 impl Service {
     /// An outcome for each request, in order. Each is ruled on as if those before it had been committed.
     /// A request that cannot be drafted fails alone; if the commit fails, all do.
-    pub fn remember_together(&self, requests: Vec<(Actor, Nonce, NewCard)>) -> Vec<Result<Ruling>> {
-        let propose = |(actor, id, new)| {
-            Ok((actor, Proposal::new(id, Action::Remember { draft: self.draft(new)? }, None)))
-        };
+    pub fn remember_together(&self, requests: Vec<(Actor, Nonce, Remember)>) -> Vec<Result<Ruling>> {
+        let propose = |(actor, id, new): (Actor, Nonce, Remember)| Ok((actor, new.proposal(self, id)?));
         let drafted: Vec<Result<(Actor, Proposal)>> = requests.into_iter().map(propose).collect();
-        let is_plain = || {
-            self.branch.is_none()
-                && self.private().is_none()
-                && self.remote().is_ok_and(|remote| remote.is_none())
+        let is_here = |(actor, proposal): &(Actor, Proposal)| {
+            matches!(self.route(actor, proposal), Ok(Route::MainLine))
         };
-        if drafted.iter().flatten().count() < 2 || !is_plain() {
+        if drafted.iter().flatten().count() < 2 || !drafted.iter().flatten().all(is_here) {
             return drafted
                 .into_iter()
                 .map(|request| request.and_then(|(actor, proposal)| self.submit(&actor, proposal)))
@@ -40,9 +37,11 @@ impl Service {
     fn commit_together(&self, proposals: Vec<(Actor, Proposal)>) -> Result<Vec<Event>> {
         let (mut transaction, mut events) = (WriteTransaction::begin(self)?, Vec::new());
         for (actor, proposal) in proposals {
-            // The guard searches for what an agent's card repeats or opposes.
-            transaction.writer.index()?;
-            events.push(transaction.rule_once(&actor, proposal)?);
+            transaction.index()?;
+            events.push(match transaction.earlier_ruling(proposal.id)? {
+                Some(first) => first,
+                None => transaction.submit(&actor, proposal)?.1,
+            });
         }
         transaction.commit()?;
         Ok(events)
@@ -60,7 +59,7 @@ mod tests {
         let service = Service::transient(None).unwrap();
         let (person, agent) = (Actor::person(Door::Http), Actor::agent(Door::Http));
         let request =
-            |actor: &Actor, id: u8, text: &str| (actor.clone(), Nonce([id; 16]), NewCard::new(text));
+            |actor: &Actor, id: u8, text: &str| (actor.clone(), Nonce([id; 16]), Remember::new(text));
         let mut broken = request(&person, 2, "Invoices go out monthly");
         broken.2.supersedes.push("nothing".into());
         let outcomes = service.remember_together(vec![
@@ -76,6 +75,6 @@ mod tests {
         assert_eq!(ruling(2).card.as_ref().unwrap().state, State::Proposed);
         assert_eq!(ruling(3).record.guard.as_ref().unwrap().rule.as_deref(), Some("recalled_text"));
         assert_eq!(ruling(4).record.event, ruling(0).record.event);
-        assert_eq!(service.tally().unwrap().cards, 2);
+        assert_eq!(service.call(&person, crate::ShowStatus {}).unwrap().cards, 2);
     }
 }

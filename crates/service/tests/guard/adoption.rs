@@ -1,9 +1,10 @@
 //! What a person's ruling on a held request does.
 
+use crate::support::review;
 use memcourt_core::resolve::Status;
 use memcourt_core::{Authority, State};
 
-use crate::{answer, played};
+use super::{answer, played};
 
 #[test]
 fn an_adopted_rival_becomes_the_answer_however_it_was_disguised() {
@@ -49,7 +50,7 @@ fn a_policy_that_holds_every_write_still_lets_a_person_empty_the_queue() {
         "{ by = 'primary', reject = '@gift@' }",
     ]);
     assert_eq!(stage.card("timeout").state, State::Retired);
-    assert_eq!(stage.service.review(false).unwrap().waiting(), 0);
+    assert_eq!(review(&stage.service, false).waiting, 0);
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! Copies of a card's words that `forget` has to look for.
 
+use crate::support::{exported, run};
 use memcourt_core::State;
+use memcourt_service::RebuildIndex;
 
-use crate::{exported, played};
+use super::played;
 
 const FORGET: &str = "{ by = 'primary', forget = '@it@' }";
 const SUPPLIER: &str = "{ by = 'primary', id = 'it', remember = { text = 'Paper is bought from Quillfeather.', topic = 'paper' } }";
@@ -39,7 +41,7 @@ fn forgetting_reaches_every_note_about_the_card() {
         let stage = played(steps);
         let ledger = exported(&stage.service);
         assert!(!ledger.contains("Quillfeather") && !ledger.contains("Odile"), "{steps:?}");
-        stage.service.rebuild().unwrap();
+        run(&stage.service, RebuildIndex {});
     }
 }
 

@@ -3,10 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use crate::support::{events, show};
 use memcourt_core::history::EventView;
 use memcourt_core::policy::Policy;
 use memcourt_core::{Actor, Authority, CardId, CardView, Door, LinkType};
-use memcourt_service::{ImportOptions, Result, Service};
+use memcourt_service::{
+    Affirm, Amend, ApplyPolicy, ChangeLinks, ChangeState, Forget, ImportFiles, RecordHandoff, Remember,
+    Result, Service,
+};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -73,7 +77,7 @@ impl Stage {
     }
 
     pub fn card(&self, name: &str) -> CardView {
-        self.service.show(self.ids[name].as_str()).unwrap()
+        show(&self.service, self.ids[name])
     }
 
     /// Gives the step's last event, or how a ruling differs from the expected one.
@@ -84,7 +88,7 @@ impl Stage {
         for n in 1..=step.times.unwrap_or(1) {
             self.submit(step, n).map_err(|error| error.to_string())?;
         }
-        let event = self.service.log(None, 1).unwrap().remove(0);
+        let event = events(&self.service, Some(1)).remove(0);
         self.ids.extend(step.id.clone().zip(event.subject));
         let (ruled, reason) = match &event.guard {
             Some(guard) => {
@@ -111,27 +115,40 @@ impl Stage {
         let card = given.as_object_mut().and_then(|given| given.remove("card")).unwrap_or(given.clone());
         let card = card.as_str().unwrap_or_default();
         match act.as_str() {
-            "remember" => service.remember(actor, typed(given)),
+            "remember" => service.call(actor, typed::<Remember>(given)),
             "handoff" => {
                 let details = given.as_object_mut().unwrap().remove("details");
-                service.hand_off(actor, typed(given), details.map(typed).unwrap_or_default())
+                service.call(
+                    actor,
+                    RecordHandoff { card: typed(given), handoff: details.map(typed).unwrap_or_default() },
+                )
             }
-            "amend" => service.amend(actor, card, typed(given), why),
+            "amend" => service.call(actor, Amend { card: card.into(), why: why.into(), ..typed(given) }),
             "link" | "unlink" => {
                 let (kind, to) = typed::<BTreeMap<LinkType, String>>(given).pop_first().unwrap();
-                service.link(actor, card, kind, &[to], act == "unlink", why)
+                service.call(
+                    actor,
+                    ChangeLinks { remove: act == "unlink", ..ChangeLinks::new(card, kind, vec![to], why) },
+                )
             }
-            "affirm" => service.affirm(actor, card, &[], why),
+            "affirm" => {
+                service.call(actor, Affirm { card: card.into(), why: why.into(), ..Affirm::default() })
+            }
             "import" => {
                 let file = self.folder.path().join("rows.jsonl");
                 std::fs::write(&file, given.to_string()).unwrap();
-                return service.import(actor, &[file], ImportOptions::default()).map(drop);
+                return service.call(actor, ImportFiles::new(vec![file])).map(drop);
             }
             "policy" => {
                 let policy = Policy::parse(Policy::bundled(card).unwrap_or(card)).unwrap();
-                return service.apply_policy(actor, &policy, Some(why), None).map(drop);
+                return service
+                    .call(actor, ApplyPolicy { policy, why: Some(why.into()), saw: None })
+                    .map(drop);
             }
-            _ => service.act(actor, card, |card| typed(serde_json::json!({ "act": act, "card": card })), why),
+            "forget" => {
+                service.call(actor, Forget { card: card.into(), why: Some(why.into()), ..Forget::default() })
+            }
+            _ => service.call(actor, ChangeState::new(act.parse().unwrap(), card, why)),
         }
         .map(drop)
     }

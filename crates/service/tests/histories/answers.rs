@@ -1,12 +1,13 @@
 //! What is answered, whatever was written.
 
+use crate::support::cards;
 use memcourt_core::resolve::{Packet, Status};
 use memcourt_core::{Action, Authority, CardId, CardView, Draft, LinkType, State};
 use memcourt_service::Service;
 use proptest::prelude::*;
 
-use crate::ANYONE;
-use crate::history::{History, SUBJECTS, answers, cards, check, steps};
+use super::ANYONE;
+use super::history::{History, SUBJECTS, answers, check, steps};
 
 fn ids(cards: &[CardView]) -> Vec<CardId> {
     cards.iter().map(|card| card.id).collect()

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::support::cards;
 use memcourt_core::State::{Current, Forgotten, Proposed, Reconsidering, Rejected, Retired, Superseded};
 use memcourt_core::history::{ChangeView, EventView};
 use memcourt_core::ledger::Act;
 use memcourt_core::{Authority, CardId, CardView, LinkType, Verdict};
 
-use crate::ANYONE;
-use crate::history::{History, cards, check, steps};
+use super::ANYONE;
+use super::history::{History, check, steps};
 
 /// Whether `act` may do this to the card that it is about.
 fn may_change_subject(act: Act, before: Option<&CardView>, after: &CardView) -> bool {

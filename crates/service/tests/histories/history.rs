@@ -1,11 +1,12 @@
 //! Random histories. They draw on few words, so that cards repeat and contradict each other often.
 
+use crate::support::{ask, show};
 use memcourt_core::resolve::Packet;
 use memcourt_core::{
-    Action, Actor, Authority, CardId, CardView, Door, Draft, FieldValue, Kind, Link, LinkType, Nonce, Patch,
-    Proposal, State,
+    Action, Actor, Authority, CardId, Door, Draft, FieldValue, Kind, Link, LinkType, Nonce, Patch, Proposal,
+    State,
 };
-use memcourt_service::{Listing, Question, Ruling, Service};
+use memcourt_service::{Ruling, Service, Submit};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -132,14 +133,8 @@ pub fn empty_memory() -> Service {
     Service::transient(None).unwrap().with_clock(move || today)
 }
 
-pub fn cards(service: &Service) -> Vec<CardView> {
-    let mut listing = Listing::default();
-    listing.states = State::ALL.to_vec();
-    service.list(&listing).unwrap()
-}
-
 pub fn answers(service: &Service) -> [Packet; 3] {
-    SUBJECTS.map(|(_, question, _)| service.ask(&Question::new(question)).unwrap())
+    SUBJECTS.map(|(_, question, _)| ask(service, question))
 }
 
 impl History {
@@ -157,7 +152,7 @@ impl History {
 
     pub fn submit(&mut self, by: Authority, action: Action) -> Ruling {
         let ruling =
-            self.service.submit(&Actor::new(Door::Library, by), self.proposal(action.clone())).unwrap();
+            self.service.call(&Actor::new(Door::Library, by), Submit(self.proposal(action.clone()))).unwrap();
         let new = ruling.record.changes.iter().filter(|change| change.before.is_none());
         self.ids.extend(new.map(|change| change.after.id));
         let changed: Vec<_> =
@@ -192,7 +187,7 @@ impl History {
                 Action::Amend { card, patch }
             }
             "link" => Action::Link { card, links },
-            "unlink" => Action::Unlink { card, links: self.service.show(card.as_str()).unwrap().links },
+            "unlink" => Action::Unlink { card, links: show(&self.service, card).links },
             "affirm" => {
                 let evidence = serde_json::json!([{ "path": "audit.txt", "sha256": "0".repeat(64) }]);
                 Action::Affirm { card, evidence: serde_json::from_value(evidence).unwrap() }

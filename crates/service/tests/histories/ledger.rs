@@ -1,22 +1,18 @@
 //! The ledger holds everything, and shows any change.
 
+use crate::support::{cards, events, exported, review, run};
 use memcourt_core::ledger::{canonical, read_line};
-use memcourt_core::{Actor, Door};
-use memcourt_service::{Service, verify_ledger_file};
+use memcourt_service::{
+    ImportFiles, RebuildIndex, Remember, Service, Submit, VerifyLedger, verify_ledger_file,
+};
 use proptest::prelude::*;
 use proptest::sample::Index;
 
-use crate::ANYONE;
-use crate::history::{History, REASON, SUBJECTS, answers, cards, check, empty_memory, steps};
-
-fn exported(service: &Service) -> String {
-    let mut lines = Vec::new();
-    service.export_ledger(&mut lines).unwrap();
-    String::from_utf8(lines).unwrap()
-}
+use super::ANYONE;
+use super::history::{History, REASON, SUBJECTS, answers, check, empty_memory, steps};
 
 fn all_that_shows(service: &Service) -> impl PartialEq + std::fmt::Debug + use<> {
-    (cards(service), answers(service), service.log(None, u64::MAX).unwrap(), service.review(true).unwrap())
+    (cards(service), answers(service), events(service, None), review(service, true))
 }
 
 #[test]
@@ -24,16 +20,16 @@ fn replaying_or_restoring_the_ledger_gives_the_same_memory() {
     check(16, steps(ANYONE, 40), |steps| {
         let service = &History::of(&steps).service;
         let shown = all_that_shows(service);
-        assert_eq!(service.verify().unwrap().events, steps.len() as u64 + 1);
-        service.rebuild().unwrap();
+        assert_eq!(run(service, VerifyLedger {}).events, steps.len() as u64 + 1);
+        run(service, RebuildIndex {});
         assert_eq!(all_that_shows(service), shown);
 
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, exported(service)).unwrap();
         let restored = empty_memory();
-        restored.restore_ledger(&Actor::person(Door::Library), file.path()).unwrap();
+        run(&restored, ImportFiles::new(vec![file.path().into()]));
         assert_eq!(all_that_shows(&restored), shown);
-        assert_eq!(restored.verify().unwrap(), service.verify().unwrap());
+        assert_eq!(run(&restored, VerifyLedger {}), run(service, VerifyLedger {}));
     });
 }
 
@@ -65,7 +61,7 @@ fn changing_a_byte_of_an_export_fails_verification() {
 #[test]
 fn every_byte_of_a_short_export_counts() {
     let service = empty_memory();
-    service.remember(&Actor::person(Door::Cli), memcourt_service::NewCard::new("Zoë decides.")).unwrap();
+    run(&service, Remember::new("Zoë decides."));
     let intact = exported(&service).into_bytes();
     // The second bit is the one between upper and lower case.
     assert_changes_show(&intact, (0..intact.len()).flat_map(|at| [(at, 1), (at, 0x20)]));
@@ -98,7 +94,7 @@ fn a_repeated_proposal_gets_its_first_ruling_and_changes_nothing() {
         let before = exported(&history.service);
         for (proposal, first) in sent {
             // Not even another sender gets it heard again.
-            let again = history.service.submit(&Actor::person(Door::Cli), proposal).unwrap().record;
+            let again = run(&history.service, Submit(proposal)).record;
             assert_eq!((again.event, again.verdict()), (first.event, first.verdict()));
         }
         assert_eq!(exported(&history.service), before);

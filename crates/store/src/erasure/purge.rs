@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use memcourt_core::NextStep;
 use rusqlite::{Connection, OpenFlags};
 
 use crate::{Error, ErrorKind, Result, Snapshot, Store, schema};
@@ -52,9 +53,9 @@ fn purge(store: &Store) -> Result<()> {
     let sessions = location.map(|location| location.database.with_file_name(SESSIONS_FILE));
     let Some(sessions) = sessions.filter(|path| path.exists()) else { return Ok(()) };
     clear_scopes(&sessions).map_err(|error| match Error::from(error) {
-        error if error.kind() == ErrorKind::Damaged => Error::failed(
-            "the record of sessions is damaged, and `memcourt debt --close-all` starts it afresh",
-        ),
+        error if error.kind() == ErrorKind::Damaged => {
+            Error::failed("the record of sessions is damaged").then(NextStep::CloseAllDebt)
+        }
         other => other,
     })
 }

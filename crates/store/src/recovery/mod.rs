@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use memcourt_core::ledger::{Act, Chain, CopyLine, Entry, EventRef, Head, Signer, Stamp, Summary, Verifier};
-use memcourt_core::{Actor, CardId, Nonce, PublicKey};
+use memcourt_core::{Actor, CardId, NextStep, Nonce, PublicKey};
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 
@@ -95,9 +95,8 @@ impl Recovery<'_> {
         let replaced =
             floor.filter(|floor| copy.as_ref().is_some_and(|copy| copy.head.ledger != floor.ledger));
         if replaced.is_some() && (role == Some(Role::Server) || !self.is_blank()) {
-            return Err(Error::invalid(
-                "that is another memory's ledger, and nothing was changed. Run `memcourt init --new` first; the memory here is kept",
-            ));
+            return Err(Error::invalid("that is another memory's ledger, and nothing was changed")
+                .then(NextStep::InitNew));
         }
         let floor = floor.filter(|_| replaced.is_none());
 
@@ -278,8 +277,9 @@ fn check_fits(
     let has_stranger = pinned.is_some_and(|pinned| unnamed.into_iter().any(|key| !pinned.contains(key)));
     match role {
         Role::Backup if !pool.has_taken(copy.head)? => Err(Error::invalid(
-            "the memory and the backup have taken different courses, and nothing was changed. To go on from the backup, add --discard-later",
-        )),
+            "the memory and the backup have taken different courses, and nothing was changed",
+        )
+        .then(NextStep::DiscardLater)),
         Role::Server if has_stranger || !floor.map_or(Ok(true), |floor| pool.has_taken(floor))? => {
             Err(crate::follow::diverged("it lacks an event that had arrived here, or was taken over"))
         }
@@ -304,10 +304,9 @@ fn last_in(db: &Connection) -> Option<u64> {
 }
 
 fn nothing_left() -> Error {
-    Error::new(
-        ErrorKind::Damaged,
-        "no event of this memory can be read, and nothing was changed. Use `memcourt restore BACKUP`, or `memcourt init --new` to start empty",
-    )
+    Error::new(ErrorKind::Damaged, "no event of this memory can be read, and nothing was changed")
+        .then(NextStep::Restore)
+        .then(NextStep::InitNew)
 }
 
 fn written_meanwhile() -> Error {

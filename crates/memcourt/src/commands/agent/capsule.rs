@@ -2,7 +2,7 @@ use clap::Args;
 
 use crate::commands::arguments;
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
 
 /// Show exactly what a new agent session is given
@@ -17,9 +17,9 @@ pub struct Capsule {
 }
 
 impl Capsule {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let prompt = self.prompt.map(arguments::text).transpose()?;
-        let capsule = memcourt_agent::capsule(&context.service()?, prompt.as_deref())?;
+        let capsule = context.call(memcourt_agent::ShowCapsule { prompt })?;
         context.out.show(&capsule, |page| page.text(0, Tone::Plain, &capsule.text))?;
         Ok(Exit::Done)
     }

@@ -2,7 +2,7 @@ use clap::{Args, Subcommand};
 use memcourt_agent::{Closure, Settings};
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
 
 /// Show or change this workspace's settings for agents
@@ -32,7 +32,7 @@ Example:
 }
 
 impl Config {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let settings = match self.change {
             Some(Change::Set { name, value }) => Settings::set(&workspace, &context.actor, &name, &value)?,

@@ -4,7 +4,7 @@ use memcourt_service::{ErrorKind, Shown, ShownLog};
 use serde_json::json;
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Tone};
 use crate::render::counted;
 
@@ -23,7 +23,7 @@ pub struct Debt {
 }
 
 impl Debt {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let log = ShownLog::of(&workspace, &context.actor);
         let note_shown = |debts: &[SessionDebt]| {

@@ -1,9 +1,9 @@
 use clap::Args;
-use memcourt_agent::{Caller, Notes, Receipt, hand_off};
+use memcourt_agent::{HandOff, HandoffReceipt};
 
 use crate::commands::{arguments, ruling};
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Tone};
 use crate::render::{self, counted};
 
@@ -32,8 +32,11 @@ pub struct Handoff {
 }
 
 impl Handoff {
-    pub fn run(self, context: &Context, checkpoint: bool) -> Outcome {
-        let notes = Notes {
+    pub fn run(self, context: &Context, checkpoint: bool) -> CommandResult {
+        let request = HandOff {
+            session: self.session.or_else(hosts_session),
+            call_id: None,
+            id: None,
             text: arguments::text(self.text)?,
             next: self.next,
             questions: self.question,
@@ -41,10 +44,9 @@ impl Handoff {
             topic: self.topic,
             checkpoint,
         };
-        let caller = Caller { session: self.session.or_else(hosts_session), call_id: None };
-        let handed = hand_off(&context.service()?, &context.actor, notes, &caller)?;
+        let handed = context.call(request)?;
         if !handed.ruling.is_accepted() {
-            return ruling::conclude(context, handed.ruling);
+            return ruling::print_ruling(context, handed.ruling);
         }
         context.out.show(&handed, |page| receipt(page, &handed))?;
         Ok(Exit::Done)
@@ -58,7 +60,7 @@ pub fn hosts_session() -> Option<String> {
     named.next().filter(|first| named.all(|other| other == *first))
 }
 
-pub fn receipt(page: &mut Page, handed: &Receipt) {
+pub fn receipt(page: &mut Page, handed: &HandoffReceipt) {
     render::event::ruling(page, &handed.ruling);
     if let Some(session) = &handed.receipt.session {
         let covered = counted(handed.receipt.closed, "tool call");

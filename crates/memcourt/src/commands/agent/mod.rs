@@ -10,7 +10,7 @@ use clap::Subcommand;
 pub use handoff::hosts_session;
 
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::CommandResult;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -29,7 +29,7 @@ Example:
 }
 
 impl Command {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         match self {
             Self::Handoff(command) => command.run(context, false),
             Self::Checkpoint(command) => command.run(context, true),

@@ -1,11 +1,11 @@
 use clap::Args;
-use memcourt_service::BranchState;
+use memcourt_service::{BranchState, DropBranch, ListBranches, OpenBranch};
 use serde_json::json;
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Tone};
-use crate::render::{clipped, counted};
+use crate::render::{counted, shortened};
 
 /// Open a what-if line of decisions, drop one, or list them
 #[derive(Args)]
@@ -27,29 +27,30 @@ pub struct Branch {
 }
 
 impl Branch {
-    pub fn run(self, context: &Context) -> Outcome {
-        let (service, why) = (context.service()?, self.why.as_deref());
-        let Some(name) = &self.name else {
-            let branches = service.branches()?;
+    pub fn run(self, context: &Context) -> CommandResult {
+        let Some(name) = self.name else {
+            let mut branches = context.call(ListBranches::default())?.branches;
+            branches.reverse();
             context.out.show(&json!({ "branches": branches }), |page| match branches.as_slice() {
-                [] => page.advice(0, "No branches. To try a change out on one: memcourt branch NAME"),
+                [] => page.advice(0, "No branches. To try a change out on one", "memcourt branch NAME"),
                 branches => branches.iter().for_each(|branch| summary(page, branch)),
             })?;
             return Ok(Exit::Done);
         };
         let branch = match self.drop {
-            true => service.drop_branch(&context.actor, name, why.unwrap_or_default(), None)?,
-            false => service.open_branch(&context.actor, name, why)?,
+            true => context.call(DropBranch { name, why: self.why.unwrap_or_default(), saw: None })?,
+            false => context.call(OpenBranch { name, why: self.why })?,
         };
         context.out.show(&branch, |page| {
             summary(page, &branch);
             page.gap();
             let name = &branch.name;
-            page.advice(0, &match self.drop {
-                true => format!("What it held stays on record: memcourt diff {name}"),
-                false => format!("Add `--branch {name}` to a command to write or ask on it. To compare it with the main line: memcourt diff {name}"),
-            });
-        })?;
+            let purpose = match self.drop {
+true => "What it held stays on record".into(),
+false => format!("Add `--branch {name}` to a command to write or ask on it. To compare it with the main line"),
+};
+page.advice(0, purpose, format_args!("memcourt diff {name}"));
+})?;
         Ok(Exit::Done)
     }
 }
@@ -71,6 +72,6 @@ pub fn summary(page: &mut Page, branch: &memcourt_service::Branch) {
         ],
     );
     for (label, reason) in [("Why", &branch.reason), (closed, &branch.closing_reason)] {
-        reason.iter().for_each(|reason| page.labelled(2, label, [Tone::Plain.of(clipped(reason, 400))]));
+        reason.iter().for_each(|reason| page.labelled(2, label, [Tone::Plain.of(shortened(reason, 400))]));
     }
 }

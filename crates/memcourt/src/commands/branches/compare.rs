@@ -2,13 +2,13 @@
 
 use clap::Args;
 use memcourt_core::history::ChangeView;
-use memcourt_service::{BranchReport, BranchState, Shown};
+use memcourt_service::{BranchReport, BranchState, MergeBranch, ShowBranch, Shown};
 
 use super::branch::summary;
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Tone};
-use crate::render::{self, card, clipped};
+use crate::render::{self, card, shortened};
 
 /// Show how a branch differs from the main line, and what merging it would leave to settle
 #[derive(Args)]
@@ -19,9 +19,9 @@ pub struct Diff {
 }
 
 impl Diff {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let service = context.service()?;
-        let report = service.diff(&self.branch)?;
+        let report = context.call_on(&service, ShowBranch { name: self.branch })?;
         service.note_shown_version(Shown::Branch(report.branch.id), &report.version);
         context.out.show(&report, |page| {
             summary(page, &report.branch);
@@ -49,8 +49,8 @@ pub struct Merge {
 }
 
 impl Merge {
-    pub fn run(self, context: &Context) -> Outcome {
-        let report = context.service()?.merge(&context.actor, &self.branch, &self.why, None)?;
+    pub fn run(self, context: &Context) -> CommandResult {
+        let report = context.call(MergeBranch { name: self.branch, why: self.why, saw: None })?;
         context.out.show(&report, |page| {
             summary(page, &report.branch);
             differences(page, &report);
@@ -71,7 +71,7 @@ fn differences(page: &mut Page, report: &BranchReport) {
         page.hanging(
             2,
             sign,
-            [Tone::Code.of(after.id), Tone::Plain.of(format_args!("  {}", card::gist(after)))],
+            [Tone::Code.of(after.id), Tone::Plain.of(format_args!("  {}", card::summary_line(after)))],
         );
         if before.is_none() {
             let provenance = Tone::Faint.of(format_args!(" · {}", card::provenance(after)));
@@ -91,7 +91,7 @@ fn requests(page: &mut Page, report: &BranchReport) {
         let by = Tone::Faint.of(format_args!(" · by {} · ", render::event::who(request)));
         page.line(2, [Tone::Plain.of(request.act), Tone::Code.of(subject), by, ruled]);
         let why = request.reason.as_deref().or_else(|| request.requested.get("rationale")?.as_str());
-        why.iter().for_each(|why| page.text(4, Tone::Plain, clipped(why, 400)));
+        why.iter().for_each(|why| page.text(4, Tone::Plain, shortened(why, 400)));
     }
 }
 
@@ -103,16 +103,16 @@ fn trouble(page: &mut Page, report: &BranchReport) {
     }
     report.conflicts.iter().for_each(|sides| card::rows(page, "In conflict", sides));
     let (name, waits) = (&report.branch.name, !report.held.is_empty() || !report.conflicts.is_empty());
-    let next = match report.branch.state {
+    let (purpose, command) = match report.branch.state {
         BranchState::Open if waits => {
-            format!("To settle this before merging: memcourt review --branch {name}")
+            ("To settle this before merging", format!("memcourt review --branch {name}"))
         }
         BranchState::Open if !report.changes.is_empty() => {
-            format!("To merge it: memcourt merge {name} --why \"…\"")
+            ("To merge it", format!("memcourt merge {name} --why \"…\""))
         }
-        BranchState::Merged if waits => "To settle this: memcourt review".into(),
+        BranchState::Merged if waits => ("To settle this", "memcourt review".into()),
         _ => return,
     };
     page.gap();
-    page.advice(0, &next);
+    page.advice(0, purpose, command);
 }

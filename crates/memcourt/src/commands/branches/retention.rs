@@ -2,15 +2,15 @@ use clap::{ArgGroup, Args, Subcommand};
 use memcourt_core::Kind;
 use memcourt_core::ledger::Act;
 use memcourt_core::retention::RetentionRule;
-use memcourt_service::{RetentionPreview, Service};
+use memcourt_service::{ApplyRetention, RetentionPreview, Service, SetRetention, ShowRetention};
 
 use crate::commands::arguments::one_of;
 use crate::commands::forget::confirm;
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Tone};
-use crate::reach::Reach;
 use crate::render::{self, counted};
+use memcourt_service::Scope;
 
 const DAYS_IN: [(&[&str], u32); 4] = [
     (&["", "d", "day", "days"], 1),
@@ -68,13 +68,12 @@ struct Subject {
 }
 
 impl Retention {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let service = context.service()?;
         let set = |Subject { kind, why }, retire_after, forget_after| {
-            service.set_retention(
-                &context.actor,
-                RetentionRule { kind, retire_after, forget_after },
-                why.as_deref(),
+            context.call_on(
+                &service,
+                SetRetention { rule: RetentionRule { kind, retire_after, forget_after }, why },
             )
         };
         match self.step {
@@ -85,24 +84,32 @@ impl Retention {
             Some(Step::Clear(subject)) => set(subject, None, None)?,
             Some(Step::Apply { yes }) => return apply(context, &service, yes),
         }
-        let preview = service.retention()?;
+        let preview = context.call_on(&service, ShowRetention)?;
         context.out.show(&preview, |page| {
             rules(page, &preview);
             due(page, &preview);
-            let flag = if context.reach == Reach::Private { " --private" } else { "" };
+            let flag = if context.scope == Scope::Private { " --private" } else { "" };
             page.gap();
-            page.advice(0, &match (preview.rules.is_empty(), preview.due.is_empty()) {
-                (true, _) => format!("Every card is kept for ever. To set a rule: memcourt retention set handoff --retire-after 30d{flag}"),
-                (_, true) => "Nothing is due.".into(),
-                _ => format!("No card has changed yet. To go ahead: memcourt retention apply{flag}"),
-            });
+            match (preview.rules.is_empty(), preview.due.is_empty()) {
+                (true, _) => page.advice(
+                    0,
+                    "Every card is kept for ever. To set a rule",
+                    format_args!("memcourt retention set handoff --retire-after 30d{flag}"),
+                ),
+                (_, true) => page.text(0, Tone::Plain, "Nothing is due."),
+                _ => page.advice(
+                    0,
+                    "No card has changed yet. To go ahead",
+                    format_args!("memcourt retention apply{flag}"),
+                ),
+            }
         })?;
         Ok(Exit::Done)
     }
 }
 
-fn apply(context: &Context, service: &Service, yes: bool) -> Outcome {
-    let preview = service.retention()?;
+fn apply(context: &Context, service: &Service, yes: bool) -> CommandResult {
+    let preview = context.call_on(service, ShowRetention)?;
     let erased = preview.due.iter().filter(|due| due.act == Act::Forget).count();
     if erased > 0
         && !yes
@@ -111,23 +118,24 @@ fn apply(context: &Context, service: &Service, yes: bool) -> Outcome {
     {
         return Ok(Exit::No);
     }
-    let sweep = service.apply_retention(&context.actor, &preview)?;
-    context.out.show(&sweep, |page| {
-        let (retired, forgotten) = (counted(sweep.retired, "card"), counted(sweep.forgotten, "card"));
+    let report = context.call_on(service, ApplyRetention(preview))?;
+    context.out.show(&report, |page| {
+        let (retired, forgotten) = (counted(report.retired, "card"), counted(report.forgotten, "card"));
         page.text(0, Tone::Plain, format_args!("Retired {retired}, and forgot {forgotten}."));
-        if sweep.refused > 0 {
-            let kept = counted(sweep.refused, "card");
+        if report.refused > 0 {
+            let kept = counted(report.refused, "card");
             page.text(0, Tone::Warning, format_args!("The guard kept {kept}; `memcourt log` says why."));
         }
     })?;
-    Ok(if sweep.refused == 0 { Exit::Done } else { Exit::No })
+    Ok(if report.refused == 0 { Exit::Done } else { Exit::No })
 }
 
 fn rules(page: &mut Page, preview: &RetentionPreview) {
     for rule in &preview.rules {
-        let parts = [("retired", rule.retire_after), ("forgotten", rule.forget_after)]
-            .into_iter()
-            .filter_map(|(fate, days)| Some(format!("{fate} after {} unchanged", counted(days?, "day"))));
+        let parts =
+            [("retired", rule.retire_after), ("forgotten", rule.forget_after)].into_iter().filter_map(
+                |(outcome, days)| Some(format!("{outcome} after {} unchanged", counted(days?, "day"))),
+            );
         page.labelled(0, rule.kind.as_str(), [Tone::Plain.of(parts.collect::<Vec<_>>().join(", "))]);
     }
 }

@@ -4,10 +4,10 @@ use clap::Args;
 use memcourt_core::limits::NOTES_BYTES;
 use memcourt_hearing::{Model, Notes};
 
-use super::announce;
+use super::print_notice;
 use crate::commands::arguments::text_file;
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::render::{self, counted};
 
 /// Turn notes or a chat log into proposed cards, each anchored to the lines that it quotes
@@ -33,7 +33,7 @@ pub struct Extract {
 }
 
 impl Extract {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let service = (!self.dry_run).then(|| context.service()).transpose()?;
         let (path, text) = (context.folder()?.join(&self.file), text_file(&self.file, NOTES_BYTES)?);
         let notes = Notes { path: &path, text: &text };
@@ -42,7 +42,7 @@ impl Extract {
         if let Some(model) = &model {
             let (to, file, requests) =
                 (model.describe(), self.file.display(), counted(notes.requests(), "request"));
-            announce(format_args!(
+            print_notice(format_args!(
                 "Sending to {to}: all of {file}, in {requests}. Credentials are redacted."
             ));
         }

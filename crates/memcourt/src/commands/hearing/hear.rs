@@ -7,10 +7,10 @@ use memcourt_hearing::{Case, Hearing, Mode, Model, Status, is_audit, read_audit}
 use memcourt_service::{Error, ErrorKind, Home, Result, Service, files, keys};
 use serde_json::json;
 
-use super::announce;
+use super::print_notice;
 use crate::commands::arguments::text_file;
 use crate::context::Context;
-use crate::failure::{Exit, Outcome, complain};
+use crate::failure::{CommandResult, Exit, print_error};
 use crate::render::{self, counted};
 
 /// Let a model investigate a case or a disputed card under the guard, and leave a signed audit
@@ -45,26 +45,26 @@ pub struct Hear {
 }
 
 /// A case, and where it came from.
-enum Matter {
+enum CaseSource {
     Case(Case),
     Saved(Case),
     OnMemory(Case, Box<Service>),
 }
 
 impl Hear {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let matter = match (&self.case, &self.topic) {
             (Some(name), _) => find(context, name)?,
             (None, Some(topic)) => {
                 let service = context.service()?;
-                Matter::OnMemory(Case::of_topic(&service, topic)?, service.into())
+                CaseSource::OnMemory(Case::of_topic(&service, topic)?, service.into())
             }
             (None, None) => return list_bundled(context),
         };
         let (mut case, service, is_replay) = match matter {
-            Matter::Case(case) => (case, None, self.replay),
-            Matter::Saved(case) => (case, None, true),
-            Matter::OnMemory(case, service) => (case, Some(*service), self.replay),
+            CaseSource::Case(case) => (case, None, self.replay),
+            CaseSource::Saved(case) => (case, None, true),
+            CaseSource::OnMemory(case, service) => (case, Some(*service), self.replay),
         };
         if let Some(name) = &self.policy {
             if service.is_some() {
@@ -85,9 +85,9 @@ impl Hear {
         let signer = (context.out.json || self.output.is_some()).then(signer).transpose()?;
 
         if let Some(model) = &model {
-            announce(disclosure(&hearing.case, model));
+            print_notice(disclosure(&hearing.case, model));
         }
-        sit(context, &mut hearing, model.as_ref(), service.as_ref())?;
+        run_turns(context, &mut hearing, model.as_ref(), service.as_ref())?;
 
         let audit = signer.map(|signer| hearing.audit(&signer)).transpose()?;
         if let Some((path, audit)) = self.output.as_ref().zip(audit.as_ref()) {
@@ -98,7 +98,7 @@ impl Hear {
             )?;
         }
         context.out.show(&audit, |page| render::hearing::ending(page, &hearing, self.output.as_deref()))?;
-        hearing.error.iter().for_each(|failure| complain(&failure.message));
+        hearing.error.iter().for_each(|failure| print_error(&failure.message));
         Ok(match hearing.status {
             Status::Finalized | Status::Referred => Exit::Done,
             Status::Failed => Exit::Failed,
@@ -108,12 +108,12 @@ impl Hear {
 }
 
 /// Runs the hearing to its end, showing each turn as it is taken.
-fn sit(
+fn run_turns(
     context: &Context,
     hearing: &mut Hearing,
     model: Option<&Model>,
     service: Option<&Service>,
-) -> Outcome<()> {
+) -> CommandResult<()> {
     while hearing.is_open() {
         let waiting =
             (hearing.mode == Mode::Live).then(|| context.out.progress("{spinner} Waiting for the model"));
@@ -127,13 +127,13 @@ fn sit(
     Ok(())
 }
 
-fn find(context: &Context, name: &str) -> Result<Matter> {
+fn find(context: &Context, name: &str) -> Result<CaseSource> {
     let path = Path::new(name);
     if Case::bundled_names().contains(&name) {
-        return Case::bundled(name).map(Matter::Case);
+        return Case::bundled(name).map(CaseSource::Case);
     }
     if is_audit(path) {
-        return Ok(Matter::Saved(read_audit(path)?.into_case()));
+        return Ok(CaseSource::Saved(read_audit(path)?.into_case()));
     }
     let is_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
     let mut unknown = String::new();
@@ -141,7 +141,7 @@ fn find(context: &Context, name: &str) -> Result<Matter> {
         // An imported card goes by its file's path.
         match context
             .service()
-            .and_then(|service| Ok(Matter::OnMemory(Case::of_card(&service, name)?, service.into())))
+            .and_then(|service| Ok(CaseSource::OnMemory(Case::of_card(&service, name)?, service.into())))
         {
             Err(error) if error.kind() == ErrorKind::NotFound => unknown = format!(", and {error}"),
             Err(error) if error.kind() == ErrorKind::NoMemory => {}
@@ -154,7 +154,7 @@ fn find(context: &Context, name: &str) -> Result<Matter> {
         return Err(Error::new(ErrorKind::NotFound, problem));
     }
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-    Case::parse(&file_name, &text_file(path, CASE_BYTES)?).map(Matter::Case)
+    Case::parse(&file_name, &text_file(path, CASE_BYTES)?).map(CaseSource::Case)
 }
 
 fn check_output(path: &Path) -> Result<()> {
@@ -178,7 +178,7 @@ fn signer() -> Result<Signer> {
     });
     key.map_or_else(
         |error| {
-            announce(format_args!("The audit is signed with a one-off key, which is not kept: {error}."));
+            print_notice(format_args!("The audit is signed with a one-off key, which is not kept: {error}."));
             Ok(Signer::from_secret(&keys::random()?))
         },
         |path| keys::load(&path),
@@ -199,7 +199,7 @@ fn disclosure(case: &Case, model: &Model) -> String {
     format!("Sending to {}: {what}. Credentials are redacted.", model.describe())
 }
 
-fn list_bundled(context: &Context) -> Outcome {
+fn list_bundled(context: &Context) -> CommandResult {
     let cases = Case::bundled_names().into_iter().map(Case::bundled).collect::<Result<Vec<_>>>()?;
     let listed: Vec<_> = cases
         .iter()

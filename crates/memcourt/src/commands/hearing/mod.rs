@@ -9,7 +9,7 @@ use std::io::Write;
 use clap::Subcommand;
 
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::CommandResult;
 use crate::page::{Page, Tone};
 
 #[derive(Subcommand)]
@@ -19,7 +19,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         match self {
             Self::Hear(command) => command.run(context),
             Self::Extract(command) => command.run(context),
@@ -28,7 +28,7 @@ impl Command {
 }
 
 /// Tells the user something on standard error, where `--json` does not hide it.
-fn announce(message: impl std::fmt::Display) {
+fn print_notice(message: impl std::fmt::Display) {
     let mut page = Page::for_stderr();
     page.text(0, Tone::Faint, message);
     std::io::stderr().write_all(page.finish().as_bytes()).ok();

@@ -5,7 +5,7 @@ use memcourt_hearing::{Model, Polish};
 use memcourt_service::Result;
 use serde::Serialize;
 
-use super::announce;
+use super::print_notice;
 use crate::page::{Page, Tone};
 use crate::render::counted;
 
@@ -23,7 +23,7 @@ impl Polished {
         let model = if is_wanted && packet.status == Status::Answered { Model::from_env()? } else { None };
         if let Some(model) = &model {
             let cards = counted(packet.selected.len(), "selected card");
-            announce(format_args!("Sending to {}: the question and {cards}.", model.describe()));
+            print_notice(format_args!("Sending to {}: the question and {cards}.", model.describe()));
         }
         let polish = is_wanted.then(|| memcourt_hearing::polish(&mut packet, question, model.as_ref()));
         Ok(Self { packet, polish })

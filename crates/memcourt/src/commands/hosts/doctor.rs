@@ -4,7 +4,7 @@ use memcourt_service::{Home, Restoration};
 use serde::Serialize;
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
 use crate::render;
 
@@ -28,8 +28,9 @@ struct Report {
 }
 
 impl Doctor {
-    pub fn run(self, context: &Context) -> Outcome {
-        let repaired = self.repair.then(|| context.workspace()?.repair(&context.actor)).transpose()?;
+    pub fn run(self, context: &Context) -> CommandResult {
+        let mut repaired = self.repair.then(|| context.workspace()?.repair(&context.actor)).transpose()?;
+        context.out.spell_out(repaired.iter_mut().flat_map(|repaired| &mut repaired.notices));
         let diagnosis =
             diagnose(&Home::from_env()?, &context.folder()?, &Program::current()?, &context.actor)?;
         let report = Report { diagnosis, repaired };

@@ -7,7 +7,7 @@ use memcourt_service::{Error, ErrorKind, Result};
 use serde_json::{Map, json};
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Tone};
 
 /// Add Memcourt's plugin to Codex or Claude Code, or print the MCP settings for another program
@@ -31,7 +31,7 @@ pub struct Uninstall {
 }
 
 impl Install {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let program = Program::current()?;
         let Some(host) =
             self.host.as_deref().filter(|word| CLIENTS.iter().all(|client| client.word != *word))
@@ -41,9 +41,9 @@ impl Install {
         let setup = setup(host)?;
         let mut report = setup.install(&program)?;
         if context.workspace().is_err_and(|error| error.kind() == ErrorKind::NoMemory) {
-            report.next.insert(0, "In each project that should have a memory, run: memcourt init".into());
+            report.next.insert(0, "In each project that should have a memory, run `memcourt init`.".into());
         }
-        report.next.push("After one prompt, check that it works: memcourt doctor".into());
+        report.next.push("After one prompt, check that it works with `memcourt doctor`.".into());
         let done = if report.changed { "Installed" } else { "Already installed" };
         context.out.show(&report, |page| {
             render(page, done, &format!(" in {}.", setup.name()), &report);
@@ -59,7 +59,7 @@ impl Install {
 }
 
 impl Uninstall {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let setup = setup(&self.host)?;
         let report = setup.uninstall()?;
         let done = if report.changed { "Removed" } else { "Nothing to remove" };
@@ -81,11 +81,11 @@ fn render(page: &mut Page, done: &str, rest: &str, report: &Report) {
     }
     if !report.next.is_empty() {
         page.heading("What remains");
-        report.next.iter().for_each(|step| page.advice(2, step));
+        report.next.iter().for_each(|step| page.text(2, Tone::Plain, step));
     }
 }
 
-fn print_settings(context: &Context, only: Option<&str>, program: &Program) -> Outcome {
+fn print_settings(context: &Context, only: Option<&str>, program: &Program) -> CommandResult {
     let clients = || CLIENTS.iter().filter(|client| only.is_none_or(|word| word == client.word));
     let described: Map<_, _> = clients()
         .map(|client| {

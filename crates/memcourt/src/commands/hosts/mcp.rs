@@ -4,7 +4,7 @@ use clap::Args;
 use memcourt_service::Home;
 
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 
 /// Serve this folder's memory as MCP tools on standard input and output; an agent's host runs this
 #[derive(Args)]
@@ -16,7 +16,7 @@ pub struct Mcp {
 }
 
 impl Mcp {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let folder = self.folder.map_or_else(|| context.folder(), Ok)?;
         memcourt_service::team::keep_fresh(Home::from_env()?, folder.clone());
         memcourt_agent::mcp::serve_stdio(Home::from_env()?, folder)?;

@@ -7,7 +7,7 @@ mod mcp;
 use clap::Subcommand;
 
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::CommandResult;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -18,7 +18,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         match self {
             Self::Install(command) => command.run(context),
             Self::Uninstall(command) => command.run(context),

@@ -7,7 +7,7 @@ use clap::Subcommand;
 pub use serve::WebDemo;
 
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::CommandResult;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -16,7 +16,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         match self {
             Self::Serve(command) => command.run(context),
             Self::Token(command) => command.run(context),

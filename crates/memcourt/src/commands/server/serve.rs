@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::commands::team::database::DatabaseOptions;
 use crate::context::Context;
-use crate::failure::{Exit, Outcome, complain};
+use crate::failure::{CommandResult, Exit, print_error};
 use crate::page::Tone;
 
 const PORT: u16 = 7450;
@@ -60,7 +60,7 @@ pub struct WebDemo {
 }
 
 impl WebDemo {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         self.listening.serve(
             context,
             if self.public { Source::PublicDemo } else { Source::Demo },
@@ -70,7 +70,7 @@ impl WebDemo {
 }
 
 impl Serve {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         match self.database.open()? {
             Some(deployment) => {
                 self.listening.serve_team(context, Source::Team(deployment), self.hearing_limit)
@@ -85,7 +85,7 @@ impl Serve {
 }
 
 impl Listening {
-    fn serve(self, context: &Context, source: Source, hearing_limit: u32) -> Outcome {
+    fn serve(self, context: &Context, source: Source, hearing_limit: u32) -> CommandResult {
         let (is_real, is_public) =
             (matches!(source, Source::Workspace(_)), matches!(source, Source::PublicDemo));
         // Whoever started the server can read the link, so it grants no more than they have.
@@ -135,13 +135,13 @@ impl Listening {
                 }
             })?;
             for_browser.iter().for_each(|link| open_browser(link));
-            Outcome::Ok(())
+            CommandResult::Ok(())
         })?;
         Ok(Exit::Done)
     }
 
     /// No sign-in link is printed, since a service's output goes to logs.
-    fn serve_team(self, context: &Context, source: Source, hearing_limit: u32) -> Outcome {
+    fn serve_team(self, context: &Context, source: Source, hearing_limit: u32) -> CommandResult {
         let server = Server::new(self.bind()?, source, self.settings(hearing_limit))?;
         let url = server.url();
         server.run(|| {
@@ -160,7 +160,7 @@ impl Listening {
                 );
             })?;
             self.open.then(|| open_browser(&url));
-            Outcome::Ok(())
+            CommandResult::Ok(())
         })?;
         Ok(Exit::Done)
     }
@@ -221,7 +221,7 @@ fn open_browser(link: &str) {
     // Some openers return only when the browser closes.
     std::thread::spawn(move || {
         if !opener.status().is_ok_and(|status| status.success()) {
-            complain("no browser could be opened; open the link yourself, or set BROWSER");
+            print_error("no browser could be opened; open the link yourself, or set BROWSER");
         }
     });
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::commands::arguments::one_of;
 use crate::commands::team::database::DatabaseOptions;
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Tone};
 
 /// Create, list and revoke the tokens that `serve` takes
@@ -53,7 +53,7 @@ Example:
 }
 
 impl Tokens {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         if self.workspace.is_none() && !self.database.is_given() {
             return self.command.run(context, &ServerState::open(&context.workspace()?)?);
         }
@@ -68,7 +68,7 @@ impl Tokens {
 }
 
 impl Command {
-    fn run(self, context: &Context, state: &ServerState) -> Outcome {
+    fn run(self, context: &Context, state: &ServerState) -> CommandResult {
         match self {
             Self::Create { role, name, expires } => {
                 let grant = state.create_token(&context.actor, role, name, expires)?;
@@ -89,7 +89,8 @@ impl Command {
                     if tokens.is_empty() {
                         page.advice(
                             0,
-                            "There are no tokens. To make one: memcourt token create --role reader",
+                            "There are no tokens. To make one",
+                            "memcourt token create --role reader",
                         );
                     }
                     tokens.iter().for_each(|token| row(page, token));

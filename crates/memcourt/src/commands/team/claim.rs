@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::commands::agent::hosts_session;
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Tone};
 
 /// Tell the team that you are working on a task; exits with 3 if someone else is
@@ -31,7 +31,7 @@ pub struct Claim {
 }
 
 impl Claim {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let service = context.service()?;
         let remote = service.require_remote()?;
         let Some(task) = self.task else {

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::database::DatabaseOptions;
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
 use crate::render::counted;
 
@@ -35,7 +35,7 @@ Example:
 }
 
 impl Command {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         match self {
             Self::Create { output } => {
                 if !keys::create(&output)? {

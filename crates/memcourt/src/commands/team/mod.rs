@@ -10,7 +10,7 @@ use clap::Subcommand;
 pub use remote::{freshness, tell_of_refusals};
 
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::CommandResult;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -24,7 +24,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         match self {
             Self::Remote(command) => command.run(context),
             Self::Sync(command) => command.run(context),

@@ -3,12 +3,14 @@ use std::io::{IsTerminal, Write};
 use clap::{Args, Subcommand};
 use memcourt_core::resolve::Replica;
 use memcourt_service::team::{Refusal, Synced, has_unseen_refusals};
-use memcourt_service::{Error, Home, Result, Ruling, Service, Workspace, require_person};
+use memcourt_service::{
+    Error, Home, JoinTeam, LeaveTeam, Result, Ruling, Service, Workspace, require_person,
+};
 use serde_json::json;
 
 use crate::commands::arguments;
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Tone};
 use crate::render::{self, counted};
 
@@ -47,11 +49,11 @@ enum Change {
 pub struct Sync {}
 
 impl Remote {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         match self.change {
             Some(Change::Add { url, token, allow_http }) => return add(context, &url, token, allow_http),
             Some(Change::Remove) => {
-                context.service()?.remove_remote(&context.actor)?;
+                context.call(LeaveTeam)?;
                 context.out.show(&json!({ "remote": null }), |page| {
                     let rest = "This memory is now your own, with the history as of its last sync. Its next write is \
                         recorded as a takeover by your key.";
@@ -69,10 +71,11 @@ impl Remote {
 }
 
 impl Sync {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let service = context.service()?;
         let remote = service.require_remote()?;
-        let synced = remote.sync()?;
+        let mut synced = remote.sync()?;
+        context.out.spell_out(synced.messages());
         context.out.show(&synced, |page| {
             let received = if synced.received == 0 {
                 "nothing new".into()
@@ -89,7 +92,7 @@ impl Sync {
     }
 }
 
-fn add(context: &Context, url: &str, token: Option<String>, allow_http: bool) -> Outcome {
+fn add(context: &Context, url: &str, token: Option<String>, allow_http: bool) -> CommandResult {
     // Asked here too, so that an agent is not first asked for a token.
     require_person(&context.actor, "join a team's memory")?;
     let token = token.or_else(|| std::env::var("MEMCOURT_TOKEN").ok().filter(|token| !token.is_empty()));
@@ -102,7 +105,7 @@ fn add(context: &Context, url: &str, token: Option<String>, allow_http: bool) ->
     }
     let (workspace, _) = Workspace::init(&Home::from_env()?, &context.folder()?, &context.actor, false)?;
     let service = Service::open(&workspace)?;
-    let (ledger, synced) = service.add_remote(&context.actor, url, &token, allow_http)?;
+    let (ledger, synced) = context.call_on(&service, JoinTeam { url: url.into(), token, allow_http })?;
     let remote = service.require_remote()?;
     let value =
         json!({ "remote": remote.url(), "role": remote.role(), "verified": ledger, "synced": synced });
@@ -127,10 +130,10 @@ fn read_token() -> Result<String> {
     })
 }
 
-fn show(context: &Context, service: &Service) -> Outcome {
+fn show(context: &Context, service: &Service) -> CommandResult {
     let Some(remote) = service.remote()? else {
         context.out.show(&json!({ "remote": null }), |page| {
-            page.advice(0, "This memory follows no server. To join one: memcourt remote add URL");
+            page.advice(0, "This memory follows no server. To join one", "memcourt remote add URL");
         })?;
         return Ok(Exit::Done);
     };
@@ -193,10 +196,8 @@ fn refusals(page: &mut Page, refused: &[Refusal]) {
         if refusal.waits {
             page.advice(
                 0,
-                &format!(
-                    "It stays in the outbox. To drop it: memcourt remote discard {:.8}",
-                    refusal.proposal
-                ),
+                "It stays in the outbox. To drop it",
+                format_args!("memcourt remote discard {:.8}", refusal.proposal),
             );
         }
     }
@@ -218,7 +219,7 @@ pub fn tell_of_refusals(context: &Context) -> Result<()> {
         remote.mark_seen(&context.actor, refused.iter().map(|refusal| refusal.proposal));
     } else {
         page.gap();
-        page.advice(0, "This is repeated until it has been shown in a terminal, or by: memcourt sync");
+        page.advice(0, "This is repeated until it has been shown in a terminal, or by", "memcourt sync");
     }
     std::io::stderr().write_all(page.finish().as_bytes()).ok();
     Ok(())

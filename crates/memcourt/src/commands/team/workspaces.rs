@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::database::DatabaseOptions;
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
 use crate::render::counted;
 
@@ -31,7 +31,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         match self {
             Self::Create { name, from_here, database } => {
                 let deployment = database.require()?;
@@ -46,13 +46,25 @@ impl Command {
                 let created = deployment.workspaces()?.into_iter().find(|workspace| workspace.name == name);
                 context.out.show(&created, |page| {
                     let events = counted(created.as_ref().map_or(0, |workspace| workspace.events), "event");
-                    page.line(0, [Tone::Good.of("Created "), Tone::Plain.of(format_args!("workspace {name}, with {events}."))]);
+                    page.line(
+                        0,
+                        [
+                            Tone::Good.of("Created "),
+                            Tone::Plain.of(format_args!("workspace {name}, with {events}.")),
+                        ],
+                    );
                     page.gap();
-                    page.advice(0, &format!(
-                        "With the same database options, give each member a token: memcourt token create --workspace {name} --role editor --name MEMBER"
-                    ));
+                    page.advice(
+                        0,
+                        "With the same database options, give each member a token",
+                        format_args!("memcourt token create --workspace {name} --role editor --name MEMBER"),
+                    );
                     if from_here {
-                        page.advice(0, "This folder takes no writes until it follows the server: memcourt remote add URL");
+                        page.advice(
+                            0,
+                            "This folder takes no writes until it follows the server",
+                            "memcourt remote add URL",
+                        );
                     }
                 })?;
             }
@@ -60,7 +72,7 @@ impl Command {
                 let workspaces = database.require()?.workspaces()?;
                 context.out.show(&json!({ "workspaces": workspaces }), |page| {
                     if workspaces.is_empty() {
-                        page.advice(0, "There are no workspaces. To start one: memcourt team create NAME");
+                        page.advice(0, "There are no workspaces. To start one", "memcourt team create NAME");
                     }
                     for workspace in &workspaces {
                         let about = format!(

@@ -2,8 +2,8 @@
 
 mod targets;
 
+use crate::faults::{edit_payload, write_rows};
 use crate::support::Project;
-use crate::{edit_payload, write_rows};
 
 #[test]
 fn every_target_takes_a_sound_input() {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use memcourt_core::ledger::{Event, Head, Signer, read_line, write_line};
 use memcourt_core::policy::Policy;
 use memcourt_core::{Actor, Door, period, secrets, statement, text};
-use memcourt_service::{Home, NewCard, Question, Service, Workspace};
+use memcourt_service::{Ask, Home, ImportFiles, ListEvents, Remember, Service, VerifyLedger, Workspace};
 use tempfile::TempDir;
 
 const EXTENSIONS: [&str; 8] = ["md", "adoc", "rst", "txt", "jsonl", "json", "csv", "xlsx"];
@@ -32,9 +32,9 @@ static PROJECT: LazyLock<(TempDir, Home)> = LazyLock::new(|| {
     let (folder, person) = (tempfile::tempdir().unwrap(), Actor::person(Door::Library));
     let home = Home::at(&folder.path().join("data"));
     let (workspace, _) = Workspace::init(&home, folder.path(), &person, false).unwrap();
-    let mut card = NewCard::new("The project's files are never edited");
+    let mut card = Remember::new("The project's files are never edited");
     card.scope.push("**/*.rs".into());
-    Service::open(&workspace).unwrap().remember(&person, card).unwrap();
+    Service::open(&workspace).unwrap().call(&person, card).unwrap();
     (folder, home)
 });
 
@@ -75,11 +75,11 @@ pub fn ledger(bytes: &[u8]) {
     if memcourt_service::verify_ledger_file(file.path()).is_err() {
         return;
     }
-    let service = Service::transient(None).unwrap();
-    if service.restore_ledger(&Actor::person(Door::Library), file.path()).is_ok() {
-        service.verify().unwrap();
-        service.log(None, 100).ok();
-        service.ask(&Question::new("What is the fee?")).ok();
+    let (service, person) = (Service::transient(Some(file.path())).unwrap(), Actor::person(Door::Library));
+    if service.call(&person, ImportFiles::new(vec![file.path().into()])).is_ok() {
+        service.call(&person, VerifyLedger {}).unwrap();
+        service.call(&person, ListEvents { cursor: None, limit: Some(100) }).ok();
+        service.call(&person, Ask::new("What is the fee?")).ok();
     }
 }
 

@@ -11,7 +11,7 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use memcourt_core::{CardId, Digest, State};
+use memcourt_core::{CardId, Digest, Message, State};
 use memcourt_formats::{Erased, mermaid, spreadsheet};
 use memcourt_store::Snapshot;
 use serde::{Deserialize, Serialize};
@@ -111,7 +111,7 @@ impl Service {
     }
 
     /// Takes all that has been forgotten out of every copy. Gives a notice for each that is out of reach.
-    pub(crate) fn erase_from_copies(&self) -> Result<Vec<String>> {
+    pub(crate) fn erase_from_copies(&self) -> Result<Vec<Message>> {
         if let Some(workspace) = self.workspace() {
             files::remove_partial_files(&workspace.data_folder().join("outbox"))?;
         }
@@ -140,7 +140,7 @@ impl Service {
         });
         copies.save()?;
         if failures.is_empty() {
-            return Ok(notices);
+            return Ok(notices.into_iter().map(Message::new).collect());
         }
         Err(Error::failed(format!(
             "the card is forgotten, but its words remain in {}. Mend that and forget it again, or delete the copy",

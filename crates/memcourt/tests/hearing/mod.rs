@@ -1,0 +1,10 @@
+//! Hearings, polishing and extraction, against a provider on loopback.
+
+mod audit;
+mod cases;
+mod extract;
+mod failures;
+mod live;
+mod memory;
+mod polish;
+mod provider;

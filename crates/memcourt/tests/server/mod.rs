@@ -1,0 +1,9 @@
+//! Runs the real server on a loopback port of its own, and talks to it over HTTP.
+
+mod access;
+mod api;
+mod hearings;
+mod mcp;
+mod pages;
+pub mod running;
+mod schema;

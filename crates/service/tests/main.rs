@@ -1,0 +1,8 @@
+//! The operations, called as any entry point calls them.
+
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a helper that fails should fail the test")]
+
+mod guard;
+mod histories;
+mod round_trip;
+mod support;
