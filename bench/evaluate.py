@@ -15,7 +15,7 @@ from typing import Any
 from project import ROOT, Project, installed_models, project, release_binary
 
 Marks = defaultdict[str, list[float]]
-CASES = ROOT / "crates" / "core" / "tests" / "cases"
+CASES = ROOT / "crates" / "search" / "tests" / "cases"
 
 
 def rows(path: Path) -> list[Any]:

@@ -1,7 +1,8 @@
 //! How the guard and the resolver read stored cards, without knowing where they are kept.
 
-use crate::statement::Statement;
-use crate::{Authority, Card, CardId, Digest, ErrorKind, GroupId, Kind, LinkType, Message, State, text};
+use crate::{
+    Authority, Card, CardId, Digest, ErrorKind, GroupId, Kind, Language, LinkType, Message, State, text,
+};
 
 /// Why stored cards could not be read.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -43,7 +44,7 @@ impl Tier {
 pub enum Lookup {
     /// A topic's [`text::skeleton`], so look-alike topics are found with it.
     Topic(String),
-    /// One of [`Statement::subject_keys`].
+    /// One of [`Language::subjects`].
     Subject(String),
     /// A [`crate::Body::wording`].
     Wording(String),
@@ -88,7 +89,7 @@ impl Lookup {
     }
 
     /// Every lookup that finds `card`.
-    pub fn all_for(card: &Card) -> Vec<Self> {
+    pub fn all_for(card: &Card, language: &dyn Language) -> Vec<Self> {
         let body = &card.body;
         let mut all: Vec<Self> = card.links.iter().map(|link| Self::LinksTo(link.kind, link.to)).collect();
         all.extend(card.fingerprints.iter().copied().map(Self::Fingerprint));
@@ -97,7 +98,9 @@ impl Lookup {
         }
         if !card.is_withdrawn() {
             all.extend(body.topic.as_deref().map(Self::topic));
-            all.extend(card.statement().iter().flat_map(Statement::subject_keys).map(Self::Subject));
+            all.extend(
+                card.claim().into_iter().flat_map(|claim| language.subjects(claim)).map(Self::Subject),
+            );
             all.extend(body.number().map(Self::Number));
         }
         all.extend((body.key.is_none() || !body.is_record()).then(|| Self::Wording(body.wording())));
@@ -125,10 +128,10 @@ impl Lookup {
 }
 
 impl Card {
-    /// The card as a claim that another card could contradict.
-    pub fn statement(&self) -> Option<Statement> {
+    /// Its text, if it is of a kind that another card could contradict.
+    pub fn claim(&self) -> Option<&str> {
         let is_claim = (self.kind.competes() || self.kind == Kind::Principle) && self.body.motion.is_none();
-        is_claim.then(|| Statement::parse(&self.body.text)).flatten()
+        is_claim.then_some(&self.body.text)
     }
 }
 
@@ -146,6 +149,8 @@ pub trait Cards {
 
     /// The cards of one tier that share the most words with `text`, best first.
     fn resembling(&self, text: &str, tier: Tier, limit: usize) -> Read<Vec<CardId>>;
+
+    fn language(&self) -> &dyn Language;
 
     /// The tombstone of a card that had this wording, or this name in its source.
     fn forgotten_as(&self, _wording_or_name: &str) -> Read<Option<CardId>> {

@@ -5,27 +5,26 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use jiff::civil::Date;
 
 use crate::lookup::NO_LIMIT;
-use crate::statement::{Statement, restates};
-use crate::{Card, CardId, Cards, LinkType, Lookup, NextStep, Read, State, text};
+use crate::{Card, CardId, Cards, Language, LinkType, Lookup, NextStep, Read, State, text};
 
 /// How many cards that share a topic or a subject are compared with one card.
 pub const RIVALS_COMPARED: usize = 50;
 
 /// Whether the two say different things where only one can hold.
-pub fn disagree(a: &Card, b: &Card) -> bool {
-    Side::new(a).disagrees_with(&Side::new(b))
+pub fn disagree(language: &dyn Language, a: &Card, b: &Card) -> bool {
+    Side::new(language, a).disagrees_with(&Side::new(language, b))
 }
 
 /// A card with what is needed to compare it, worked out once.
 struct Side<'a> {
     card: &'a Card,
     topic: Option<String>,
-    statement: Option<Statement>,
+    language: &'a dyn Language,
 }
 
 impl<'a> Side<'a> {
-    fn new(card: &'a Card) -> Self {
-        Self { card, topic: card.body.topic_key(), statement: card.statement() }
+    fn new(language: &'a dyn Language, card: &'a Card) -> Self {
+        Self { card, topic: card.body.topic_key(), language }
     }
 
     fn disagrees_with(&self, other: &Self) -> bool {
@@ -43,13 +42,13 @@ impl<'a> Side<'a> {
         }
         match (&self.topic, &other.topic) {
             (Some(left), Some(right)) => {
-                left == right && a.kind.competes() && b.kind.competes() && !agree(a, b)
+                left == right && a.kind.competes() && b.kind.competes() && !agree(self.language, a, b)
             }
             _ => {
                 let scopes_differ =
                     !a.body.scope.is_empty() && !b.body.scope.is_empty() && a.body.scope != b.body.scope;
-                let both = self.statement.as_ref().zip(other.statement.as_ref());
-                !scopes_differ && both.is_some_and(|(left, right)| left.contradicts(right).is_some())
+                let both = a.claim().zip(b.claim());
+                !scopes_differ && both.is_some_and(|(left, right)| self.language.contradicts(left, right))
             }
         }
     }
@@ -65,13 +64,14 @@ pub fn hands_over_to(old: &Card, new: &Card) -> bool {
     old.valid_until.is_some() && old.valid_until == new.valid_from && old.valid_from != new.valid_from
 }
 
-fn agree(a: &Card, b: &Card) -> bool {
+fn agree(language: &dyn Language, a: &Card, b: &Card) -> bool {
     let (a, b) = (&a.body, &b.body);
     let same_values =
         a.fields.iter().all(|(name, value)| b.fields.get(name).is_none_or(|other| other == value));
     same_values
         && !text::differs_in_case(&a.text, &b.text)
-        && (a.wording() == b.wording() || (restates(&a.text, &b.text) && restates(&b.text, &a.text)))
+        && (a.wording() == b.wording()
+            || (language.restates(&a.text, &b.text) && language.restates(&b.text, &a.text)))
 }
 
 /// The cards in `states` that could be at odds with `card`: on its topic or a look-alike, about
@@ -79,7 +79,7 @@ fn agree(a: &Card, b: &Card) -> bool {
 pub fn candidates(cards: &dyn Cards, card: &Card, states: &[State]) -> Read<Vec<Card>> {
     let mut found = cards.neighbours(card, LinkType::ConflictsWith, states, RIVALS_COMPARED)?;
     let topic = card.body.topic.as_deref().map(Lookup::topic);
-    let subjects = Statement::parse(&card.body.text).into_iter().flat_map(|said| said.subject_keys());
+    let subjects = cards.language().subjects(&card.body.text).into_iter();
     for lookup in topic.into_iter().chain(subjects.map(Lookup::Subject)) {
         found.extend(cards.load(&lookup, states, RIVALS_COMPARED)?);
     }
@@ -90,9 +90,10 @@ pub fn candidates(cards: &dyn Cards, card: &Card, states: &[State]) -> Read<Vec<
 
 /// The current cards that `card` disagrees with.
 pub fn rivals(cards: &dyn Cards, card: &Card) -> Read<Vec<Card>> {
-    let side = Side::new(card);
+    let language = cards.language();
+    let side = Side::new(language, card);
     let mut found = candidates(cards, card, &[State::Current])?;
-    found.retain(|other| side.disagrees_with(&Side::new(other)));
+    found.retain(|other| side.disagrees_with(&Side::new(language, other)));
     Ok(found)
 }
 
@@ -116,8 +117,8 @@ pub struct Contest {
 }
 
 /// Settles by authority, then priority. Being newer settles nothing.
-pub fn contest(cards: &[&Card]) -> Contest {
-    let mut sides: Vec<Side> = cards.iter().map(|card| Side::new(card)).collect();
+pub fn contest(language: &dyn Language, cards: &[&Card]) -> Contest {
+    let mut sides: Vec<Side> = cards.iter().map(|card| Side::new(language, card)).collect();
     sides.sort_by_key(|side| std::cmp::Reverse(side.card.rank()));
     let mut outcome = Contest::default();
     for old in sides.iter().filter(|side| side.card.body.valid_until.is_some()) {
@@ -153,8 +154,8 @@ pub fn contest(cards: &[&Card]) -> Contest {
 }
 
 /// The contest among those of `group` that hold on `day`.
-pub fn contest_on(day: Date, group: &[Card]) -> Contest {
-    contest(&group.iter().filter(|card| card.holds_on(day)).collect::<Vec<_>>())
+pub fn contest_on(language: &dyn Language, day: Date, group: &[Card]) -> Contest {
+    contest(language, &group.iter().filter(|card| card.holds_on(day)).collect::<Vec<_>>())
 }
 
 /// What settles a conflict in favour of `winner`.

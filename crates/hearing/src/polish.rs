@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use memcourt_core::resolve::{Packet, Status};
-use memcourt_core::statement::{advocates, contradiction};
 use memcourt_core::{CardView, text};
+use memcourt_search::statement::{advocates, contradiction};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -134,7 +134,7 @@ fn checked(reply: &str, packet: &Packet, question: &str) -> Result<String, Strin
 /// Whether `answer` has a word that only the suppressed card says. A plain word may also come from
 /// the `context`; a name or a number may not, since a question often names the outdated value.
 fn borrows_from(suppressed: &CardView, answer: &str, selected: &str, context: &str) -> bool {
-    let set = |words: &str| text::terms(words).into_iter().collect::<BTreeSet<_>>();
+    let set = |words: &str| memcourt_search::terms::terms(words).into_iter().collect::<BTreeSet<_>>();
     let (theirs, ours, context, answered) = (said_by(suppressed), set(selected), set(context), set(answer));
     let is_value = |(at, word): &(usize, &str)| {
         word.chars().skip(usize::from(*at == 0)).any(|c| c.is_uppercase() || c.is_numeric())
@@ -144,10 +144,12 @@ fn borrows_from(suppressed: &CardView, answer: &str, selected: &str, context: &s
         .split_whitespace()
         .enumerate()
         .filter(is_value)
-        .flat_map(|(_, word)| text::terms(word))
+        .flat_map(|(_, word)| memcourt_search::terms::terms(word))
         .collect();
-    let content =
-        text::query_terms(&theirs).into_iter().map(|each| each.term).filter(|term| !context.contains(term));
+    let content = memcourt_search::terms::query_terms(&theirs)
+        .into_iter()
+        .map(|each| each.term)
+        .filter(|term| !context.contains(term));
     let has_their_word = content.chain(values).any(|term| answered.contains(&term) && !ours.contains(&term));
     has_their_word || (advocates(answer, &suppressed.text) && !advocates(selected, &suppressed.text))
 }

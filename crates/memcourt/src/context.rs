@@ -66,7 +66,8 @@ impl Context {
     /// This folder's memory, with the embedding model if one is installed.
     pub fn service_with_model(&self) -> Result<Service> {
         let service = self.service()?;
-        let embedder = service.workspace().and_then(|workspace| Embedder::installed(workspace.home()));
+        let embedder =
+            service.workspace().and_then(|workspace| Embedder::installed(workspace.home().models()));
         Ok(service.with_embedder(embedder))
     }
 

@@ -87,11 +87,11 @@ impl Server {
         let model = if is_public { None } else { Model::from_env()? };
         let (state, memories) = match (workspace, deployment) {
             (_, Some(deployment)) => {
-                let embedder = Embedder::installed(&Home::from_env()?);
+                let embedder = Embedder::installed(Home::from_env()?.models());
                 (ServerState::shared(&deployment), Memories::Team(Team::new(deployment, embedder)?))
             }
             (Some(workspace), _) => {
-                let embedder = Embedder::installed(workspace.home());
+                let embedder = Embedder::installed(workspace.home().models());
                 (ServerState::open(&workspace)?, Memories::Shared(Pool::of(workspace, embedder)?))
             }
             (None, None) => (ServerState::transient()?, Memories::PerVisitor(Visitors::default())),

@@ -28,10 +28,10 @@ pub use forgetting::retention::{
 pub use importing::{
     AdoptImport, Adopted, ImportChange, ImportFiles, ImportReport, KeptCard, UndoImport, UndoReport,
 };
+pub use memcourt_search::Embedder;
 pub use memcourt_store::{Error, ErrorKind, Result, SESSIONS_FILE, files, keys};
 pub use operation::{Operation, Work};
 pub use reading::ask::{Ask, Search};
-pub use reading::embedding::Embedder;
 pub use reading::history::{CardHistory, EventList, ListEvents};
 pub use reading::list::{CardList, ListCards, MemoryStatus, ShowCard, ShowStatus};
 pub use reading::reversals::Reversal;

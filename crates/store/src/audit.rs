@@ -6,12 +6,13 @@
 use std::hash::{BuildHasher, Hash, RandomState};
 
 use memcourt_core::ledger::{Chain, Event, Summary};
-use memcourt_core::rank::{TermCounts, ZONES};
-use memcourt_core::text::Analyzer;
 use memcourt_core::{State, Tier};
+use memcourt_search::Posting;
+use memcourt_search::rank::{TermCounts, ZONES, encode_length};
+use memcourt_search::terms::Analyzer;
 use rusqlite::OptionalExtension;
 
-use crate::postings::{self, OPEN, Posting};
+use crate::postings::{self, OPEN};
 use crate::projection::{CardRow, Mention, card_row, lookup_rows};
 use crate::{Doc, Error, Result, Snapshot};
 
@@ -112,7 +113,7 @@ impl Balance {
                 .into_iter()
                 .for_each(|(key, state, tier)| self.add(Table::Lookups, 1, (key, state, tier, doc)));
             if let Some(terms) = TermCounts::of(&card, analyzer) {
-                let (tier, lengths) = (Tier::of(&card) as i64, terms.lengths.map(postings::encode_length));
+                let (tier, lengths) = (Tier::of(&card) as i64, terms.lengths.map(encode_length));
                 let [heading, lead, body] = terms.lengths.map(i64::from);
                 self.add_totals(tier, 1, [1, heading, lead, body]);
                 for (term, counts) in &terms.counts {

@@ -2,9 +2,9 @@
 
 use std::thread::JoinHandle;
 
-use memcourt_core::rank::TermCounts;
-use memcourt_core::text::Analyzer;
 use memcourt_core::{Card, Tier};
+use memcourt_search::rank::TermCounts;
+use memcourt_search::terms::Analyzer;
 use rusqlite::Connection;
 
 use crate::postings::Edits;

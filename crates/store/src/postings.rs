@@ -6,8 +6,9 @@
 //! A block is keyed by the highest `doc` that it may hold. A term's last block is keyed by
 //! [`OPEN`] and carries the term's count, so indexing a new card touches one row for each term.
 
-use memcourt_core::rank::{Corpus, TermCounts, ZONES, saturated};
 use memcourt_core::{FastMap, Tier};
+use memcourt_search::Posting;
+use memcourt_search::rank::{TermCounts, ZONES, encode_length};
 use rusqlite::{Connection, OptionalExtension};
 
 use crate::{Doc, Result};
@@ -18,36 +19,6 @@ const POSTING_BYTES: usize = 4 + 2 * ZONES;
 const BLOCK_POSTINGS: usize = 90;
 /// Gathered edits are written out at this many, to bound an import's memory.
 const MOST_GATHERED: usize = 2_000_000;
-/// Lengths are stored as this many steps for each doubling.
-const LENGTH_STEPS: f32 = 12.0;
-
-/// One term in one card. It carries the card's lengths, so that scoring reads nothing else.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Posting {
-    pub doc: Doc,
-    pub counts: [u8; ZONES],
-    pub lengths: [u8; ZONES],
-}
-
-pub fn encode_length(length: u32) -> u8 {
-    ((length as f32 + 1.0).log2() * LENGTH_STEPS).round() as u8
-}
-
-/// What one occurrence counts for, in each zone at each stored length. Worked out once for a search.
-pub struct Scale([[f32; 256]; ZONES]);
-
-impl Scale {
-    pub fn new(corpus: &Corpus) -> Self {
-        let lengths: [f32; 256] = std::array::from_fn(|code| (code as f32 / LENGTH_STEPS).exp2() - 1.0);
-        Self(std::array::from_fn(|zone| lengths.map(|length| corpus.worth(zone, length))))
-    }
-
-    pub fn strength(&self, posting: Posting) -> f32 {
-        let worth =
-            |zone: usize| f32::from(posting.counts[zone]) * self.0[zone][usize::from(posting.lengths[zone])];
-        saturated((0..ZONES).map(worth).sum())
-    }
-}
 
 pub fn decode(block: &[u8]) -> impl DoubleEndedIterator<Item = Posting> + '_ {
     block.as_chunks::<POSTING_BYTES>().0.iter().map(|&[a, b, c, d, e, f, g, h, i, j]| Posting {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use memcourt_core::ledger::{Act, Event};
 use memcourt_core::{Body, Card, CardId, Digest, GroupId, Lookup, Nonce, Tier};
+use memcourt_search::WordRules;
 use rusqlite::Connection;
 
 use crate::indexer::{Indexer, Job};
@@ -120,7 +121,7 @@ pub fn card_row(card: &Card) -> CardRow {
 /// A card's rows in `lookups`, before its `doc`.
 pub fn lookup_rows(card: &Card) -> Vec<(i64, i64, i64)> {
     let row = |lookup: &Lookup| (lookup_key(lookup), card.state as i64, Tier::of(card) as i64);
-    let mut rows: Vec<_> = Lookup::all_for(card).iter().map(row).collect();
+    let mut rows: Vec<_> = Lookup::all_for(card, &WordRules::default()).iter().map(row).collect();
     rows.sort_unstable();
     rows.dedup();
     rows

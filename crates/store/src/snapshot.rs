@@ -5,13 +5,14 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use memcourt_core::Language;
 use memcourt_core::ledger::{Blob, BlobRef, Change, Event, Head, Note, Verifier};
 use memcourt_core::policy::Policy;
-use memcourt_core::text::query_terms;
 use memcourt_core::{
     Body, Card, CardId, Cards, Digest, EventId, Lookup, NextStep, Nonce, PublicKey, Read, Signature, State,
     Tier,
 };
+use memcourt_search::WordRules;
 use rusqlite::{Connection, OptionalExtension};
 use serde::de::DeserializeOwned;
 
@@ -59,6 +60,7 @@ pub struct Snapshot<'a> {
     cards: RefCell<HashMap<CardId, Card>>,
     events: RefCell<HashMap<u64, Rc<Event>>>,
     pub(crate) salts: RefCell<Option<Vec<Nonce>>>,
+    language: WordRules,
 }
 
 fn verifiers(keys: &[PublicKey]) -> Vec<Verifier> {
@@ -79,7 +81,8 @@ impl<'a> Snapshot<'a> {
         store.last_read.set(head.seq);
         let signers = verifiers(&store.trust.signers(head.ledger)?);
         let (cards, events, salts) = Default::default();
-        let snapshot = Self { store, transaction, head, signers, cards, events, salts };
+        let snapshot =
+            Self { store, transaction, head, signers, cards, events, salts, language: WordRules::default() };
         match floor.map(|floor| floor.verified(&snapshot.signers)).transpose()? {
             // The signed head vouches for the last event, which saves checking its signature.
             Some(floor) if floor == head => {}
@@ -315,10 +318,11 @@ impl Cards for Snapshot<'_> {
     }
 
     fn resembling(&self, text: &str, tier: Tier, limit: usize) -> Read<Vec<CardId>> {
-        let hits = self.search(&query_terms(text), &[tier], limit, &[])?;
-        let best = hits.first().map_or(0.0, |hit| hit.score);
-        let close = hits.iter().filter(|hit| hit.score >= best / 2.0);
-        Ok(close.map(|hit| self.id_of(hit.doc)).collect::<Result<_>>()?)
+        memcourt_search::resembling(self, text, tier, limit)
+    }
+
+    fn language(&self) -> &dyn Language {
+        &self.language
     }
 }
 

@@ -3,6 +3,7 @@
 //! They are a cache: not signed, not verified, and only ever a reason to look at a card.
 
 use memcourt_core::{Card, CardId, Tier};
+use memcourt_search::Index;
 
 use crate::listing::{card_id, sql_limit};
 use crate::snapshot::Transaction;
@@ -11,21 +12,8 @@ use crate::{Doc, Error, Result, Snapshot, Store, schema};
 const MODEL: &str = "embedding model";
 
 impl Snapshot<'_> {
-    fn has_vectors_of(&self, model: &str) -> Result<bool> {
+    pub(crate) fn has_vectors_of(&self, model: &str) -> Result<bool> {
         Ok(schema::meta::<String>(self.db(), MODEL)?.is_some_and(|stored| stored == model))
-    }
-
-    /// Visits each vector that `model` made for a card of `tier`.
-    pub fn each_vector(&self, model: &str, tier: Tier, mut visit: impl FnMut(Doc, &[u8])) -> Result<()> {
-        if !self.has_vectors_of(model)? {
-            return Ok(());
-        }
-        let mut statement = self.db().prepare_cached("SELECT doc, vector FROM vectors WHERE tier = ?")?;
-        let mut rows = statement.query([tier as i64])?;
-        while let Some(row) = rows.next()? {
-            visit(row.get(0)?, row.get_ref(1)?.as_blob().map_err(Error::damaged)?);
-        }
-        Ok(())
     }
 
     /// How many searched cards have no vector from `model`.

@@ -1,9 +1,9 @@
 //! One item of a capsule, on one line: Memcourt's marks in brackets, and then the recalled words.
 
 use memcourt_core::court::RECALL_FRAME;
-use memcourt_core::statement::restates;
 use memcourt_core::view::ViewContext;
 use memcourt_core::{Card, CardId, CardView, Cards, EventId, Kind, LinkType, Lookup, State, rivalry, text};
+use memcourt_search::statement::restates;
 use memcourt_service::{ReadView, Result};
 
 use super::FRAME_BYTES;
@@ -31,7 +31,7 @@ impl Item {
     pub fn in_force(view: &ReadView, card: &Card, budget: usize) -> Result<Option<Self>> {
         let mut group = rivalry::rivals(view, card)?;
         group.insert(0, card.clone());
-        let contest = rivalry::contest_on(view.today(), &group);
+        let contest = rivalry::contest_on(view.language(), view.today(), &group);
         if !card.holds_on(view.today()) || contest.outranked.contains_key(&card.id) {
             return Ok(None);
         }

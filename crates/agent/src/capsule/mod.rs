@@ -3,7 +3,6 @@
 mod line;
 mod opening;
 mod prompt;
-mod relevance;
 
 use memcourt_core::court::RECALL_FRAME;
 use memcourt_core::lookup::NO_LIMIT;

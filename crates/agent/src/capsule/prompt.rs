@@ -5,15 +5,15 @@
 
 use std::collections::HashSet;
 
-use memcourt_core::resolve::{Packet, Retriever};
+use memcourt_core::resolve::Packet;
 use memcourt_core::{Actor, Card, CardId, CardView, Cards, Door, Kind, Lookup, State, Tier, limits, text};
 use memcourt_service::{Ask, ReadView, Result, Service};
 
 use super::line::conflict_mark;
 
-use super::relevance::{Sentence, Subject, mentions, proposes, take_task_ids};
 use super::{Item, Selection};
 use crate::sessions::key;
+use memcourt_search::relevance::{Sentence, Subject, mentions, proposes, take_task_ids};
 
 const PASSAGE_BYTES: usize = 300;
 /// A longer prompt gets longer passages instead of more.
@@ -82,7 +82,7 @@ fn ends(prompt: &str) -> [&str; 2] {
 fn matches(view: &ReadView, words: &str, limit: usize) -> Result<Vec<Card>> {
     let mut cards = Vec::new();
     for tier in Tier::ALL {
-        for found in view.retrieve(words, tier, limit)? {
+        for found in view.matches(words, &[tier], limit)? {
             cards.push(view.require(found.card)?);
         }
     }

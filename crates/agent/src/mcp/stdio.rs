@@ -88,7 +88,7 @@ struct Open {
 
 impl Open {
     fn new(workspace: Workspace) -> Result<Self> {
-        let model = Embedder::installed(workspace.home());
+        let model = Embedder::installed(workspace.home().models());
         let service = Service::open_with_patience(&workspace, PATIENCE)?.with_embedder(model.clone());
         let id = workspace.id();
         let embedder = model.map(|model| {

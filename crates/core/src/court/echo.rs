@@ -1,8 +1,7 @@
 //! Recalled text that is saved again, or summarised, adds no card.
 
 use super::protect::Objection;
-use crate::statement::restates;
-use crate::{Card, State, text};
+use crate::{Card, Language, State, text};
 
 /// The tag around text that is given to an agent. Finding it in a write gives the write away.
 pub const RECALL_FRAME: &str = "memcourt-recall";
@@ -20,14 +19,15 @@ pub(super) fn framed(card: &Card) -> Option<Objection> {
 }
 
 /// The objection to `card` if it says nothing that `near` does not.
-pub(super) fn find(card: &Card, near: &[Card]) -> Option<Objection> {
+pub(super) fn find(card: &Card, near: &[Card], language: &dyn Language) -> Option<Objection> {
     let words = &card.body.text;
     let sentences: Vec<&str> = text::sentences(words).take(MOST_SENTENCES + 1).collect();
     if sentences.is_empty() || sentences.len() > MOST_SENTENCES {
         return None;
     }
     let originals: Vec<&Card> = near.iter().filter(|other| could_be_original(card, other)).collect();
-    let original_of = |words: &str| originals.iter().copied().find(|other| restates(words, &said_by(other)));
+    let original_of =
+        |words: &str| originals.iter().copied().find(|other| language.restates(words, &said_by(other)));
     let mut sources: Vec<&Card> = match original_of(words) {
         Some(whole) => vec![whole],
         // Each sentence needs one source: words pooled from two cards can make a new claim.

@@ -5,8 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::statement::{Statement, advocates, restates};
-use crate::{Authority, Body, Card, Cards, Kind, Lookup, Read, State, Tier, rivalry, text};
+use crate::{Authority, Body, Card, Cards, Kind, Language, Lookup, Read, State, Tier, rivalry, text};
 
 /// How many of the cards with the most words in common, or about one subject, are compared.
 const RESEMBLING: usize = 6;
@@ -32,23 +31,22 @@ const JOINTS: &[&str] = &[
 pub(super) struct Opposition<'a> {
     card: &'a Card,
     clauses: Vec<&'a str>,
-    statements: Vec<Statement>,
+    language: &'a dyn Language,
     /// The cards that share its topic, a subject, its wording or many of its words.
     pub near: Vec<Card>,
 }
 
 impl<'a> Opposition<'a> {
-    pub fn to(card: &'a Card, cards: &dyn Cards) -> Read<Self> {
+    pub fn to(card: &'a Card, cards: &'a dyn Cards) -> Read<Self> {
         let body = &card.body;
         let words = text::excerpt(body.passage.as_ref().unwrap_or(&body.text), MOST_BYTES_READ);
         let clauses = clauses(body, words);
-        let statements: Vec<Statement> = clauses.iter().copied().filter_map(Statement::parse).collect();
-
+        let language = cards.language();
         let mut near = rivalry::candidates(cards, card, &[State::Current])?;
         near.extend(rivalry::candidates(cards, card, &[State::Rejected, State::Retired])?);
         let mut ids = cards.find(&Lookup::Wording(body.wording()), State::ALL, RESEMBLING)?;
         ids.extend(card.links.iter().map(|link| link.to));
-        for subject in statements.iter().flat_map(Statement::subject_keys).collect::<BTreeSet<_>>() {
+        for subject in clauses.iter().flat_map(|clause| language.subjects(clause)).collect::<BTreeSet<_>>() {
             ids.extend(cards.find(&Lookup::Subject(subject), State::ALL, RESEMBLING)?);
         }
         let heading = body.topic.iter().chain(&body.title).map(String::as_str);
@@ -60,13 +58,15 @@ impl<'a> Opposition<'a> {
         for id in ids.into_iter().filter(|id| seen.insert(*id)) {
             near.push(cards.require(id)?);
         }
-        Ok(Self { card, clauses, statements, near })
+        Ok(Self { card, clauses, language, near })
     }
 
     /// People's current cards that it says otherwise than or, if it is a rejection, rules out.
     pub fn contradicted(&self) -> Vec<Card> {
         let is_opposed = |other: &Card| match self.card.state {
-            State::Rejected => binds(other) && advocates(other.body.statement(), self.card.body.statement()),
+            State::Rejected => {
+                binds(other) && self.language.advocates(other.body.statement(), self.card.body.statement())
+            }
             _ => self.takes_topic_of(other) || (binds(other) && self.says_otherwise_than(&other.body)),
         };
         self.peoples(|other| other.state == State::Current && is_opposed(other))
@@ -91,14 +91,15 @@ impl<'a> Opposition<'a> {
         let differs = || {
             ours.fields.iter().any(|(name, value)| theirs.fields.get(name).is_some_and(|set| set != value))
         };
-        topics_look_alike(ours, theirs) == Some(true)
+        topics_look_alike(self.language, ours, theirs) == Some(true)
             && other.kind.competes()
             && (self.card.kind.competes() || differs())
     }
 
     fn says_otherwise_than(&self, other: &Body) -> bool {
-        let mut theirs = clauses(other, other.statement()).into_iter().filter_map(Statement::parse);
-        theirs.any(|theirs| self.statements.iter().any(|ours| ours.contradicts(&theirs).is_some()))
+        clauses(other, other.statement())
+            .into_iter()
+            .any(|theirs| self.clauses.iter().any(|ours| self.language.contradicts(ours, theirs)))
     }
 
     fn puts_forward(&self, other: &Body) -> bool {
@@ -107,18 +108,18 @@ impl<'a> Opposition<'a> {
         // A short text is read whole, since a later sentence may take back an earlier one.
         let is_read_in_parts = new.is_record() || new.title.is_some();
         new.wording() == other.wording()
-            || advocates(&new.text, old)
-            || (restates(&new.text, old) && restates(old, &new.text))
-            || (is_read_in_parts && self.clauses.iter().any(|clause| advocates(clause, old)))
+            || self.language.advocates(&new.text, old)
+            || (self.language.restates(&new.text, old) && self.language.restates(old, &new.text))
+            || (is_read_in_parts && self.clauses.iter().any(|clause| self.language.advocates(clause, old)))
     }
 }
 
 /// Whether a reader could take one topic for the other. `None` unless both have one.
-pub(super) fn topics_look_alike(a: &Body, b: &Body) -> Option<bool> {
+pub(super) fn topics_look_alike(language: &dyn Language, a: &Body, b: &Body) -> Option<bool> {
     let (a, b) = a.topic.as_ref().zip(b.topic.as_ref())?;
     let stems = |topic: &str| -> Vec<String> {
         let parts = topic.split(['/', '\\', '-', '_', '.', ':', ' ']).filter(|part| !part.is_empty());
-        parts.map(|part| text::stem(&text::fold(part)).to_string()).collect()
+        parts.map(|part| language.stem(&text::fold(part))).collect()
     };
     Some(text::skeleton(a) == text::skeleton(b) || stems(a) == stems(b))
 }

@@ -305,7 +305,8 @@ fn competitors(card: &Card, court: &Court) -> Result<Vec<CardId>, Halt> {
     found.extend(court.cards.neighbours(card, LinkType::AlternativeTo, &[State::Current], NO_LIMIT)?);
     found.extend(on_topic(card, court)?);
     // Wording alone is no ground to displace a card that is on another topic.
-    let same_question = |other: &Card| topics_look_alike(&card.body, &other.body) != Some(false);
+    let same_question =
+        |other: &Card| topics_look_alike(court.cards.language(), &card.body, &other.body) != Some(false);
     found.retain(|other| card.kind.competes() && other.kind.competes() && same_question(other));
     Ok(found.iter().map(|other| other.id).collect())
 }

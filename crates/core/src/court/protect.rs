@@ -125,7 +125,7 @@ fn examine_agents_words(plan: &Plan, court: &Court) -> Read<Finding> {
         let is_a_new_card = before.is_none() && plan.act == Act::Remember && plan.others.is_empty();
         if is_a_new_card
             && card.state != State::Rejected
-            && let Some(objection) = echo::find(card, &opposition.near)
+            && let Some(objection) = echo::find(card, &opposition.near, court.cards.language())
         {
             return Ok(Finding::Echo(objection));
         }

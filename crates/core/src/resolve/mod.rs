@@ -19,9 +19,8 @@ mod validate;
 use candidates::Candidates;
 pub use packet::{Coverage, Packet, Replica, Stage, StageName, Status, Step};
 
-use crate::rank::Chance;
 use crate::view::ViewContext;
-use crate::{CardId, Read, Tier};
+use crate::{CardId, Lookup, Read, Tier};
 
 pub const DEFAULT_BUDGET: usize = 16_000;
 
@@ -33,24 +32,35 @@ pub struct Query<'a> {
     pub explain: bool,
 }
 
-/// A card that retrieval found.
-#[derive(Debug, Clone, Copy, PartialEq)]
+/// A card that search found.
+#[derive(Debug, Clone, PartialEq)]
 pub struct Match {
     pub card: CardId,
     /// What it is ranked by.
     pub score: f32,
-    /// How well the card itself fits, from 0 to 1, without help from its neighbours or its date.
-    pub fit: f32,
     /// The share of the question's words that the card holds.
     pub coverage: f32,
-    /// The fit that it could have reached by chance.
-    pub chance: Chance,
+    pub fit: Fit,
 }
 
-/// A memory that can be searched.
+/// Whether a match could be what the question is about.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Fit {
+    Good,
+    /// It is about the question, but another match is clearly better.
+    Lesser,
+    /// Worth showing, with why it is not the answer.
+    Doubtful(String),
+    Poor,
+}
+
+/// All that the resolver knows of search.
 pub trait Retriever: ViewContext {
     /// The best matches in any state, best first.
-    fn retrieve(&self, question: &str, tier: Tier, limit: usize) -> Read<Vec<Match>>;
+    fn retrieve(&self, question: &str, tier: Tier) -> Read<Vec<Match>>;
+
+    /// The record that the question names by its number, if it asks about nothing else.
+    fn record_asked_about(&self, question: &str) -> Option<Lookup>;
 }
 
 pub fn resolve(query: &Query, retriever: &dyn Retriever) -> Read<Packet> {
@@ -62,7 +72,7 @@ pub fn resolve(query: &Query, retriever: &dyn Retriever) -> Read<Packet> {
     validate::validate(&mut candidates, retriever.today())?;
     states::apply(&mut candidates, retriever)?;
     suppress::suppress(&mut candidates, retriever)?;
-    let finding = settle::settle(&mut candidates);
+    let finding = settle::settle(&mut candidates, retriever.language());
     let mut packet = bound::build(&mut candidates, &finding, query.budget);
     answer::answer(&mut candidates, &mut packet);
     packet.stages = query.explain.then(|| candidates.into_stages());

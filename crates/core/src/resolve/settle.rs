@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::candidates::{Entry, Fate, Role};
 use super::{Candidates, StageName, Status};
-use crate::{Authority, Card, CardId, Kind, LinkType, State, Tier, rivalry};
+use crate::{Authority, Card, CardId, Kind, Language, LinkType, State, Tier, rivalry};
 
 /// How many separate cards may answer one question.
 const MOST_ANSWERS: usize = 5;
@@ -22,8 +22,8 @@ pub(super) struct Finding {
     pub conflicts: Vec<Vec<CardId>>,
 }
 
-pub(super) fn settle(candidates: &mut Candidates) -> Finding {
-    let mut conflicts = suppress_outranked(candidates);
+pub(super) fn settle(candidates: &mut Candidates, language: &dyn Language) -> Finding {
+    let mut conflicts = suppress_outranked(candidates, language);
     let was_asked_about = |entry: &Entry| entry.role == Role::Candidate && entry.fate != Fate::Dropped;
     let persons_only = is_for_persons_only(
         &candidates.entries.iter().filter(|entry| was_asked_about(entry)).collect::<Vec<_>>(),
@@ -87,9 +87,9 @@ fn is_confirmed(entry: &Entry) -> bool {
 }
 
 /// Sets aside each card that a rival outranks, and gives the groups of equals that disagree.
-fn suppress_outranked(candidates: &mut Candidates) -> Vec<Vec<CardId>> {
+fn suppress_outranked(candidates: &mut Candidates, language: &dyn Language) -> Vec<Vec<CardId>> {
     let cards: Vec<Card> = candidates.in_play().map(|entry| entry.card.clone()).collect();
-    let contest = rivalry::contest(&cards.iter().collect::<Vec<_>>());
+    let contest = rivalry::contest(language, &cards.iter().collect::<Vec<_>>());
     for (loser, winner) in contest.outranked {
         let Some((lost, won)) =
             candidates.get(loser).zip(candidates.get(winner)).map(|(lost, won)| (&lost.card, &won.card))

@@ -2,8 +2,6 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::words::STOP_WORDS;
-
 /// Whether two texts are the same but for spacing, the final stop and the capital that opens a sentence.
 pub fn is_spelled_the_same(a: &str, b: &str) -> bool {
     let spelling = |text: &str| {
@@ -26,12 +24,14 @@ pub fn differs_in_case(a: &str, b: &str) -> bool {
     let theirs: crate::FastSet<&str> = tokens(b).collect();
     let by_lower: crate::FastMap<String, &str> =
         theirs.iter().map(|token| (token.to_lowercase(), *token)).collect();
+    let is_all_capitals =
+        [a, b].iter().any(|text| tokens(text).count() > 4 && !text.contains(char::is_lowercase));
     let mut after_number = false;
     tokens(a).any(|token| {
         let is_unit = std::mem::replace(&mut after_number, token.ends_with(char::is_numeric));
         let lower = token.to_lowercase();
         let Some(other) = by_lower.get(&lower).filter(|_| !theirs.contains(token)) else { return false };
-        let is_short_unit = is_unit && token.chars().count() <= 4 && !STOP_WORDS.contains(&lower);
+        let is_short_unit = is_unit && token.chars().count() <= 4 && !is_all_capitals;
         is_short_unit || !is_ordinary(token) || !is_ordinary(other)
     })
 }

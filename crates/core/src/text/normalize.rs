@@ -40,7 +40,7 @@ pub fn skeleton(text: &str) -> String {
 }
 
 /// NFKC without accents or invisible characters. Case is kept, since it shows where identifiers split.
-pub(crate) fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     for c in visible(text) {
         match c {
@@ -84,7 +84,7 @@ fn push_bare(c: char, out: &mut String) {
     }
 }
 
-pub(crate) fn push_lower(c: char, out: &mut String) {
+pub fn push_lower(c: char, out: &mut String) {
     match c {
         _ if c.is_ascii() => out.push(c.to_ascii_lowercase()),
         'ß' | 'ẞ' => out.push_str("ss"),
@@ -93,15 +93,15 @@ pub(crate) fn push_lower(c: char, out: &mut String) {
     }
 }
 
-pub(crate) fn is_word_char(c: char) -> bool {
+pub fn is_word_char(c: char) -> bool {
     if c.is_ascii() { c.is_ascii_alphanumeric() } else { c.is_alphanumeric() || is_combining_mark(c) }
 }
 
-pub(crate) fn is_picture(c: char) -> bool {
+pub fn is_picture(c: char) -> bool {
     matches!(c, '\u{2600}'..='\u{27bf}' | '\u{1f000}'..='\u{1faff}')
 }
 
-pub(super) fn without_invisible(text: &str) -> String {
+pub fn without_invisible(text: &str) -> String {
     text.chars().filter(|&c| !is_invisible(c)).collect()
 }
 

@@ -1,10 +1,7 @@
 //! Finds where sentences end.
 
-use super::table::WordTable;
-
-static ABBREVIATIONS: WordTable<64> = WordTable::new(
-    "e.g i.e E.g I.e vs cf approx incl al Mr Mrs Ms Dr Prof St Fig fig Vol vol pp z.B bzw ca a.m p.m",
-);
+const ABBREVIATIONS: &str =
+    "e.g i.e E.g I.e vs cf approx incl al Mr Mrs Ms Dr Prof St Fig fig Vol vol pp z.B bzw ca a.m p.m";
 
 /// The trimmed sentences of `text`. A blank line, a heading, a list item or a table row also starts one;
 /// a line that was merely wrapped does not.
@@ -70,7 +67,7 @@ fn is_full_stop(before: &str) -> bool {
     let is_list_number = word.len() == before.len() && word.bytes().all(|b| b.is_ascii_digit());
     let is_initial = matches!(word.as_bytes(), [b'A'..=b'Z'])
         && words.next().is_none_or(|previous| previous.ends_with('.') || previous == "by");
-    !(ABBREVIATIONS.contains(word) || is_list_number || is_initial)
+    !(ABBREVIATIONS.split(' ').any(|known| known == word) || is_list_number || is_initial)
 }
 
 fn starts_block(line: &str) -> bool {

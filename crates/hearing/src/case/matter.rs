@@ -128,7 +128,8 @@ fn party(service: &Service, view: &ReadView, card: &Card, heard: &[Card]) -> Res
     rivals.retain(|id| heard.iter().any(|other| other.id == *id));
     let challenger = heard.iter().find(|other| {
         other.state.is_pending()
-            && (rivalry::disagree(card, other) || other.is_linked_with(card, LinkType::Supersedes))
+            && (rivalry::disagree(view.language(), card, other)
+                || other.is_linked_with(card, LinkType::Supersedes))
     });
     let upholding = match (card.state, challenger) {
         (state, _) if state.is_closed() => {

@@ -104,7 +104,7 @@ fn read_files(context: &Context, paths: &[PathBuf]) -> Result<Service> {
     let embedder = Home::from_env()
         .ok()
         .filter(|_| report.added <= EMBEDDED_ON_THE_SPOT)
-        .and_then(|home| Embedder::installed(&home));
+        .and_then(|home| Embedder::installed(home.models()));
     let service = service.with_embedder(embedder);
     service.embed(|_| true)?;
     Ok(service)

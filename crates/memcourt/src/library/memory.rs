@@ -43,7 +43,7 @@ impl Memory {
 
     fn of(workspace: &Workspace) -> Result<Self> {
         let inner = memcourt_service::Service::open(workspace).map_err(Error)?;
-        let inner = inner.with_embedder(Embedder::installed(workspace.home()));
+        let inner = inner.with_embedder(Embedder::installed(workspace.home().models()));
         Ok(Self { inner, actor: agent_shell::actor(Door::Library) })
     }
 

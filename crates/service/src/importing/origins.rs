@@ -134,7 +134,10 @@ fn is_alike(record: &Record, body: &Body) -> bool {
         ..Body::new(record.text.as_str())
     };
     let words = |text: &str| -> BTreeSet<String> {
-        text::terms(text).into_iter().filter(|term| !term.starts_with(char::is_numeric)).collect()
+        memcourt_search::terms::terms(text)
+            .into_iter()
+            .filter(|term| !term.starts_with(char::is_numeric))
+            .collect()
     };
     let (ours, theirs) = (words(&ours.headline()), words(&body.headline()));
     let is_equal = |a: &Option<String>, b: &Option<String>| {

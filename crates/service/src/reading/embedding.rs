@@ -1,63 +1,15 @@
-//! Search by meaning: keeps cards' vectors up to date, and compares a question with them.
+//! Keeps cards' vectors up to date.
 
-use std::sync::{Arc, OnceLock};
 
-use memcourt_core::{Card, Cards, Tier};
-use memcourt_embed::{Embedding, Installed, Model, similarity};
-use memcourt_store::{Doc, Snapshot};
+use memcourt_core::{Card, Cards};
+use memcourt_search::{Embedder, Meaning};
 
-use crate::{Error, Home, Result, Service};
+use crate::{Result, Service};
 
 /// Cards that are embedded, and then stored, at a time. An interrupted run loses one batch at most.
 const BATCH: usize = 64;
 /// A question embeds the cards that are still waiting, if they are this few.
 const CAUGHT_UP_BY_A_QUESTION: usize = 8;
-
-/// An installed embedding model. It is loaded on first use, and clones share it.
-#[derive(Clone)]
-pub struct Embedder(Arc<(Installed, OnceLock<Result<Model>>)>);
-
-/// A question's vector.
-pub(crate) struct Meaning<'a> {
-    model: &'a str,
-    vector: Embedding,
-}
-
-impl Embedder {
-    pub fn installed(home: &Home) -> Option<Self> {
-        memcourt_embed::installed(home.models()).map(|installed| Self(Arc::new((installed, OnceLock::new()))))
-    }
-
-    pub fn name(&self) -> &str {
-        self.0.0.name()
-    }
-
-    fn id(&self) -> &str {
-        self.0.0.id()
-    }
-
-    fn model(&self) -> Result<&Model> {
-        let (installed, model) = &*self.0;
-        model
-            .get_or_init(|| Model::load(installed).map_err(|error| Error::failed(error.to_string())))
-            .as_ref()
-            .map_err(Error::clone)
-    }
-}
-
-impl Meaning<'_> {
-    /// Each embedded card's similarity to the question, in `doc` order.
-    pub fn similarities(&self, snapshot: &Snapshot, tiers: &[Tier]) -> Result<Vec<(Doc, f32)>> {
-        let mut all = Vec::new();
-        for tier in tiers {
-            snapshot.each_vector(self.model, *tier, |doc, stored| {
-                all.push((doc, similarity(&self.vector, stored)))
-            })?;
-        }
-        all.sort_by_key(|(doc, _)| *doc);
-        Ok(all)
-    }
-}
 
 impl Service {
     pub fn embedder(&self) -> Option<&Embedder> {
@@ -81,13 +33,8 @@ impl Service {
             let cards =
                 waiting.iter().map(|(_, id)| snapshot.require(*id)).collect::<Result<Vec<Card>, _>>()?;
             drop(snapshot);
-            let texts: Vec<String> = cards.iter().map(embedded_text).collect();
-            let vectors =
-                embedder.model()?.embed_documents(&texts.iter().map(String::as_str).collect::<Vec<_>>());
-            self.store.put_vectors(
-                embedder.id(),
-                &cards.iter().zip(vectors.iter().map(Embedding::to_bytes)).collect::<Vec<_>>(),
-            )?;
+            self.store
+                .put_vectors(embedder.id(), &cards.iter().zip(embedder.embed(&cards)?).collect::<Vec<_>>())?;
             (after, done) = (*last, done + cards.len());
             if !go_on(done) {
                 return Ok(done);
@@ -106,17 +53,6 @@ impl Service {
         {
             waiting = self.unembedded()?.unwrap_or_default();
         }
-        let model = embedder.model()?;
-        let meaning = model
-            .can_read(question)
-            .then(|| Meaning { model: embedder.id(), vector: model.embed_query(question) });
-        Ok((meaning, (waiting > 0).then_some(waiting)))
+        Ok((embedder.meaning_of(question)?, (waiting > 0).then_some(waiting)))
     }
-}
-
-fn embedded_text(card: &Card) -> String {
-    let body = &card.body;
-    let topic = body.topic.as_ref().map(|topic| topic.replace(['/', '-', '_'], " "));
-    let names = topic.iter().chain(&body.title).map(String::as_str);
-    names.chain([body.statement()]).collect::<Vec<_>>().join(". ")
 }

@@ -7,7 +7,6 @@ pub mod history;
 pub mod list;
 pub mod names;
 pub mod paging;
-pub mod recall;
 pub mod reversals;
 pub mod review;
 pub mod scan_cache;

@@ -1,7 +1,8 @@
 //! Current records that a later one seems to reverse, for a person to look at.
 
 use memcourt_core::lookup::NO_LIMIT;
-use memcourt_core::{Card, CardView, Cards, Lookup, State, reversal};
+use memcourt_core::{Card, CardView, Cards, Lookup, State};
+use memcourt_search::reversal;
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -117,7 +117,7 @@ fn contest(view: &ReadView, crowd: &[CardId]) -> Result<Vec<Vec<CardId>>> {
     });
     cards.sort_by_key(|card| !card.kind.competes());
     let runs = cards.chunks(if is_one_question { NO_LIMIT } else { COMPARED_TOGETHER });
-    Ok(runs.flat_map(|run| rivalry::contest_on(view.today(), run).conflicts).collect())
+    Ok(runs.flat_map(|run| rivalry::contest_on(view.language(), view.today(), run).conflicts).collect())
 }
 
 impl Stamp {

@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
 use jiff::civil::Date;
+use memcourt_core::Language;
 use memcourt_core::ledger::Act;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::resolve::{Match, Retriever};
@@ -11,10 +12,9 @@ use memcourt_core::view::{EvidenceView, ViewContext};
 use memcourt_core::{Card, CardId, CardView, Cards, GroupId, LinkType, Lookup, Read, State, Tier, schedule};
 use memcourt_store::Snapshot;
 
-use super::recall;
 use crate::branches::Overlay;
-use crate::reading::embedding::Meaning;
 use crate::{Result, Service, evidence};
+use memcourt_search::{Found, MATCHES, Meaning, grade, recall, record_asked_about};
 
 /// How many versions back the reason for a card's state is looked for.
 const VERSIONS_SEARCHED: usize = 50;
@@ -80,10 +80,10 @@ impl<'a> ReadView<'a> {
     }
 
     /// The best matches in any state, best first.
-    pub(crate) fn matches(&self, question: &str, tiers: &[Tier], limit: usize) -> Result<Vec<Match>> {
-        let mut matches = recall::recall(self, question, tiers, limit)?;
+    pub fn matches(&self, question: &str, tiers: &[Tier], limit: usize) -> Read<Vec<Found>> {
+        let mut matches = recall(&self.snapshot, self.meaning.as_ref(), question, tiers, limit)?;
         if let Some(private) = &self.private {
-            matches.extend(recall::recall(private, question, tiers, limit)?);
+            matches.extend(recall(&private.snapshot, private.meaning.as_ref(), question, tiers, limit)?);
             matches.sort_by(|a, b| b.score.total_cmp(&a.score));
             matches.truncate(limit);
         }
@@ -110,7 +110,9 @@ impl<'a> ReadView<'a> {
             return Ok(ids);
         }
         for (id, _) in self.outgoing()? {
-            let is_among = |card: Card| among.is_none_or(|lookup| Lookup::all_for(&card).contains(lookup));
+            let is_among = |card: Card| {
+                among.is_none_or(|lookup| Lookup::all_for(&card, self.language()).contains(lookup))
+            };
             if !wants_current {
                 ids.retain(|other| other != id);
             } else if is_among(self.snapshot.require(*id)?) {
@@ -141,8 +143,9 @@ impl<'a> ReadView<'a> {
         let mut found = Vec::new();
         for id in self.snapshot.find(lookup, State::ALL, NO_LIMIT)? {
             let latest = self.snapshot.require(id)?.version.seq;
-            let was_found =
-                |card: &Card| card.version.seq == latest || Lookup::all_for(card).contains(lookup);
+            let was_found = |card: &Card| {
+                card.version.seq == latest || Lookup::all_for(card, self.language()).contains(lookup)
+            };
             let then = self.card_on(id, day)?.filter(|card| states.contains(&card.state) && was_found(card));
             found.extend(then.map(|card| card.id));
             if found.len() >= limit {
@@ -204,7 +207,11 @@ impl Cards for ReadView<'_> {
     }
 
     fn resembling(&self, text: &str, tier: Tier, limit: usize) -> Read<Vec<CardId>> {
-        Ok(self.retrieve(text, tier, limit)?.iter().map(|found| found.card).collect())
+        Ok(self.matches(text, &[tier], limit)?.iter().map(|found| found.card).collect())
+    }
+
+    fn language(&self) -> &dyn Language {
+        self.snapshot.language()
     }
 }
 
@@ -274,17 +281,18 @@ impl ViewContext for ReadView<'_> {
 }
 
 impl Retriever for ReadView<'_> {
-    fn retrieve(&self, question: &str, tier: Tier, limit: usize) -> Read<Vec<Match>> {
-        if self.as_of.is_none() {
-            return Ok(self.matches(question, &[tier], limit)?);
-        }
+    fn retrieve(&self, question: &str, tier: Tier) -> Read<Vec<Match>> {
         // Cards from after the asked date must not use up the places, or set the score to beat.
-        let mut matches = Vec::new();
-        for found in self.matches(question, &[tier], limit * 20)? {
-            if matches.len() < limit && self.card(found.card)?.is_some() {
+        let (mut matches, reach) = (Vec::new(), if self.as_of.is_some() { 20 * MATCHES } else { MATCHES });
+        for found in self.matches(question, &[tier], reach)? {
+            if matches.len() < MATCHES && (self.as_of.is_none() || self.card(found.card)?.is_some()) {
                 matches.push(found);
             }
         }
-        Ok(matches)
+        grade(question, &matches, self)
+    }
+
+    fn record_asked_about(&self, question: &str) -> Option<Lookup> {
+        record_asked_about(question)
     }
 }

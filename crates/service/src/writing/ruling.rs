@@ -160,7 +160,7 @@ impl ReadView<'_> {
         group.insert(0, card.clone());
         // A card that starts later is compared with those that will hold on its first day.
         let day = card.body.valid_from.map_or(self.today(), |from| from.max(self.today()));
-        let mut contest = rivalry::contest_on(day, &group);
+        let mut contest = rivalry::contest_on(self.language(), day, &group);
         for conflict in contest.conflicts.iter().filter(|conflict| conflict.contains(&id)) {
             let notice = Message::new("This leaves a conflict, and questions about it will stop.");
             ruling.notices.push(notice.then(rivalry::settling_step(id, conflict)));

@@ -10,8 +10,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use memcourt_core::ledger::{BlobRef, Event};
-use memcourt_core::traces::Vocabulary;
 use memcourt_core::{Card, CardId, Digest};
+use memcourt_search::traces::Vocabulary;
 
 pub use self::traces::Traces;
 use crate::schema::BLOBS_PER_EVENT;

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use memcourt_core::court::written_in;
 use memcourt_core::ledger::{BlobRef, Envelope, Note};
-use memcourt_core::traces::Vocabulary;
 use memcourt_core::{Action, Body, CardId, Draft, Verdict};
+use memcourt_search::traces::Vocabulary;
 
 use crate::schema::BLOBS_PER_EVENT;
 use crate::{Error, Result, Snapshot};

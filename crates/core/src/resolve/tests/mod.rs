@@ -35,6 +35,10 @@ fn suppressed(shelf: &Shelf) -> Candidates {
     candidates
 }
 
+fn settled(shelf: &Shelf) -> settle::Finding {
+    settle::settle(&mut suppressed(shelf), shelf)
+}
+
 fn packet(shelf: &Shelf, budget: usize) -> Packet {
     resolve(&Query { question: QUESTION, budget, explain: true }, shelf).unwrap()
 }
@@ -64,22 +68,14 @@ fn validate_refuses_a_current_card_that_a_current_card_supersedes() {
 }
 
 #[test]
-fn retrieve_keeps_what_is_close_to_the_best_and_above_chance() {
+fn retrieve_gives_each_match_the_role_that_its_fit_allows() {
     let mut shelf = Shelf::default();
-    let [best, close, lesser, poor] = ["a", "b", "c", "d"].map(|text| shelf.plain(text));
+    let [good, lesser, doubtful, poor] = ["a", "b", "c", "d"].map(|text| shelf.plain(text));
     let candidates =
-        retrieved(shelf.finds(&[(best, 0.6), (close, 0.55), (lesser, 0.4), (poor, 0.1)]), QUESTION);
-    let roles = [best, close, lesser, poor].map(|id| role(&candidates, id));
-    assert_eq!(roles, [Some(Role::Candidate), Some(Role::Candidate), Some(Role::Related), None]);
-    assert_eq!(role(&retrieved(shelf.finds(&[(best, 0.1)]), QUESTION), best), Some(Role::Related));
-}
-
-#[test]
-fn retrieve_takes_a_near_miss_as_merely_related() {
-    let mut shelf = Shelf::default();
-    let pro = shelf.plain("The Pro plan costs $20 a month");
-    let candidates = retrieved(shelf.finds(&[(pro, 0.6)]), "What does the Enterprise plan cost?");
-    assert_eq!(fate(&candidates, pro), Fate::Related("says nothing about “Enterprise”".into()));
+        retrieved(shelf.finds(&[(good, 0.6), (lesser, 0.3), (doubtful, 0.2), (poor, 0.1)]), QUESTION);
+    let roles = [good, lesser, doubtful, poor].map(|id| role(&candidates, id));
+    assert_eq!(roles, [Some(Role::Candidate), Some(Role::Related), Some(Role::Related), None]);
+    assert_eq!(fate(&candidates, doubtful), Fate::Related("is about something else".into()));
 }
 
 #[test]
@@ -151,17 +147,17 @@ fn settle_compares_authority_before_priority_and_never_age() {
     let mut shelf = Shelf::default();
     let primary = shelf.on_topic("one", |_| {});
     let summary = shelf.on_topic("two", |card| (card.authority, card.priority) = (Authority::Summary, 99));
-    assert_eq!(settle::settle(&mut suppressed(shelf.finds(&[(summary, 0.6)]))).selected, [primary]);
+    assert_eq!(settled(shelf.finds(&[(summary, 0.6)])).selected, [primary]);
 
     let newer = shelf.on_topic("three", |_| {});
-    let finding = settle::settle(&mut suppressed(shelf.finds(&[(newer, 0.6)])));
+    let finding = settled(shelf.finds(&[(newer, 0.6)]));
     assert_eq!(
         (finding.status, finding.selected, finding.conflicts),
         (Status::Conflict, vec![], vec![vec![newer, primary]])
     );
 
     let urgent = shelf.on_topic("four", |card| card.priority = 1);
-    assert_eq!(settle::settle(&mut suppressed(shelf.finds(&[(newer, 0.6)]))).selected, [urgent]);
+    assert_eq!(settled(shelf.finds(&[(newer, 0.6)])).selected, [urgent]);
 }
 
 #[test]
@@ -182,7 +178,7 @@ fn settle_leaves_an_agents_card_standing_when_a_person_rejects_its_rival() {
     let rejected = shelf.add("The timeout is 60 s", |card| {
         (card.authority, card.standing, card.state) = (Authority::Agent, Authority::Primary, State::Rejected);
     });
-    assert_eq!(settle::settle(&mut suppressed(shelf.finds(&[(rejected, 0.6)]))).selected, [survivor]);
+    assert_eq!(settled(shelf.finds(&[(rejected, 0.6)])).selected, [survivor]);
 }
 
 #[test]
@@ -190,10 +186,7 @@ fn settle_puts_a_source_before_its_summary() {
     let mut shelf = Shelf::default();
     let source = shelf.plain("source");
     let summary = shelf.linked("summary", State::Current, LinkType::DerivedFrom, source);
-    assert_eq!(
-        settle::settle(&mut suppressed(shelf.finds(&[(summary, 0.6), (source, 0.55)]))).selected,
-        [source, summary]
-    );
+    assert_eq!(settled(shelf.finds(&[(summary, 0.6), (source, 0.55)])).selected, [source, summary]);
 }
 
 #[test]

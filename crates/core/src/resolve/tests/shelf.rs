@@ -5,10 +5,11 @@ use std::sync::Arc;
 use jiff::civil::{Date, date};
 
 use crate::card::Version;
-use crate::rank::Chance;
-use crate::resolve::{Match, Retriever};
+use crate::resolve::{Fit, Match, Retriever};
 use crate::view::{EvidenceView, ViewContext};
-use crate::{Authority, Body, Card, CardId, Cards, Kind, LinkType, Lookup, Nonce, Read, State, Tier};
+use crate::{
+    Authority, Body, Card, CardId, Cards, Kind, Language, LinkType, Lookup, Nonce, Read, State, Tier,
+};
 
 #[derive(Default)]
 pub struct Shelf {
@@ -69,14 +70,42 @@ impl Cards for Shelf {
     }
 
     fn find(&self, lookup: &Lookup, states: &[State], limit: usize) -> Read<Vec<CardId>> {
-        let is_found = |card: &&Card| states.contains(&card.state) && Lookup::all_for(card).contains(lookup);
+        let is_found =
+            |card: &&Card| states.contains(&card.state) && Lookup::all_for(card, self).contains(lookup);
         let mut found: Vec<&Card> = self.cards.iter().rev().filter(is_found).collect();
         found.sort_by_key(|card| Tier::of(card));
         Ok(found.iter().take(limit).map(|card| card.id).collect())
     }
 
     fn resembling(&self, text: &str, tier: Tier, limit: usize) -> Read<Vec<CardId>> {
-        Ok(self.retrieve(text, tier, limit)?.iter().map(|found| found.card).collect())
+        Ok(self.retrieve(text, tier)?.iter().take(limit).map(|found| found.card).collect())
+    }
+
+    fn language(&self) -> &dyn Language {
+        self
+    }
+}
+
+/// It reads "SUBJECT is VALUE", and nothing else.
+impl Language for Shelf {
+    fn subjects(&self, statement: &str) -> Vec<String> {
+        statement.split_once(" is ").map(|(subject, _)| subject.into()).into_iter().collect()
+    }
+
+    fn contradicts(&self, a: &str, b: &str) -> bool {
+        a != b && self.subjects(a).iter().any(|subject| self.subjects(b).contains(subject))
+    }
+
+    fn restates(&self, new: &str, old: &str) -> bool {
+        new == old
+    }
+
+    fn advocates(&self, text: &str, idea: &str) -> bool {
+        text == idea
+    }
+
+    fn stem(&self, word: &str) -> String {
+        word.into()
     }
 }
 
@@ -99,18 +128,19 @@ impl ViewContext for Shelf {
 }
 
 impl Retriever for Shelf {
-    fn retrieve(&self, _: &str, tier: Tier, limit: usize) -> Read<Vec<Match>> {
+    fn retrieve(&self, _: &str, tier: Tier) -> Read<Vec<Match>> {
         let in_tier =
             self.scores.iter().filter(|(id, _)| self.require(*id).is_ok_and(|card| Tier::of(&card) == tier));
-        Ok(in_tier
-            .take(limit)
-            .map(|&(card, score)| Match {
-                card,
-                score,
-                fit: score,
-                coverage: score,
-                chance: Chance { record: 0.2, statement: 0.2 },
-            })
-            .collect())
+        let fit = |score: f32| match score {
+            0.4.. => Fit::Good,
+            0.3.. => Fit::Lesser,
+            0.2.. => Fit::Doubtful("is about something else".into()),
+            _ => Fit::Poor,
+        };
+        Ok(in_tier.map(|&(card, score)| Match { card, score, coverage: score, fit: fit(score) }).collect())
+    }
+
+    fn record_asked_about(&self, _: &str) -> Option<Lookup> {
+        None
     }
 }

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use memcourt_core::ledger::{Event, Head, Signer, read_line, write_line};
 use memcourt_core::policy::Policy;
-use memcourt_core::{Actor, Door, period, secrets, statement, text};
+use memcourt_core::{Actor, Door, secrets};
+use memcourt_search::{period, statement};
 use memcourt_service::{Ask, Home, ImportFiles, ListEvents, Remember, Service, VerifyLedger, Workspace};
 use tempfile::TempDir;
 
@@ -102,7 +103,7 @@ pub fn statements(pair: &str) {
     statement::restates(a, b);
     statement::advocates(a, b);
     period::Period::named_in(a);
-    text::terms(a);
-    text::query_terms(b);
+    memcourt_search::terms::terms(a);
+    memcourt_search::terms::query_terms(b);
     secrets::redact(pair);
 }

@@ -1,11 +1,11 @@
 //! Words that are alternatives to one another.
 
-use crate::text::WordTable;
+use crate::terms::WordTable;
 
 /// Each group starts with its name. Products of one kind compete wherever they are used; kinds that share
 /// the part before a `/` compete only for a stated purpose. A `!` marks qualities that exclude one another
 /// after any verb.
-static FAMILIES: WordTable<2048> = WordTable::new(
+static FAMILIES: WordTable = WordTable::new(
     "data/database postgresql mysql mariadb sqlite mongodb dynamodb cassandra cockroachdb oracle mssql couchdb
        firestore spanner aurora neo4j;
      data/cache redis memcached valkey;
@@ -92,7 +92,7 @@ static FAMILIES: WordTable<2048> = WordTable::new(
 );
 
 /// Words that pick out different things of one kind: a question about one is not answered by another.
-pub(super) static CONTRASTS: WordTable<256> = WordTable::new(
+pub(super) static CONTRASTS: WordTable = WordTable::new(
     "production staging development sandbox qa; minimum maximum average median; start end; open close;
      read write; upload download; input output; import export; inbound outbound; frontend backend;
      first second third fourth fifth last; primary secondary replica; width height depth weight;

@@ -4,7 +4,7 @@ use super::amount::{Amount, Dimension, SECONDS};
 use super::lexicon::look_up;
 use super::number::is_unit;
 use super::token::{Class, Token, tokens};
-use crate::text::{WordTable, is_framing};
+use crate::terms::{WordTable, is_framing};
 
 /// The kind of value that would answer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,7 +27,7 @@ pub(super) enum Answer {
 }
 
 /// Words that ask for a kind of value.
-static ANSWERS: WordTable<256> = WordTable::new(
+static ANSWERS: WordTable = WordTable::new(
     "price expensive cheap pay budget salary rent spend;
      duration timeout expire retention lifespan;
      frequency often frequently cadence interval;
@@ -41,7 +41,7 @@ static ANSWERS: WordTable<256> = WordTable::new(
 );
 
 /// Words that a question can add without asking about anything else.
-static PADDING: WordTable<512> = WordTable::new(
+static PADDING: WordTable = WordTable::new(
     "have take give put set run come work look mean call name keep hold stay last happen occur apply expect plan
      allow permit require accept include support provide offer rely base build configure schedule handle serve
      store save live locate host deploy write send receive find reach follow prefer select standardize land end
@@ -55,7 +55,7 @@ static PADDING: WordTable<512> = WordTable::new(
 );
 
 /// Words for the making and unmaking of a decision.
-static DECIDING: WordTable<256> = WordTable::new(
+static DECIDING: WordTable = WordTable::new(
     "decide choose pick settle agree propose suggest ask request insist want say
      approve authorize authorise sign adopt accept reject refuse veto drop abandon scrap cancel retire reverse
      consider think",

@@ -5,7 +5,7 @@ use super::lexicon::{DETAILS, look_up};
 use super::reading::{Part, Reading};
 use super::token::{Class, Token};
 use super::value::{Value, bound};
-use crate::text::stem;
+use crate::terms::stem;
 
 /// Everything in a clause but its value.
 #[derive(Default)]

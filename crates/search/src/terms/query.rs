@@ -6,8 +6,8 @@ use super::analyzer::{base_form, is_stop_word, spell, stem};
 use super::pieces::each_piece;
 use super::table::WordTable;
 use super::words::{FRAMING, LANGUAGES, STOP_WORDS, UNSPACED_QUESTION_WORDS, is_particle};
+use crate::constants::FRAMING_WEIGHT;
 
-const FRAMING_WEIGHT: f32 = 0.2;
 const DEGREES: [&str; 10] =
     ["long", "often", "old", "far", "big", "large", "soon", "fast", "quickly", "high"];
 
@@ -74,9 +74,9 @@ fn read(question: &str) -> Vec<Word> {
 }
 
 /// The function words of the question's language, when that is evidently not English.
-fn language(words: &[Word]) -> Option<&'static WordTable<256>> {
+fn language(words: &[Word]) -> Option<&'static WordTable> {
     let english = words.iter().filter(|word| STOP_WORDS.contains(&word.spelling)).count();
-    let evidence = |table: &WordTable<256>| -> usize {
+    let evidence = |table: &WordTable| -> usize {
         let points = |word: &Word| match table.head(&word.spelling) {
             Some("?") => 2,
             Some("+") => 1,

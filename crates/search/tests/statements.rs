@@ -1,7 +1,7 @@
 //! Measures the statement checks on the labelled cases in `cases/`. Run with `--nocapture` for the figures.
 
-use memcourt_core::statement::{Contradiction, Statement, advocates, contradiction, near_miss, restates};
 use memcourt_core::text;
+use memcourt_search::statement::{Contradiction, Statement, advocates, contradiction, near_miss, restates};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -143,8 +143,8 @@ proptest! {
 
     #[test]
     fn any_text_gives_sound_terms(text in jumble(), limit in 0..60_usize) {
-        prop_assert!(text::terms(&text).iter().all(|term| !term.is_empty() && !term.contains(' ')));
-        prop_assert!(text::query_terms(&text).iter().all(|term| term.weight > 0.0 && term.weight <= 1.0));
+        prop_assert!(memcourt_search::terms::terms(&text).iter().all(|term| !term.is_empty() && !term.contains(' ')));
+        prop_assert!(memcourt_search::terms::query_terms(&text).iter().all(|term| term.weight > 0.0 && term.weight <= 1.0));
         prop_assert_eq!(text::fold(&text::fold(&text)), text::fold(&text));
         let excerpt = text::excerpt(&text, limit);
         prop_assert!(excerpt.len() <= limit && text.trim().starts_with(excerpt));

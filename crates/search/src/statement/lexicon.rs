@@ -1,8 +1,8 @@
 //! What the grammar knows about English words. In each table, a group's first word names the group.
 
-use crate::text::{WordTable, irregular_base};
+use crate::terms::{WordTable, irregular_base};
 
-pub(super) static FUNCTION_WORDS: WordTable<512> = WordTable::new(
+pub(super) static FUNCTION_WORDS: WordTable = WordTable::new(
     "the our my their its his her your this these those each every all both any;
      a an;
      we i you us me it there he she they him them everyone;
@@ -69,7 +69,7 @@ pub(super) const COMPOUNDS: [(&str, &str); 15] = [
 ];
 
 /// Verbs by how they tie a subject to a value; see `clause::Relation`.
-pub(super) static VERBS: WordTable<1024> = WordTable::new(
+pub(super) static VERBS: WordTable = WordTable::new(
     "equal remain stay become default schedule configure slate call name title happen occur;
      use choose pick adopt select prefer standardize standardise rely target follow pin favor favour;
      set switch change move migrate raise lower increase decrease reduce bump cut extend shorten push postpone
@@ -95,17 +95,17 @@ pub(super) static VERBS: WordTable<1024> = WordTable::new(
 );
 
 /// Past events that happen once, so that two dates for them disagree.
-pub(super) static ONCE_ONLY: WordTable<64> = WordTable::new(
+pub(super) static ONCE_ONLY: WordTable = WordTable::new(
     "born found founded establish publish launch release start begin end join die sign marry graduate hire build",
 );
 
 /// Roles that several can hold at once.
-pub(super) static SHARED_ROLES: WordTable<64> = WordTable::new(
+pub(super) static SHARED_ROLES: WordTable = WordTable::new(
     "brother sister son daughter child cousin aunt uncle friend colleague teammate neighbor neighbour customer client member student",
 );
 
 /// Words that affirm or (`-`) deny the same thing.
-pub(super) static POLAR: WordTable<256> = WordTable::new(
+pub(super) static POLAR: WordTable = WordTable::new(
     "like love enjoy adore; -like hate dislike detest loathe despise;
      enable on true yes active activate; -enable disable off false inactive deactivate;
      allow permit; -allow forbid ban prohibit disallow;
@@ -121,7 +121,7 @@ pub(super) static POLAR: WordTable<256> = WordTable::new(
 
 /// Words that one writer adds and another leaves out. Two statements are about different things only when,
 /// within one group, each has a word that the other lacks.
-pub(super) static DETAILS: WordTable<512> = WordTable::new(
+pub(super) static DETAILS: WordTable = WordTable::new(
     "service plan team project app system server company product package edition job meeting feature flag
        repository cluster tool account session instance program environment;
      price amount number count size length duration date time day value total period window rate frequency
@@ -134,7 +134,7 @@ pub(super) static DETAILS: WordTable<512> = WordTable::new(
 );
 
 /// Nouns that have one value at a time.
-pub(super) static ATTRIBUTES: WordTable<256> = WordTable::new(
+pub(super) static ATTRIBUTES: WordTable = WordTable::new(
     "name title level mode format strategy style color status branch method policy type theme font license
      language owner lead manager editor author provider vendor region version algorithm model design tense voice
      encoding currency timezone framework engine shell venue location address scheme convention protocol
@@ -143,28 +143,28 @@ pub(super) static ATTRIBUTES: WordTable<256> = WordTable::new(
 );
 
 /// What a person is in one of at a time: "Dana's team is payments".
-pub(super) static MEMBERSHIPS: WordTable<32> =
+pub(super) static MEMBERSHIPS: WordTable =
     WordTable::new("team project department squad group division office desk shift job employer");
 
 /// What is said of such a thing without naming it: "Dana's team is small".
-pub(super) static ADJECTIVES: WordTable<128> = WordTable::new(
+pub(super) static ADJECTIVES: WordTable = WordTable::new(
     "small large big tiny huge new old good bad great fine busy quiet late early slow fast ready done hard easy strong
      weak happy full short long young urgent important remote local away behind ahead cold warm noisy messy tidy",
 );
 
 /// Nouns whose following number is their value, where after any other noun it would say which one is meant.
-pub(super) static MEASURES: WordTable<64> = WordTable::new(
+pub(super) static MEASURES: WordTable = WordTable::new(
     "port version size limit count timeout price cost value total maximum minimum age budget rate",
 );
 
 /// Nouns whose following number always says which one is meant.
-pub(super) static NUMBERED: WordTable<128> = WordTable::new(
+pub(super) static NUMBERED: WordTable = WordTable::new(
     "number no # room note step chapter item phase stage sprint issue ticket page line figure table section floor
      gate level tier week day round trial experiment run build release test task volume book part order write",
 );
 
 /// Words that introduce a statement or say where it was recalled from.
-pub(super) static LEAD_INS: WordTable<256> = WordTable::new(
+pub(super) static LEAD_INS: WordTable = WordTable::new(
     "note summary summarize summarise recap reminder remember recall memory memcourt say state mention earlier
      previously before above according record card decision decide agree establish discuss confirm fyi update
      correction context fact known know prior previous short brief tl dr tldr conclusion ok okay well important
@@ -172,7 +172,7 @@ pub(super) static LEAD_INS: WordTable<256> = WordTable::new(
 );
 
 /// Looks a word up as it stands, then without its inflection.
-pub(super) fn look_up<const N: usize>(table: &WordTable<N>, word: &str) -> Option<&'static str> {
+pub(super) fn look_up(table: &WordTable, word: &str) -> Option<&'static str> {
     table.head(word).or_else(|| table.head(irregular_base(word)?)).or_else(|| {
         const ENDINGS: [(&str, &str); 8] = [
             ("s", ""),

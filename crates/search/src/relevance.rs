@@ -2,19 +2,16 @@
 
 use std::collections::HashSet;
 
-use memcourt_core::statement::{advocates, is_known_name};
-use memcourt_core::text::{self, QueryTerm, query_terms, terms};
+use crate::constants::{
+    ONE_WORD, SHARE_OF_CARD, SHARE_OF_OPTION, SHARE_OF_QUESTION, SHARE_OF_SENTENCE, TWO_WORDS,
+};
+use crate::statement::{advocates, is_known_name};
+use crate::terms::{QueryTerm, query_terms, terms};
+use memcourt_core::text::{self};
 use memcourt_core::{Body, Card, CardView, Kind};
 
 /// A longer run of text with no full stop is pasted matter.
 const MOST_SENTENCE_BYTES: usize = 2_000;
-/// Two words, allowing for the parts of compounds and unspaced scripts weighing a little less.
-const TWO_WORDS: f32 = 1.6;
-const ONE_WORD: f32 = 0.5;
-const SHARE_OF_CARD: f32 = 0.5;
-const SHARE_OF_OPTION: f32 = 0.7;
-const SHARE_OF_SENTENCE: f32 = 0.6;
-const SHARE_OF_QUESTION: f32 = 0.4;
 const QUESTION_WORDS: [&str; 8] = ["what", "which", "who", "when", "where", "why", "how", "whose"];
 const PROPOSING: &str =
     "adopt could instead let maybe migrate move propose replace should suggest switch try use";
@@ -22,13 +19,13 @@ const PROPOSING: &str =
 const STANDARDS: &str = "ADR AES AGPL BSD COVID CRC CVE CWE ECMA ES FIPS GPL GPT HTTP IEC IEEE IPV ISO LGPL MD MPL PEP RFC RSA \
     SHA SHA2 SHA3 TLS UCS USB UTC GMT UTF WCAG X86";
 
-pub(super) struct Sentence<'a> {
+pub struct Sentence<'a> {
     pub words: &'a str,
     asked: Vec<QueryTerm>,
 }
 
 /// What a card is about.
-pub(super) struct Subject {
+pub struct Subject {
     /// Its statement, or a record's title.
     gist: String,
     weights: Vec<QueryTerm>,
@@ -138,13 +135,13 @@ fn total(terms: &[QueryTerm]) -> f32 {
 }
 
 /// Whether a sentence reads as putting a course of action forward.
-pub(super) fn proposes(sentence: &str) -> bool {
+pub fn proposes(sentence: &str) -> bool {
     let is_cue = |word: &str| PROPOSING.split(' ').any(|cue| cue.eq_ignore_ascii_case(word));
     sentence.split(|c: char| !c.is_alphabetic()).any(is_cue)
 }
 
 /// The distinct IDs such as `PAY-142`, in order, and the words without them: an ID's parts would match other tasks.
-pub(super) fn take_task_ids(words: &str) -> (Vec<&str>, String) {
+pub fn take_task_ids(words: &str) -> (Vec<&str>, String) {
     let ends_word = |c: char| !c.is_ascii_alphanumeric() && c != '-';
     let (mut tasks, mut seen, mut rest) = (Vec::new(), HashSet::new(), String::new());
     for piece in words.split_inclusive(ends_word) {
@@ -170,7 +167,7 @@ fn is_task_id(word: &str) -> bool {
     })
 }
 
-pub(super) fn mentions(body: &Body, task: &str) -> bool {
+pub fn mentions(body: &Body, task: &str) -> bool {
     let steps = body.handoff.iter().flat_map(|handoff| handoff.next.iter().chain(&handoff.questions));
     let named = [&body.title, &body.topic, &body.key, &body.rationale, &body.source].into_iter().flatten();
     let fields: Vec<String> = body.fields.values().map(ToString::to_string).collect();

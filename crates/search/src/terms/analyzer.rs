@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
-use super::normalize::push_lower;
 use super::pieces::each_piece;
 use super::words::{IRREGULAR, STOP_WORDS};
-use crate::FastMap;
+use memcourt_core::FastMap;
+use memcourt_core::text::push_lower;
 
 const MAX_TERM_BYTES: usize = 48;
 /// A few megabytes at most; word frequencies are skewed enough that a cleared cache refills at once.

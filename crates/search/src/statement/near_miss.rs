@@ -7,13 +7,14 @@ use super::lexicon::{DETAILS, look_up};
 use super::question::{Answer, Question, answer_of};
 use super::reading::{Part, Reading, is_attribute};
 use super::token::{Class, Token, tokens, written};
-use crate::text::{WordTable, is_unspaced, sentences};
+use crate::terms::{WordTable, is_unspaced};
+use memcourt_core::text::sentences;
 
 /// A statement with its topic and title.
 const MAX_CARD_BYTES: usize = MAX_STATEMENT_BYTES + 200;
 
 /// Words close enough that a question may use one for another, though a search should not.
-static RELATED: WordTable<1024> = WordTable::new(
+static RELATED: WordTable = WordTable::new(
     "price pay expensive cheap bill rate spend sell rent budget; owner lead manager maintainer contact oversee;
      launch ship publish publication deploy rollout; expire timeout last duration idle; retention keep store delete purge;
      capacity fit hold accommodate people; deadline submit finish deliver; start open; end close shut;

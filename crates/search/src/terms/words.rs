@@ -3,7 +3,7 @@
 use super::table::WordTable;
 
 /// English words that are never indexed.
-pub(super) static STOP_WORDS: WordTable<512> = WordTable::new(
+pub(super) static STOP_WORDS: WordTable = WordTable::new(
     "a an the and or but nor so if then than as because while of at by for with about into onto to from in on
      upon via per i me my mine myself we us our ours ourselves you your yours yourself he him his himself she
      her hers herself it its itself they them their theirs themselves this that these those there here what
@@ -13,7 +13,7 @@ pub(super) static STOP_WORDS: WordTable<512> = WordTable::new(
 
 /// Forms that a stemmer cannot bring together, each group under its base form. Forms that are just as often
 /// another word (left, bit, rose, bound, saw) are not listed.
-pub(super) static IRREGULAR: WordTable<1024> = WordTable::new(
+pub(super) static IRREGULAR: WordTable = WordTable::new(
     "become became; begin began begun; break broke broken; bring brought; build built; buy bought;
      catch caught; choose chose chosen; come came; deal dealt; draw drew drawn; drink drank drunk;
      drive drove driven; eat ate eaten; fall fell fallen; feed fed; feel felt; fight fought; find found;
@@ -36,7 +36,7 @@ pub(super) static IRREGULAR: WordTable<1024> = WordTable::new(
 );
 
 /// Words that frame a question about decisions and are seldom its subject.
-pub(super) static FRAMING: WordTable<512> = WordTable::new(
+pub(super) static FRAMING: WordTable = WordTable::new(
     "current currently now nowadays today still already yet ever latest anymore again actually really exactly
      decide decided decides deciding decision decisions agree agreed settle settled choose choosing choice
      pick picked adopt adopted use uses used using should must may ought supposed need needs needed want wants
@@ -48,7 +48,7 @@ pub(super) static FRAMING: WordTable<512> = WordTable::new(
 
 /// Function words by language, in three groups: question words (`?`), other words that show the language
 /// (`+`), and words that English text also uses (`=`).
-pub(super) static LANGUAGES: [WordTable<256>; 9] = [
+pub(super) static LANGUAGES: [WordTable; 9] = [
     // German
     WordTable::new(
         "? welche welcher welches welchen welchem wer wie wo wann warum wieso weshalb womit wofur;

@@ -4,7 +4,8 @@ use super::clause::{Relation, find_verb, polarity, without_lead_in};
 use super::compare::MAX_STATEMENT_BYTES;
 use super::lexicon::{DETAILS, LEAD_INS, look_up};
 use super::token::{Class, Token, tokens};
-use crate::text::{WordTable, excerpt, fold, is_framing, plain, sentences, stem};
+use crate::terms::{WordTable, is_framing, stem};
+use memcourt_core::text::{excerpt, fold, plain, sentences};
 
 /// Recalled text can be several cards long.
 const MAX_NEW_BYTES: usize = 2_000;
@@ -13,7 +14,7 @@ const MAX_STORED_BYTES: usize = 16_000;
 const DISPLACED: &str = "instead";
 
 /// Words with which a clause turns an idea down (`reject`) or only entertains it (`consider`).
-static STANCES: WordTable<128> = WordTable::new(
+static STANCES: WordTable = WordTable::new(
     "reject decline refuse abandon ditch avoid against veto dismiss discard scrap forbid ban prohibit bad poor
        wrong mistake unsuitable risky fail away slow overkill unreliable drop remove discontinue deprecate;
      consider evaluate propose suggest option alternative idea investigate discuss whether",

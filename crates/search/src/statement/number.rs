@@ -3,10 +3,10 @@
 use super::amount::{Amount, Dimension, SECONDS};
 use super::lexicon::{MEASURES, NUMBERED, look_up};
 use super::token::{Class, Token};
-use crate::text::WordTable;
+use crate::terms::WordTable;
 
 /// Each group starts with its dimension and its size in that dimension's base unit.
-static UNITS: WordTable<512> = WordTable::new(
+static UNITS: WordTable = WordTable::new(
     "s*1e-6 µs μs microsecond; s*0.001 ms millisecond msec; s*1 s sec second 秒; s*60 min minute 分钟 分;
      s*3600 h hr hour 小时; s*86400 d day night 天; s*604800 wk week; s*1209600 fortnight; s*2592000 mo month;
      s*7776000 quarter; s*31104000 yr year annum;
@@ -22,7 +22,7 @@ static UNITS: WordTable<512> = WordTable::new(
 );
 
 /// Each group starts with its kind (number, multiplier, ordinal, weekday, month, quarter, period, clock) and value.
-static NUMBER_WORDS: WordTable<512> = WordTable::new(
+static NUMBER_WORDS: WordTable = WordTable::new(
     "n*0 zero; n*1 one once; n*2 two twice; n*3 three; n*4 four; n*5 five; n*6 six; n*7 seven; n*8 eight; n*9 nine;
      n*10 ten; n*11 eleven; n*12 twelve; n*13 thirteen; n*14 fourteen; n*15 fifteen; n*16 sixteen; n*17 seventeen;
      n*18 eighteen; n*19 nineteen; n*20 twenty; n*30 thirty; n*40 forty; n*50 fifty; n*60 sixty; n*70 seventy;

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::text::{self, query_terms};
-use crate::{Card, CardId};
+use crate::terms::query_terms;
+use memcourt_core::text::{self};
+use memcourt_core::{Card, CardId};
 
 /// Starts of the words that are followed by what is given up: "replaces the old queue".
 const GIVING_UP: [&str; 7] = ["replac", "decom", "retir", "abandon", "sunset", "deprecat", "discontinu"];

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::normalize::{is_word_char, plain};
+use memcourt_core::text::{is_word_char, plain};
 
 /// A word with more parts than this is a hash or encoded data, whose parts mean nothing.
 const MAX_PARTS: usize = 8;

@@ -3,22 +3,17 @@
 //! A score is the share of the question that a card covers, weighted by each word's rarity. Words
 //! that no card holds stay in the total, so one number both ranks cards and says when none fits.
 
+use crate::Posting;
+use crate::constants::{
+    CHANCE_OF_RECORD, CHANCE_OF_STATEMENT, CHANCE_PER_ROOT_CARD, LENGTH_EFFECT, SATURATION, UNSEEN_CARDS,
+    ZONE_WEIGHTS,
+};
 use crate::statement::implied_words;
-use crate::text::Analyzer;
-use crate::{Card, FastMap};
+use crate::terms::Analyzer;
+use memcourt_core::{Card, FastMap};
 
 /// Heading (title and topic), lead (the passage that states the decision) and body.
 pub const ZONES: usize = 3;
-const ZONE_WEIGHTS: [f32; ZONES] = [4.0, 2.0, 1.0];
-/// BM25's k1. It is high so that a word in the heading counts for much more than a passing mention.
-const SATURATION: f32 = 4.0;
-/// BM25's b.
-const LENGTH_EFFECT: f32 = 0.5;
-
-/// In a memory of a few cards no word looks rare, so rarity is judged as if it held this many more.
-const UNSEEN_CARDS: f32 = 10.0;
-/// What a synonym of a word counts for, beside the word itself.
-pub const SYNONYM_WORTH: f32 = 0.8;
 
 /// How often each term occurs in each zone of one card.
 #[derive(Debug, Default, PartialEq)]
@@ -100,9 +95,11 @@ impl Corpus {
     /// The best chance match grows with the memory. Unrelated texts also have some similarity of
     /// meaning, and short ones the most; but a short card has few words to match by chance.
     pub fn chance(&self, with_meaning: bool) -> Chance {
-        let by_size = 0.02 * (self.cards as f32).sqrt();
-        let (record, statement) = if with_meaning { (0.2, 0.24) } else { (0.15, 0.15) };
-        Chance { record: by_size.clamp(record, 0.45), statement: by_size.clamp(statement, 0.3) }
+        let by_size = CHANCE_PER_ROOT_CARD * (self.cards as f32).sqrt();
+        let within = |[words, meaning, most]: [f32; 3]| {
+            by_size.clamp(if with_meaning { meaning } else { words }, most)
+        };
+        Chance { record: within(CHANCE_OF_RECORD), statement: within(CHANCE_OF_STATEMENT) }
     }
 }
 
@@ -116,4 +113,27 @@ pub struct Chance {
 /// How fully a card is about a term whose occurrences are worth this much, from 0 towards 1.
 pub fn saturated(worth: f32) -> f32 {
     worth / (worth + SATURATION)
+}
+
+/// Lengths are stored as this many steps for each doubling.
+const LENGTH_STEPS: f32 = 12.0;
+
+pub fn encode_length(length: u32) -> u8 {
+    ((length as f32 + 1.0).log2() * LENGTH_STEPS).round() as u8
+}
+
+/// What one occurrence counts for, in each zone at each stored length. Worked out once for a search.
+pub struct Scale([[f32; 256]; ZONES]);
+
+impl Scale {
+    pub fn new(corpus: &Corpus) -> Self {
+        let lengths: [f32; 256] = std::array::from_fn(|code| (code as f32 / LENGTH_STEPS).exp2() - 1.0);
+        Self(std::array::from_fn(|zone| lengths.map(|length| corpus.worth(zone, length))))
+    }
+
+    pub fn strength(&self, posting: Posting) -> f32 {
+        let worth =
+            |zone: usize| f32::from(posting.counts[zone]) * self.0[zone][usize::from(posting.lengths[zone])];
+        saturated((0..ZONES).map(worth).sum())
+    }
 }

@@ -6,7 +6,7 @@ use super::reading::{Part, Reading};
 use super::subject::Subject;
 use super::token::{Class, Token, written};
 use super::value::{Value, is_choosing, is_within};
-use crate::text::sentences;
+use memcourt_core::text::sentences;
 
 /// Longer texts are records, which say more than one thing.
 pub(super) const MAX_STATEMENT_BYTES: usize = 400;

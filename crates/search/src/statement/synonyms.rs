@@ -3,11 +3,11 @@
 use std::sync::{LazyLock, OnceLock};
 
 use super::lexicon::look_up;
-use crate::text::{WordTable, base_form, stem};
+use crate::terms::{WordTable, base_form, stem};
 
-const SLOTS: usize = 1024;
+const MOST_WORDS: usize = 512;
 
-static SYNONYMS: WordTable<SLOTS> = WordTable::new(
+static SYNONYMS: WordTable = WordTable::new(
     "price cost fee charge; deadline due; owner own responsible ownership; lead leader head;
      editor edit; author writer; manager manage boss supervisor supervise; maintainer maintain;
      maximum max limit cap ceiling quota; minimum min; retention retain; expire expiry expiration ttl lifetime valid;
@@ -27,7 +27,7 @@ static SYNONYMS: WordTable<SLOTS> = WordTable::new(
 /// Other index terms that often mean the same as `term`, which is itself an index term.
 pub fn synonyms(term: &str) -> &'static [&'static str] {
     // Stemmed on first use, one word at a time: a process asks about few of them.
-    static OTHERS: [OnceLock<Vec<&'static str>>; SLOTS / 2] = [const { OnceLock::new() }; SLOTS / 2];
+    static OTHERS: [OnceLock<Vec<&'static str>>; MOST_WORDS] = [const { OnceLock::new() }; MOST_WORDS];
     static WORDS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
         let in_group = |group: &'static str| group.split_ascii_whitespace().map(move |word| (group, word));
         SYNONYMS.groups().flat_map(in_group).collect()

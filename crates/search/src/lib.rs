@@ -1,0 +1,27 @@
+//! Finds the cards that a question, a prompt or another card is about.
+//!
+//! `terms` turns text into what is indexed, `lexical` and `meaning` each nominate cards from an [`Index`], `recall`
+//! ranks them together, and `grade` says which could be the answer. Every tuned number is in `constants`.
+
+mod constants;
+mod grade;
+mod index;
+mod language;
+mod lexical;
+mod meaning;
+pub mod period;
+pub mod rank;
+mod recall;
+pub mod relevance;
+pub mod reversal;
+pub mod statement;
+pub mod terms;
+pub mod traces;
+
+pub use constants::MATCHES;
+pub use grade::{grade, record_asked_about};
+pub use index::{Doc, Index, Placement, Posting};
+pub use language::WordRules;
+pub use lexical::resembling;
+pub use meaning::{Embedder, Meaning};
+pub use recall::{Found, recall};

@@ -1,0 +1,15 @@
+//! Turns text into the terms that are indexed and searched.
+
+mod analyzer;
+mod pieces;
+mod query;
+mod table;
+mod words;
+
+pub use analyzer::{Analyzer, terms};
+pub use query::{QueryTerm, query_terms};
+
+pub(crate) use analyzer::{base_form, irregular_base, stem};
+pub(crate) use pieces::is_unspaced;
+pub(crate) use query::is_framing;
+pub(crate) use table::WordTable;

@@ -1,0 +1,104 @@
+//! Reads the postings and the vectors for `memcourt-search`, which scores them.
+
+use memcourt_core::{Read, Tier};
+use memcourt_search::rank::Corpus;
+use memcourt_search::{Doc, Index, Placement, Posting};
+use rusqlite::OptionalExtension;
+
+use crate::listing::card_id;
+use crate::postings::{self, Block, OPEN};
+use crate::{Error, Result, Snapshot};
+
+impl Index for Snapshot<'_> {
+    fn corpus(&self, tiers: &[Tier]) -> Read<Corpus> {
+        reading(|| {
+            let mut statement =
+                self.db().prepare_cached("SELECT cards, heading, lead, body FROM corpus WHERE tier = ?")?;
+            let mut corpus = Corpus::default();
+            for tier in tiers {
+                let (cards, heading, lead, body): (i64, i64, i64, i64) =
+                    statement.query_row([*tier as i64], |row| row.try_into())?;
+                corpus.cards += cards;
+                corpus.lengths.iter_mut().zip([heading, lead, body]).for_each(|(total, part)| *total += part);
+            }
+            Ok(corpus)
+        })
+    }
+
+    fn holders(&self, tier: Tier, term: &str) -> Read<Option<i64>> {
+        reading(|| {
+            let mut statement = self
+                .db()
+                .prepare_cached("SELECT holders FROM postings WHERE (tier, term, upto) = (?, ?, ?)")?;
+            Ok(statement.query_row((tier as i64, term, OPEN), |row| row.get(0)).optional()?)
+        })
+    }
+
+    fn each_posting(&self, tier: Tier, term: &str, most: i64, visit: &mut dyn FnMut(Posting)) -> Read<()> {
+        reading(|| {
+            let mut statement = self.db().prepare_cached(
+                "SELECT block FROM postings WHERE tier = ? AND term = ? ORDER BY upto DESC",
+            )?;
+            let (mut rows, mut seen) = (statement.query((tier as i64, term))?, 0);
+            while seen < most
+                && let Some(row) = rows.next()?
+            {
+                for posting in postings::decode(row.get_ref(0)?.as_blob().map_err(Error::damaged)?).rev() {
+                    visit(posting);
+                    seen += 1;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn postings_of(&self, tier: Tier, term: &str, docs: &[Doc], visit: &mut dyn FnMut(Posting)) -> Read<()> {
+        let mut rest = docs;
+        while let Some(next) = rest.first()
+            && let Some(Block { upto, postings, .. }) = postings::block_for(self.db(), tier, term, *next)?
+        {
+            let (here, later) = rest.split_at(rest.partition_point(|doc| *doc <= upto));
+            let found =
+                here.iter().filter_map(|doc| postings.binary_search_by_key(doc, |posting| posting.doc).ok());
+            found.for_each(|at| visit(postings[at]));
+            rest = later;
+        }
+        Ok(())
+    }
+
+    fn placement(&self, doc: Doc) -> Read<Option<Placement>> {
+        reading(|| {
+            let mut statement =
+                self.db().prepare_cached("SELECT id, tier, source, date FROM cards WHERE doc = ?")?;
+            type Row = (String, Option<usize>, Option<i64>, Option<String>);
+            let row: Option<Row> = statement.query_row([doc], |row| row.try_into()).optional()?;
+            let Some((id, tier, source, date)) = row else { return Ok(None) };
+            let tier = tier.and_then(|tier| Tier::ALL.get(tier).copied());
+            Ok(Some(Placement {
+                id: card_id(&id)?,
+                tier,
+                source,
+                date: date.and_then(|date| date.parse().ok()),
+            }))
+        })
+    }
+
+    fn each_vector(&self, model: &str, tier: Tier, visit: &mut dyn FnMut(Doc, &[u8])) -> Read<()> {
+        reading(|| {
+            if !self.has_vectors_of(model)? {
+                return Ok(());
+            }
+            let mut statement = self.db().prepare_cached("SELECT doc, vector FROM vectors WHERE tier = ?")?;
+            let mut rows = statement.query([tier as i64])?;
+            while let Some(row) = rows.next()? {
+                visit(row.get(0)?, row.get_ref(1)?.as_blob().map_err(Error::damaged)?);
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Lets SQLite's errors pass through as the store's own.
+fn reading<T>(work: impl FnOnce() -> Result<T>) -> Read<T> {
+    Ok(work()?)
+}
