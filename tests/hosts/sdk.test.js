@@ -57,6 +57,11 @@ for (const [version, mode] of Object.entries(HANDSHAKES)) {
     assert.equal((await call("ask", { question: "What is the API timeout?" })).selected[0].text, text);
     assert.equal((await call("search", { query: "timeout" })).cards[0].id, card.id);
     assert.equal((await call("show", { id: card.id })).events.length, 3);
+    assert.equal((await call("list", {})).cards[0].id, card.id);
+    const affirmed = await call("affirm", { id: card.id, why: "It says so", evidence: ["api.toml:1-1"] });
+    assert.equal(affirmed.guard.verdict, "REPAIR");
+    const linked = await call("link", { id: affirmed.card.id, type: "governed_by", to: [card.id], why: "It follows" });
+    assert(linked.event);
     const { event } = await call("handoff", { text: "Set the timeout", evidence: ["api.toml"] });
     assert.match(JSON.stringify(await call("capsule", {})), new RegExp(event));
     assert.deepEqual([...uncalled], []);

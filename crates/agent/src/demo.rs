@@ -41,7 +41,9 @@ pub fn play(scratch: &Path) -> Result<Vec<Scene>> {
     let write = |name: &str, content: &str| {
         fs::write(project.join(name), content).map_err(Error::io("write", &project))
     };
-    fs::create_dir_all(project.join(".git")).map_err(Error::io("create", &project))?;
+    for folder in [".git/objects", ".git/refs"] {
+        fs::create_dir_all(project.join(folder)).map_err(Error::io("create", &project))?;
+    }
     write(".git/HEAD", "ref: refs/heads/main\n")?;
     let (workspace, _) = Workspace::init(&home, &project, &Actor::person(Door::Library), false)?;
 

@@ -5,6 +5,7 @@
 
 pub mod card;
 pub mod court;
+pub mod date;
 pub mod field;
 pub mod history;
 pub mod id;

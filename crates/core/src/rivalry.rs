@@ -12,17 +12,17 @@ pub const RIVALS_COMPARED: usize = 50;
 
 /// Whether the two say different things where only one can hold.
 pub fn disagree(language: &dyn Language, a: &Card, b: &Card) -> bool {
-    Side::new(language, a).disagrees_with(&Side::new(language, b))
+    ComparedCard::new(language, a).disagrees_with(&ComparedCard::new(language, b))
 }
 
 /// A card with what is needed to compare it, worked out once.
-struct Side<'a> {
+struct ComparedCard<'a> {
     card: &'a Card,
     topic: Option<String>,
     language: &'a dyn Language,
 }
 
-impl<'a> Side<'a> {
+impl<'a> ComparedCard<'a> {
     fn new(language: &'a dyn Language, card: &'a Card) -> Self {
         Self { card, topic: card.body.topic_key(), language }
     }
@@ -91,14 +91,14 @@ pub fn candidates(cards: &dyn Cards, card: &Card, states: &[State]) -> Read<Vec<
 /// The current cards that `card` disagrees with.
 pub fn rivals(cards: &dyn Cards, card: &Card) -> Read<Vec<Card>> {
     let language = cards.language();
-    let side = Side::new(language, card);
+    let side = ComparedCard::new(language, card);
     let mut found = candidates(cards, card, &[State::Current])?;
-    found.retain(|other| side.disagrees_with(&Side::new(language, other)));
+    found.retain(|other| side.disagrees_with(&ComparedCard::new(language, other)));
     Ok(found)
 }
 
 /// The other cards in `state` that have the very words of `card`, and are not on another topic.
-pub fn namesakes(cards: &dyn Cards, card: &Card, state: State) -> Read<Vec<Card>> {
+pub fn with_same_words(cards: &dyn Cards, card: &Card, state: State) -> Read<Vec<Card>> {
     let mut found = cards.load(&Lookup::Wording(card.body.wording()), &[state], RIVALS_COMPARED)?;
     let topic = card.body.topic_key();
     found.retain(|other| {
@@ -118,17 +118,17 @@ pub struct Contest {
 
 /// Settles by authority, then priority. Being newer settles nothing.
 pub fn contest(language: &dyn Language, cards: &[&Card]) -> Contest {
-    let mut sides: Vec<Side> = cards.iter().map(|card| Side::new(language, card)).collect();
+    let mut sides: Vec<ComparedCard> = cards.iter().map(|card| ComparedCard::new(language, card)).collect();
     sides.sort_by_key(|side| std::cmp::Reverse(side.card.rank()));
     let mut outcome = Contest::default();
     for old in sides.iter().filter(|side| side.card.body.valid_until.is_some()) {
-        let takes_over = |new: &&Side| {
+        let takes_over = |new: &&ComparedCard| {
             new.card.rank() == old.card.rank() && hands_over_to(old.card, new.card) && new.disagrees_with(old)
         };
         outcome.outranked.extend(sides.iter().find(takes_over).map(|new| (old.card.id, new.card.id)));
     }
     sides.retain(|side| !outcome.outranked.contains_key(&side.card.id));
-    let mut waiting: VecDeque<Side> = sides.into();
+    let mut waiting: VecDeque<ComparedCard> = sides.into();
     while let Some(first) = waiting.pop_front() {
         // Each card joins at most one group and then leaves the queue, so one crowded topic takes one pass.
         let mut group = vec![first];

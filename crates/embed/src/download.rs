@@ -2,11 +2,9 @@
 
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use ureq::Agent;
-use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::install::{CONFIG, Settings, Staging, VOCABULARY, WEIGHTS, sha256};
 use crate::{Installed, ModelError, installed};
@@ -86,7 +84,7 @@ impl Release<'_> {
         }
         let base =
             format!("{}/{}/resolve/{}", endpoint.trim_end_matches('/'), self.repository, self.revision);
-        let agent = agent();
+        let agent = agent(endpoint);
         let mut state = Progress { done: 0, total: self.files.iter().map(|file| file.size).sum() };
         let mut advance = |count| {
             state.done += count;
@@ -106,19 +104,10 @@ impl Release<'_> {
     }
 }
 
-#[expect(deprecated, reason = "ring lacks post-quantum key exchange, and these files are public and pinned")]
-fn agent() -> Agent {
-    // The platform's roots, unlike bundled ones, include a company proxy's.
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-        .build();
-    let config = Agent::config_builder()
-        .tls_config(tls)
-        .user_agent(concat!("memcourt/", env!("CARGO_PKG_VERSION")))
-        .timeout_connect(Some(PATIENCE))
-        .timeout_per_read(Some(PATIENCE));
-    config.build().into()
+fn agent(endpoint: &str) -> Agent {
+    // The hub redirects to where it stores large files.
+    let config = memcourt_http::client(endpoint).max_redirects(10).http_status_as_error(true);
+    config.timeout_connect(Some(PATIENCE)).timeout_per_read(Some(PATIENCE)).build().into()
 }
 
 fn fetch(

@@ -53,6 +53,13 @@ pub fn unicode_stream(bytes: impl Read) -> impl BufRead {
     unmarked(bytes, None)
 }
 
+/// For UTF-8 that is read in place.
+pub fn without_mark(bytes: &[u8]) -> &[u8] {
+    Encoding::for_bom(bytes)
+        .filter(|(marked, _)| *marked == UTF_8)
+        .map_or(bytes, |(_, length)| &bytes[length..])
+}
+
 pub(crate) fn guess_warning(encoding: &str) -> String {
     format!("it is not UTF-8 and was read as {encoding}; if its text looks wrong, save it as UTF-8")
 }

@@ -6,7 +6,6 @@
 //! `walk::Format` and a reader called from `gather`. Nothing here writes to the disk, and bad input is
 //! reported beside whatever could be read.
 
-mod date;
 mod decision;
 mod decode;
 mod gather;
@@ -25,12 +24,13 @@ use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use memcourt_core::date;
+pub use memcourt_core::date::DateOrder;
 use memcourt_core::limits::{RECORD_BYTES, size};
 use memcourt_core::record::Record;
 use memcourt_core::{CardId, Message, State};
 
-pub use crate::date::DateOrder;
-pub use crate::decode::{DecodeError, Decoded, decode, unicode_stream};
+pub use crate::decode::{DecodeError, Decoded, decode, unicode_stream, without_mark};
 pub use crate::gather::read_changed;
 pub use crate::rows::{Mapping, is_ledger};
 use crate::walk::Format;

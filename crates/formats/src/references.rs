@@ -92,12 +92,12 @@ enum Name {
     Title(String),
 }
 
-type Entry<'a> = &'a (usize, Identity);
+type NamedRecord<'a> = &'a (usize, Identity);
 
 struct Directory<'a> {
     by_path: HashMap<&'a Path, usize>,
     /// Each record is listed under its folder, and under the folder above that.
-    by_name: HashMap<(&'a Path, Name), Vec<Entry<'a>>>,
+    by_name: HashMap<(&'a Path, Name), Vec<NamedRecord<'a>>>,
 }
 
 impl<'a> Directory<'a> {

@@ -11,9 +11,9 @@ use crate::{Erased, PRIVATE_MARK};
 /// Starts the name of a column or a property that holds one of a card's fields.
 pub(crate) const FIELD_PREFIX: &str = "field.";
 
-type Cell = fn(&Card) -> String;
+type ExportedCell = fn(&Card) -> String;
 
-const COLUMNS: [(&str, Cell); 15] = [
+const COLUMNS: [(&str, ExportedCell); 15] = [
     ("card", |card| card.id.to_string()),
     ("date", |card| words(card.body.date)),
     ("topic", |card| words(card.body.topic.as_ref())),

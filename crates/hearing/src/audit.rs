@@ -11,10 +11,10 @@ use memcourt_service::{Error, ErrorKind, Result};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::bench::Halt;
 use crate::case::Script;
 use crate::reply::redacted;
-use crate::{Case, Event, Hearing, Mode, Status};
+use crate::ruling::TurnError;
+use crate::{Case, Event, Hearing, Mode, Status, exact_json};
 
 /// Signed with the rest, so that no other signed message can pass for an audit.
 const FORMAT: &str = "memcourt-audit/1";
@@ -120,7 +120,7 @@ pub fn verify_audit(bytes: &[u8]) -> Result<Verified> {
             return Err(format!("it is larger than {} MiB", AUDIT_BYTES >> 20));
         }
         let text = memcourt_formats::decode(bytes).map_err(|error| error.to_string())?.text;
-        let (signer, hearing) = unseal(strictly(&text)?)?;
+        let (signer, hearing) = unseal(exact_json::object(&text)?)?;
         let not_rerun = rerun(&hearing)?;
         let ruled =
             hearing.events.iter().filter(|event| event.guard.is_some() && !not_rerun.contains(&event.turn));
@@ -144,59 +144,6 @@ pub fn verify_audit(bytes: &[u8]) -> Result<Verified> {
             format!("the audit fails verification: {finding}. Get the original again"),
         )
     })
-}
-
-/// Reads JSON, refusing what would let a reader see one thing where another was signed.
-fn strictly(text: &str) -> Result<Map<String, Value>, String> {
-    let object: Value = serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}"))?;
-    let (mut keys, mut outside) = (0, String::new());
-    let (mut in_string, mut is_escaped) = (false, false);
-    for c in text.chars() {
-        match c {
-            _ if is_escaped => is_escaped = false,
-            '\\' => is_escaped = true,
-            '"' => in_string = !in_string,
-            _ if in_string => {}
-            _ => {
-                keys += usize::from(c == ':');
-                outside.push(c);
-            }
-        }
-    }
-    if keys != count_keys(&object) {
-        return Err("an object has the same key twice".into());
-    }
-    let tokens = outside.split(|c: char| c.is_whitespace() || "{}[]:,".contains(c));
-    for number in tokens.filter(|token| token.starts_with(|c: char| c == '-' || c.is_ascii_digit())) {
-        if !is_kept_by_canonical_form(number) {
-            return Err(format!("the number {number} is not as it would be signed"));
-        }
-    }
-    match object {
-        Value::Object(object) => Ok(object),
-        _ => Err("it is not a JSON object".into()),
-    }
-}
-
-/// JSON writers differ over when to use an exponent, so only the sign and the digits are compared.
-fn is_kept_by_canonical_form(number: &str) -> bool {
-    let digits = |number: &str| {
-        let mantissa = number.split(['e', 'E']).next().unwrap_or_default().replace(['-', '.'], "");
-        (number.starts_with('-'), mantissa.trim_start_matches('0').to_owned())
-    };
-    let signed = number.parse::<f64>().ok().and_then(|value| canonical(&value).ok());
-    signed.is_some_and(|signed| {
-        signed == number || (signed.contains(['.', 'e']) && digits(&signed) == digits(number))
-    })
-}
-
-/// The parser bounds the depth.
-fn count_keys(value: &Value) -> usize {
-    match value {
-        Value::Object(object) => object.len() + object.values().map(count_keys).sum::<usize>(),
-        Value::Array(items) => items.iter().map(count_keys).sum(),
-        _ => 0,
-    }
 }
 
 fn unseal(mut audit: Map<String, Value>) -> Result<(PublicKey, Hearing), String> {
@@ -230,9 +177,9 @@ fn rerun(recorded: &Hearing) -> Result<Vec<usize>, String> {
         if !again.is_open() {
             return Err(format!("turn {} comes after the hearing had ended", event.turn));
         }
-        let mut referee = |hearing: &Hearing, action: Action, repeat: &mut Event| {
+        let mut rule_on = |hearing: &Hearing, action: Action, repeat: &mut Event| {
             if !turned_on_the_memory(recorded, &action, event) {
-                return hearing.rehearse(&action, repeat);
+                return hearing.rule_on_copy(&action, repeat);
             }
             not_rerun.push(event.turn);
             repeat.guard.clone_from(&event.guard);
@@ -240,9 +187,9 @@ fn rerun(recorded: &Hearing) -> Result<Vec<usize>, String> {
                 .validation
                 .error
                 .clone()
-                .map_or(Ok(event.proposal.is_some()), |problem| Err(Halt::Invalid(problem)))
+                .map_or(Ok(event.proposal.is_some()), |problem| Err(TurnError::Invalid(problem)))
         };
-        again.take_turn(event.reply.clone(), &mut referee).map_err(|error| error.to_string())?;
+        again.take_turn(event.reply.clone(), &mut rule_on).map_err(|error| error.to_string())?;
         if again.events.last().map(substance) != Some(substance(event)) {
             return Err(format!(
                 "it is signed, but turn {} comes out differently when it is run again",

@@ -7,9 +7,9 @@ use memcourt_core::{
 use memcourt_service::{Error, Result, Service, keys};
 use serde::{Deserialize, Serialize};
 
-use crate::bench::{self, Halt, Resolution};
 use crate::event::{Event, Move, Validation};
 use crate::reply::{Reply, Request, unknown};
+use crate::ruling::{self, Resolution, TurnError};
 use crate::{Case, Model, ModelError, Trouble, prompt};
 
 pub const MOST_CALLS: usize = 8;
@@ -92,7 +92,7 @@ pub struct Hearing {
 }
 
 /// Rules on a recommendation about a memory. Says whether it now waits for a person.
-pub(crate) type Referee<'a> = dyn FnMut(&Hearing, Action, &mut Event) -> Result<bool, Halt> + 'a;
+pub(crate) type RuleOnAction<'a> = dyn FnMut(&Hearing, Action, &mut Event) -> Result<bool, TurnError> + 'a;
 
 impl Hearing {
     /// Live if there is a model. Without one, a bundled case is replayed, and any other is an error.
@@ -177,9 +177,9 @@ impl Hearing {
             Some(service) => {
                 let proposal =
                     Proposal::new(hearing.proposal_id(event), action, Some(event.rationale.clone()));
-                bench::file(service, &hearing.case, &hearing.actor(), proposal, event)
+                ruling::file(service, &hearing.case, &hearing.actor(), proposal, event)
             }
-            None => hearing.rehearse(&action, event),
+            None => hearing.rule_on_copy(&action, event),
         })?;
         Ok(self.events.last())
     }
@@ -189,7 +189,7 @@ impl Hearing {
         let (turn, count) = (self.events.len(), replies.len());
         let reply = replies.get(turn).map(|reply| Reply::for_the_record(reply));
         if let Some(reply) = reply {
-            self.take_turn(reply, &mut |hearing, action, event| hearing.rehearse(&action, event))?;
+            self.take_turn(reply, &mut |hearing, action, event| hearing.rule_on_copy(&action, event))?;
         }
         if self.is_open() && self.events.len() >= count {
             self.status = Status::EndOfScript;
@@ -210,12 +210,14 @@ impl Hearing {
         Ok(None)
     }
 
-    pub(crate) fn take_turn(&mut self, reply: String, referee: &mut Referee) -> Result<()> {
+    pub(crate) fn take_turn(&mut self, reply: String, rule_on: &mut RuleOnAction) -> Result<()> {
         let mut event = Event::new(self.events.len() + 1, reply);
-        match self.carry_out(&mut event, referee) {
+        match self.carry_out(&mut event, rule_on) {
             Ok(status) => self.status = status,
-            Err(Halt::Invalid(problem)) => event.validation = Validation { ok: false, error: Some(problem) },
-            Err(Halt::Broken(error)) => return Err(error),
+            Err(TurnError::Invalid(problem)) => {
+                event.validation = Validation { ok: false, error: Some(problem) }
+            }
+            Err(TurnError::Broken(error)) => return Err(error),
         }
         self.events.push(event);
         let invalid = self.events.iter().rev().take_while(|event| !event.validation.ok).count();
@@ -227,9 +229,9 @@ impl Hearing {
         Ok(())
     }
 
-    fn carry_out(&mut self, event: &mut Event, referee: &mut Referee) -> Result<Status, Halt> {
+    fn carry_out(&mut self, event: &mut Event, rule_on: &mut RuleOnAction) -> Result<Status, TurnError> {
         let Reply { rationale, action } = Reply::parse(&event.reply)?;
-        (event.rationale, event.requested) = (rationale.trim().to_owned(), bench::requested(&action));
+        (event.rationale, event.requested) = (rationale.trim().to_owned(), ruling::requested(&action));
         match &action {
             Request::Inspect { record } => {
                 (event.action, event.record) = (Move::Inspect, Some(record.clone()))
@@ -240,7 +242,7 @@ impl Hearing {
             _ => event.action = Move::Propose,
         }
         if event.rationale.is_empty() {
-            return Err(Halt::Invalid("the rationale is empty; say why".into()));
+            return Err(TurnError::Invalid("the rationale is empty; say why".into()));
         }
         match &action {
             Request::Inspect { record } if self.case.record(record).is_none() => {
@@ -253,8 +255,8 @@ impl Hearing {
                 Err(format!("all {MOST_PROPOSALS} proposals have been made; inspect or finalize").into())
             }
             _ if self.case.is_on_memory() => {
-                let waits = match bench::resolution(&self.case, &action, &event.rationale)? {
-                    Resolution::File(action) => referee(self, *action, event)?,
+                let waits = match ruling::resolution(&self.case, &action, &event.rationale)? {
+                    Resolution::File(action) => rule_on(self, *action, event)?,
                     Resolution::Adopt(card) => {
                         event.proposal = Some(card);
                         true
@@ -263,15 +265,15 @@ impl Hearing {
                 Ok(if waits { Status::Referred } else { Status::Open })
             }
             Request::Propose { changes } => {
-                self.state = bench::amend(&self.case, &self.state, &self.actor(), changes, event)?;
+                self.state = ruling::amend(&self.case, &self.state, &self.actor(), changes, event)?;
                 Ok(Status::Open)
             }
-            _ => Err(Halt::Invalid("this case has no cards; inspect, propose or finalize".into())),
+            _ => Err(TurnError::Invalid("this case has no cards; inspect, propose or finalize".into())),
         }
     }
 
-    pub(crate) fn rehearse(&self, action: &Action, event: &mut Event) -> Result<bool, Halt> {
-        event.guard = Some(bench::rehearse(&self.case, &self.actor(), action)?);
+    pub(crate) fn rule_on_copy(&self, action: &Action, event: &mut Event) -> Result<bool, TurnError> {
+        event.guard = Some(ruling::rule_on_copy(&self.case, &self.actor(), action)?);
         Ok(event.verdict() == Some(Verdict::Repair))
     }
 

@@ -15,15 +15,16 @@
 //! ```
 
 mod audit;
-mod bench;
 mod case;
 mod event;
+mod exact_json;
 mod extract;
 mod hearing;
 mod model;
 mod polish;
 mod prompt;
 mod reply;
+mod ruling;
 mod schema;
 
 pub use audit::{Audit, Verified, is_audit, read_audit, verify_audit};

@@ -33,7 +33,7 @@ pub struct Polish {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Reply {
+struct PolishedText {
     status: String,
     answer: String,
     cards: Vec<String>,
@@ -84,7 +84,7 @@ fn prompt(packet: &Packet, question: &str) -> Prompt {
 
 /// The reworded answer with its references, which are never the model's to write.
 fn checked(reply: &str, packet: &Packet, question: &str) -> Result<String, String> {
-    let reply: Reply =
+    let reply: PolishedText =
         serde_json::from_str(reply).map_err(|_| "it was not in the form that was asked for")?;
     if reply.status != packet.status.as_str() {
         return Err("it changed the status".into());

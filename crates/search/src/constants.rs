@@ -1,7 +1,7 @@
 //! Every number that was chosen by measurement. `docs/evaluation.md` has the commands that score a change to one.
 
-use crate::Doc;
-use crate::rank::ZONES;
+/// Heading (title and topic), lead (the passage that states the decision) and body.
+pub const ZONES: usize = 3;
 
 // Words
 
@@ -34,7 +34,7 @@ pub const MEANING_WEIGHT: f32 = 0.5;
 /// A turn of a conversation, or another part of a source, means less when it is read alone.
 pub const MEANING_WEIGHT_OF_A_PART: f32 = 0.3;
 /// In a conversation the answer is often next to the turn that has the question's words.
-pub const NEIGHBOUR_REACH: Doc = 2;
+pub const NEIGHBOUR_REACH: u32 = 2;
 pub const NEIGHBOUR_WEIGHT: f32 = 0.5;
 pub const SOURCE_WEIGHT: f32 = 0.5;
 pub const DATE_FACTOR: f32 = 2.0;

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use memcourt_core::{CardId, Read, Tier};
 
-use crate::rank::{Corpus, ZONES};
+use crate::constants::ZONES;
 
 /// A card's number within this store, in order of creation.
 pub type Doc = u32;
@@ -25,6 +25,13 @@ pub struct Placement {
     /// Equal for cards from the same source.
     pub source: Option<i64>,
     pub date: Option<Date>,
+}
+
+/// The totals of the cards that are searched.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Corpus {
+    pub cards: i64,
+    pub lengths: [i64; ZONES],
 }
 
 /// One ledger's postings and vectors, at one moment.

@@ -2,21 +2,7 @@
 
 use jiff::ToSpan;
 use jiff::civil::Date;
-
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
+use memcourt_core::date;
 
 /// A run of days, both ends included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,7 +36,7 @@ impl Period {
 
     fn spelled(words: &[String], at: usize) -> Option<Self> {
         let name = words.get(at).filter(|name| name.len() >= 3)?;
-        let month = (1..).zip(MONTHS).find(|(_, month)| month.starts_with(name.as_str()))?.0;
+        let month = date::month(name).filter(|_| name.starts_with(char::is_alphabetic))?;
         let day = |at: usize| words.get(at)?.trim_end_matches(char::is_alphabetic).parse::<i8>().ok();
         let year = |at: usize| words.get(at).filter(|year| year.len() == 4)?.parse::<i16>().ok();
         match year(at + 1) {

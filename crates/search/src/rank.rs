@@ -4,16 +4,15 @@
 //! that no card holds stay in the total, so one number both ranks cards and says when none fits.
 
 use crate::Posting;
+pub use crate::constants::ZONES;
 use crate::constants::{
     CHANCE_OF_RECORD, CHANCE_OF_STATEMENT, CHANCE_PER_ROOT_CARD, LENGTH_EFFECT, SATURATION, UNSEEN_CARDS,
     ZONE_WEIGHTS,
 };
+pub use crate::index::Corpus;
 use crate::statement::implied_words;
 use crate::terms::Analyzer;
 use memcourt_core::{Card, FastMap};
-
-/// Heading (title and topic), lead (the passage that states the decision) and body.
-pub const ZONES: usize = 3;
 
 /// How often each term occurs in each zone of one card.
 #[derive(Debug, Default, PartialEq)]
@@ -70,13 +69,6 @@ impl TermCounts {
         }
         self.lengths.iter_mut().zip(zones).for_each(|(length, hit)| *length += u32::from(hit));
     }
-}
-
-/// The totals of the cards that are searched.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Corpus {
-    pub cards: i64,
-    pub lengths: [i64; ZONES],
 }
 
 impl Corpus {

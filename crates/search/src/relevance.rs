@@ -25,7 +25,7 @@ pub struct Sentence<'a> {
 }
 
 /// What a card is about.
-pub struct Subject {
+pub struct CardTerms {
     /// Its statement, or a record's title.
     gist: String,
     weights: Vec<QueryTerm>,
@@ -41,7 +41,7 @@ pub struct Subject {
     alternatives: Vec<Vec<QueryTerm>>,
 }
 
-impl Subject {
+impl CardTerms {
     pub fn of(card: &Card) -> Self {
         let body = &card.body;
         let gist = body.title.as_deref().filter(|_| body.is_record()).unwrap_or(body.statement()).to_owned();
@@ -95,7 +95,7 @@ impl<'a> Sentence<'a> {
     }
 
     /// From 0 to 1, if it is about the subject at all.
-    pub fn closeness(&self, subject: &Subject) -> Option<f32> {
+    pub fn closeness(&self, subject: &CardTerms) -> Option<f32> {
         let has = |term: &str| self.asked.iter().any(|asked| asked.term == term);
         let shared = weight(&self.asked, |term| subject.terms.contains(term));
         let in_gist = weight(&subject.weights, has);

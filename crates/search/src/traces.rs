@@ -23,14 +23,14 @@ const WORDS_NAMED: usize = 4;
 pub struct Vocabulary {
     analyzer: Analyzer,
     places: FastMap<String, usize>,
-    terms: Vec<Term>,
+    terms: Vec<TracedTerm>,
     runs: FastSet<u64>,
     /// Whole texts, by their first word.
     phrases: FastMap<String, Vec<Vec<String>>>,
 }
 
 #[derive(Debug, Default)]
-struct Term {
+struct TracedTerm {
     /// As it was first written.
     word: String,
     /// A number or code that is too long to be met twice by chance.
@@ -71,7 +71,7 @@ impl Vocabulary {
                     (term.chars().count(), term.chars().filter(|c| c.is_numeric()).count());
                 if length > 1 {
                     let place = *places.entry(term.to_owned()).or_insert(terms.len());
-                    terms.resize_with(terms.len().max(place + 1), Term::default);
+                    terms.resize_with(terms.len().max(place + 1), TracedTerm::default);
                     if terms[place].word.is_empty() {
                         let is_one_word =
                             word.chars().all(|c| c.is_alphanumeric() && !crate::terms::is_unspaced(c));
@@ -113,7 +113,7 @@ impl Vocabulary {
 
     /// Whether it repeats the cards beyond doubt, and does not merely share a word with them.
     pub fn is_quoted(&self, overlap: &Overlap) -> bool {
-        let is_telling = |term: &Term| {
+        let is_telling = |term: &TracedTerm| {
             term.is_code
                 || (overlap.whole_bytes > 0 && (term.is_name || term.word.contains(char::is_numeric)))
         };
@@ -122,7 +122,7 @@ impl Vocabulary {
 
     /// The rare words that it shares with them: names and numbers first, and then the rarest.
     pub fn shared_words(&self, overlap: &Overlap) -> Vec<String> {
-        let mut rare: Vec<&Term> = self.rare(overlap).collect();
+        let mut rare: Vec<&TracedTerm> = self.rare(overlap).collect();
         rare.sort_by_key(|term| (!term.is_name, term.holders));
         let mut words: Vec<String> = rare.iter().map(|term| term.word.clone()).collect();
         words.dedup();
@@ -161,11 +161,11 @@ impl Vocabulary {
         chunks.join(" ")
     }
 
-    fn rare<'a>(&'a self, overlap: &'a Overlap) -> impl Iterator<Item = &'a Term> {
+    fn rare<'a>(&'a self, overlap: &'a Overlap) -> impl Iterator<Item = &'a TracedTerm> {
         overlap.terms.iter().map(|term| &self.terms[*term]).filter(|term| term.holders <= RARE)
     }
 
-    fn own<'a>(&'a self, overlap: &'a Overlap) -> impl Iterator<Item = &'a Term> {
+    fn own<'a>(&'a self, overlap: &'a Overlap) -> impl Iterator<Item = &'a TracedTerm> {
         overlap.terms.iter().map(|term| &self.terms[*term]).filter(|term| term.holders == 0)
     }
 

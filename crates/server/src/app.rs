@@ -10,10 +10,10 @@ use memcourt_core::{Message, NextStep};
 use memcourt_hearing::Model;
 use serde_json::{Value, json};
 
-use crate::gate::{self, Hosts};
-use crate::memories::{Lane, Pool, Visitors};
+use crate::memories::{ServicePool, Visitors, WorkQueue};
 use crate::observe::{Observer, observe};
 use crate::problem::{Problem, Reply, blocking};
+use crate::request_checks::{self, Hosts};
 use crate::state::ServerState;
 use crate::team::Team;
 use crate::{api, mcp, pages};
@@ -33,7 +33,7 @@ pub struct App {
 }
 
 pub enum Memories {
-    Shared(Arc<Pool>),
+    Shared(Arc<ServicePool>),
     Team(Team),
     PerVisitor(Visitors),
 }
@@ -48,15 +48,15 @@ impl App {
             .route("/healthz", get(async || Json(json!({ "ok": true }))))
             .route("/readyz", get(ready));
         if !self.is_public() {
-            let with_token = middleware::from_fn_with_state(self.clone(), gate::require_token);
+            let with_token = middleware::from_fn_with_state(self.clone(), request_checks::require_token);
             let mcp = any(mcp::serve).layer(with_token.clone());
             router = router.nest(api::PREFIX, api::router().layer(with_token)).route("/mcp", mcp);
         }
         router
             .merge(pages::router(&self))
             .layer(DefaultBodyLimit::max(if self.is_public() { VISITOR_BODY_BYTES } else { HTTP_BODY_BYTES }))
-            .layer(middleware::map_response(gate::reshape))
-            .layer(middleware::from_fn_with_state(self.clone(), gate::guard))
+            .layer(middleware::map_response(request_checks::reshape))
+            .layer(middleware::from_fn_with_state(self.clone(), request_checks::guard))
             .layer(middleware::from_fn_with_state(self.clone(), observe))
             .with_state(self)
     }
@@ -65,7 +65,7 @@ impl App {
 async fn ready(State(app): State<Arc<App>>) -> Reply<Json<Value>> {
     if let Memories::Shared(pool) = &app.memories {
         // Anyone may ask, so the cause is kept for those who have signed in.
-        pool.run(Lane::Read, |service| service.view().map(drop)).await.map_err(|_| {
+        pool.run(WorkQueue::Read, |service| service.view().map(drop)).await.map_err(|_| {
             let message = Message::new("the memory cannot be read").then(NextStep::Verify);
             Problem::new(axum::http::StatusCode::SERVICE_UNAVAILABLE, message)
         })?;

@@ -10,9 +10,9 @@ use memcourt_core::{Actor, Digest, Door, Nonce, words};
 use memcourt_service::{CardRequest, Forget, Once, Operation, Remember, Result, Ruling, Service, Work, keys};
 
 use crate::app::App;
-use crate::intake;
-use crate::memories::{Lane, Pool};
+use crate::memories::{ServicePool, WorkQueue};
 use crate::problem::{Problem, Reply, blocking};
+use crate::write_batcher;
 
 words! {
     /// What a token allows. Each role may do all that those before it may.
@@ -40,7 +40,7 @@ pub struct Caller {
     pub csrf: Digest,
     /// For a signed-in browser: what its pages' addresses must carry.
     pub page_key: Option<String>,
-    pub service: Arc<Pool>,
+    pub service: Arc<ServicePool>,
     /// The what-if branch that it reads and writes, in place of the main line.
     pub branch: Option<String>,
     /// Where its days begin and end, if not where the server's do.
@@ -68,8 +68,8 @@ impl Caller {
     {
         let work = move |service: &Service, actor: &Actor| service.call(actor, request);
         match O::WORK {
-            Work::Read => self.run(Lane::Read, work).await,
-            Work::Scan => self.run(Lane::Scan, work).await,
+            Work::Read => self.run(WorkQueue::Read, work).await,
+            Work::Scan => self.run(WorkQueue::Scan, work).await,
             Work::Write => self.write(work).await,
         }
     }
@@ -79,7 +79,7 @@ impl Caller {
         &self,
         work: impl FnOnce(&Service) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
-        self.run(Lane::Read, |service, _| work(service)).await
+        self.run(WorkQueue::Read, |service, _| work(service)).await
     }
 
     pub async fn write<T: Send + 'static>(
@@ -87,7 +87,7 @@ impl Caller {
         work: impl FnOnce(&Service, &Actor) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
         self.require(Role::Agent)?;
-        self.run(Lane::Write, work).await
+        self.run(WorkQueue::Write, work).await
     }
 
     /// A repeat under the same `key` gets the first ruling.
@@ -106,7 +106,7 @@ impl Caller {
             return self.submit(key, new).await;
         }
         self.require(Role::Agent)?;
-        intake::remember(self.service.clone(), self.actor(), self.request_id(key)?, new).await
+        write_batcher::remember(self.service.clone(), self.actor(), self.request_id(key)?, new).await
     }
 
     /// Also drops the server's hearings, which may quote the card.
@@ -129,13 +129,13 @@ impl Caller {
 
     pub async fn run<T: Send + 'static>(
         &self,
-        lane: Lane,
+        work_queue: WorkQueue,
         work: impl FnOnce(&Service, &Actor) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
         let (branch, zone, actor) = (self.branch.clone(), self.zone.clone(), self.actor());
         // Even reading a branch replays it under the write lock, or else on a copy of the whole store.
-        let lane = if branch.is_some() { Lane::Write } else { lane };
-        let served = self.service.run(lane, move |service| {
+        let work_queue = if branch.is_some() { WorkQueue::Write } else { work_queue };
+        let served = self.service.run(work_queue, move |service| {
             service.serve(zone, branch.as_deref(), actor.is_person())?;
             work(service, &actor)
         });

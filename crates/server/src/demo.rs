@@ -17,12 +17,12 @@ pub fn workspace() -> Result<(Workspace, TempDir)> {
     std::fs::write(&marker, "").map_err(Error::io("write", &marker))?;
     let home = Home::at(&scratch.path().join("data"));
     let (workspace, _) = Workspace::init(&home, &folder, &Actor::person(Door::Library), true)?;
-    furnish(&Service::open(&workspace)?)?;
+    add_samples(&Service::open(&workspace)?)?;
     Ok((workspace, scratch))
 }
 
 /// The three stories, a conflict and an agent's proposal to review, and a handoff.
-pub fn furnish(service: &Service) -> Result<()> {
+pub fn add_samples(service: &Service) -> Result<()> {
     for story in demo::stories()? {
         story.set_up(service)?;
     }

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use crate::Role;
 use crate::app::App;
 use crate::caller::Caller;
-use crate::memories::Lane;
+use crate::memories::WorkQueue;
 use crate::problem::{Reply, blocking};
 use crate::state::{Limit, new_secret};
 
@@ -88,7 +88,7 @@ pub async fn find(app: &App, caller: &Caller, id: &str) -> Reply<Hearing> {
 pub async fn step(app: &Arc<App>, caller: &Caller, id: &str, key: Option<&str>) -> Reply<Hearing> {
     caller.require(Role::Agent)?;
     let (app, owner, id, request) = (app.clone(), caller.id.clone(), id.to_owned(), caller.request_id(key)?);
-    let turn = caller.service.run(Lane::Hearing, move |service| {
+    let turn = caller.service.run(WorkQueue::Hearing, move |service| {
         Ok(app.state.advance_hearing(&owner, &id, request, |hearing| {
             hearing.step(app.model.as_ref(), Some(service)).map(drop)
         }))

@@ -16,12 +16,12 @@ use tower::ServiceExt;
 use crate::Role;
 use crate::app::App;
 use crate::caller::Caller;
-use crate::memories::{Lane, Pool};
-use crate::state::Desk;
+use crate::memories::{ServicePool, WorkQueue};
+use crate::state::TokenClaims;
 
 struct Shared {
-    service: Arc<Pool>,
-    desk: Desk,
+    service: Arc<ServicePool>,
+    claims_of: TokenClaims,
 }
 
 /// Each request is served from its own token's workspace.
@@ -32,8 +32,9 @@ pub async fn serve(caller: Caller, State(app): State<Arc<App>>, request: Request
         .with_max_request_body_bytes(HTTP_BODY_BYTES)
         // The gate has checked Host and Origin already.
         .disable_allowed_hosts();
-    let server =
-        move || Ok(Server::new(Shared { service: caller.service.clone(), desk: app.state.desk(&caller) }));
+    let server = move || {
+        Ok(Server::new(Shared { service: caller.service.clone(), claims_of: app.state.claims_of(&caller) }))
+    };
     StreamableHttpService::new(server, Arc::<NeverSessionManager>::default(), config)
         .oneshot(request)
         .await
@@ -48,7 +49,7 @@ impl Backend for Shared {
     }
 
     fn claims(&self) -> Box<dyn Claims> {
-        Box::new(self.desk.clone())
+        Box::new(self.claims_of.clone())
     }
 
     async fn with_service<T: Send + 'static>(
@@ -58,7 +59,7 @@ impl Backend for Shared {
     ) -> Result<T> {
         let outcome = self
             .service
-            .run(if writes { Lane::Write } else { Lane::Read }, |service| Ok(work(service)))
+            .run(if writes { WorkQueue::Write } else { WorkQueue::Read }, |service| Ok(work(service)))
             .await;
         outcome.map_err(|problem| Error::failed(problem.message))?
     }

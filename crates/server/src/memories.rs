@@ -9,9 +9,9 @@ use memcourt_service::team::Projection;
 use memcourt_service::{Embedder, Error, ErrorKind, Result, ScanCache, Service, Workspace};
 use tokio::sync::Semaphore;
 
-use crate::intake::Intake;
 use crate::problem::{Reply, blocking};
 use crate::state::lock;
+use crate::write_batcher::WriteBatcher;
 
 /// How long a write waits for another process's lock. It is within the request's own time.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -23,7 +23,7 @@ const VISIT: Duration = Duration::from_secs(60 * 60);
 
 /// Each lane has its own queue, so that neither a blocked write nor a long scan holds up questions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Lane {
+pub enum WorkQueue {
     Read,
     Write,
     /// Reads the whole memory.
@@ -33,12 +33,12 @@ pub enum Lane {
 }
 
 #[derive(Clone)]
-enum Origin {
+enum ServiceSource {
     Folder(Workspace),
     Team(Projection),
 }
 
-impl Origin {
+impl ServiceSource {
     fn open(&self, embedder: Option<Embedder>) -> Result<Service> {
         let service = match self {
             Self::Folder(workspace) => Service::open_with_patience(workspace, PATIENCE),
@@ -49,32 +49,32 @@ impl Origin {
 }
 
 /// Open connections to one memory.
-pub struct Pool {
+pub struct ServicePool {
     /// `None`: a visitor's memory, which exists only as its one connection.
-    source: Option<(Origin, Option<Embedder>)>,
+    source: Option<(ServiceSource, Option<Embedder>)>,
     idle: Mutex<Vec<Service>>,
     lanes: [Arc<Semaphore>; 4],
     /// Spares the review queue and the list of drift from reading every card each time.
     scan_cache: Arc<Mutex<ScanCache>>,
-    pub intake: Intake,
+    pub write_batcher: WriteBatcher,
     /// With when it was last woken.
     embedding: Option<(BackgroundEmbedder, Mutex<Instant>)>,
 }
 
-impl Pool {
+impl ServicePool {
     pub fn of(workspace: Workspace, embedder: Option<Embedder>) -> Result<Arc<Self>> {
-        let pool = Self::from(Origin::Folder(workspace), embedder, 1);
+        let pool = Self::from(ServiceSource::Folder(workspace), embedder, 1);
         // A memory that cannot be opened is reported now, not at the first request.
-        pool.with(Lane::Read, |service| service.view().map(drop))?;
+        pool.with(WorkQueue::Read, |service| service.view().map(drop))?;
         Ok(pool)
     }
 
     /// Writes queue for the workspace's lock anyway, so the next can begin while the last is being reported.
     pub fn over(projection: Projection, embedder: Option<Embedder>) -> Arc<Self> {
-        Self::from(Origin::Team(projection), embedder, 2)
+        Self::from(ServiceSource::Team(projection), embedder, 2)
     }
 
-    fn from(origin: Origin, embedder: Option<Embedder>, writers: usize) -> Arc<Self> {
+    fn from(origin: ServiceSource, embedder: Option<Embedder>, writers: usize) -> Arc<Self> {
         let cores = std::thread::available_parallelism().map_or(2, usize::from);
         let lanes = [2 * cores, writers, 2, 8].map(|width| Arc::new(Semaphore::new(width)));
         let embedding = embedder.clone().map(|embedder| {
@@ -89,7 +89,7 @@ impl Pool {
             idle: Mutex::default(),
             lanes,
             scan_cache: Arc::default(),
-            intake: Intake::default(),
+            write_batcher: WriteBatcher::default(),
             embedding,
         })
     }
@@ -101,26 +101,26 @@ impl Pool {
             idle: Mutex::new(vec![service]),
             lanes: std::array::from_fn(|_| only.clone()),
             scan_cache: Arc::default(),
-            intake: Intake::default(),
+            write_batcher: WriteBatcher::default(),
             embedding: None,
         })
     }
 
     pub async fn run<T: Send + 'static>(
         self: &Arc<Self>,
-        lane: Lane,
+        work_queue: WorkQueue,
         work: impl FnOnce(&mut Service) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
-        let (pool, turn) = (self.clone(), self.lanes[lane as usize].clone().acquire_owned().await);
+        let (pool, turn) = (self.clone(), self.lanes[work_queue as usize].clone().acquire_owned().await);
         blocking(move || {
             // Held until the work ends, even if the request has been given up.
             let _turn = turn;
-            pool.with(lane, work)
+            pool.with(work_queue, work)
         })
         .await
     }
 
-    fn with<T>(&self, lane: Lane, work: impl FnOnce(&mut Service) -> Result<T>) -> Result<T> {
+    fn with<T>(&self, work_queue: WorkQueue, work: impl FnOnce(&mut Service) -> Result<T>) -> Result<T> {
         let idle = lock(&self.idle).pop();
         let mut service = match (idle, &self.source) {
             (Some(service), _) => service,
@@ -130,7 +130,7 @@ impl Pool {
             (None, None) => return Err(Error::failed("this demo memory was lost; choose Start again")),
         };
         service.serve(None, None, false)?;
-        let is_bounded = self.source.is_none() && lane == Lane::Write;
+        let is_bounded = self.source.is_none() && work_queue == WorkQueue::Write;
         let outcome =
             match is_bounded && service.view().is_ok_and(|view| view.head().seq >= MOST_VISITOR_EVENTS) {
                 true => Err(Error::new(ErrorKind::Refused, "this demo memory is full; choose Start again")),
@@ -138,7 +138,7 @@ impl Pool {
             };
         lock(&self.idle).push(service);
         if let Some((embedder, woken)) = &self.embedding
-            && (lane == Lane::Write || lock(woken).elapsed() > LOOK_FOR_NEW_CARDS)
+            && (work_queue == WorkQueue::Write || lock(woken).elapsed() > LOOK_FOR_NEW_CARDS)
         {
             *lock(woken) = Instant::now();
             embedder.wake();
@@ -149,18 +149,18 @@ impl Pool {
 
 /// The public demo's memories, by each visitor's secret.
 #[derive(Default)]
-pub struct Visitors(Mutex<HashMap<String, (Instant, Arc<Pool>)>>);
+pub struct Visitors(Mutex<HashMap<String, (Instant, Arc<ServicePool>)>>);
 
 impl Visitors {
-    pub fn find(&self, secret: &str) -> Option<Arc<Pool>> {
+    pub fn find(&self, secret: &str) -> Option<Arc<ServicePool>> {
         let mut visitors = lock(&self.0);
         visitors.retain(|_, (arrived, _)| arrived.elapsed() < VISIT);
         visitors.get(secret).map(|(_, pool)| pool.clone())
     }
 
     /// When the house is full, the earliest visitor's memory makes room.
-    pub fn admit(&self, secret: String, service: Service) -> Arc<Pool> {
-        let (mut visitors, pool) = (lock(&self.0), Pool::around(service));
+    pub fn admit(&self, secret: String, service: Service) -> Arc<ServicePool> {
+        let (mut visitors, pool) = (lock(&self.0), ServicePool::around(service));
         if visitors.len() >= MOST_VISITORS {
             let earliest = visitors.values().map(|(arrived, _)| *arrived).min();
             visitors.retain(|_, (arrived, _)| Some(*arrived) != earliest);
@@ -196,14 +196,15 @@ mod tests {
 
     #[test]
     fn a_visitors_memory_fills_up_and_can_still_be_read() {
-        let pool = Pool::around(Service::transient(None).unwrap());
+        let pool = ServicePool::around(Service::transient(None).unwrap());
         // A refused request is an event too, and the cheapest to make.
-        let write =
-            || pool.with(Lane::Write, |service| service.call(&Actor::person(Door::Http), Remember::new("")));
+        let write = || {
+            pool.with(WorkQueue::Write, |service| service.call(&Actor::person(Door::Http), Remember::new("")))
+        };
         assert_eq!(
             (0..2 * MOST_VISITOR_EVENTS).take_while(|_| write().is_ok()).count() as u64,
             MOST_VISITOR_EVENTS - 1
         );
-        assert!(pool.with(Lane::Read, |service| service.view().map(drop)).is_ok());
+        assert!(pool.with(WorkQueue::Read, |service| service.view().map(drop)).is_ok());
     }
 }

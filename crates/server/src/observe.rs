@@ -17,8 +17,8 @@ use ipnet::IpNet;
 use serde_json::json;
 
 use crate::app::App;
-use crate::gate::Peer;
 use crate::problem::Problem;
+use crate::request_checks::Peer;
 use crate::state::lock;
 
 const BUCKETS: [f64; 9] = [0.001, 0.005, 0.01, 0.05, 0.1, 0.5, 1.0, 5.0, 30.0];

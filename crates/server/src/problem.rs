@@ -60,7 +60,7 @@ impl Problem {
     /// For what one of axum's extractors could not read.
     pub fn from_rejection(rejection: impl IntoResponse + std::fmt::Display) -> Self {
         let cause = rejection.to_string();
-        crate::gate::unreadable(rejection.into_response().status(), &cause)
+        crate::request_checks::unreadable(rejection.into_response().status(), &cause)
     }
 
     pub fn detail(&self) -> Detail {

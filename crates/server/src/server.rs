@@ -18,9 +18,9 @@ use tower::ServiceExt;
 
 use crate::Role;
 use crate::app::{App, Memories};
-use crate::gate::{Hosts, Peer};
-use crate::memories::{Pool, Visitors};
+use crate::memories::{ServicePool, Visitors};
 use crate::observe::Observer;
+use crate::request_checks::{Hosts, Peer};
 use crate::state::ServerState;
 use crate::team::Team;
 
@@ -92,7 +92,7 @@ impl Server {
             }
             (Some(workspace), _) => {
                 let embedder = Embedder::installed(workspace.home().models());
-                (ServerState::open(&workspace)?, Memories::Shared(Pool::of(workspace, embedder)?))
+                (ServerState::open(&workspace)?, Memories::Shared(ServicePool::of(workspace, embedder)?))
             }
             (None, None) => (ServerState::transient()?, Memories::PerVisitor(Visitors::default())),
         };

@@ -6,13 +6,13 @@ use std::sync::{Arc, Mutex};
 use memcourt_service::{Embedder, Result};
 use memcourt_team::Deployment;
 
-use crate::memories::Pool;
+use crate::memories::ServicePool;
 use crate::state::lock;
 
 pub struct Team {
     deployment: Deployment,
     embedder: Option<Embedder>,
-    pools: Mutex<HashMap<String, Arc<Pool>>>,
+    pools: Mutex<HashMap<String, Arc<ServicePool>>>,
 }
 
 impl Team {
@@ -22,11 +22,11 @@ impl Team {
     }
 
     /// Blocks, but leaves catching up to the pool's first work.
-    pub fn pool(&self, workspace: &str) -> Result<Arc<Pool>> {
+    pub fn pool(&self, workspace: &str) -> Result<Arc<ServicePool>> {
         if let Some(pool) = lock(&self.pools).get(workspace) {
             return Ok(pool.clone());
         }
-        let pool = Pool::over(self.deployment.projection(workspace)?, self.embedder.clone());
+        let pool = ServicePool::over(self.deployment.projection(workspace)?, self.embedder.clone());
         Ok(lock(&self.pools).entry(workspace.to_owned()).or_insert(pool).clone())
     }
 

@@ -18,7 +18,7 @@ use memcourt_service::{
 
 use crate::Role;
 use crate::caller::Caller;
-use crate::memories::Lane;
+use crate::memories::WorkQueue;
 use crate::problem::{Problem, Reply};
 
 words! {
@@ -154,7 +154,7 @@ fn unreadable(error: MultipartError) -> Problem {
 /// download, and a slow client holds no transaction open.
 pub async fn export(caller: &Caller, format: Format) -> Reply {
     let (length, mut file) = caller
-        .run(Lane::Scan, move |service, actor| {
+        .run(WorkQueue::Scan, move |service, actor| {
             let unwritable = |error: io::Error| Error::failed(format!("cannot write the export: {error}"));
             let mut out = BufWriter::new(tempfile::tempfile().map_err(unwritable)?);
             match format {

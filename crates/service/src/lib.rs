@@ -29,7 +29,7 @@ pub use importing::{
     AdoptImport, Adopted, ImportChange, ImportFiles, ImportReport, KeptCard, UndoImport, UndoReport,
 };
 pub use memcourt_search::Embedder;
-pub use memcourt_store::{Error, ErrorKind, Result, SESSIONS_FILE, files, keys};
+pub use memcourt_store::{Error, ErrorKind, Result, SCOPE_TABLES, SESSIONS_FILE, files, keys};
 pub use operation::{Operation, Work};
 pub use reading::ask::{Ask, Search};
 pub use reading::history::{CardHistory, EventList, ListEvents};
@@ -54,5 +54,5 @@ pub use writing::policy::{
 pub use writing::policy_diff::{ComparePolicy, PolicyChange, PolicyDiff, PolicyRuling};
 pub use writing::remember::{RecordHandoff, Remember};
 pub use writing::ruling::Ruling;
-pub use writing::shown::{Shown, ShownLog};
+pub use writing::shown_log::{Shown, ShownLog};
 pub use writing::submit::{CardRequest, DryRun, Once, Seen, Submit};

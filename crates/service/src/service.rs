@@ -14,7 +14,7 @@ use memcourt_core::view::EvidenceView;
 use memcourt_core::{Actor, Door, GroupId};
 use memcourt_store::{Location, Store};
 
-use crate::{Embedder, ReadView, Result, ScanCache, ShownLog, Workspace, evidence, keys};
+use crate::{Embedder, Result, ScanCache, ShownLog, Workspace, evidence, keys};
 
 /// How long to wait for another process's write. A large import holds the lock for some seconds.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
@@ -140,11 +140,6 @@ impl Service {
 
     pub fn root(&self) -> Option<&Path> {
         self.root.as_deref()
-    }
-
-    /// The memory as it stands. Drop it before calling anything else on the memory.
-    pub fn view(&self) -> Result<ReadView<'_>> {
-        ReadView::new(self, None)
     }
 
     /// The key is read only when something is to be signed, so reading needs none.

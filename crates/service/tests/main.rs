@@ -2,7 +2,9 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a helper that fails should fail the test")]
 
+mod asking;
 mod guard;
 mod histories;
 mod round_trip;
 mod support;
+mod updates;

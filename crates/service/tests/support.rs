@@ -4,7 +4,8 @@ use memcourt_core::history::EventView;
 use memcourt_core::resolve::Packet;
 use memcourt_core::{Actor, CardView, Door};
 use memcourt_service::{
-    Ask, ExportTo, FileFormat, ListCards, ListEvents, Operation, Review, Service, ShowCard, ShowReview,
+    Ask, ExportTo, FileFormat, ListCards, ListEvents, Operation, Remember, Review, Service, ShowCard,
+    ShowReview,
 };
 
 pub fn person() -> Actor {
@@ -43,4 +44,22 @@ pub fn exported(service: &Service) -> String {
     let mut ledger = Vec::new();
     run(service, ExportTo(&FileFormat::Ledger, &mut ledger));
     String::from_utf8(ledger).unwrap()
+}
+
+/// A memory in RAM, in which a person has said each of these.
+pub fn memory_of(texts: &[&str]) -> Service {
+    let service = Service::transient(None).unwrap();
+    for text in texts {
+        remember(&service, Remember::new(*text));
+    }
+    service
+}
+
+#[track_caller]
+pub fn remember(service: &Service, request: Remember) -> CardView {
+    run(service, request).card.unwrap()
+}
+
+pub fn texts(cards: &[CardView]) -> Vec<&str> {
+    cards.iter().map(|card| card.text.as_str()).collect()
 }

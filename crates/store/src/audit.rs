@@ -13,7 +13,7 @@ use memcourt_search::terms::Analyzer;
 use rusqlite::OptionalExtension;
 
 use crate::postings::{self, OPEN};
-use crate::projection::{CardRow, Mention, card_row, lookup_rows};
+use crate::projection::{CardRow, EventKey, card_row, lookup_rows};
 use crate::{Doc, Error, Result, Snapshot};
 
 /// Walks the ledger, checking its links, signatures, content and signers.
@@ -33,7 +33,7 @@ pub fn check_chain(snapshot: &Snapshot, mut visit: impl FnMut(&Event) -> Result<
 }
 
 pub fn verify(snapshot: &Snapshot) -> Result<Summary> {
-    let mut balance = Balance { hasher: RandomState::new(), sums: [0; 4], blobs: 0 };
+    let mut balance = IndexChecksum { hasher: RandomState::new(), sums: [0; 4], blobs: 0 };
     let mut analyzer = Analyzer::default();
     let summary = check_chain(snapshot, |event| balance.expect(snapshot, event, &mut analyzer))?;
     balance.subtract_stored(snapshot)?;
@@ -46,25 +46,25 @@ pub fn verify(snapshot: &Snapshot) -> Result<Summary> {
 }
 
 #[derive(Clone, Copy)]
-enum Table {
+enum AuditedTable {
     Cards,
     Lookups,
     Mentions,
     Index,
 }
 
-struct Balance {
+struct IndexChecksum {
     hasher: RandomState,
     sums: [u64; 4],
     blobs: i64,
 }
 
-impl Balance {
-    fn add(&mut self, table: Table, times: i64, row: impl Hash) {
+impl IndexChecksum {
+    fn add(&mut self, table: AuditedTable, times: i64, row: impl Hash) {
         self.add_hash(table, times, self.hasher.hash_one(row));
     }
 
-    fn add_hash(&mut self, table: Table, times: i64, hash: u64) {
+    fn add_hash(&mut self, table: AuditedTable, times: i64, hash: u64) {
         let sum = &mut self.sums[table as usize];
         *sum = sum.wrapping_add(hash.wrapping_mul(times as u64));
     }
@@ -72,21 +72,24 @@ impl Balance {
     /// Hashed as three words, which is faster than field by field.
     fn add_posting(&mut self, times: i64, term: u64, posting: Posting) {
         let Posting { doc, counts: [a, b, c], lengths: [d, e, f] } = posting;
-        self.add(Table::Index, times, [term, u64::from(doc), u64::from_le_bytes([a, b, c, d, e, f, 0, 0])]);
+        self.add(
+            AuditedTable::Index,
+            times,
+            [term, u64::from(doc), u64::from_le_bytes([a, b, c, d, e, f, 0, 0])],
+        );
     }
 
     fn add_totals(&mut self, tier: i64, sign: i64, totals: [i64; 1 + ZONES]) {
-        totals
-            .into_iter()
-            .enumerate()
-            .for_each(|(column, total)| self.add(Table::Index, sign.wrapping_mul(total), (tier, column)));
+        totals.into_iter().enumerate().for_each(|(column, total)| {
+            self.add(AuditedTable::Index, sign.wrapping_mul(total), (tier, column))
+        });
     }
 
     /// Adds the rows that `event` calls for: its mentions, and each card that it was the last to change.
     fn expect(&mut self, snapshot: &Snapshot, event: &Event, analyzer: &mut Analyzer) -> Result<()> {
         let seq = event.envelope.seq;
         self.blobs += event.blobs.len() as i64;
-        Mention::all_in(event).for_each(|mention| self.add(Table::Mentions, 1, (mention.key(), seq)));
+        EventKey::all_in(event).for_each(|mention| self.add(AuditedTable::Mentions, 1, (mention.key(), seq)));
         for change in &event.envelope.changes {
             let mut statement = snapshot.db().prepare_cached("SELECT doc, seq FROM cards WHERE id = ?")?;
             let stored: Option<(Doc, u64)> =
@@ -108,10 +111,10 @@ impl Balance {
                     card.id
                 )));
             }
-            self.add(Table::Cards, 1, (doc, card_row(&card)));
+            self.add(AuditedTable::Cards, 1, (doc, card_row(&card)));
             lookup_rows(&card)
                 .into_iter()
-                .for_each(|(key, state, tier)| self.add(Table::Lookups, 1, (key, state, tier, doc)));
+                .for_each(|(key, state, tier)| self.add(AuditedTable::Lookups, 1, (key, state, tier, doc)));
             if let Some(terms) = TermCounts::of(&card, analyzer) {
                 let (tier, lengths) = (Tier::of(&card) as i64, terms.lengths.map(encode_length));
                 let [heading, lead, body] = terms.lengths.map(i64::from);
@@ -119,7 +122,7 @@ impl Balance {
                 for (term, counts) in &terms.counts {
                     let term = self.hasher.hash_one((tier, term.as_str()));
                     self.add_posting(1, term, Posting { doc, counts: *counts, lengths });
-                    self.add_hash(Table::Index, 1, term);
+                    self.add_hash(AuditedTable::Index, 1, term);
                 }
             }
         }
@@ -128,15 +131,15 @@ impl Balance {
 
     fn subtract_stored(&mut self, snapshot: &Snapshot) -> Result<()> {
         each_row(snapshot, "SELECT id, seq, state, tier, source, date, doc FROM cards", |row| {
-            self.add(Table::Cards, -1, (row.get::<_, Doc>(6)?, CardRow::try_from(row)?));
+            self.add(AuditedTable::Cards, -1, (row.get::<_, Doc>(6)?, CardRow::try_from(row)?));
             Ok(())
         })?;
         each_row(snapshot, "SELECT key, state, tier, doc FROM lookups", |row| {
-            self.add(Table::Lookups, -1, <(i64, i64, i64, Doc)>::try_from(row)?);
+            self.add(AuditedTable::Lookups, -1, <(i64, i64, i64, Doc)>::try_from(row)?);
             Ok(())
         })?;
         each_row(snapshot, "SELECT key, seq FROM mentions", |row| {
-            self.add(Table::Mentions, -1, <(i64, u64)>::try_from(row)?);
+            self.add(AuditedTable::Mentions, -1, <(i64, u64)>::try_from(row)?);
             Ok(())
         })?;
         each_row(snapshot, "SELECT tier, cards, heading, lead, body FROM corpus", |row| {
@@ -150,7 +153,7 @@ impl Balance {
             let findable = postings::decode(row.get_ref(4)?.as_blob()?).filter(|posting| posting.doc <= upto);
             findable.for_each(|posting| self.add_posting(-1, term, posting));
             self.add_hash(
-                Table::Index,
+                AuditedTable::Index,
                 if upto == OPEN { row.get::<_, i64>(3)?.wrapping_neg() } else { 0 },
                 term,
             );

@@ -22,9 +22,9 @@ impl Store {
     /// Appends all that `feed` has and this store lacks, all or nothing. Says how many events that was.
     ///
     /// `witness` signs the head that is kept beside the store.
-    pub fn follow(&self, feed: &mut Feed, witness: &Signer) -> Result<u64> {
+    pub fn follow(&self, feed: &mut Feed, signing_key: &Signer) -> Result<u64> {
         self.refresh_projection()?;
-        let mut writer = Writer::new(self.begin_write()?, witness);
+        let mut writer = Writer::new(self.begin_write()?, signing_key);
         let before = writer.snapshot.head.seq;
         writer.absorb(feed, false)?;
         let taken = writer.snapshot.head.seq - before;
@@ -35,13 +35,13 @@ impl Store {
     /// [`Store::follow`], in a store that may still hold a ledger of its own with no cards or branches.
     ///
     /// A first copy is trusted as a whole, with any takeovers in its past.
-    pub fn join(&self, feed: &mut Feed, witness: &Signer) -> Result<u64> {
+    pub fn join(&self, feed: &mut Feed, signing_key: &Signer) -> Result<u64> {
         let old = self.begin_write()?;
         let first = feed(0)?.events.into_iter().next().ok_or_else(|| diverged("it sent no first event"))?;
         let replaced = old.head.ledger;
         if first.envelope.ledger == replaced {
             drop(old);
-            return self.follow(feed, witness);
+            return self.follow(feed, signing_key);
         }
         if !old.is_blank()? {
             return Err(Error::invalid(
@@ -56,7 +56,7 @@ impl Store {
         self.db.execute_batch("DELETE FROM events; DELETE FROM blobs")?;
         schema::reset_projection(&self.db)?;
         writer::insert(&self.db, &first)?;
-        let mut writer = Writer::new(old.into_ledger(founded.head, &founded.signers), witness);
+        let mut writer = Writer::new(old.into_ledger(founded.head, &founded.signers), signing_key);
         writer.absorb(feed, true)?;
         let taken = writer.snapshot.head.seq;
         // Both ledgers are trusted across the commit, so a crash leaves one or the other readable.
@@ -113,7 +113,7 @@ impl Writer<'_> {
     fn pin(&mut self) -> Result<()> {
         let (trust, ledger) = (&self.snapshot.store.trust, self.snapshot.head.ledger);
         let mut keys: Vec<_> = self.snapshot.signers.iter().map(Verifier::public).collect();
-        keys.extend(Some(self.signer.public()).filter(|witness| !keys.contains(witness)));
+        keys.extend(Some(self.signer.public()).filter(|signing_key| !keys.contains(signing_key)));
         if trust.signers(ledger).is_ok_and(|pinned| pinned == keys) {
             Ok(())
         } else {

@@ -13,24 +13,24 @@ use crate::{Doc, Error, Result};
 /// Cards are handed over once they hold about this much text, so a single write starts no thread.
 const BATCH_BYTES: usize = 64 << 10;
 
-pub enum Job {
+pub enum IndexJob {
     Add(Doc, Card),
     Remove(Doc, Card),
 }
 
 #[derive(Default)]
-struct Desk {
+struct IndexerState {
     analyzer: Analyzer,
     edits: Edits,
 }
 
-impl Desk {
-    fn work(mut self, jobs: Vec<Job>) -> Self {
+impl IndexerState {
+    fn work(mut self, jobs: Vec<IndexJob>) -> Self {
         for job in jobs {
-            let (Job::Add(doc, card) | Job::Remove(doc, card)) = &job;
+            let (IndexJob::Add(doc, card) | IndexJob::Remove(doc, card)) = &job;
             match (TermCounts::of(card, &mut self.analyzer), &job) {
-                (Some(terms), Job::Add(..)) => self.edits.add(Tier::of(card), *doc, terms),
-                (Some(terms), Job::Remove(..)) => self.edits.remove(Tier::of(card), *doc, terms),
+                (Some(terms), IndexJob::Add(..)) => self.edits.add(Tier::of(card), *doc, terms),
+                (Some(terms), IndexJob::Remove(..)) => self.edits.remove(Tier::of(card), *doc, terms),
                 (None, _) => {}
             }
         }
@@ -41,16 +41,16 @@ impl Desk {
 /// One batch is worked on at a time, so jobs take effect in order.
 #[derive(Default)]
 pub struct Indexer {
-    waiting: Vec<Job>,
+    waiting: Vec<IndexJob>,
     waiting_bytes: usize,
     /// Empty while `busy` has it.
-    desk: Desk,
-    busy: Option<JoinHandle<Desk>>,
+    desk: IndexerState,
+    busy: Option<JoinHandle<IndexerState>>,
 }
 
 impl Indexer {
-    pub fn push(&mut self, db: &Connection, job: Job) -> Result<()> {
-        let (Job::Add(_, card) | Job::Remove(_, card)) = &job;
+    pub fn push(&mut self, db: &Connection, job: IndexJob) -> Result<()> {
+        let (IndexJob::Add(_, card) | IndexJob::Remove(_, card)) = &job;
         self.waiting_bytes += card.body.text.len() + 1;
         self.waiting.push(job);
         if self.waiting_bytes < BATCH_BYTES {
@@ -72,7 +72,7 @@ impl Indexer {
         std::mem::take(&mut self.desk.edits).write(db)
     }
 
-    fn take(&mut self) -> Result<(Desk, Vec<Job>)> {
+    fn take(&mut self) -> Result<(IndexerState, Vec<IndexJob>)> {
         let desk = match self.busy.take() {
             Some(busy) => {
                 busy.join().map_err(|_| Error::failed("indexing failed, so nothing was written"))?

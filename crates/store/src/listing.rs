@@ -98,7 +98,7 @@ impl Snapshot<'_> {
     }
 
     /// The sets of current cards that share a topic or a subject, and so could be at odds.
-    pub fn crowds(&self) -> Result<Vec<Vec<CardId>>> {
+    pub fn comparable_groups(&self) -> Result<Vec<Vec<CardId>>> {
         Ok([
             self.groups(Group::Topic, &[State::Current], 2)?,
             self.groups(Group::Subject, &[State::Current], 2)?,

@@ -7,7 +7,7 @@ use memcourt_core::{Body, Card, CardId, Digest, GroupId, Lookup, Nonce, Tier};
 use memcourt_search::WordRules;
 use rusqlite::Connection;
 
-use crate::indexer::{Indexer, Job};
+use crate::indexer::{IndexJob, Indexer};
 use crate::{Doc, Error, Result, Snapshot, schema};
 
 /// A transaction that has changed this many cards is an import or a rebuild.
@@ -64,7 +64,7 @@ pub fn lookup_key(lookup: &Lookup) -> i64 {
 
 /// Something by which events are found.
 #[derive(Clone, Copy)]
-pub enum Mention {
+pub enum EventKey {
     Proposal(Nonce),
     /// Only for events that left their subject unchanged: the others are in its chain of versions.
     Subject(CardId),
@@ -75,7 +75,7 @@ pub enum Mention {
     Branch(GroupId),
 }
 
-impl Mention {
+impl EventKey {
     pub fn key(self) -> i64 {
         match self {
             Self::Proposal(id) => Group::Other.key("proposal", &id.0),
@@ -149,7 +149,7 @@ impl Projector {
         bodies: impl Iterator<Item = Arc<Body>>,
     ) -> Result<()> {
         let db = snapshot.db();
-        for mention in Mention::all_in(event) {
+        for mention in EventKey::all_in(event) {
             db.prepare_cached("INSERT OR IGNORE INTO mentions VALUES (?, ?)")?
                 .execute((mention.key(), event.envelope.seq))?;
         }
@@ -195,7 +195,7 @@ impl Projector {
             if before.body == after.body && Tier::of(before) == Tier::of(after) {
                 return Ok(());
             }
-            self.indexer.push(db, Job::Remove(doc, before.clone()))?;
+            self.indexer.push(db, IndexJob::Remove(doc, before.clone()))?;
             let means_the_same =
                 before.body.headline() == after.body.headline() && before.body.topic == after.body.topic;
             if means_the_same && after.is_searched() {
@@ -205,6 +205,6 @@ impl Projector {
                 db.prepare_cached("DELETE FROM vectors WHERE doc = ?")?.execute([doc])?;
             }
         }
-        self.indexer.push(db, Job::Add(doc, after.clone()))
+        self.indexer.push(db, IndexJob::Add(doc, after.clone()))
     }
 }

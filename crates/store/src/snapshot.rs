@@ -16,7 +16,7 @@ use memcourt_search::WordRules;
 use rusqlite::{Connection, OptionalExtension};
 use serde::de::DeserializeOwned;
 
-use crate::projection::Mention;
+use crate::projection::EventKey;
 use crate::schema::BLOBS_PER_EVENT;
 use crate::trust::SignedHead;
 use crate::{Error, Result, Store};
@@ -142,12 +142,13 @@ impl<'a> Snapshot<'a> {
         let signer = self.signers.iter().find(|signer| signer.public() == event.envelope.signer);
         let is_in_place = event.envelope.seq == seq && event.envelope.ledger == self.head.ledger;
         let is_authentic = |signer: &Verifier| {
-            self.store.vouched.has(&event) || signer.accepts(event.signed.as_bytes(), &event.signature)
+            self.store.verified_hashes.has(&event)
+                || signer.accepts(event.signed.as_bytes(), &event.signature)
         };
         if !is_in_place || !signer.is_some_and(is_authentic) {
             return Err(Error::damaged(format!("event {seq} does not match its signature")));
         }
-        self.store.vouched.add(&event);
+        self.store.verified_hashes.add(&event);
         if !event.blobs.iter().all(|blob| event.envelope.blobs.iter().any(|entry| entry.hash == blob.hash)) {
             return Err(Error::damaged(format!("event {seq} has content that differs from what was signed")));
         }
@@ -259,7 +260,7 @@ impl<'a> Snapshot<'a> {
 
     /// The events that changed a card, and those that asked to and did not, in order.
     pub fn history(&self, id: CardId) -> Result<Vec<u64>> {
-        let mut seqs = self.mentions(Mention::Subject(id))?;
+        let mut seqs = self.mentions(EventKey::Subject(id))?;
         let mut next = self.stored_card(id)?.map(|card| card.version.seq);
         while let Some(seq) = next {
             seqs.push(seq);
@@ -271,7 +272,7 @@ impl<'a> Snapshot<'a> {
 
     /// The event that ruled on a proposal.
     pub fn ruling_on(&self, proposal: Nonce) -> Result<Option<Rc<Event>>> {
-        for seq in self.mentions(Mention::Proposal(proposal))? {
+        for seq in self.mentions(EventKey::Proposal(proposal))? {
             let event = self.event(seq)?;
             if event.envelope.proposal.as_ref().is_some_and(|origin| origin.id == proposal) {
                 return Ok(Some(event));
@@ -282,7 +283,7 @@ impl<'a> Snapshot<'a> {
 
     /// The events that put a policy in force, in order.
     pub fn policy_events(&self) -> Result<Vec<u64>> {
-        self.mentions(Mention::Policy)
+        self.mentions(EventKey::Policy)
     }
 
     pub fn policy(&self) -> Result<Policy> {
@@ -297,7 +298,7 @@ impl<'a> Snapshot<'a> {
         )?))
     }
 
-    pub(crate) fn mentions(&self, mention: Mention) -> Result<Vec<u64>> {
+    pub(crate) fn mentions(&self, mention: EventKey) -> Result<Vec<u64>> {
         let mut statement =
             self.db().prepare_cached("SELECT seq FROM mentions WHERE key = ? ORDER BY seq")?;
         Ok(statement.query_map([mention.key()], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)

@@ -12,7 +12,7 @@ use rusqlite::Connection;
 use crate::projection::Projector;
 use crate::snapshot::Transaction;
 use crate::trust::Trust;
-use crate::vouched::Vouched;
+use crate::verified_hashes::VerifiedHashes;
 use crate::{Error, ErrorKind, Result, Snapshot, Upstream, Writer, audit, files, schema, writer};
 
 /// Where a store's files are.
@@ -37,7 +37,7 @@ pub struct Store {
     pub(crate) trust: Trust,
     /// `None` for a transient store.
     pub(crate) location: Option<Location>,
-    pub(crate) vouched: Vouched,
+    pub(crate) verified_hashes: VerifiedHashes,
     pub(crate) upstream: Option<Arc<dyn Upstream>>,
     pub(crate) skips_catching_up: Cell<bool>,
     pub(crate) last_read: Cell<u64>,
@@ -93,7 +93,7 @@ impl Store {
         Self {
             db,
             trust,
-            vouched: Vouched::default(),
+            verified_hashes: VerifiedHashes::default(),
             location: None,
             upstream: None,
             skips_catching_up: Cell::new(false),

@@ -23,7 +23,7 @@ pub enum Trust {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Pin {
+struct TrustedKeys {
     signers: Vec<PublicKey>,
 }
 
@@ -57,7 +57,7 @@ impl Trust {
                         "the database holds ledger {ledger}, which is not this workspace's"
                     ))
                 })?;
-                let pin: Pin = serde_json::from_slice(&content)
+                let pin: TrustedKeys = serde_json::from_slice(&content)
                     .map_err(|error| Error::damaged(format!("{}: {error}", path.display())))?;
                 Ok(pin.signers)
             }
@@ -76,8 +76,8 @@ impl Trust {
             Self::Transient(pinned) => *pinned.borrow_mut() = signers,
             Self::Folder(folder) => {
                 files::create_private_folder(folder)?;
-                let content =
-                    serde_json::to_vec(&Pin { signers }).map_err(|error| Error::failed(error.to_string()))?;
+                let content = serde_json::to_vec(&TrustedKeys { signers })
+                    .map_err(|error| Error::failed(error.to_string()))?;
                 files::replace(&folder.join(format!("{ledger}.json")), &content)?;
             }
         }

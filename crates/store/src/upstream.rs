@@ -14,13 +14,13 @@ pub trait Upstream: Send + Sync {
     fn head(&self) -> Result<Head>;
 
     /// Waits for this process's other turns and, `to_write`, for every other server's.
-    fn turn(&self, to_write: bool) -> Result<Box<dyn Turn + '_>>;
+    fn turn(&self, to_write: bool) -> Result<Box<dyn UpstreamWrite + '_>>;
 
     /// The private half of the key that is due to sign.
     fn signer(&self, due: PublicKey) -> Result<&Signer>;
 
     /// Any of this server's keys.
-    fn witness(&self) -> &Signer;
+    fn signing_key(&self) -> &Signer;
 
     /// The secrets that the ledger's fingerprints are salted with. There is at least one.
     fn salts(&self) -> Vec<Nonce>;
@@ -31,8 +31,8 @@ pub trait Upstream: Send + Sync {
 
 /// One view of the ledger, taken when it is first read: by then the cache is locked, so it cannot be ahead.
 ///
-/// Nothing that was put is kept unless [`Turn::commit`] succeeds.
-pub trait Turn {
+/// Nothing that was put is kept unless [`UpstreamWrite::commit`] succeeds.
+pub trait UpstreamWrite {
     fn head(&mut self) -> Result<Head>;
 
     fn page(&mut self, after: u64) -> Result<Page>;
@@ -53,7 +53,7 @@ impl Store {
         // Another door that opened these files must not write to them.
         if !self.is_replica()? {
             let mut turn = upstream.turn(false)?;
-            self.join(&mut |after| turn.page(after), upstream.witness())?;
+            self.join(&mut |after| turn.page(after), upstream.signing_key())?;
             self.set_replica(true)?;
         }
         Ok(self)
@@ -77,7 +77,7 @@ impl Store {
         }
         drop(snapshot);
         let mut turn = upstream.turn(false)?;
-        self.follow(&mut |after| turn.page(after), upstream.witness())?;
+        self.follow(&mut |after| turn.page(after), upstream.signing_key())?;
         self.begin_read()
     }
 
@@ -87,7 +87,7 @@ impl Store {
         if snapshot.head != turn.head()? {
             // In a transaction of its own, because the guard searches, and search sees only what is committed.
             drop(snapshot);
-            self.follow(&mut |after| turn.page(after), upstream.witness())?;
+            self.follow(&mut |after| turn.page(after), upstream.signing_key())?;
             snapshot = self.begin_write()?;
         }
         let signer = upstream.signer(snapshot.head.signer)?;
@@ -96,7 +96,7 @@ impl Store {
 }
 
 /// Sends all that `snapshot` has beyond the turn's head, and commits it there.
-pub(crate) fn publish(snapshot: &Snapshot, turn: &mut dyn Turn) -> Result<()> {
+pub(crate) fn publish(snapshot: &Snapshot, turn: &mut dyn UpstreamWrite) -> Result<()> {
     let (first, mut batch) = (turn.head()?.seq + 1, Vec::new());
     let mut emptied = std::collections::BTreeSet::new();
     snapshot.each_event(first, |event| {

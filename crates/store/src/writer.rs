@@ -9,7 +9,7 @@ use rusqlite::Connection;
 use crate::erasure::{self, purge};
 use crate::projection::Projector;
 use crate::schema::BLOBS_PER_EVENT;
-use crate::{Error, Result, Snapshot, Turn, upstream};
+use crate::{Error, Result, Snapshot, UpstreamWrite, upstream};
 
 /// Nothing that was appended is kept unless [`Writer::commit`] succeeds.
 pub struct Writer<'a> {
@@ -19,7 +19,7 @@ pub struct Writer<'a> {
     pub(crate) has_erased: bool,
     pub(crate) is_dry: bool,
     /// The right to append to the ledger upstream. It is last, so that it outlives the transaction.
-    pub(crate) turn: Option<Box<dyn Turn + 'a>>,
+    pub(crate) turn: Option<Box<dyn UpstreamWrite + 'a>>,
 }
 
 impl<'a> Writer<'a> {
@@ -106,7 +106,7 @@ impl<'a> Writer<'a> {
         let event = entry.seal(Some(&self.snapshot.head), stamp, self.signer)?;
         insert(db, &event)?;
         self.snapshot.head = event.head();
-        self.snapshot.store.vouched.add(&event);
+        self.snapshot.store.verified_hashes.add(&event);
         self.projector.apply_cards(
             &self.snapshot,
             &event,

@@ -23,16 +23,16 @@ const SETTINGS: &str = "
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 
 #[derive(Clone)]
-pub struct Database(Arc<Pool>);
+pub struct Database(Arc<ConnectionPool>);
 
-struct Pool {
+struct ConnectionPool {
     address: Address,
-    stock: Mutex<Stock>,
+    stock: Mutex<Connections>,
     returned: Condvar,
 }
 
 #[derive(Default)]
-struct Stock {
+struct Connections {
     idle: Vec<Session>,
     lent: usize,
 }
@@ -44,7 +44,7 @@ struct Session {
 
 /// Goes back to the pool when it is dropped, after rolling back what was not committed.
 pub struct Connection<'a> {
-    pool: &'a Pool,
+    pool: &'a ConnectionPool,
     /// `None` once it has failed.
     session: Option<Session>,
     in_transaction: bool,
@@ -53,7 +53,11 @@ pub struct Connection<'a> {
 impl Database {
     /// Connects, and brings the tables up to date.
     pub fn open(url: &str) -> Result<Self> {
-        let pool = Pool { address: Address::parse(url)?, stock: Mutex::default(), returned: Condvar::new() };
+        let pool = ConnectionPool {
+            address: Address::parse(url)?,
+            stock: Mutex::default(),
+            returned: Condvar::new(),
+        };
         let database = Self(Arc::new(pool));
         migrations::run(&database)?;
         Ok(database)

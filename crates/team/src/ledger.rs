@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use memcourt_core::ledger::{Chain, Event, Head, LineMarks, Signer, read_line, write_line};
 use memcourt_core::{NextStep, Nonce, PublicKey};
-use memcourt_store::{Error, ErrorKind, Page, Result, Turn, Upstream};
+use memcourt_store::{Error, ErrorKind, Page, Result, Upstream, UpstreamWrite};
 
 use crate::database::{column, lock, mangled};
 use crate::{Connection, Database};
@@ -73,7 +73,7 @@ impl Upstream for Ledger {
         self.head_from(|at| rows.first()?.try_get(at).ok())
     }
 
-    fn turn(&self, to_write: bool) -> Result<Box<dyn Turn + '_>> {
+    fn turn(&self, to_write: bool) -> Result<Box<dyn UpstreamWrite + '_>> {
         let queued = lock(&self.turns);
         let (connection, head) = if to_write {
             // The head is a statement of its own, so that it sees what the lock's last holder wrote.
@@ -82,7 +82,7 @@ impl Upstream for Ledger {
         } else {
             (self.database.begin_with(ONE_VIEW)?.0, None)
         };
-        Ok(Box::new(Held { ledger: self, connection, head, _queued: queued }))
+        Ok(Box::new(LockedLedger { ledger: self, connection, head, _queued: queued }))
     }
 
     fn signer(&self, due: PublicKey) -> Result<&Signer> {
@@ -96,7 +96,7 @@ impl Upstream for Ledger {
         )
     }
 
-    fn witness(&self) -> &Signer {
+    fn signing_key(&self) -> &Signer {
         &self.keys.first
     }
 
@@ -116,14 +116,14 @@ impl Upstream for Ledger {
     }
 }
 
-struct Held<'a> {
+struct LockedLedger<'a> {
     ledger: &'a Ledger,
     connection: Connection<'a>,
     head: Option<Head>,
     _queued: MutexGuard<'a, ()>,
 }
 
-impl Turn for Held<'_> {
+impl UpstreamWrite for LockedLedger<'_> {
     fn head(&mut self) -> Result<Head> {
         if let Some(head) = self.head {
             return Ok(head);

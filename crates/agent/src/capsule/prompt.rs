@@ -13,7 +13,7 @@ use super::line::conflict_mark;
 
 use super::{Item, Selection};
 use crate::sessions::key;
-use memcourt_search::relevance::{Sentence, Subject, mentions, proposes, take_task_ids};
+use memcourt_search::relevance::{CardTerms, Sentence, mentions, proposes, take_task_ids};
 
 const PASSAGE_BYTES: usize = 300;
 /// A longer prompt gets longer passages instead of more.
@@ -120,7 +120,7 @@ fn touched_on(view: &ReadView, sentences: &[&str]) -> Result<Vec<CardId>> {
     for passage in passages.chain(proposals.take(MOST_PROPOSALS)) {
         let read: Vec<Sentence> = passage.iter().map(|words| Sentence::new(words)).collect();
         for card in matches(view, &passage.join("\n"), MATCHES_PER_PASSAGE)? {
-            let subject = Subject::of(&card);
+            let subject = CardTerms::of(&card);
             let closeness = read.iter().filter_map(|sentence| sentence.closeness(&subject)).reduce(f32::max);
             found.extend(closeness.map(|closeness| (card, closeness)));
         }

@@ -11,11 +11,11 @@ use memcourt_service::{Error, ErrorKind, Result, Service, Workspace};
 
 use super::payload::Payload;
 use super::tool::ToolUse;
-use super::{Reply, STORE_PATIENCE, record};
+use super::{HookReply, STORE_PATIENCE, record};
 use crate::capsule::{self, Selection};
 use crate::host::Event;
 use crate::sessions::{
-    Arrival, Call, Fate, Key, Sessions, SessionsTransaction, UNKNOWN_SESSION, key, session_name,
+    Call, DeliveryKind, HookDelivery, Key, Sessions, SessionsTransaction, UNKNOWN_SESSION, key, session_name,
 };
 use crate::{Capsule, Closure, Host, Settings};
 
@@ -59,7 +59,7 @@ impl<'a> Delivery<'a> {
         }
     }
 
-    pub fn answer(&self) -> Reply {
+    pub fn answer(&self) -> HookReply {
         let arrival = self.arrival();
         let owes = self.tool.can_write && self.settings.closure != Closure::Off;
         let debt = owes.then(|| Call {
@@ -71,12 +71,12 @@ impl<'a> Delivery<'a> {
         });
         let answered =
             match record(self.workspace, |transaction| self.enter(transaction, &arrival, debt.as_ref())) {
-                Ok((_, (Fate::Duplicate, _))) => {
+                Ok((_, (DeliveryKind::Duplicate, _))) => {
                     let remark = format!("Memcourt: ignored a duplicate delivery of {}.", self.event);
-                    Ok(Reply { remark: Some(remark), ..Reply::default() })
+                    Ok(HookReply { remark: Some(remark), ..HookReply::default() })
                 }
-                Ok((_, (Fate::Faulty, _))) => Err(self.ambiguity()),
-                Ok((sessions, (Fate::Delivered, is_due))) => match self.event {
+                Ok((_, (DeliveryKind::Faulty, _))) => Err(self.ambiguity()),
+                Ok((sessions, (DeliveryKind::Delivered, is_due))) => match self.event {
                     Event::SessionStart | Event::SubagentStart => self.start(Ok(&sessions)),
                     Event::UserPromptSubmit => self.prompt(&sessions, is_due),
                     Event::PreToolUse => self.tool_call(&sessions, is_due),
@@ -84,10 +84,10 @@ impl<'a> Delivery<'a> {
                 },
                 Err(error) => self.without_record(error, debt),
             };
-        answered.unwrap_or_else(|error| Reply::unavailable(self.event, &with_commands(&error)))
+        answered.unwrap_or_else(|error| HookReply::unavailable(self.event, &with_commands(&error)))
     }
 
-    fn arrival(&self) -> Arrival<'_> {
+    fn arrival(&self) -> HookDelivery<'_> {
         let payload = self.payload;
         let in_turn = payload.turn().is_some();
         let (detail, more, is_unique) = match self.event {
@@ -105,7 +105,7 @@ impl<'a> Delivery<'a> {
         let (turn, agent, tool) =
             (payload.turn().unwrap_or_default(), &payload.agent_id.0, &payload.tool_name.0);
         let key = key(&[self.event.as_str(), &self.session, turn, agent, tool, detail, more]);
-        Arrival { host: self.host, session: &self.session, key, is_unique }
+        HookDelivery { host: self.host, session: &self.session, key, is_unique }
     }
 
     /// Records the delivery. Also says whether the event's one message is due: that the start was
@@ -113,18 +113,20 @@ impl<'a> Delivery<'a> {
     fn enter(
         &self,
         transaction: &SessionsTransaction,
-        arrival: &Arrival,
+        arrival: &HookDelivery,
         debt: Option<&Call>,
-    ) -> rusqlite::Result<(Fate, bool)> {
+    ) -> rusqlite::Result<(DeliveryKind, bool)> {
         let fate = match self.lacks {
-            Some(_) => Fate::Faulty,
-            None if transaction.admit(arrival)? => Fate::Delivered,
-            None => Fate::Duplicate,
+            Some(_) => DeliveryKind::Faulty,
+            None if transaction.admit(arrival)? => DeliveryKind::Delivered,
+            None => DeliveryKind::Duplicate,
         };
         transaction.count(self.host, self.event.as_str(), fate)?;
         // A call that cannot be told from its copies is counted each time, rather than missed.
-        debt.filter(|_| fate != Fate::Duplicate).map(|call| transaction.owe(call)).transpose()?;
-        if fate != Fate::Delivered {
+        debt.filter(|_| fate != DeliveryKind::Duplicate)
+            .map(|call| transaction.add_debt(call))
+            .transpose()?;
+        if fate != DeliveryKind::Delivered {
             return Ok((fate, false));
         }
         let (session, payload) = (self.session.as_str(), self.payload);
@@ -132,12 +134,12 @@ impl<'a> Delivery<'a> {
             Event::SessionStart => {
                 transaction.prune()?;
                 transaction.clear_given(self.listener())?;
-                transaction.greet(session)?
+                transaction.mark_capsule_given(session)?
             }
             Event::SubagentStart => false,
             Event::UserPromptSubmit => {
                 transaction.count_prompt(session)?;
-                transaction.greet(session)?
+                transaction.mark_capsule_given(session)?
             }
             Event::PreToolUse => {
                 if self.tool.closes {
@@ -157,7 +159,7 @@ impl<'a> Delivery<'a> {
         Ok((fate, is_due))
     }
 
-    fn start(&self, sessions: Result<&Sessions>) -> Result<Reply> {
+    fn start(&self, sessions: Result<&Sessions>) -> Result<HookReply> {
         let (debts, budget) = (sessions.clone().and_then(Sessions::debts), self.settings.budget);
         let capsule =
             capsule::opening(&self.service()?, debts, self.settings_trouble.clone(), budget)?.pack(budget);
@@ -165,11 +167,11 @@ impl<'a> Delivery<'a> {
             // At worst an item is given twice.
             sessions.write(|transaction| transaction.give(self.listener(), &capsule.given)).ok();
         }
-        let trouble = capsule.coverage.cause.as_deref().map(Reply::failure).unwrap_or_default();
-        Ok(Reply { warning: trouble.warning, ..Reply::saying(self.event, capsule.text) })
+        let trouble = capsule.coverage.cause.as_deref().map(HookReply::failure).unwrap_or_default();
+        Ok(HookReply { warning: trouble.warning, ..HookReply::saying(self.event, capsule.text) })
     }
 
-    fn prompt(&self, sessions: &Sessions, missed_start: bool) -> Result<Reply> {
+    fn prompt(&self, sessions: &Sessions, missed_start: bool) -> Result<HookReply> {
         let notice = missed_start.then(|| Capsule::unavailable(NO_START).text);
         let prompt =
             self.payload.prompt.given().filter(|prompt| !prompt.trim_start().starts_with(NOTIFICATION));
@@ -179,7 +181,7 @@ impl<'a> Delivery<'a> {
         })
     }
 
-    fn tool_call(&self, sessions: &Sessions, reminds: bool) -> Result<Reply> {
+    fn tool_call(&self, sessions: &Sessions, reminds: bool) -> Result<HookReply> {
         let reminder = reminds.then(|| {
             format!("Memcourt: this call can change files. Before you finish, {}.", self.how_to_hand_off())
         });
@@ -194,9 +196,9 @@ impl<'a> Delivery<'a> {
     }
 
     /// Blocks only when a handoff could be recorded, so that the agent is never asked for what cannot be done.
-    fn stop(&self, blocks: bool) -> Result<Reply> {
+    fn stop(&self, blocks: bool) -> Result<HookReply> {
         if !blocks {
-            return Ok(Reply::default());
+            return Ok(HookReply::default());
         }
         let writable = self.service().and_then(|service| service.check_writable());
         writable
@@ -206,7 +208,7 @@ impl<'a> Delivery<'a> {
              full, because your next message replaces it.",
             self.how_to_hand_off()
         );
-        Ok(Reply { block: Some(reason), ..Reply::default() })
+        Ok(HookReply { block: Some(reason), ..HookReply::default() })
     }
 
     /// Gives what `select` finds that the agent does not have yet, and then Memcourt's own `message`.
@@ -215,21 +217,21 @@ impl<'a> Delivery<'a> {
         sessions: &Sessions,
         message: Option<String>,
         select: impl FnOnce(usize) -> Result<Selection>,
-    ) -> Result<Reply> {
+    ) -> Result<HookReply> {
         let budget = self.settings.budget - message.as_ref().map_or(0, |message| message.len() + 1);
         let mut reply = match select(budget).and_then(|selection| self.give(sessions, selection, budget)) {
-            Ok(text) => Reply::saying(self.event, text),
+            Ok(text) => HookReply::saying(self.event, text),
             Err(error)
                 if sessions
                     .write(|transaction| self.is_first_in_turn(transaction, "trouble"))
                     .unwrap_or(true) =>
             {
-                Reply::unavailable(self.event, &with_commands(&error))
+                HookReply::unavailable(self.event, &with_commands(&error))
             }
-            Err(error) => Reply { remark: Some(format!("Memcourt: {error}.")), ..Reply::default() },
+            Err(error) => HookReply { remark: Some(format!("Memcourt: {error}.")), ..HookReply::default() },
         };
         let said: Vec<&str> = reply.context().into_iter().chain(message.as_deref()).collect();
-        reply.context = Reply::saying(self.event, said.join("\n")).context;
+        reply.context = HookReply::saying(self.event, said.join("\n")).context;
         Ok(reply)
     }
 
@@ -254,15 +256,15 @@ impl<'a> Delivery<'a> {
 
     /// With no record of sessions, a start is still answered, and debt is still kept. Where the record
     /// can never be written, cards are given without it, and so may be given twice.
-    fn without_record(&self, error: Error, debt: Option<Call>) -> Result<Reply> {
+    fn without_record(&self, error: Error, debt: Option<Call>) -> Result<HookReply> {
         let is_read_only = error.kind() == ErrorKind::ReadOnly;
         let is_lost = debt.is_some_and(|call| call.set_aside(self.workspace).is_err());
         let lost = is_lost.then(|| format!("{error}, so this call's debt was not recorded"));
         match (self.event, lost) {
             (Event::PreToolUse, lost) if is_read_only && self.lacks.is_none() => {
                 let reply = self.tool_call(&Sessions::transient()?, false)?;
-                Ok(Reply {
-                    warning: lost.and_then(|lost| Reply::failure(&lost).warning).or(reply.warning),
+                Ok(HookReply {
+                    warning: lost.and_then(|lost| HookReply::failure(&lost).warning).or(reply.warning),
                     ..reply
                 })
             }

@@ -12,7 +12,7 @@ use memcourt_service::{ErrorKind, Home, Result, Workspace};
 use serde_json::{Value, json};
 
 use crate::host::Event;
-use crate::sessions::{Fate, Sessions, SessionsTransaction};
+use crate::sessions::{DeliveryKind, Sessions, SessionsTransaction};
 use crate::{Capsule, Host};
 use events::Delivery;
 use payload::Payload;
@@ -25,7 +25,7 @@ const _: () = assert!(STORE_PATIENCE.as_millis() + SESSIONS_PATIENCE.as_millis()
 
 /// What a hook has to say.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Reply {
+pub struct HookReply {
     /// For the agent, with the event that it answers.
     context: Option<(Event, String)>,
     /// Why the agent may not stop yet.
@@ -36,7 +36,7 @@ pub struct Reply {
     remark: Option<String>,
 }
 
-impl Reply {
+impl HookReply {
     /// Tells the person that the hook did not do its work.
     pub fn failure(cause: &str) -> Self {
         Self {
@@ -83,7 +83,7 @@ impl Reply {
 }
 
 /// Acts on one delivery. `folder` stands in if the payload names none. Without `host`, it is told from the payload.
-pub fn deliver(home: &Home, folder: &Path, host: Option<Host>, input: &[u8]) -> Reply {
+pub fn deliver(home: &Home, folder: &Path, host: Option<Host>, input: &[u8]) -> HookReply {
     let (payload, fault) = match Payload::read(input) {
         Ok(payload) if payload.hook_event_name.given().is_none() => {
             (payload, Some("the hook's payload is ambiguous: it names no event".to_owned()))
@@ -93,23 +93,23 @@ pub fn deliver(home: &Home, folder: &Path, host: Option<Host>, input: &[u8]) -> 
     };
     let event = payload.hook_event_name.0.parse().ok();
     if event.is_none() && fault.is_none() {
-        return Reply::default();
+        return HookReply::default();
     }
     let (host, cwd) = (host.unwrap_or_else(|| payload.host()), folder.join(&payload.cwd.0));
     // The agent may have removed the folder that it is in.
     let existing = cwd.ancestors().find(|folder| folder.is_dir()).unwrap_or(folder);
     match (Workspace::find(home, existing), event) {
-        (Ok(None), _) => Reply::default(),
+        (Ok(None), _) => HookReply::default(),
         (Ok(Some(workspace)), Some(event)) => Delivery::new(&workspace, host, event, &payload, &cwd).answer(),
         (Ok(Some(workspace)), None) => {
-            record(&workspace, |transaction| transaction.count(host, "unknown", Fate::Faulty)).ok();
-            Reply::failure(&format!(
+            record(&workspace, |transaction| transaction.count(host, "unknown", DeliveryKind::Faulty)).ok();
+            HookReply::failure(&format!(
                 "{}, so no memory was restored and no work recorded",
                 fault.unwrap_or_default()
             ))
         }
-        (Err(error), Some(event)) => Reply::unavailable(event, &with_commands(&error)),
-        (Err(error), None) => Reply::failure(&with_commands(&error)),
+        (Err(error), Some(event)) => HookReply::unavailable(event, &with_commands(&error)),
+        (Err(error), None) => HookReply::failure(&with_commands(&error)),
     }
 }
 

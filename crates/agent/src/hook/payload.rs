@@ -32,17 +32,20 @@ pub(super) struct Payload<'a> {
 impl<'a> Payload<'a> {
     /// The error never quotes the input.
     pub fn read(input: &'a [u8]) -> Result<Self, String> {
-        let input = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);
+        let input = memcourt_formats::without_mark(input);
         match input.trim_ascii_start().first() {
             None => Err("the hook's payload is missing".to_owned()),
             _ if input.len() > HOOK_PAYLOAD_BYTES => {
                 Err(format!("the hook's payload is larger than {} MiB", HOOK_PAYLOAD_BYTES >> 20))
             }
             Some(b'{') => serde_json::from_slice(input).map_err(|error| {
-                let said = error.to_string();
-                let says_two_things =
-                    said.starts_with("duplicate field") || said.starts_with("trailing characters");
-                let fault = if says_two_things { "ambiguous" } else { "corrupt" };
+                // Its first value alone may be readable, where a field comes twice or a second payload follows.
+                let first =
+                    serde_json::Deserializer::from_slice(input).into_iter::<serde_json::Value>().next();
+                let is_readable = first
+                    .and_then(Result::ok)
+                    .is_some_and(|first| serde_json::from_str::<Payload>(&first.to_string()).is_ok());
+                let fault = if is_readable { "ambiguous" } else { "corrupt" };
                 format!("the hook's payload is {fault} at line {}, column {}", error.line(), error.column())
             }),
             Some(_) => Err("the hook's payload is corrupt: it is not a JSON object".to_owned()),

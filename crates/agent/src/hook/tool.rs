@@ -6,7 +6,7 @@ use memcourt_core::secrets;
 use serde::Deserialize;
 
 use super::payload::{Payload, Text};
-use crate::shell::{self, Mention};
+use crate::shell::{self, PossiblePath};
 
 const OWN_PREFIXES: [&str; 2] = ["mcp__memcourt__", "mcp__plugin_memcourt_memcourt__"];
 const OWN_CLOSING_TOOLS: [&str; 2] = ["handoff", "checkpoint"];
@@ -49,7 +49,7 @@ impl ToolUse {
         let input: Input =
             payload.tool_input.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
         let mention =
-            |path: &str, changed, is_surely_file| Mention { path: path.into(), changed, is_surely_file };
+            |path: &str, changed, is_surely_file| PossiblePath { path: path.into(), changed, is_surely_file };
         let (can_write, mentions) = match (name, input.command.given()) {
             ("Bash", Some(command)) => shell::read(command),
             ("apply_patch", Some(patch)) => {

@@ -8,7 +8,7 @@ use memcourt_service::commands::{as_command, with_commands};
 use memcourt_service::{HealthFinding, Home, Result, Workspace};
 use serde::Serialize;
 
-use super::survey::{Hook, Survey};
+use super::installed_hooks::{Hook, InstalledHooks};
 use super::{Program, Setup, plugin, program, trust};
 use crate::{DeliveryCount, HOOK_EVENTS, Host, deliveries};
 
@@ -51,8 +51,8 @@ pub fn diagnose(home: &Home, folder: &Path, program: &Program, actor: &Actor) ->
     let mut notes = Notes { about: "Memory", findings: Vec::new() };
     let workspace = Workspace::require(home, folder);
     let project = workspace.as_ref().map_or(folder, Workspace::root).to_owned();
-    let symptoms = workspace.as_ref().map(|workspace| workspace.examine(actor)).unwrap_or_default();
-    let is_sound = !symptoms.iter().any(|symptom| symptom.is_problem);
+    let problems = workspace.as_ref().map(|workspace| workspace.examine(actor)).unwrap_or_default();
+    let is_sound = !problems.iter().any(|symptom| symptom.is_problem);
     let arrived = workspace.and_then(|workspace| deliveries(&workspace));
     match &arrived {
         Ok(_) if is_sound => {
@@ -65,7 +65,7 @@ pub fn diagnose(home: &Home, folder: &Path, program: &Program, actor: &Actor) ->
             format!("Agents get nothing here: {}.", with_commands(error)),
         ),
     }
-    for HealthFinding { is_problem, code, message } in symptoms {
+    for HealthFinding { is_problem, code, message } in problems {
         notes.add(if is_problem { Level::Problem } else { Level::Note }, code, message.worded(&as_command));
     }
     for host in [Host::Codex, Host::Claude] {
@@ -88,7 +88,7 @@ impl Notes {
 
     /// Says whether the host has any hooks.
     fn check_settings(&mut self, setup: &Setup, project: &Path, program: &Program) -> Result<bool> {
-        let Survey { hooks, switched_off } = Survey::of(setup, project)?;
+        let InstalledHooks { hooks, switched_off } = InstalledHooks::of(setup, project)?;
         let host = setup.host;
         let install = format!("memcourt install {host}");
         let is_ours = plugin::is_at(&setup.plugin_folder());

@@ -5,9 +5,9 @@
 mod clients;
 mod codex;
 mod doctor;
+mod installed_hooks;
 mod plugin;
 mod program;
-mod survey;
 mod trust;
 
 use std::env;
@@ -69,7 +69,7 @@ const CLAUDE: HostSettings = HostSettings {
 impl Setup {
     /// Looks where the host itself would.
     pub fn from_env(host: Host) -> Result<Self> {
-        let HostSettings { variable, folder, .. } = habits(host);
+        let HostSettings { variable, folder, .. } = settings_of(host);
         let folder = (env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from))
             .or_else(|| env::home_dir().map(|home| home.join(folder)))
             .ok_or_else(|| Error::failed(format!("there is no home folder; set {variable}")))?;
@@ -78,7 +78,7 @@ impl Setup {
 
     /// The host's name, as its makers write it.
     pub fn name(&self) -> &'static str {
-        habits(self.host).name
+        settings_of(self.host).name
     }
 
     /// Installs the plugin, or brings it up to date. Its hooks and tools will run `program`.
@@ -94,7 +94,7 @@ impl Setup {
             Host::Claude => plugin::write(&self.plugin_folder(), &files)?,
             Host::Codex => codex::install(&self.folder, &files)?,
         };
-        Ok(self.report(changed, vec![habits(self.host).approval.into()]))
+        Ok(self.report(changed, vec![settings_of(self.host).approval.into()]))
     }
 
     /// Removes what [`Setup::install`] added. Memories stay.
@@ -121,11 +121,11 @@ impl Setup {
     fn marketplace_removal(&self) -> Result<Option<String>> {
         let copy = match self.host {
             Host::Claude => {
-                survey::claude_marketplace_copies(&self.folder)?.into_iter().next().map(|(id, _)| id)
+                installed_hooks::claude_marketplace_copies(&self.folder)?.into_iter().next().map(|(id, _)| id)
             }
             Host::Codex => codex::Config::read(&self.folder)?.foreign_plugin(),
         };
-        Ok(copy.map(|id| format!("{} {id}", habits(self.host).removal)))
+        Ok(copy.map(|id| format!("{} {id}", settings_of(self.host).removal)))
     }
 
     fn report(&self, changed: bool, next: Vec<String>) -> Report {
@@ -134,7 +134,7 @@ impl Setup {
     }
 }
 
-fn habits(host: Host) -> &'static HostSettings {
+fn settings_of(host: Host) -> &'static HostSettings {
     match host {
         Host::Codex => &CODEX,
         Host::Claude => &CLAUDE,

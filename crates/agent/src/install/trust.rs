@@ -11,7 +11,7 @@ use memcourt_service::Result;
 use serde_json::{Value, json};
 
 use super::codex::Config;
-use super::survey::Hook;
+use super::installed_hooks::Hook;
 use super::{Setup, program};
 
 const PATIENCE: Duration = Duration::from_secs(15);

@@ -13,13 +13,19 @@ const ADVISORY: &str =
 
 /// The most bytes in a string, and the most items in a list.
 #[derive(Clone, Copy)]
-struct Bound(usize, usize);
+struct SizeLimit(usize, usize);
 
 /// For what the writer has just said, and need not hear again.
-const ECHO: Bound = Bound(400, 20);
+const ECHO: SizeLimit = SizeLimit(400, 20);
 /// Tried in turn until a reply fits. Two items always stay, so a conflict keeps both sides.
-const TIGHTER: [Bound; 6] =
-    [Bound(4_000, 50), Bound(1_000, 50), Bound(400, 20), Bound(400, 10), Bound(200, 5), Bound(100, 2)];
+const TIGHTER: [SizeLimit; 6] = [
+    SizeLimit(4_000, 50),
+    SizeLimit(1_000, 50),
+    SizeLimit(400, 20),
+    SizeLimit(400, 10),
+    SizeLimit(200, 5),
+    SizeLimit(100, 2),
+];
 
 pub(super) fn of(mut value: Value) -> CallToolResponse {
     let written = fit(&mut value, 0);
@@ -109,7 +115,7 @@ pub(super) fn event(event: &EventView, id: CardId) -> Value {
     value
 }
 
-impl Bound {
+impl SizeLimit {
     /// Recurses no deeper than a card nests.
     fn apply(self, value: &mut Value) {
         let Self(bytes, items) = self;

@@ -164,7 +164,7 @@ impl Sessions {
 }
 
 impl SessionsTransaction<'_> {
-    pub fn owe(&self, call: &Call) -> Sql<()> {
+    pub fn add_debt(&self, call: &Call) -> Sql<()> {
         let made: i64 = self.db.query_row(
             "INSERT INTO sessions (id, host, at, made, made_at) VALUES (?1, ?2, ?3, 1, ?3)
              ON CONFLICT DO UPDATE SET made = made + 1, made_at = ?3 RETURNING made",

@@ -26,14 +26,14 @@ pub struct DeliveryCount {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Fate {
+pub(crate) enum DeliveryKind {
     Delivered,
     Duplicate,
     Faulty,
 }
 
 /// A delivery, as far as it is kept.
-pub(crate) struct Arrival<'a> {
+pub(crate) struct HookDelivery<'a> {
     pub host: Host,
     pub session: &'a str,
     pub key: Key,
@@ -58,8 +58,8 @@ pub fn deliveries(workspace: &Workspace) -> Result<Vec<DeliveryCount>> {
 
 impl SessionsTransaction<'_> {
     /// Notes an arrival. Says whether it is new.
-    pub fn admit(&self, arrival: &Arrival) -> Sql<bool> {
-        let Arrival { host, session, key, is_unique } = *arrival;
+    pub fn admit(&self, arrival: &HookDelivery) -> Sql<bool> {
+        let HookDelivery { host, session, key, is_unique } = *arrival;
         let is_new = if is_unique {
             self.is_first(key)?
         } else {
@@ -77,16 +77,16 @@ impl SessionsTransaction<'_> {
         Ok(is_new)
     }
 
-    pub fn count(&self, host: Host, event: &str, fate: Fate) -> Sql<()> {
+    pub fn count(&self, host: Host, event: &str, fate: DeliveryKind) -> Sql<()> {
         let sql = "INSERT INTO counts VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE
             SET delivered = delivered + ?3, duplicates = duplicates + ?4, faulty = faulty + ?5, at = ?6";
         let [delivered, duplicate, faulty] =
-            [Fate::Delivered, Fate::Duplicate, Fate::Faulty].map(|is| fate == is);
+            [DeliveryKind::Delivered, DeliveryKind::Duplicate, DeliveryKind::Faulty].map(|is| fate == is);
         self.db.execute(sql, (host.as_str(), event, delivered, duplicate, faulty, self.now)).map(drop)
     }
 
     /// Notes that the session has had its capsule, or has been told that it has not. Says whether that is new.
-    pub fn greet(&self, session: &str) -> Sql<bool> {
+    pub fn mark_capsule_given(&self, session: &str) -> Sql<bool> {
         Ok(self.db.execute("UPDATE sessions SET greeted = 1 WHERE id = ? AND NOT greeted", [session])? == 1)
     }
 

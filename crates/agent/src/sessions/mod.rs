@@ -12,13 +12,13 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use memcourt_core::{Digest, NextStep, secrets, text};
-use memcourt_service::{Error, ErrorKind, Result, SESSIONS_FILE as FILE, Workspace};
+use memcourt_service::{Error, ErrorKind, Result, SCOPE_TABLES, SESSIONS_FILE as FILE, Workspace};
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
 pub(crate) use debt::{Call, Mark};
 pub use debt::{SessionDebt, close_debt, open_debt};
-pub(crate) use deliveries::{Arrival, Fate};
 pub use deliveries::{DeliveryCount, deliveries};
+pub(crate) use deliveries::{DeliveryKind, HookDelivery};
 
 /// How long a command waits for a hook's lock.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(5);
@@ -31,7 +31,6 @@ const KEYS_KEPT: i64 = 7 * DAY;
 const SESSIONS_KEPT: i64 = 30 * DAY;
 
 /// A session's open debt is `made - closed`. `touched.upto` and `calls.upto` are values of `made`.
-/// A `forget` empties each table whose name begins with `scopes`.
 const TABLES: &str = "
     CREATE TABLE sessions (id TEXT PRIMARY KEY, host TEXT, at INTEGER NOT NULL, last_key BLOB,
         prompts INTEGER NOT NULL DEFAULT 0, greeted INTEGER NOT NULL DEFAULT 0,
@@ -42,11 +41,7 @@ const TABLES: &str = "
     CREATE TABLE seen (key BLOB PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE given (listener BLOB, item TEXT, at INTEGER NOT NULL, PRIMARY KEY (listener, item)) WITHOUT ROWID;
     CREATE TABLE counts (host TEXT, event TEXT, delivered INTEGER, duplicates INTEGER, faulty INTEGER, at INTEGER,
-        PRIMARY KEY (host, event)) WITHOUT ROWID;
-    CREATE TABLE scopes (folder TEXT, glob TEXT, card TEXT, item TEXT, weight INTEGER,
-        PRIMARY KEY (folder, glob, card)) WITHOUT ROWID;
-    CREATE TABLE scopes_due (card TEXT PRIMARY KEY) WITHOUT ROWID;
-    CREATE TABLE scopes_head (head TEXT NOT NULL);";
+        PRIMARY KEY (host, event)) WITHOUT ROWID;";
 
 type Sql<T> = rusqlite::Result<T>;
 
@@ -118,7 +113,7 @@ impl Sessions {
         let value = self.transact(TransactionBehavior::Immediate, |transaction| {
             for (_, call) in &set_aside {
                 if transaction.is_first(call.key)? {
-                    transaction.owe(call)?;
+                    transaction.add_debt(call)?;
                 }
             }
             work(transaction)
@@ -189,6 +184,7 @@ fn connect(path: &Path, patience: Duration) -> Sql<Connection> {
         let transaction = Transaction::new_unchecked(&db, TransactionBehavior::Immediate)?;
         if is_new(&db)? {
             db.execute_batch(TABLES)?;
+            db.execute_batch(SCOPE_TABLES)?;
             db.pragma_update(None, "user_version", FORMAT)?;
         }
         transaction.commit()?;

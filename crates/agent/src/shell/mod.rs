@@ -28,7 +28,7 @@ const SINKS: [&str; 4] = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"]
 
 /// A word that may name a file.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Mention {
+pub(crate) struct PossiblePath {
     /// From the folder that the command starts in.
     pub path: PathBuf,
     pub changed: bool,
@@ -42,7 +42,7 @@ pub fn could_write(command: &str) -> bool {
 }
 
 /// Whether the command could write, and the words in it that may name files.
-pub(crate) fn read(command: &str) -> (bool, Vec<Mention>) {
+pub(crate) fn read(command: &str) -> (bool, Vec<PossiblePath>) {
     let mut reading = Reading::default();
     reading.script(command);
     (reading.can_write, reading.mentions)
@@ -51,7 +51,7 @@ pub(crate) fn read(command: &str) -> (bool, Vec<Mention>) {
 #[derive(Default)]
 struct Reading {
     can_write: bool,
-    mentions: Vec<Mention>,
+    mentions: Vec<PossiblePath>,
     /// Where `cd` has led.
     folder: PathBuf,
     depth: usize,
@@ -232,7 +232,7 @@ impl Reading {
     fn mention(&mut self, word: &str, changed: bool, is_surely_file: bool) {
         if !word.is_empty() && !word.starts_with('~') {
             let is_surely_file = is_surely_file && !word.contains(['*', '?', '{']);
-            self.mentions.push(Mention { path: self.folder.join(word), changed, is_surely_file });
+            self.mentions.push(PossiblePath { path: self.folder.join(word), changed, is_surely_file });
         }
     }
 }

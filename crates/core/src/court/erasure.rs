@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::plan::{Plan, call_off, card_from, was_in_force};
-use super::{Court, Halt, invalid};
+use super::{Court, NotJudged, invalid};
 use crate::ledger::{Act, Entry};
 use crate::lookup::NO_LIMIT;
 use crate::{Action, Body, Card, CardId, Cards, Draft, LinkType, Lookup, Proposal, Read, State, limits};
 
 /// An ID with no card stands for a refused request, whose record is erased in the same way.
-pub(super) fn plan(id: CardId, others: &[CardId], court: &Court) -> Result<Plan, Halt> {
+pub(super) fn plan(id: CardId, others: &[CardId], court: &Court) -> Result<Plan, NotJudged> {
     if others.len() > limits::ITEMS {
         return invalid(format!("at most {} cards are forgotten together; split them", limits::ITEMS));
     }

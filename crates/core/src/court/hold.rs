@@ -26,7 +26,7 @@ pub(super) fn hold(
     };
     let (subject, cards) = if let Some(id) = same_motion(&card, court)? {
         (id, Vec::new())
-    } else if let Some(crowded) = crowding(&objection.stands, court)? {
+    } else if let Some(crowded) = too_many_proposals(&objection.stands, court)? {
         return Ok(crowded.into_dismissal(Verdict::Reject, new_id));
     } else {
         // The link is what shows the proposal beside the card that it contests.
@@ -116,7 +116,7 @@ fn same_motion(card: &Card, court: &Court) -> Read<Option<CardId>> {
 }
 
 /// The objection to one more of an agent's proposals, if a card among `contested` has too many.
-pub(super) fn crowding(contested: &[Card], court: &Court) -> Read<Option<Objection>> {
+pub(super) fn too_many_proposals(contested: &[Card], court: &Court) -> Read<Option<Objection>> {
     let most = limits::PROPOSALS_PER_CARD;
     for card in contested.iter().filter(|_| !court.actor.is_person()) {
         let rivals = rivalry::candidates(court.cards, card, &PENDING)?;

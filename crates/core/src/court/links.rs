@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::plan::Plan;
-use super::{Court, Halt, invalid};
+use super::{Court, NotJudged, invalid};
 use crate::ledger::Act;
 use crate::lookup::NO_LIMIT;
 use crate::{Card, CardId, Link, LinkType, Lookup, Message, NextStep, State, schedule};
@@ -15,7 +15,7 @@ impl LinkType {
     }
 }
 
-pub(super) fn check(plan: &Plan, court: &Court) -> Result<(), Halt> {
+pub(super) fn check(plan: &Plan, court: &Court) -> Result<(), NotJudged> {
     let card = &plan.after;
     for link in plan.new_links() {
         let Link { to, kind } = *link;
@@ -51,7 +51,7 @@ pub(super) fn check(plan: &Plan, court: &Court) -> Result<(), Halt> {
     Ok(())
 }
 
-fn check_target(plan: &Plan, kind: LinkType, other: &Card) -> Result<(), Halt> {
+fn check_target(plan: &Plan, kind: LinkType, other: &Card) -> Result<(), NotJudged> {
     let (card, id) = (&plan.after, other.id);
     if other.state == State::Forgotten || other.body.motion.is_some() {
         return invalid(format!("card {id} was forgotten or is only a request, so nothing can link to it"));
@@ -78,7 +78,7 @@ fn first_leading_here(
     kind: LinkType,
     targets: &BTreeSet<CardId>,
     court: &Court,
-) -> Result<Option<CardId>, Halt> {
+) -> Result<Option<CardId>, NotJudged> {
     let mut seen = BTreeSet::new();
     let mut queue = if targets.is_empty() { Vec::new() } else { vec![plan.after.id] };
     while let Some(to) = queue.pop() {

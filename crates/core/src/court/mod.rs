@@ -2,7 +2,7 @@
 //!
 //! [`judge`] turns a proposal into the entry that records it. Refusals are entries too.
 
-mod echo;
+mod duplicate;
 mod erasure;
 mod hold;
 mod links;
@@ -11,20 +11,20 @@ mod outdated;
 mod plan;
 mod protect;
 mod redact;
+mod restatement;
 mod screen;
-mod twin;
 mod validate;
 
 use jiff::civil::Date;
 use jiff::tz::Offset;
 
-pub use echo::RECALL_FRAME;
 pub use erasure::{make_tombstone, topic_heirs, with_requests};
 pub use outdated::OUTDATED_RULE;
 use plan::Plan;
-use protect::Finding;
+use protect::ProtectionResult;
 pub use protect::RECOMMENDATION_RULE;
 pub use redact::written_in;
+pub use restatement::RECALL_FRAME;
 pub use screen::screen;
 
 use crate::ledger::{Act, Entry, GuardEntry, Origin};
@@ -43,19 +43,19 @@ pub struct Court<'a> {
 }
 
 /// Why a proposal did not reach the guard.
-enum Halt {
+enum NotJudged {
     Invalid(Message),
     Unreadable(ReadError),
 }
 
-impl From<ReadError> for Halt {
+impl From<ReadError> for NotJudged {
     fn from(error: ReadError) -> Self {
         Self::Unreadable(error)
     }
 }
 
-fn invalid<T>(message: impl Into<Message>) -> Result<T, Halt> {
-    Err(Halt::Invalid(message.into()))
+fn invalid<T>(message: impl Into<Message>) -> Result<T, NotJudged> {
+    Err(NotJudged::Invalid(message.into()))
 }
 
 /// What the guard decided.
@@ -117,15 +117,17 @@ pub fn judge(mut proposal: Proposal, court: &Court) -> Read<Entry> {
         match validate::form(&proposal, court.policy)
             .and_then(|()| plan::plan(&proposal.action, new_id, court))
         {
-            Err(Halt::Unreadable(error)) => return Err(error),
+            Err(NotJudged::Unreadable(error)) => return Err(error),
             // What its sender saw may have allowed it, and then they need to see what has changed.
-            Err(Halt::Invalid(_)) if let Some(objection) = outdated::explains_failure(&proposal, court)? => {
+            Err(NotJudged::Invalid(_))
+                if let Some(objection) = outdated::explains_failure(&proposal, court)? =>
+            {
                 let Decision { verdict, rule, reason, stands, .. } =
                     objection.into_dismissal(Verdict::Reject, subject);
                 (entry.note.rule, entry.note.ruling) = (rule, reason);
                 entry.guard = Some(GuardEntry { policy: court.policy.version().to_owned(), stands, verdict });
             }
-            Err(Halt::Invalid(problem)) => {
+            Err(NotJudged::Invalid(problem)) => {
                 (entry.note.invalid, entry.next) = (Some(problem.text), problem.next)
             }
             Ok(plan) => {
@@ -183,10 +185,10 @@ fn guard(mut plan: Plan, proposal: &Proposal, new_id: CardId, court: &Court) -> 
     let subject = plan.after.id;
     let mut held = None;
     match protect::examine(&plan, proposal, court)? {
-        Finding::Pass => {}
-        Finding::Hold(objection) => held = Some(objection),
-        Finding::Refuse(objection) => return Ok(objection.into_dismissal(Verdict::Reject, subject)),
-        Finding::Echo(objection) => {
+        ProtectionResult::Pass => {}
+        ProtectionResult::Hold(objection) => held = Some(objection),
+        ProtectionResult::Refuse(objection) => return Ok(objection.into_dismissal(Verdict::Reject, subject)),
+        ProtectionResult::Restatement(objection) => {
             let original = objection.stands.first().map_or(subject, |card| card.id);
             return Ok(objection.into_dismissal(Verdict::Repair, original));
         }
@@ -283,8 +285,8 @@ pub fn changed_by_adopting(card: CardId, cards: &dyn Cards, today: Date) -> Read
             .chain(plan.others.iter().map(|(before, _)| before))
             .map(|card| card.id)
             .collect()),
-        Err(Halt::Invalid(_)) => Ok(Vec::new()),
-        Err(Halt::Unreadable(error)) => Err(error),
+        Err(NotJudged::Invalid(_)) => Ok(Vec::new()),
+        Err(NotJudged::Unreadable(error)) => Err(error),
     }
 }
 

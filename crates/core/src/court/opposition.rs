@@ -69,18 +69,18 @@ impl<'a> Opposition<'a> {
             }
             _ => self.takes_topic_of(other) || (binds(other) && self.says_otherwise_than(&other.body)),
         };
-        self.peoples(|other| other.state == State::Current && is_opposed(other))
+        self.by_people(|other| other.state == State::Current && is_opposed(other))
     }
 
     /// The cards that a person ruled out, and that it puts forward again.
     pub fn revived(&self) -> Vec<Card> {
-        self.peoples(|other| {
+        self.by_people(|other| {
             let is_ruled_out = other.state.is_closed() || other.state == State::Reconsidering;
             is_ruled_out && other.kind != Kind::Handoff && self.puts_forward(&other.body)
         })
     }
 
-    fn peoples(&self, keep: impl Fn(&Card) -> bool) -> Vec<Card> {
+    fn by_people(&self, keep: impl Fn(&Card) -> bool) -> Vec<Card> {
         let is_a_persons = |other: &&Card| other.standing > Authority::Agent && other.is_searched();
         self.near.iter().filter(is_a_persons).filter(|other| keep(other)).cloned().collect()
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::opposition::topics_look_alike;
-use super::{Court, Halt, erasure, invalid, links, twin, validate};
+use super::{Court, NotJudged, duplicate, erasure, invalid, links, validate};
 use crate::card::Version;
 use crate::ledger::Act;
 use crate::lookup::NO_LIMIT;
@@ -111,7 +111,7 @@ pub(super) fn card_from(draft: &Draft, id: CardId, actor: &Actor) -> Card {
     }
 }
 
-pub(super) fn plan(action: &Action, new_id: CardId, court: &Court) -> Result<Plan, Halt> {
+pub(super) fn plan(action: &Action, new_id: CardId, court: &Court) -> Result<Plan, NotJudged> {
     if let Action::Forget { card, others, .. } = action {
         return erasure::plan(*card, others, court);
     }
@@ -141,7 +141,7 @@ pub(super) fn plan(action: &Action, new_id: CardId, court: &Court) -> Result<Pla
     Ok(plan)
 }
 
-fn existing(id: CardId, act: Act, court: &Court) -> Result<Card, Halt> {
+fn existing(id: CardId, act: Act, court: &Court) -> Result<Card, NotJudged> {
     match court.cards.card(id)? {
         None => invalid(format!("there is no card {id}")),
         Some(card) if card.state == State::Forgotten => {
@@ -156,7 +156,7 @@ fn existing(id: CardId, act: Act, court: &Court) -> Result<Card, Halt> {
     }
 }
 
-fn remember(draft: &Draft, id: CardId, court: &Court) -> Result<Plan, Halt> {
+fn remember(draft: &Draft, id: CardId, court: &Court) -> Result<Plan, NotJudged> {
     let mut card = card_from(draft, id, court.actor);
     cap_by_sources(&mut card, court)?;
     let acting = card.authority;
@@ -168,9 +168,9 @@ fn remember(draft: &Draft, id: CardId, court: &Court) -> Result<Plan, Halt> {
         body.topic_from = peer.as_ref().and_then(Card::topic_source);
         body.topic = peer.and_then(|peer| peer.body.topic.clone());
     }
-    let before = twin::find(&card, court)?;
+    let before = duplicate::find(&card, court)?;
     match &before {
-        Some(twin) => card = twin::merge(twin, card),
+        Some(duplicate) => card = duplicate::merge(duplicate, card),
         None => card.body_mut().date = draft.body.date.or(Some(court.today)),
     }
     if draft.replace {
@@ -181,7 +181,7 @@ fn remember(draft: &Draft, id: CardId, court: &Court) -> Result<Plan, Halt> {
     Ok(Plan { act: Act::Remember, acting, before, after: card, others: Vec::new() })
 }
 
-fn import(draft: &Draft, before: Option<Card>, new_id: CardId, court: &Court) -> Result<Plan, Halt> {
+fn import(draft: &Draft, before: Option<Card>, new_id: CardId, court: &Court) -> Result<Plan, NotJudged> {
     let mut after = card_from(draft, before.as_ref().map_or(new_id, |card| card.id), court.actor);
     cap_by_sources(&mut after, court)?;
     let acting = after.authority;
@@ -197,7 +197,7 @@ fn import(draft: &Draft, before: Option<Card>, new_id: CardId, court: &Court) ->
     Ok(Plan { act: Act::Import, acting, before, after, others: Vec::new() })
 }
 
-fn change(action: &Action, before: Card, court: &Court) -> Result<Plan, Halt> {
+fn change(action: &Action, before: Card, court: &Court) -> Result<Plan, NotJudged> {
     let (id, state, act) = (before.id, before.state, action.act());
     let holds = state == State::Current || schedule::last_day(court.cards, &before, court.today)?.is_some();
     let allowed = match act {
@@ -256,13 +256,13 @@ fn change(action: &Action, before: Card, court: &Court) -> Result<Plan, Halt> {
     }
     // An agent's adoption of its own card changes nothing either, but is the guard's to refuse.
     if plan.is_empty() && act != Act::Adopt {
-        return invalid(format!("this would change nothing in card {id}"));
+        return invalid("this would change nothing");
     }
     Ok(plan)
 }
 
 /// Makes the card current at the person's authority, and names all that it displaces.
-fn adopt(plan: &mut Plan, court: &Court) -> Result<(), Halt> {
+fn adopt(plan: &mut Plan, court: &Court) -> Result<(), NotJudged> {
     let cards = court.cards;
     let card = plan.after.clone();
     vouch(plan);
@@ -300,7 +300,7 @@ fn vouch(plan: &mut Plan) {
 }
 
 /// The current cards that cannot stay beside `card`.
-fn competitors(card: &Card, court: &Court) -> Result<Vec<CardId>, Halt> {
+fn competitors(card: &Card, court: &Court) -> Result<Vec<CardId>, NotJudged> {
     let mut found = rivalry::rivals(court.cards, card)?;
     found.extend(court.cards.neighbours(card, LinkType::AlternativeTo, &[State::Current], NO_LIMIT)?);
     found.extend(on_topic(card, court)?);
@@ -312,7 +312,7 @@ fn competitors(card: &Card, court: &Court) -> Result<Vec<CardId>, Halt> {
 }
 
 /// Adopting a motion does what it asked for, as the adopter's own act, and closes it.
-fn carry_out(motion: Card, new_id: CardId, court: &Court) -> Result<Plan, Halt> {
+fn carry_out(motion: Card, new_id: CardId, court: &Court) -> Result<Plan, NotJudged> {
     let Some(mut action) = motion.body.motion.as_deref().cloned().filter(|_| motion.state.is_pending())
     else {
         return invalid(format!(
@@ -349,7 +349,7 @@ fn carry_out(motion: Card, new_id: CardId, court: &Court) -> Result<Plan, Halt> 
 }
 
 /// A card that is current ends the current cards that it names in `supersedes`.
-fn supersede(plan: &mut Plan, court: &Court) -> Result<(), Halt> {
+fn supersede(plan: &mut Plan, court: &Court) -> Result<(), NotJudged> {
     if plan.after.state != State::Current {
         return Ok(());
     }
@@ -375,7 +375,7 @@ fn begin_on_its_date(plan: &mut Plan, court: &Court) {
 }
 
 /// What a card was to replace stays in force if the card ends before it has begun. Says whether it had not begun.
-pub(super) fn call_off(plan: &mut Plan, court: &Court) -> Result<bool, Halt> {
+pub(super) fn call_off(plan: &mut Plan, court: &Court) -> Result<bool, NotJudged> {
     let is_to_come = |card: &Card| {
         matches!(card.state, State::Current | State::Superseded)
             && card.body.valid_from.is_some_and(|from| from > court.today)
@@ -402,7 +402,7 @@ pub(super) fn call_off(plan: &mut Plan, court: &Court) -> Result<bool, Halt> {
 }
 
 /// The other current cards on the card's topic.
-fn on_topic(card: &Card, court: &Court) -> Result<Vec<Card>, Halt> {
+fn on_topic(card: &Card, court: &Court) -> Result<Vec<Card>, NotJudged> {
     let Some(topic) = &card.body.topic else { return Ok(Vec::new()) };
     let mut found = court.cards.load(&Lookup::topic(topic), &[State::Current], NO_LIMIT)?;
     found.retain(|other| other.id != card.id && other.body.topic_key() == card.body.topic_key());
@@ -410,7 +410,7 @@ fn on_topic(card: &Card, court: &Court) -> Result<Vec<Card>, Halt> {
 }
 
 /// What `replace` means: the cards of the same kind on the topic, or else the topic's answer.
-fn replaced_by(card: &Card, court: &Court) -> Result<Vec<Card>, Halt> {
+fn replaced_by(card: &Card, court: &Court) -> Result<Vec<Card>, NotJudged> {
     let (mut answers, others): (Vec<Card>, Vec<Card>) =
         on_topic(card, court)?.into_iter().partition(|other| other.kind.competes());
     let (alike, unlike): (Vec<Card>, Vec<Card>) =
@@ -439,7 +439,7 @@ fn replaced_by(card: &Card, court: &Court) -> Result<Vec<Card>, Halt> {
     }
 }
 
-fn cap_by_sources(card: &mut Card, court: &Court) -> Result<(), Halt> {
+fn cap_by_sources(card: &mut Card, court: &Court) -> Result<(), NotJudged> {
     for id in card.linked(LinkType::DerivedFrom).collect::<Vec<_>>() {
         if let Some(source) = court.cards.card(id)? {
             card.authority = card.authority.min(source.authority);

@@ -2,17 +2,17 @@
 
 use super::opposition::Opposition;
 use super::plan::Plan;
-use super::{Court, Decision, echo, hold, outdated};
+use super::{Court, Decision, hold, outdated, restatement};
 use crate::ledger::Act;
 use crate::{Authority, Card, CardId, Kind, LinkType, Proposal, Read, State, Verdict, rivalry};
 
-pub(super) enum Finding {
+pub(super) enum ProtectionResult {
     Pass,
     /// It waits for a person.
     Hold(Objection),
     Refuse(Objection),
     /// It only repeats what is on record.
-    Echo(Objection),
+    Restatement(Objection),
 }
 
 pub(super) struct Objection {
@@ -37,41 +37,43 @@ impl Objection {
 pub const RECOMMENDATION_RULE: &str = "recommendation";
 pub(super) const PERSON_ONLY_RULE: &str = "person_only";
 
-pub(super) fn examine(plan: &Plan, proposal: &Proposal, court: &Court) -> Read<Finding> {
+pub(super) fn examine(plan: &Plan, proposal: &Proposal, court: &Court) -> Read<ProtectionResult> {
     Ok(match first_objection(plan, proposal, court)? {
-        Finding::Pass if proposal.is_recommendation => {
+        ProtectionResult::Pass if proposal.is_recommendation => {
             let stands = plan.before.iter().cloned().collect();
-            Finding::Hold(Objection::new(RECOMMENDATION_RULE, "A hearing only recommends.", stands))
+            ProtectionResult::Hold(Objection::new(RECOMMENDATION_RULE, "A hearing only recommends.", stands))
         }
         finding => finding,
     })
 }
 
-fn first_objection(plan: &Plan, proposal: &Proposal, court: &Court) -> Read<Finding> {
+fn first_objection(plan: &Plan, proposal: &Proposal, court: &Court) -> Read<ProtectionResult> {
     let asked = proposal.action.act();
     let target: Vec<Card> = plan.before.iter().cloned().collect();
     let reopens_a_persons =
         asked == Act::Reopen && target.iter().any(|card| card.standing > Authority::Agent);
     if !court.actor.is_person() && (matches!(asked, Act::Adopt | Act::Forget) || reopens_a_persons) {
         let reason = format!("Only a person may {asked} this card. Ask one to do it.");
-        return Ok(Finding::Refuse(Objection::new(PERSON_ONLY_RULE, reason, target)));
+        return Ok(ProtectionResult::Refuse(Objection::new(PERSON_ONLY_RULE, reason, target)));
     }
     if plan.is_empty() {
-        return Ok(Finding::Pass);
+        return Ok(ProtectionResult::Pass);
     }
     let objection = match outdated::find(plan, proposal, court)? {
         Some(objection) if court.actor.is_person() && !proposal.is_deferred => {
-            return Ok(Finding::Refuse(objection));
+            return Ok(ProtectionResult::Refuse(objection));
         }
         Some(objection) => Some(objection),
         None => outranked(plan, court)?,
     };
     match objection {
         // These cannot wait as a proposal: they are how proposals are settled.
-        Some(objection) if matches!(asked, Act::Adopt | Act::Forget) => Ok(Finding::Refuse(objection)),
-        Some(objection) => Ok(Finding::Hold(objection)),
+        Some(objection) if matches!(asked, Act::Adopt | Act::Forget) => {
+            Ok(ProtectionResult::Refuse(objection))
+        }
+        Some(objection) => Ok(ProtectionResult::Hold(objection)),
         None if plan.acting == Authority::Agent => examine_agents_words(plan, court),
-        None => Ok(Finding::Pass),
+        None => Ok(ProtectionResult::Pass),
     }
 }
 
@@ -105,14 +107,14 @@ fn outranked(plan: &Plan, court: &Court) -> Read<Option<Objection>> {
     Ok(Some(Objection::new("higher_authority", reason, touched)))
 }
 
-fn examine_agents_words(plan: &Plan, court: &Court) -> Read<Finding> {
+fn examine_agents_words(plan: &Plan, court: &Court) -> Read<ProtectionResult> {
     let (card, before) = (&plan.after, plan.before.as_ref());
     let is_new_text = before.is_none_or(|before| before.body.text != card.body.text);
     if is_new_text
         && plan.act != Act::Import
-        && let Some(objection) = echo::framed(card)
+        && let Some(objection) = restatement::framed(card)
     {
-        return Ok(Finding::Echo(objection));
+        return Ok(ProtectionResult::Restatement(objection));
     }
     let is_reworded = before.is_none_or(|before| before.kind != card.kind || before.body != card.body);
     let comes_alive = before.is_some_and(|before| before.state != card.state) && !card.state.is_closed();
@@ -125,13 +127,13 @@ fn examine_agents_words(plan: &Plan, court: &Court) -> Read<Finding> {
         let is_a_new_card = before.is_none() && plan.act == Act::Remember && plan.others.is_empty();
         if is_a_new_card
             && card.state != State::Rejected
-            && let Some(objection) = echo::find(card, &opposition.near, court.cards.language())
+            && let Some(objection) = restatement::find(card, &opposition.near, court.cards.language())
         {
-            return Ok(Finding::Echo(objection));
+            return Ok(ProtectionResult::Restatement(objection));
         }
         match objection_to(card, &opposition, court)? {
             Some(objection) if card.state.is_pending() => contested = objection.stands,
-            Some(objection) => return Ok(Finding::Hold(objection)),
+            Some(objection) => return Ok(ProtectionResult::Hold(objection)),
             None => {}
         }
     }
@@ -141,11 +143,11 @@ fn examine_agents_words(plan: &Plan, court: &Court) -> Read<Finding> {
         for link in plan.new_links().filter(|link| link.kind.contests()) {
             contested.push(court.cards.require(link.to)?);
         }
-        if let Some(objection) = hold::crowding(&contested, court)? {
-            return Ok(Finding::Refuse(objection));
+        if let Some(objection) = hold::too_many_proposals(&contested, court)? {
+            return Ok(ProtectionResult::Refuse(objection));
         }
     }
-    Ok(Finding::Pass)
+    Ok(ProtectionResult::Pass)
 }
 
 fn objection_to(card: &Card, opposition: &Opposition, court: &Court) -> Read<Option<Objection>> {

@@ -1,6 +1,6 @@
 //! The checks on a request that need no stored card.
 
-use super::{Halt, invalid, redact};
+use super::{NotJudged, invalid, redact};
 use crate::ledger::Act;
 use crate::policy::Policy;
 use crate::{Action, Card, Draft, FieldValue, Fields, Patch, Proposal, State, limits, text};
@@ -34,7 +34,7 @@ pub(super) fn size(proposal: &mut Proposal) -> Result<(), String> {
     problem.map_or(Ok(()), Err)
 }
 
-pub(super) fn form(proposal: &Proposal, policy: &Policy) -> Result<(), Halt> {
+pub(super) fn form(proposal: &Proposal, policy: &Policy) -> Result<(), NotJudged> {
     let action = &proposal.action;
     let has_reason = proposal.reason.as_deref().is_some_and(|reason| !is_blank(reason));
     // Nobody should have to restate a secret in order to erase it.
@@ -54,7 +54,7 @@ pub(super) fn form(proposal: &Proposal, policy: &Policy) -> Result<(), Halt> {
     action.requested_fields().map_or(Ok(()), |requested| fields(requested, policy))
 }
 
-fn new_card(draft: &Draft) -> Result<(), Halt> {
+fn new_card(draft: &Draft) -> Result<(), NotJudged> {
     if !matches!(draft.state, State::Current | State::Proposed | State::Rejected) {
         return invalid(format!("a new card is current, proposed or rejected, not {}", draft.state));
     }
@@ -67,7 +67,7 @@ fn new_card(draft: &Draft) -> Result<(), Halt> {
     Ok(())
 }
 
-fn fields(requested: &Fields, policy: &Policy) -> Result<(), Halt> {
+fn fields(requested: &Fields, policy: &Policy) -> Result<(), NotJudged> {
     for (name, value) in requested {
         if is_blank(name) || name.contains(char::is_control) {
             return invalid(format!("{name:?} is not a usable field name"));
@@ -76,11 +76,11 @@ fn fields(requested: &Fields, policy: &Policy) -> Result<(), Halt> {
             return invalid(format!("the number in `{name}` is too large to keep exactly; store it as text"));
         }
     }
-    policy.validate(requested).map_err(|problem| Halt::Invalid(problem.into()))
+    policy.validate(requested).map_err(|problem| NotJudged::Invalid(problem.into()))
 }
 
 /// What must hold for every card that a write leaves.
-pub(super) fn card(card: &Card) -> Result<(), Halt> {
+pub(super) fn card(card: &Card) -> Result<(), NotJudged> {
     let body = &card.body;
     if is_blank(&body.text) {
         return invalid("the text is empty; say what to remember");

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::condition::Condition;
 use super::definition::{abridge, number, show_fields};
-use super::error::{Entry, Fault, use_one_of};
+use super::error::{Fault, PolicyPart, use_one_of};
 use super::situation::{ACTIONS, DOORS};
 use super::{
     ActorFacts, CardFacts, Declaration, Definition, Effect, Example, FieldType, Policy, Rule, Situation,
@@ -13,12 +13,12 @@ use crate::limits::{POLICY_EXAMPLES, POLICY_RULES, RULE_NAME_CHARS, RULE_REASON_
 use crate::{FieldValue, Fields};
 
 /// The entry being checked, and what messages call it.
-struct Subject {
-    entry: Entry,
+struct CheckedPart {
+    entry: PolicyPart,
     label: String,
 }
 
-impl Subject {
+impl CheckedPart {
     fn fault(&self, keys: &[&str], problem: impl AsRef<str>) -> Fault {
         Fault {
             entry: self.entry.clone(),
@@ -49,11 +49,12 @@ pub(super) fn policy(policy: &Policy) -> Result<(), Fault> {
     let definition = policy.definition();
     for (name, field) in &definition.fields {
         let label = format!("field `{}`", abridge(name));
-        declaration(&Subject { entry: Entry::Field(name.clone()), label }, name, field)?;
+        declaration(&CheckedPart { entry: PolicyPart::Field(name.clone()), label }, name, field)?;
     }
     let mut names = BTreeSet::new();
     for (index, each) in definition.rules.iter().enumerate() {
-        let subject = Subject { entry: Entry::Rule(index), label: format!("rule `{}`", abridge(&each.name)) };
+        let subject =
+            CheckedPart { entry: PolicyPart::Rule(index), label: format!("rule `{}`", abridge(&each.name)) };
         subject.require(
             index < POLICY_RULES,
             "name",
@@ -67,7 +68,7 @@ pub(super) fn policy(policy: &Policy) -> Result<(), Fault> {
             Some(name) => format!("example `{}`", abridge(name)),
             None => format!("example {}", index + 1),
         };
-        let subject = Subject { entry: Entry::Example(index), label };
+        let subject = CheckedPart { entry: PolicyPart::Example(index), label };
         subject.require(
             index < POLICY_EXAMPLES,
             "verdict",
@@ -78,7 +79,7 @@ pub(super) fn policy(policy: &Policy) -> Result<(), Fault> {
     Ok(())
 }
 
-fn declaration(subject: &Subject, name: &str, field: &Declaration) -> Result<(), Fault> {
+fn declaration(subject: &CheckedPart, name: &str, field: &Declaration) -> Result<(), Fault> {
     let numeric = matches!(field.field_type, FieldType::Integer | FieldType::Number);
     for (key, bound) in [("min", &field.min), ("max", &field.max)] {
         let Some(bound) = bound else { continue };
@@ -99,7 +100,7 @@ fn declaration(subject: &Subject, name: &str, field: &Declaration) -> Result<(),
         .map_err(|problem| subject.fault(&["one_of"], problem))
 }
 
-fn rule(subject: &Subject, rule: &Rule, definition: &Definition) -> Result<(), Fault> {
+fn rule(subject: &CheckedPart, rule: &Rule, definition: &Definition) -> Result<(), Fault> {
     let texts = [
         ("name", Some(rule.name.as_str()), RULE_NAME_CHARS),
         ("reason", rule.reason.as_deref().map(str::trim), RULE_REASON_CHARS),
@@ -127,7 +128,7 @@ fn rule(subject: &Subject, rule: &Rule, definition: &Definition) -> Result<(), F
     subject.admitted("set", &rule.set, definition)
 }
 
-fn example(subject: &Subject, case: &Example, policy: &Policy) -> Result<(), Fault> {
+fn example(subject: &CheckedPart, case: &Example, policy: &Policy) -> Result<(), Fault> {
     subject.storable("before", case.before.values())?;
     subject.admitted("requested", &case.requested, policy.definition())?;
     let (card, actor) = (case.card.clone().unwrap_or_default(), case.actor.clone().unwrap_or_default());

@@ -32,7 +32,7 @@ impl std::error::Error for PolicyError {}
 /// A fault in a definition, placed by its structure so that it can be found in a file.
 #[derive(Debug)]
 pub(super) struct Fault {
-    pub entry: Entry,
+    pub entry: PolicyPart,
     /// The keys that lead from the entry to the value at fault.
     pub keys: Vec<String>,
     /// How many characters into that value, if it is a condition.
@@ -41,7 +41,7 @@ pub(super) struct Fault {
 }
 
 #[derive(Debug, Clone)]
-pub(super) enum Entry {
+pub(super) enum PolicyPart {
     Rule(usize),
     Field(String),
     Example(usize),

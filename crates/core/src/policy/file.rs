@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use toml::de::{DeTable, DeValue};
 
-use super::error::{Entry, Fault};
+use super::error::{Fault, PolicyPart};
 use super::{Declaration, Definition, Example, PolicyError, Rule};
 use crate::limits::{POLICY_BYTES, size};
 
@@ -32,7 +32,7 @@ pub(super) fn read(source: &str) -> Result<Definition, PolicyError> {
 pub(super) fn write(definition: &Definition) -> String {
     /// A file names its tables in the singular.
     #[derive(Serialize)]
-    struct File<'a> {
+    struct PolicyFile<'a> {
         #[serde(skip_serializing_if = "Option::is_none")]
         only_declared_fields: Option<bool>,
         #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -45,7 +45,7 @@ pub(super) fn write(definition: &Definition) -> String {
     let Definition { rules, fields, only_declared_fields, examples } = definition;
     let only_declared_fields = only_declared_fields.then_some(true);
     // TOML can hold every definition. Were that to change, the text must not pass for an empty policy.
-    toml::to_string(&File { only_declared_fields, fields, rule: rules, example: examples })
+    toml::to_string(&PolicyFile { only_declared_fields, fields, rule: rules, example: examples })
         .unwrap_or_else(|error| format!("this policy cannot be written as TOML: {error}\n"))
 }
 
@@ -58,9 +58,9 @@ fn byte_offset(source: &str, fault: &Fault) -> Option<usize> {
     let nth =
         |keys: [&str; 2], index: usize| keys.iter().find_map(|&key| root.get(key))?.get_ref().get(index);
     let mut value = match &fault.entry {
-        Entry::Rule(index) => nth(["rule", "rules"], *index),
-        Entry::Example(index) => nth(["example", "examples"], *index),
-        Entry::Field(name) => root.get("fields")?.get_ref().get(name.as_str()),
+        PolicyPart::Rule(index) => nth(["rule", "rules"], *index),
+        PolicyPart::Example(index) => nth(["example", "examples"], *index),
+        PolicyPart::Field(name) => root.get("fields")?.get_ref().get(name.as_str()),
     }?;
     for key in &fault.keys {
         value = value.get_ref().get(key.as_str()).unwrap_or(value);

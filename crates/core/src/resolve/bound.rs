@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::candidates::{Entry, Fate, Role};
-use super::settle::Finding;
+use super::candidates::{Candidate, Disposition, Role};
+use super::settle::Settlement;
 use super::{Candidates, Coverage, Packet, StageName, Status};
 use crate::{CardId, CardView, LinkType, text};
 
@@ -14,9 +14,9 @@ const LEAST_TEXT_BYTES: usize = 120;
 const MOST_RELATED: usize = 3;
 const MOST_ALTERNATIVES: usize = 5;
 
-pub(super) fn build(candidates: &mut Candidates, finding: &Finding, budget: usize) -> Packet {
-    let mut suppressed: Vec<&Entry> =
-        candidates.entries.iter().filter(|entry| matches!(entry.fate, Fate::Suppressed(_))).collect();
+pub(super) fn build(candidates: &mut Candidates, finding: &Settlement, budget: usize) -> Packet {
+    let mut suppressed: Vec<&Candidate> =
+        candidates.entries.iter().filter(|entry| matches!(entry.fate, Disposition::Suppressed(_))).collect();
     suppressed.sort_by(|a, b| {
         b.own_score.total_cmp(&a.own_score).then(b.card.version.seq.cmp(&a.card.version.seq))
     });
@@ -31,8 +31,8 @@ pub(super) fn build(candidates: &mut Candidates, finding: &Finding, budget: usiz
         .take(2)
         .collect();
     let suppressed: Vec<CardId> = suppressed.iter().map(|entry| entry.card.id).collect();
-    let mut related: Vec<&Entry> =
-        candidates.entries.iter().filter(|entry| matches!(entry.fate, Fate::Related(_))).collect();
+    let mut related: Vec<&Candidate> =
+        candidates.entries.iter().filter(|entry| matches!(entry.fate, Disposition::Related(_))).collect();
     related.sort_by(|a, b| b.claim.score.total_cmp(&a.claim.score));
     let related: Vec<CardId> = related.iter().map(|entry| entry.card.id).take(MOST_RELATED).collect();
 
@@ -48,7 +48,7 @@ pub(super) fn build(candidates: &mut Candidates, finding: &Finding, budget: usiz
     };
     let mut fitting =
         Fitting { candidates, finding, room: budget.saturating_sub(FRAME_BYTES), views: BTreeMap::new() };
-    fitting.insist(&essential);
+    fitting.take_abridged(&essential);
     let singly = |ids: &[CardId]| ids.iter().map(|id| vec![*id]).collect::<Vec<_>>();
     let with_what_binds =
         |ids: &[CardId]| ids.iter().map(|id| with_amendments(candidates, *id, finding)).collect::<Vec<_>>();
@@ -105,7 +105,7 @@ pub(super) fn build(candidates: &mut Candidates, finding: &Finding, budget: usiz
 }
 
 /// A card and all that amends it, which are given together or not at all.
-fn with_amendments(candidates: &Candidates, id: CardId, finding: &Finding) -> Vec<CardId> {
+fn with_amendments(candidates: &Candidates, id: CardId, finding: &Settlement) -> Vec<CardId> {
     let mut unit = vec![id];
     let mut next = 0;
     while let Some(&amended) = unit.get(next) {
@@ -129,7 +129,7 @@ fn with_amendments(candidates: &Candidates, id: CardId, finding: &Finding) -> Ve
 
 struct Fitting<'a> {
     candidates: &'a Candidates,
-    finding: &'a Finding,
+    finding: &'a Settlement,
     room: usize,
     views: BTreeMap<CardId, CardView>,
 }
@@ -139,7 +139,7 @@ impl Fitting<'_> {
         let entry = self.candidates.get(id).filter(|_| !self.views.contains_key(&id))?;
         let mut view = entry.view.clone()?;
         view.alternatives.truncate(MOST_ALTERNATIVES);
-        if let Fate::Suppressed(reason) | Fate::Related(reason) = &entry.fate {
+        if let Disposition::Suppressed(reason) | Disposition::Related(reason) = &entry.fate {
             view.reason = Some(reason.clone());
             view.alternatives.clear();
         }
@@ -164,7 +164,7 @@ impl Fitting<'_> {
     }
 
     /// Takes all of `unit`, abridged as far as is needed and useful.
-    fn insist(&mut self, unit: &[CardId]) {
+    fn take_abridged(&mut self, unit: &[CardId]) {
         let share = self.room / unit.len().max(1);
         for mut view in unit.iter().filter_map(|id| self.view(*id)).collect::<Vec<_>>() {
             let mut length = share;

@@ -22,14 +22,14 @@ pub(super) enum Role {
 
 /// How strongly a card bears on the question. What a match leads to inherits its claim.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Claim {
+pub(super) struct Bearing {
     /// The tier of the match that it rests on.
     pub tier: Tier,
     pub score: f32,
     pub coverage: f32,
 }
 
-impl Claim {
+impl Bearing {
     /// A claim that rests on a person's card beats any that rests on an agent's.
     pub fn beats(&self, other: &Self) -> bool {
         self.tier < other.tier || (self.tier == other.tier && self.score > other.score)
@@ -37,7 +37,7 @@ impl Claim {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) enum Fate {
+pub(super) enum Disposition {
     InPlay,
     Suppressed(String),
     Related(String),
@@ -45,20 +45,20 @@ pub(super) enum Fate {
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Entry {
+pub(super) struct Candidate {
     pub card: Card,
     pub role: Role,
-    pub claim: Claim,
+    pub claim: Bearing,
     /// How well its own words match.
     pub own_score: f32,
-    pub fate: Fate,
+    pub fate: Disposition,
     /// The card as it will be shown, from the state rules on.
     pub view: Option<CardView>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Candidates {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<Candidate>,
     positions: BTreeMap<CardId, usize>,
     /// The own scores of all that retrieval found, in play or not.
     pub scores: BTreeMap<CardId, f32>,
@@ -69,11 +69,18 @@ pub(super) struct Candidates {
 
 impl Candidates {
     /// Puts a card in play, or strengthens its place there. Says whether anything changed.
-    pub fn admit(&mut self, card: Card, role: Role, claim: Claim) -> bool {
+    pub fn admit(&mut self, card: Card, role: Role, claim: Bearing) -> bool {
         let Some(entry) = self.get_mut(card.id) else {
             let own_score = self.scores.get(&card.id).copied().unwrap_or_default();
             self.positions.insert(card.id, self.entries.len());
-            self.entries.push(Entry { card, role, claim, own_score, fate: Fate::InPlay, view: None });
+            self.entries.push(Candidate {
+                card,
+                role,
+                claim,
+                own_score,
+                fate: Disposition::InPlay,
+                view: None,
+            });
             return true;
         };
         let stronger = match (role == Role::Related, entry.role == Role::Related) {
@@ -86,21 +93,21 @@ impl Candidates {
             _ => role > entry.role || (role == entry.role && claim.beats(&entry.claim)),
         };
         if stronger {
-            (entry.role, entry.claim, entry.fate) = (role, claim, Fate::InPlay);
+            (entry.role, entry.claim, entry.fate) = (role, claim, Disposition::InPlay);
         }
         stronger
     }
 
-    pub fn get(&self, id: CardId) -> Option<&Entry> {
+    pub fn get(&self, id: CardId) -> Option<&Candidate> {
         self.entries.get(*self.positions.get(&id)?)
     }
 
-    pub fn get_mut(&mut self, id: CardId) -> Option<&mut Entry> {
+    pub fn get_mut(&mut self, id: CardId) -> Option<&mut Candidate> {
         self.entries.get_mut(*self.positions.get(&id)?)
     }
 
-    pub fn in_play(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().filter(|entry| entry.fate == Fate::InPlay)
+    pub fn in_play(&self) -> impl Iterator<Item = &Candidate> {
+        self.entries.iter().filter(|entry| entry.fate == Disposition::InPlay)
     }
 
     pub fn keep(&mut self, stage: StageName, id: CardId, reason: impl Into<String>) {
@@ -112,10 +119,12 @@ impl Candidates {
     }
 
     /// Takes a card out of play.
-    pub fn set_aside(&mut self, stage: StageName, id: CardId, fate: Fate) {
+    pub fn set_aside(&mut self, stage: StageName, id: CardId, fate: Disposition) {
         match &fate {
-            Fate::Suppressed(reason) | Fate::Related(reason) => self.drop(stage, id, reason.clone()),
-            Fate::InPlay | Fate::Dropped => self.drop(stage, id, "does not bear on the answer"),
+            Disposition::Suppressed(reason) | Disposition::Related(reason) => {
+                self.drop(stage, id, reason.clone())
+            }
+            Disposition::InPlay | Disposition::Dropped => self.drop(stage, id, "does not bear on the answer"),
         }
         if let Some(entry) = self.get_mut(id) {
             entry.fate = fate;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::candidates::{Claim, Role};
+use super::candidates::{Bearing, Role};
 use super::{Candidates, Retriever, StageName};
 use crate::lookup::NO_LIMIT;
 use crate::{Card, CardId, Kind, LinkType, Lookup, Read, State, rivalry};
@@ -43,11 +43,11 @@ struct Walk<'a> {
     retriever: &'a dyn Retriever,
     queue: VecDeque<CardId>,
     /// The topics that have been added, each with the claim that it was added under.
-    topics: Vec<(String, Claim)>,
+    topics: Vec<(String, Bearing)>,
 }
 
 impl Walk<'_> {
-    fn add(&mut self, cards: Vec<Card>, role: Role, claim: Claim, reason: &str) {
+    fn add(&mut self, cards: Vec<Card>, role: Role, claim: Bearing, reason: &str) {
         for card in cards {
             let (id, is_new) = (card.id, self.candidates.get(card.id).is_none_or(|known| known.role != role));
             if self.candidates.admit(card, role, claim) {
@@ -88,7 +88,7 @@ impl Walk<'_> {
     }
 
     /// The current cards that answer in `card`'s place, or dispute it.
-    fn find_what_stands(&mut self, card: &Card, claim: Claim) -> Read<()> {
+    fn find_what_stands(&mut self, card: &Card, claim: Bearing) -> Read<()> {
         let id = card.id;
         if self.candidates.entries.len() < CROWDED {
             self.add(
@@ -105,7 +105,7 @@ impl Walk<'_> {
             rivalry::final_successors(self.retriever, id)?.into_iter().map(|id| self.retriever.require(id));
         self.add(ends.collect::<Read<_>>()?, Role::Candidate, claim, &format!("replaces {id}"));
         if !card.body.is_record() {
-            let again = rivalry::namesakes(self.retriever, card, State::Current)?;
+            let again = rivalry::with_same_words(self.retriever, card, State::Current)?;
             self.add(again, Role::Candidate, claim, &format!("says again what {id} said"));
         }
         let chosen = self.retriever.neighbours(card, LinkType::AlternativeTo, CURRENT, PER_RELATION)?;
@@ -123,7 +123,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn add_topic(&mut self, card: &Card, claim: Claim) -> Read<()> {
+    fn add_topic(&mut self, card: &Card, claim: Bearing) -> Read<()> {
         let Some(topic) = card.body.topic_key() else { return Ok(()) };
         if self.topics.iter().any(|(known, under)| *known == topic && !claim.beats(under)) {
             return Ok(());
@@ -156,7 +156,7 @@ impl Walk<'_> {
     }
 
     /// What `card` replaced, what lost to it, what contests it, and the rules under it.
-    fn add_context(&mut self, card: &Card, claim: Claim) -> Read<()> {
+    fn add_context(&mut self, card: &Card, claim: Bearing) -> Read<()> {
         let id = card.id;
         let mut earlier = self.replaced_by(card)?;
         let mut next = 0;
@@ -186,7 +186,7 @@ impl Walk<'_> {
     }
 
     /// What a current card is never given without: its amendments and its principles.
-    fn add_what_binds(&mut self, card: &Card, role: Role, claim: Claim) -> Read<()> {
+    fn add_what_binds(&mut self, card: &Card, role: Role, claim: Bearing) -> Read<()> {
         let id = card.id;
         let amendments = self.retriever.load(&Lookup::LinksTo(LinkType::Amends, id), CURRENT, NO_LIMIT)?;
         self.add(amendments, role.min(Role::Companion), claim, &format!("amends {id}"));

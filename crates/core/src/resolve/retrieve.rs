@@ -1,6 +1,6 @@
 //! Stage 2: finds the cards, in any state, that the question could be about.
 
-use super::candidates::{Claim, Fate, Role};
+use super::candidates::{Bearing, Disposition, Role};
 use super::{Candidates, Fit, Match, Retriever, StageName};
 use crate::{Card, Lookup, Read, State, Tier};
 
@@ -29,7 +29,7 @@ pub(super) fn retrieve(candidates: &mut Candidates, question: &str, retriever: &
 }
 
 fn place_match(candidates: &mut Candidates, card: Card, found: Match, tier: Tier) {
-    let (id, claim) = (card.id, Claim { tier, score: found.score, coverage: found.coverage });
+    let (id, claim) = (card.id, Bearing { tier, score: found.score, coverage: found.coverage });
     let reason = match found.fit {
         Fit::Doubtful(reason) => reason,
         Fit::Lesser if card.state == State::Current => "another card fits the question better".into(),
@@ -39,10 +39,10 @@ fn place_match(candidates: &mut Candidates, card: Card, found: Match, tier: Tier
         }
     };
     let fate = match card.state {
-        State::Current => Fate::Related(reason),
+        State::Current => Disposition::Related(reason),
         // What replaced it is the nearer card to show.
-        State::Superseded | State::Forgotten => Fate::Dropped,
-        state => Fate::Related(format!("{state}, and {reason}")),
+        State::Superseded | State::Forgotten => Disposition::Dropped,
+        state => Disposition::Related(format!("{state}, and {reason}")),
     };
     candidates.admit(card, Role::Related, claim);
     candidates.set_aside(StageName::Retrieve, id, fate);
@@ -73,7 +73,7 @@ fn retrieve_by_name(candidates: &mut Candidates, question: &str, retriever: &dyn
         candidates.admit(
             card.clone(),
             Role::Candidate,
-            Claim { tier: Tier::of(card), score: 1.0, coverage: 1.0 },
+            Bearing { tier: Tier::of(card), score: 1.0, coverage: 1.0 },
         );
     }
     Ok(!named.is_empty())

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::candidates::{Entry, Fate, Role};
+use super::candidates::{Candidate, Disposition, Role};
 use super::{Candidates, StageName, Status};
 use crate::{Authority, Card, CardId, Kind, Language, LinkType, State, Tier, rivalry};
 
@@ -15,24 +15,25 @@ const TIED_STATEMENTS: f32 = 0.85;
 const TELLS_MORE: f32 = 0.25;
 
 #[derive(Debug, PartialEq)]
-pub(super) struct Finding {
+pub(super) struct Settlement {
     pub status: Status,
     pub selected: Vec<CardId>,
     pub principles: Vec<CardId>,
     pub conflicts: Vec<Vec<CardId>>,
 }
 
-pub(super) fn settle(candidates: &mut Candidates, language: &dyn Language) -> Finding {
+pub(super) fn settle(candidates: &mut Candidates, language: &dyn Language) -> Settlement {
     let mut conflicts = suppress_outranked(candidates, language);
-    let was_asked_about = |entry: &Entry| entry.role == Role::Candidate && entry.fate != Fate::Dropped;
+    let was_asked_about =
+        |entry: &Candidate| entry.role == Role::Candidate && entry.fate != Disposition::Dropped;
     let persons_only = is_for_persons_only(
         &candidates.entries.iter().filter(|entry| was_asked_about(entry)).collect::<Vec<_>>(),
     );
-    let (mut ranked, unconfirmed): (Vec<Entry>, Vec<Entry>) =
+    let (mut ranked, unconfirmed): (Vec<Candidate>, Vec<Candidate>) =
         ranked(candidates).into_iter().partition(|entry| !persons_only || is_confirmed(entry));
 
     conflicts.retain(|group| ranked.iter().any(|entry| group.contains(&entry.card.id)));
-    let in_conflict = |entry: &Entry| conflicts.iter().flatten().any(|id| *id == entry.card.id);
+    let in_conflict = |entry: &Candidate| conflicts.iter().flatten().any(|id| *id == entry.card.id);
     let best = ranked.iter().find(|entry| entry.role == Role::Candidate).map(|entry| entry.claim);
     let is_stopped = ranked.iter().any(|entry| {
         entry.role == Role::Candidate
@@ -44,7 +45,7 @@ pub(super) fn settle(candidates: &mut Candidates, language: &dyn Language) -> Fi
     let (mut selected, principles) =
         if is_stopped { (Vec::new(), principles_among(&ranked)) } else { choose(&ranked) };
     let covered = best.map_or(1.0, |claim| claim.coverage);
-    let tells_more = |entry: &&Entry| {
+    let tells_more = |entry: &&Candidate| {
         entry.role == Role::Candidate && entry.own_score > 0.0 && entry.claim.coverage >= covered + TELLS_MORE
     };
     if !selected.is_empty() {
@@ -65,14 +66,14 @@ pub(super) fn settle(candidates: &mut Candidates, language: &dyn Language) -> Fi
     } else {
         Status::Unknown
     };
-    let finding = Finding { status, selected, principles, conflicts };
+    let finding = Settlement { status, selected, principles, conflicts };
     record(candidates, &finding, persons_only);
     finding
 }
 
 /// Once a person's word is what was asked about, no agent's card may answer in its place. But a
 /// person who only turned down one of agents' rival cards has left the other standing.
-fn is_for_persons_only(asked_about: &[&Entry]) -> bool {
+fn is_for_persons_only(asked_about: &[&Candidate]) -> bool {
     let reached: Vec<&Card> = asked_about
         .iter()
         .filter(|entry| entry.claim.tier == Tier::Confirmed)
@@ -82,7 +83,7 @@ fn is_for_persons_only(asked_about: &[&Entry]) -> bool {
     reached.iter().any(|card| card.authority > Authority::Agent || !leaves_a_rival)
 }
 
-fn is_confirmed(entry: &Entry) -> bool {
+fn is_confirmed(entry: &Candidate) -> bool {
     entry.claim.tier == Tier::Confirmed && Tier::of(&entry.card) == Tier::Confirmed
 }
 
@@ -103,21 +104,21 @@ fn suppress_outranked(candidates: &mut Candidates, language: &dyn Language) -> V
         } else {
             format!("ends on the day that {winner} begins")
         };
-        candidates.set_aside(StageName::Resolve, loser, Fate::Suppressed(reason));
+        candidates.set_aside(StageName::Resolve, loser, Disposition::Suppressed(reason));
     }
     contest.conflicts
 }
 
 /// The cards still in play, best first.
-fn ranked(candidates: &Candidates) -> Vec<Entry> {
-    let mut entries: Vec<Entry> = candidates.in_play().cloned().collect();
+fn ranked(candidates: &Candidates) -> Vec<Candidate> {
+    let mut entries: Vec<Candidate> = candidates.in_play().cloned().collect();
     entries.sort_by(|a, b| {
         let by_score = b.claim.score.total_cmp(&a.claim.score).then(b.own_score.total_cmp(&a.own_score));
         b.role.cmp(&a.role).then(by_score).then(Reverse(a.card.rank()).cmp(&Reverse(b.card.rank())))
     });
     // A summary never comes before its source, however well it matches.
     for at in 0..entries.len() {
-        let is_source = |other: &Entry| {
+        let is_source = |other: &Candidate| {
             other.role == entries[at].role
                 && entries[at].card.linked(LinkType::DerivedFrom).any(|id| id == other.card.id)
         };
@@ -129,22 +130,23 @@ fn ranked(candidates: &Candidates) -> Vec<Entry> {
 }
 
 /// The cards that answer, and the principles that govern them.
-fn choose(ranked: &[Entry]) -> (Vec<CardId>, Vec<CardId>) {
-    let (candidates, others): (Vec<&Entry>, Vec<&Entry>) =
+fn choose(ranked: &[Candidate]) -> (Vec<CardId>, Vec<CardId>) {
+    let (candidates, others): (Vec<&Candidate>, Vec<&Candidate>) =
         ranked.iter().partition(|entry| entry.role == Role::Candidate);
     let best = candidates.first().map_or(0.0, |entry| entry.claim.score);
     // A record that fits a little less well is usually about something else, or is the older view.
-    let is_close = |entry: &&Entry| {
+    let is_close = |entry: &&Candidate| {
         entry.claim.score >= best * if entry.card.body.is_record() { TIED_RECORDS } else { TIED_STATEMENTS }
     };
-    let mut chosen: Vec<&Entry> = candidates.iter().copied().filter(is_close).take(MOST_ANSWERS).collect();
+    let mut chosen: Vec<&Candidate> =
+        candidates.iter().copied().filter(is_close).take(MOST_ANSWERS).collect();
     let claims: Vec<_> = chosen.iter().map(|entry| entry.claim).collect();
-    let accompanies = |entry: &&Entry| claims.contains(&entry.claim);
+    let accompanies = |entry: &&Candidate| claims.contains(&entry.claim);
     chosen.extend(others.iter().copied().filter(|entry| entry.role == Role::Companion).filter(accompanies));
-    let mut principles: Vec<&Entry> =
+    let mut principles: Vec<&Candidate> =
         others.iter().copied().filter(|entry| entry.role == Role::Governing).filter(accompanies).collect();
     // Amendments and principles are followed to their end, whichever claim brought them in.
-    let mut reached: Vec<&Entry> = [chosen.as_slice(), principles.as_slice()].concat();
+    let mut reached: Vec<&Candidate> = [chosen.as_slice(), principles.as_slice()].concat();
     let mut next = 0;
     while let Some(card) = reached.get(next).map(|entry| &entry.card) {
         for other in ranked {
@@ -167,15 +169,15 @@ fn choose(ranked: &[Entry]) -> (Vec<CardId>, Vec<CardId>) {
     {
         principles.splice(0..0, chosen.extract_if(.., |entry| entry.card.kind == Kind::Principle));
     }
-    let ids = |entries: Vec<&Entry>| entries.iter().map(|entry| entry.card.id).collect();
+    let ids = |entries: Vec<&Candidate>| entries.iter().map(|entry| entry.card.id).collect();
     (ids(chosen), ids(principles))
 }
 
-fn principles_among(ranked: &[Entry]) -> Vec<CardId> {
+fn principles_among(ranked: &[Candidate]) -> Vec<CardId> {
     ranked.iter().filter(|entry| entry.role == Role::Governing).map(|entry| entry.card.id).collect()
 }
 
-fn record(candidates: &mut Candidates, finding: &Finding, persons_only: bool) {
+fn record(candidates: &mut Candidates, finding: &Settlement, persons_only: bool) {
     for entry in candidates.in_play().cloned().collect::<Vec<_>>() {
         let id = entry.card.id;
         if finding.selected.contains(&id) {
@@ -188,16 +190,16 @@ fn record(candidates: &mut Candidates, finding: &Finding, persons_only: bool) {
             candidates.set_aside(
                 StageName::Resolve,
                 id,
-                Fate::Related("an agent's unconfirmed card; a person's comes first".into()),
+                Disposition::Related("an agent's unconfirmed card; a person's comes first".into()),
             );
         } else if entry.role == Role::Candidate {
             candidates.set_aside(
                 StageName::Resolve,
                 id,
-                Fate::Related("other cards fit the question better".into()),
+                Disposition::Related("other cards fit the question better".into()),
             );
         } else {
-            candidates.set_aside(StageName::Resolve, id, Fate::Dropped);
+            candidates.set_aside(StageName::Resolve, id, Disposition::Dropped);
         }
     }
 }

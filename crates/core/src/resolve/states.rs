@@ -1,6 +1,6 @@
 //! Stage 4: looks at each card on the asked date, and marks those that have gone stale.
 
-use super::candidates::Fate;
+use super::candidates::Disposition;
 use super::{Candidates, Retriever, StageName};
 use crate::{CardView, Read, State};
 
@@ -8,11 +8,11 @@ pub(super) fn apply(candidates: &mut Candidates, retriever: &dyn Retriever) -> R
     let today = retriever.today();
     for at in 0..candidates.entries.len() {
         let entry = &mut candidates.entries[at];
-        if entry.fate == Fate::Dropped {
+        if entry.fate == Disposition::Dropped {
             continue;
         }
         let view = CardView::brief(&entry.card, retriever)?;
-        let (id, in_play) = (view.id, entry.fate == Fate::InPlay);
+        let (id, in_play) = (view.id, entry.fate == Disposition::InPlay);
         let out_of_date = match (view.valid_from, view.valid_until) {
             _ if view.state != State::Current => None,
             (_, Some(until)) if until < today => Some(format!("expired after {until}")),
@@ -28,7 +28,7 @@ pub(super) fn apply(candidates: &mut Candidates, retriever: &dyn Retriever) -> R
             Some(reason) => candidates.set_aside(
                 StageName::ApplyState,
                 id,
-                if in_play { Fate::Suppressed(reason) } else { Fate::Dropped },
+                if in_play { Disposition::Suppressed(reason) } else { Disposition::Dropped },
             ),
             None if in_play => candidates.keep(StageName::ApplyState, id, finding),
             None => {}

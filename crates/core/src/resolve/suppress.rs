@@ -1,6 +1,6 @@
 //! Stage 5: sets aside all that is not current, each with its reason and its replacement.
 
-use super::candidates::Fate;
+use super::candidates::Disposition;
 use super::{Candidates, Retriever, StageName};
 use crate::{Card, CardId, CardView, LinkType, Read, State, Tier, text};
 
@@ -17,11 +17,11 @@ pub(super) fn suppress(candidates: &mut Candidates, retriever: &dyn Retriever) -
                 if card.state == State::Forgotten
                     || (card.body.motion.is_some() && !card.state.is_pending()) =>
             {
-                candidates.set_aside(StageName::Suppress, card.id, Fate::Dropped);
+                candidates.set_aside(StageName::Suppress, card.id, Disposition::Dropped);
             }
             Some(view) => {
                 let reason = reason_for(&card, &view, candidates, retriever)?;
-                candidates.set_aside(StageName::Suppress, card.id, Fate::Suppressed(reason));
+                candidates.set_aside(StageName::Suppress, card.id, Disposition::Suppressed(reason));
             }
         }
     }

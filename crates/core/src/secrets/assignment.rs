@@ -1,6 +1,6 @@
 //! Credentials known by the name that they are given, as in `API_KEY=...` or `password: ...`.
 
-use super::{Hit, MARK, Texture, contains, is_base64url, redact, run, run_back, token};
+use super::{CharacterMix, FoundSecret, MARK, contains, is_base64url, redact, run, run_back, token};
 
 /// How much of a value is read to judge it.
 const SAMPLE: usize = 200;
@@ -78,7 +78,7 @@ pub fn is_secret_field(name: &str, value: &str) -> bool {
 }
 
 /// The value in `name=value`, `"name": "value"`, `name := value` and the like.
-pub(super) fn after_sign(text: &[u8], sign: usize) -> Option<Hit> {
+pub(super) fn after_sign(text: &[u8], sign: usize) -> Option<FoundSecret> {
     let name = name_before(&text[..sign]);
     // `arn:aws:secretsmanager:region:account:secret:name` only names a secret.
     // In `Password::new` the colons join a path.
@@ -93,7 +93,7 @@ pub(super) fn after_sign(text: &[u8], sign: usize) -> Option<Hit> {
 }
 
 /// The value in `--password value`.
-pub(super) fn after_flag(text: &[u8], dashes: usize) -> Option<Hit> {
+pub(super) fn after_flag(text: &[u8], dashes: usize) -> Option<FoundSecret> {
     let name = text[dashes + 2..]
         .first()
         .filter(|first| first.is_ascii_alphabetic())
@@ -103,7 +103,7 @@ pub(super) fn after_flag(text: &[u8], dashes: usize) -> Option<Hit> {
 }
 
 /// The value in "the password is value".
-pub(super) fn after_is(text: &[u8], space: usize) -> Option<Hit> {
+pub(super) fn after_is(text: &[u8], space: usize) -> Option<FoundSecret> {
     let verb = [" is ", " is: "].into_iter().find(|verb| text[space..].starts_with(verb.as_bytes()))?;
     value_of(name_before(&text[..space]), text, space + verb.len(), Setting::Loose)
 }
@@ -146,7 +146,7 @@ fn classify(name: &[u8]) -> Option<(&'static str, Class)> {
         .map(|&(kind, class, _)| (kind, class))
 }
 
-fn value_of(name: &[u8], text: &[u8], from: usize, setting: Setting) -> Option<Hit> {
+fn value_of(name: &[u8], text: &[u8], from: usize, setting: Setting) -> Option<FoundSecret> {
     let (kind, class) = classify(name)?;
     let emphasis = if text[from..].starts_with(b"** ") { 2 } else { 0 };
     let start = from + emphasis + run(&text[from + emphasis..], 32, |byte| b" \t".contains(&byte)).len();
@@ -171,7 +171,7 @@ fn value_of(name: &[u8], text: &[u8], from: usize, setting: Setting) -> Option<H
         return None;
     }
     let kind = token::at(text, start).map_or(kind, |token| token.kind);
-    Some(Hit { kind, span: start..start + read(usize::MAX).len() })
+    Some(FoundSecret { kind, span: start..start + read(usize::MAX).len() })
 }
 
 /// A value without quotes ends at a space, at the next `&name=` or `;name=`, or with its sentence.
@@ -196,7 +196,7 @@ fn is_secret(class: Class, setting: Setting, value: &[u8]) -> bool {
     if value.len() < 6 || value.starts_with(b" ") || is_placeholder(value) || is_reference(value, setting) {
         return false;
     }
-    let texture = Texture::of(value);
+    let texture = CharacterMix::of(value);
     let words = value.split(u8::is_ascii_whitespace).count();
     match class {
         Class::Password if words > 1 => {
@@ -255,7 +255,7 @@ fn is_type(name: &[u8], value: &[u8]) -> bool {
     // With a digit, `ShadowPass2` alone could as well be a password.
     let is_generic = value.contains(&b'<') && value.contains(&b'>');
     let is_bound = |part: &[u8]| {
-        is_type_name(part) && (is_generic || !Texture::of(part).digit)
+        is_type_name(part) && (is_generic || !CharacterMix::of(part).digit)
             || part.first().is_some_and(u8::is_ascii_uppercase)
                 && part[1..].iter().all(u8::is_ascii_lowercase)
     };
@@ -273,7 +273,7 @@ fn is_type_name(value: &[u8]) -> bool {
 /// Something that a reader or a program is meant to replace, or that has been replaced already.
 pub(super) fn is_placeholder(value: &[u8]) -> bool {
     let is_variable = |name: &[u8]| {
-        let texture = Texture::of(name);
+        let texture = CharacterMix::of(name);
         name.iter().all(|&byte| is_base64url(byte) || byte == b'%') && (!texture.lower || !texture.digit)
     };
     let is_template = match value {
@@ -284,7 +284,7 @@ pub(super) fn is_placeholder(value: &[u8]) -> bool {
     let is_invitation = ["your", "insert", "replace"]
         .iter()
         .any(|word| contains(&value[..value.len().min(word.len())], word))
-        && !Texture::of(value).digit;
+        && !CharacterMix::of(value).digit;
     is_template
         || is_invitation
         || value.iter().all(|byte| b"*xX.#_-".contains(byte))
@@ -294,10 +294,10 @@ pub(super) fn is_placeholder(value: &[u8]) -> bool {
 
 /// Says where the secret is kept: a path, a URL, a variable or a call.
 fn is_reference(value: &[u8], setting: Setting) -> bool {
-    let texture = Texture::of(value);
+    let texture = CharacterMix::of(value);
     let name = run(value, SAMPLE, |byte| byte.is_ascii_alphanumeric() || b"_.:".contains(&byte));
     let is_call = matches!(value.get(name.len()), Some(b'(' | b'[' | b'<'))
-        && (!Texture::of(name).is_mixed() || name.contains(&b'.') || name.len() + 1 == value.len());
+        && (!CharacterMix::of(name).is_mixed() || name.contains(&b'.') || name.len() + 1 == value.len());
     let is_path = matches!(value, [b'/' | b'~', ..] | [b'.', b'/' | b'.', ..])
         || value.contains(&b'/') && !texture.upper && texture.stretch < 16;
     let is_constant =

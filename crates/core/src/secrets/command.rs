@@ -1,7 +1,7 @@
 //! Passwords that are known by the program that they are given to, as in `mysql -pSECRET`.
 
 use super::assignment::is_placeholder;
-use super::{Hit, contains, ends_at_break, run, run_back, token};
+use super::{FoundSecret, contains, ends_at_break, run, run_back, token};
 
 /// How far back on a line the program's name is looked for.
 const COMMAND_BYTES: usize = 300;
@@ -9,7 +9,7 @@ const VALUE_BYTES: usize = 512;
 
 /// How an option takes its value.
 #[derive(Clone, Copy, PartialEq)]
-enum Joint {
+enum ValuePosition {
     /// `-pSECRET`. After a space comes something else, such as a database's name.
     Attached,
     /// `-a SECRET`, `--password=SECRET`.
@@ -20,44 +20,52 @@ enum Joint {
 }
 
 /// The starts of programs' names, their options that take a password, and how.
-const OPTIONS: &[(&[&str], &[&str], Joint)] = &[
-    (&["mysql", "mariadb", "mydumper", "myloader", "7z", "unrar", "rar "], &["-p"], Joint::Attached),
-    (&["mysql", "mariadb", "mongo", "wget ", "influx", "clickhouse"], &["--password"], Joint::Apart),
-    (&["sshpass ", "mongo ", "mongosh ", "mongodump ", "mongorestore "], &["-p"], Joint::Either),
-    (&["mongoimport ", "mongoexport ", "cqlsh ", "cypher-shell "], &["-p"], Joint::Either),
+const OPTIONS: &[(&[&str], &[&str], ValuePosition)] = &[
+    (&["mysql", "mariadb", "mydumper", "myloader", "7z", "unrar", "rar "], &["-p"], ValuePosition::Attached),
+    (&["mysql", "mariadb", "mongo", "wget ", "influx", "clickhouse"], &["--password"], ValuePosition::Apart),
+    (&["sshpass ", "mongo ", "mongosh ", "mongodump ", "mongorestore "], &["-p"], ValuePosition::Either),
+    (&["mongoimport ", "mongoexport ", "cqlsh ", "cypher-shell "], &["-p"], ValuePosition::Either),
     (
         &["docker login ", "podman login ", "az login ", "oc login ", "registry login "],
         &["-p"],
-        Joint::Either,
+        ValuePosition::Either,
     ),
-    (&["redis-cli ", "redis-benchmark ", "valkey-cli "], &["-a", "--pass"], Joint::Apart),
-    (&["sqlcmd ", "bcp ", "isql ", "zip ", "unzip ", "mosquitto_", "ipmitool "], &["-P"], Joint::Either),
-    (&["ldapsearch ", "ldapadd ", "ldapmodify ", "ldapdelete ", "ldapwhoami "], &["-w"], Joint::Apart),
+    (&["redis-cli ", "redis-benchmark ", "valkey-cli "], &["-a", "--pass"], ValuePosition::Apart),
+    (
+        &["sqlcmd ", "bcp ", "isql ", "zip ", "unzip ", "mosquitto_", "ipmitool "],
+        &["-P"],
+        ValuePosition::Either,
+    ),
+    (
+        &["ldapsearch ", "ldapadd ", "ldapmodify ", "ldapdelete ", "ldapwhoami "],
+        &["-w"],
+        ValuePosition::Apart,
+    ),
     (
         &["keytool ", "jarsigner "],
         &["-storepass", "-keypass", "-srcstorepass", "-deststorepass"],
-        Joint::Apart,
+        ValuePosition::Apart,
     ),
-    (&["openssl "], &["-pass", "-passin", "-passout", "-password"], Joint::After("pass:")),
-    (&["smbclient ", "rpcclient "], &["-U", "--user"], Joint::After("%")),
-    (&["curl "], &["-u", "--user", "--proxy-user"], Joint::After(":")),
-    (&["lftp "], &["-u"], Joint::After(",")),
-    (&["mysqladmin ", "mariadb-admin ", "nmcli "], &["password"], Joint::Apart),
-    (&["http ", "https "], &["-a", "--auth"], Joint::After(":")),
+    (&["openssl "], &["-pass", "-passin", "-passout", "-password"], ValuePosition::After("pass:")),
+    (&["smbclient ", "rpcclient "], &["-U", "--user"], ValuePosition::After("%")),
+    (&["curl "], &["-u", "--user", "--proxy-user"], ValuePosition::After(":")),
+    (&["lftp "], &["-u"], ValuePosition::After(",")),
+    (&["mysqladmin ", "mariadb-admin ", "nmcli "], &["password"], ValuePosition::Apart),
+    (&["http ", "https "], &["-a", "--auth"], ValuePosition::After(":")),
 ];
 
 /// What marks a command as reading a password from its input.
-const PIPED_TO: [(&str, Joint); 4] = [
-    ("--password-stdin", Joint::Apart),
-    ("sudo -S", Joint::Apart),
-    ("passwd --stdin", Joint::Apart),
-    ("chpasswd", Joint::After(":")),
+const PIPED_TO: [(&str, ValuePosition); 4] = [
+    ("--password-stdin", ValuePosition::Apart),
+    ("sudo -S", ValuePosition::Apart),
+    ("passwd --stdin", ValuePosition::Apart),
+    ("chpasswd", ValuePosition::After(":")),
 ];
 /// More words in a row than this, with no option among them, are a sentence and not a command.
 const MOST_OPERANDS: usize = 4;
 
 /// The password in the option that starts after the white space at `space`.
-pub(super) fn in_option(text: &[u8], space: usize) -> Option<Hit> {
+pub(super) fn in_option(text: &[u8], space: usize) -> Option<FoundSecret> {
     let (before, rest) = text.split_at(space + 1);
     OPTIONS.iter().find_map(|(programs, options, joint)| {
         let tail = options.iter().find_map(|option| value_after(rest, option, *joint))?;
@@ -68,7 +76,7 @@ pub(super) fn in_option(text: &[u8], space: usize) -> Option<Hit> {
 }
 
 /// The password that the `echo` at `at` pipes into a command.
-pub(super) fn in_pipe(text: &[u8], at: usize) -> Option<Hit> {
+pub(super) fn in_pipe(text: &[u8], at: usize) -> Option<FoundSecret> {
     let rest = text[at..].strip_prefix(b"echo ").filter(|_| ends_at_break(&text[..at]))?;
     let rest = rest.strip_prefix(b"-n ").unwrap_or(rest);
     let line = run(rest, COMMAND_BYTES, |byte| !b"\n`".contains(&byte));
@@ -80,7 +88,7 @@ pub(super) fn in_pipe(text: &[u8], at: usize) -> Option<Hit> {
 }
 
 /// The password in SQL's `IDENTIFIED BY 'SECRET'` or `PASSWORD 'SECRET'`, whose quote follows `space`.
-pub(super) fn in_sql(text: &[u8], space: usize) -> Option<Hit> {
+pub(super) fn in_sql(text: &[u8], space: usize) -> Option<FoundSecret> {
     let statement = run_back(&text[..space], COMMAND_BYTES, |byte| byte != b';');
     let keyword = run_back(statement, 10, |byte| byte.is_ascii_alphabetic());
     let is_password = if keyword.eq_ignore_ascii_case(b"by") {
@@ -89,16 +97,18 @@ pub(super) fn in_sql(text: &[u8], space: usize) -> Option<Hit> {
         let creates = ["create user ", "alter user ", "create role ", "alter role "];
         keyword.eq_ignore_ascii_case(b"password") && creates.iter().any(|words| contains(statement, words))
     };
-    is_password.then(|| password(text, space + 1, Joint::Apart))?
+    is_password.then(|| password(text, space + 1, ValuePosition::Apart))?
 }
 
-fn value_after<'a>(rest: &'a [u8], option: &str, joint: Joint) -> Option<&'a [u8]> {
+fn value_after<'a>(rest: &'a [u8], option: &str, joint: ValuePosition) -> Option<&'a [u8]> {
     let tail = rest.strip_prefix(option.as_bytes())?;
     let is_short = option.len() == 2;
     match tail {
-        [b' ', value @ ..] if joint != Joint::Attached => Some(value),
+        [b' ', value @ ..] if joint != ValuePosition::Attached => Some(value),
         [b'=', value @ ..] if !is_short => Some(value),
-        [first, ..] if is_short && joint != Joint::Apart && !first.is_ascii_whitespace() => Some(tail),
+        [first, ..] if is_short && joint != ValuePosition::Apart && !first.is_ascii_whitespace() => {
+            Some(tail)
+        }
         _ => None,
     }
 }
@@ -126,7 +136,7 @@ fn names(command: &[u8], program: &str) -> bool {
     !is_prose && !command[..at].ends_with(b"--name ") && !contains(&command[at + 1..], " ssh ")
 }
 
-fn password(text: &[u8], from: usize, joint: Joint) -> Option<Hit> {
+fn password(text: &[u8], from: usize, joint: ValuePosition) -> Option<FoundSecret> {
     let (mut start, mut value) = match text[from..] {
         [quote @ (b'"' | b'\''), ..] => {
             let inside = run(&text[from + 1..], VALUE_BYTES, |byte| byte != quote && byte != b'\n');
@@ -138,7 +148,7 @@ fn password(text: &[u8], from: usize, joint: Joint) -> Option<Hit> {
             (from, &word[..word.len() - run_back(word, 2, |byte| b".,;:)".contains(&byte)).len()])
         }
     };
-    if let Joint::After(mark) = joint {
+    if let ValuePosition::After(mark) = joint {
         let skipped = value.windows(mark.len()).position(|window| window == mark.as_bytes())? + mark.len();
         (start, value) = (start + skipped, &value[skipped..]);
     }
@@ -149,5 +159,5 @@ fn password(text: &[u8], from: usize, joint: Joint) -> Option<Hit> {
         return None;
     }
     let kind = token::at(text, start).map_or("password", |token| token.kind);
-    Some(Hit { kind, span: start..start + value.len() })
+    Some(FoundSecret { kind, span: start..start + value.len() })
 }

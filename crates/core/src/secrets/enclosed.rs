@@ -2,12 +2,12 @@
 
 use super::assignment::is_placeholder;
 use super::token::{self, without_final_dots};
-use super::{Hit, Texture, contains, ends_at_break, is_base64, is_base64url, run};
+use super::{CharacterMix, FoundSecret, contains, ends_at_break, is_base64, is_base64url, run};
 
 const MAX_KEY_BYTES: usize = 16 << 10;
 
 /// A PEM, OpenSSH or PGP private key, whole or cut off, with real or escaped line breaks.
-pub(super) fn private_key(text: &[u8], start: usize) -> Option<Hit> {
+pub(super) fn private_key(text: &[u8], start: usize) -> Option<FoundSecret> {
     let body = start + armor(&text[start..], "BEGIN ")?;
     let (mut at, mut end) = (body, body);
     loop {
@@ -15,7 +15,7 @@ pub(super) fn private_key(text: &[u8], start: usize) -> Option<Hit> {
         let rest = &text[at..];
         if let Some(footer) = armor(rest, "END ") {
             // Two markers with nothing between them are someone describing the format.
-            return (end > body).then_some(Hit { kind: "private-key", span: start..at + footer });
+            return (end > body).then_some(FoundSecret { kind: "private-key", span: start..at + footer });
         }
         let headers = ["Proc-Type:", "DEK-Info:", "Version:", "Comment:"];
         if headers.iter().any(|header| rest.starts_with(header.as_bytes())) {
@@ -26,11 +26,11 @@ pub(super) fn private_key(text: &[u8], start: usize) -> Option<Hit> {
         let line = run(rest, usize::MAX, |byte| is_base64(byte) || byte == b'.');
         let next = at + line.len() + gap(&rest[line.len()..]);
         let is_last = armor(&text[next..], "END ").is_some() || text[next..].starts_with(b"=");
-        let texture = Texture::of(line);
+        let texture = CharacterMix::of(line);
         let is_key =
             line.len() >= 20 || line.starts_with(b"MII") || texture.is_mixed() || line.ends_with(b"=");
         if matches!(line, b"" | b"and" | b"to" | b"...") || !(is_key || is_last) {
-            return (end > body).then(|| Hit {
+            return (end > body).then(|| FoundSecret {
                 kind: "private-key",
                 span: start..end + distant_end(&text[end..]).unwrap_or(0),
             });
@@ -75,7 +75,7 @@ fn gap(text: &[u8]) -> usize {
 }
 
 /// The password in `scheme://user:password@host`.
-pub(super) fn url_password(text: &[u8], colon: usize) -> Option<Hit> {
+pub(super) fn url_password(text: &[u8], colon: usize) -> Option<FoundSecret> {
     let rest = text[colon..].strip_prefix(b"://")?;
     let user = run(rest, 128, |byte| is_in_url(byte) && !b":/?#[".contains(&byte));
     let start = colon + 3 + user.len() + 1;
@@ -93,34 +93,34 @@ pub(super) fn url_password(text: &[u8], colon: usize) -> Option<Hit> {
     password_at(text, start, password, "url-password")
 }
 
-fn password_at(text: &[u8], start: usize, password: &[u8], kind: &'static str) -> Option<Hit> {
+fn password_at(text: &[u8], start: usize, password: &[u8], kind: &'static str) -> Option<FoundSecret> {
     if password.is_empty() || is_placeholder(password) {
         return None;
     }
     let kind = token::at(text, start).map_or(kind, |token| token.kind);
-    Some(Hit { kind, span: start..start + password.len() })
+    Some(FoundSecret { kind, span: start..start + password.len() })
 }
 
 fn is_in_url(byte: u8) -> bool {
     !byte.is_ascii() || (byte.is_ascii_graphic() && !b"\"'`\\".contains(&byte))
 }
 
-pub(super) fn bearer(text: &[u8], start: usize) -> Option<Hit> {
+pub(super) fn bearer(text: &[u8], start: usize) -> Option<FoundSecret> {
     let value = after_scheme(text, start, "bearer ")?;
     let is_part = |byte| is_base64(byte) || is_base64url(byte) || b".~".contains(&byte);
     let sample = without_final_dots(run(&text[value..], 96, is_part));
-    let texture = Texture::of(sample);
+    let texture = CharacterMix::of(sample);
     let is_token =
         texture.stretch >= 20 || (sample.len() >= 12 && texture.is_alphanumeric() && texture.stretch >= 6);
     if !is_token || is_placeholder(sample) || token::at(text, value).is_some() {
         return None;
     }
     let length = without_final_dots(run(&text[value..], usize::MAX, is_part)).len();
-    Some(Hit { kind: "bearer-token", span: value..value + length })
+    Some(FoundSecret { kind: "bearer-token", span: value..value + length })
 }
 
 /// "Basic" is a common word, so only a header counts.
-pub(super) fn basic(text: &[u8], start: usize) -> Option<Hit> {
+pub(super) fn basic(text: &[u8], start: usize) -> Option<FoundSecret> {
     let value = after_scheme(text, start, "basic ")?;
     if !contains(&text[start.saturating_sub(24)..start], "authorization") {
         return None;
@@ -129,7 +129,7 @@ pub(super) fn basic(text: &[u8], start: usize) -> Option<Hit> {
     let is_word =
         encoded.iter().skip(1).all(u8::is_ascii_lowercase) || encoded.iter().all(u8::is_ascii_uppercase);
     (encoded.len() >= 8 && !is_word)
-        .then(|| Hit { kind: "basic-credentials", span: value..value + encoded.len() })
+        .then(|| FoundSecret { kind: "basic-credentials", span: value..value + encoded.len() })
 }
 
 fn after_scheme(text: &[u8], start: usize, scheme: &str) -> Option<usize> {

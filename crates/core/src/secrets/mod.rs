@@ -29,7 +29,7 @@ pub struct Redacted<'a> {
 }
 
 /// A credential's kind and its bytes, which begin and end next to ASCII.
-struct Hit {
+struct FoundSecret {
     kind: &'static str,
     span: Range<usize>,
 }
@@ -49,7 +49,7 @@ pub fn redact(text: &str) -> Redacted<'_> {
 fn replace_all(text: &str, found: &mut Vec<&'static str>) -> Option<String> {
     let mut cleaner = String::new();
     let mut rest = text.as_bytes();
-    while let Some(Hit { kind, span }) = first_hit(rest) {
+    while let Some(FoundSecret { kind, span }) = first_hit(rest) {
         cleaner.push_str(&String::from_utf8_lossy(&rest[..span.start]));
         cleaner.extend([MARK, " ", kind, "]"]);
         rest = &rest[span.end..];
@@ -60,7 +60,7 @@ fn replace_all(text: &str, found: &mut Vec<&'static str>) -> Option<String> {
     (!cleaner.is_empty()).then(|| cleaner + &String::from_utf8_lossy(rest))
 }
 
-fn first_hit(text: &[u8]) -> Option<Hit> {
+fn first_hit(text: &[u8]) -> Option<FoundSecret> {
     text.windows(2).enumerate().find_map(|(at, pair)| match *pair {
         [b':', b'/'] => enclosed::url_password(text, at),
         [b':' | b'=', _] => assignment::after_sign(text, at),
@@ -108,7 +108,7 @@ fn is_base64(byte: u8) -> bool {
 }
 
 /// The traits that tell generated strings from words.
-struct Texture {
+struct CharacterMix {
     digit: bool,
     lower: bool,
     upper: bool,
@@ -116,7 +116,7 @@ struct Texture {
     stretch: usize,
 }
 
-impl Texture {
+impl CharacterMix {
     fn of(text: &[u8]) -> Self {
         Self {
             digit: text.iter().any(u8::is_ascii_digit),

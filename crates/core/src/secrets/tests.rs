@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::token::{Body, FORMATS};
+use super::token::{FORMATS, TokenBody};
 use super::*;
 
 fn generated(length: usize) -> String {
@@ -25,11 +25,11 @@ fn check(marked: &str, kind: &str) {
 fn every_format_is_found_wherever_it_stands() {
     for format in FORMATS {
         let bodies = match format.body {
-            Body::Any => vec![generated(14), generated(300), "a".repeat(36)],
-            Body::Random => vec![generated(20), format!("{0}-{0}_{0}-{0}", generated(10))],
-            Body::Capitals => vec![generated(16).to_uppercase(), generated(15).to_uppercase()],
-            Body::Dotted | Body::Jwt => vec![format!("{0}.{0}.{0}", generated(22))],
-            Body::Path => vec![format!("services/T01/B02/{}", generated(24))],
+            TokenBody::Any => vec![generated(14), generated(300), "a".repeat(36)],
+            TokenBody::Random => vec![generated(20), format!("{0}-{0}_{0}-{0}", generated(10))],
+            TokenBody::Capitals => vec![generated(16).to_uppercase(), generated(15).to_uppercase()],
+            TokenBody::Dotted | TokenBody::Jwt => vec![format!("{0}.{0}.{0}", generated(22))],
+            TokenBody::Path => vec![format!("services/T01/B02/{}", generated(24))],
         };
         for (prefix, body) in
             format.prefixes.iter().flat_map(|prefix| bodies.iter().map(move |body| (prefix, body)))

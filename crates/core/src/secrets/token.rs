@@ -1,21 +1,21 @@
 //! Credentials that announce themselves with a prefix.
 
-use super::{Hit, Texture, ends_at_break, is_base64, is_base64url, run};
+use super::{CharacterMix, FoundSecret, ends_at_break, is_base64, is_base64url, run};
 
 /// How much of a body is read to judge it.
 const SAMPLE: usize = 96;
 const JWT_SAMPLE: usize = 512;
 
-pub(super) struct Format {
+pub(super) struct TokenFormat {
     pub kind: &'static str,
     pub prefixes: &'static [&'static str],
-    pub body: Body,
+    pub body: TokenBody,
 }
 
 /// What must follow a prefix. Lengths are well under the real ones: issuers change them, and a
 /// token that was cut short still should not be kept.
 #[derive(Clone, Copy)]
-pub(super) enum Body {
+pub(super) enum TokenBody {
     /// After a prefix that means nothing else: anything but a few words.
     Any,
     /// After a prefix that names also have, as in `sk-learn`: a long or clearly generated string.
@@ -30,54 +30,58 @@ pub(super) enum Body {
     Path,
 }
 
-const fn format(kind: &'static str, body: Body, prefixes: &'static [&'static str]) -> Format {
-    Format { kind, prefixes, body }
+const fn format(kind: &'static str, body: TokenBody, prefixes: &'static [&'static str]) -> TokenFormat {
+    TokenFormat { kind, prefixes, body }
 }
 
 /// The first row that matches names the kind.
-pub(super) const FORMATS: &[Format] = &[
-    format("memcourt-token", Body::Random, &["mct_"]),
-    format("github-token", Body::Any, &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"]),
-    format("gitlab-token", Body::Any, &["glpat-", "gldt-", "glrt-", "glptt-", "glcbt-", "gloas-"]),
-    format("aws-access-key", Body::Capitals, &["AKIA", "ASIA", "ABIA", "ACCA"]),
-    format("anthropic-key", Body::Any, &["sk-ant-"]),
-    format("openrouter-key", Body::Any, &["sk-or-v1-"]),
-    format("openai-key", Body::Any, &["sk-proj-", "sk-svcacct-", "sk-admin-"]),
-    format("openai-key", Body::Random, &["sk-"]),
-    format("google-key", Body::Any, &["AIza", "GOCSPX-"]),
-    format("google-token", Body::Dotted, &["ya29."]),
+pub(super) const FORMATS: &[TokenFormat] = &[
+    format("memcourt-token", TokenBody::Random, &["mct_"]),
+    format("github-token", TokenBody::Any, &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"]),
+    format("gitlab-token", TokenBody::Any, &["glpat-", "gldt-", "glrt-", "glptt-", "glcbt-", "gloas-"]),
+    format("aws-access-key", TokenBody::Capitals, &["AKIA", "ASIA", "ABIA", "ACCA"]),
+    format("anthropic-key", TokenBody::Any, &["sk-ant-"]),
+    format("openrouter-key", TokenBody::Any, &["sk-or-v1-"]),
+    format("openai-key", TokenBody::Any, &["sk-proj-", "sk-svcacct-", "sk-admin-"]),
+    format("openai-key", TokenBody::Random, &["sk-"]),
+    format("google-key", TokenBody::Any, &["AIza", "GOCSPX-"]),
+    format("google-token", TokenBody::Dotted, &["ya29."]),
     format(
         "slack-token",
-        Body::Any,
+        TokenBody::Any,
         &["xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxc-", "xoxe-", "xapp-"],
     ),
-    format("slack-webhook", Body::Path, &["hooks.slack.com/"]),
-    format("discord-webhook", Body::Path, &["discord.com/api/webhooks/", "discordapp.com/api/webhooks/"]),
-    format("stripe-key", Body::Any, &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"]),
-    format("npm-token", Body::Random, &["npm_"]),
-    format("pypi-token", Body::Random, &["pypi-"]),
-    format("rubygems-key", Body::Random, &["rubygems_"]),
-    format("docker-token", Body::Any, &["dckr_pat_", "dckr_oat_"]),
-    format("huggingface-token", Body::Random, &["hf_"]),
-    format("groq-key", Body::Random, &["gsk_"]),
-    format("xai-key", Body::Random, &["xai-"]),
-    format("perplexity-key", Body::Random, &["pplx-"]),
-    format("replicate-token", Body::Random, &["r8_"]),
-    format("sendgrid-key", Body::Dotted, &["SG."]),
-    format("digitalocean-token", Body::Any, &["dop_v1_", "doo_v1_", "dor_v1_"]),
-    format("shopify-token", Body::Any, &["shpat_", "shpss_", "shpca_", "shppa_"]),
-    format("square-token", Body::Any, &["sq0atp-", "sq0csp-"]),
-    format("atlassian-token", Body::Any, &["ATATT3"]),
-    format("linear-key", Body::Any, &["lin_api_"]),
-    format("notion-token", Body::Random, &["ntn_"]),
-    format("postman-key", Body::Any, &["PMAK-"]),
-    format("grafana-token", Body::Random, &["glsa_", "glc_"]),
-    format("sentry-token", Body::Any, &["sntrys_", "sntryu_"]),
-    format("supabase-key", Body::Random, &["sbp_", "sb_secret_"]),
-    format("tailscale-key", Body::Random, &["tskey-"]),
-    format("vault-token", Body::Dotted, &["hvs.", "hvb."]),
-    format("age-key", Body::Any, &["AGE-SECRET-KEY-1"]),
-    format("jwt", Body::Jwt, &["eyJ"]),
+    format("slack-webhook", TokenBody::Path, &["hooks.slack.com/"]),
+    format(
+        "discord-webhook",
+        TokenBody::Path,
+        &["discord.com/api/webhooks/", "discordapp.com/api/webhooks/"],
+    ),
+    format("stripe-key", TokenBody::Any, &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"]),
+    format("npm-token", TokenBody::Random, &["npm_"]),
+    format("pypi-token", TokenBody::Random, &["pypi-"]),
+    format("rubygems-key", TokenBody::Random, &["rubygems_"]),
+    format("docker-token", TokenBody::Any, &["dckr_pat_", "dckr_oat_"]),
+    format("huggingface-token", TokenBody::Random, &["hf_"]),
+    format("groq-key", TokenBody::Random, &["gsk_"]),
+    format("xai-key", TokenBody::Random, &["xai-"]),
+    format("perplexity-key", TokenBody::Random, &["pplx-"]),
+    format("replicate-token", TokenBody::Random, &["r8_"]),
+    format("sendgrid-key", TokenBody::Dotted, &["SG."]),
+    format("digitalocean-token", TokenBody::Any, &["dop_v1_", "doo_v1_", "dor_v1_"]),
+    format("shopify-token", TokenBody::Any, &["shpat_", "shpss_", "shpca_", "shppa_"]),
+    format("square-token", TokenBody::Any, &["sq0atp-", "sq0csp-"]),
+    format("atlassian-token", TokenBody::Any, &["ATATT3"]),
+    format("linear-key", TokenBody::Any, &["lin_api_"]),
+    format("notion-token", TokenBody::Random, &["ntn_"]),
+    format("postman-key", TokenBody::Any, &["PMAK-"]),
+    format("grafana-token", TokenBody::Random, &["glsa_", "glc_"]),
+    format("sentry-token", TokenBody::Any, &["sntrys_", "sntryu_"]),
+    format("supabase-key", TokenBody::Random, &["sbp_", "sb_secret_"]),
+    format("tailscale-key", TokenBody::Random, &["tskey-"]),
+    format("vault-token", TokenBody::Dotted, &["hvs.", "hvb."]),
+    format("age-key", TokenBody::Any, &["AGE-SECRET-KEY-1"]),
+    format("jwt", TokenBody::Jwt, &["eyJ"]),
 ];
 
 /// For each ASCII byte, the set of bytes that follow it at the start of some prefix.
@@ -100,7 +104,7 @@ pub(super) fn may_start(first: u8, second: u8) -> bool {
     second.is_ascii() && OPENINGS[usize::from(first)] >> second & 1 == 1
 }
 
-pub(super) fn at(text: &[u8], start: usize) -> Option<Hit> {
+pub(super) fn at(text: &[u8], start: usize) -> Option<FoundSecret> {
     let (preceding, rest) = text.split_at(start);
     let begins_word = ends_at_break(preceding);
     // Inside a word only the likes of `ghp_` count, which spares most of the table most of the time.
@@ -113,15 +117,15 @@ pub(super) fn at(text: &[u8], start: usize) -> Option<Hit> {
         })?;
         let body = &rest[prefix.len()..];
         if !begins_word {
-            let texture = Texture::of(run(body, SAMPLE, |byte| byte.is_ascii_alphanumeric()));
+            let texture = CharacterMix::of(run(body, SAMPLE, |byte| byte.is_ascii_alphanumeric()));
             (texture.is_mixed() && texture.stretch >= 30).then_some(())?;
         }
         let length = format.body.length(body)?;
-        Some(Hit { kind: format.kind, span: start..start + prefix.len() + length })
+        Some(FoundSecret { kind: format.kind, span: start..start + prefix.len() + length })
     })
 }
 
-impl Body {
+impl TokenBody {
     fn admits(self, byte: u8) -> bool {
         match self {
             Self::Any | Self::Random => is_base64url(byte),
@@ -134,7 +138,7 @@ impl Body {
     /// The length of the body that the text begins with, if it does.
     fn length(self, text: &[u8]) -> Option<usize> {
         let sample = run(text, SAMPLE, |byte| self.admits(byte));
-        let texture = Texture::of(sample);
+        let texture = CharacterMix::of(sample);
         let is_generated = texture.stretch >= 20
             || (sample.len() >= 16 && texture.is_mixed() && texture.stretch >= 12)
             || (sample.len() >= if texture.digit { 32 } else { 40 } && texture.lower && texture.upper);

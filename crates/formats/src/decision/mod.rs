@@ -19,7 +19,7 @@ use memcourt_core::{Authority, FieldValue, Kind, Message, State};
 
 use self::name::{FileName, Id};
 use self::outline::Outline;
-use self::relation::Claim;
+use self::relation::StatedRelation;
 use self::status::Status;
 use crate::markup::{self, Markup, front_matter, inline};
 use crate::words::sections::Role;
@@ -45,7 +45,7 @@ pub struct Identity {
     pub stem: String,
     pub id: Option<Id>,
     pub is_decision: bool,
-    pub claims: Vec<Claim>,
+    pub claims: Vec<StatedRelation>,
 }
 
 impl Identity {

@@ -21,7 +21,7 @@ use crate::{date, pattern, walk};
 /// More than this in one record is not a decision's history.
 const MAX_CLAIMS: usize = 200;
 
-pub struct Claim {
+pub struct StatedRelation {
     pub relation: Relation,
     pub reference: Reference,
     pub line: usize,
@@ -50,7 +50,7 @@ impl Reference {
 
 /// Where a sentence stands, which decides how far it is trusted to be about the record itself.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum SentencePlace {
     Header,
     /// A banner or a list of links: `Supersedes ADR 3` needs no subject.
     Margin,
@@ -58,7 +58,7 @@ enum Place {
     Body,
 }
 
-pub fn claims(outline: &Outline, status: Option<&Status>) -> Vec<Claim> {
+pub fn claims(outline: &Outline, status: Option<&Status>) -> Vec<StatedRelation> {
     let mut claims = Vec::new();
     for field in &outline.fields {
         let name = words(&field.name);
@@ -66,20 +66,20 @@ pub fn claims(outline: &Outline, status: Option<&Status>) -> Vec<Claim> {
             let entries = field.value.split("\n\n").filter(|entry| !is_nothing(entry));
             for entry in entries {
                 let is_partial = PARTLY.occurs_in(&name) || is_partial(relation, entry);
-                let named = references(entry, Place::Header);
+                let named = references(entry, SentencePlace::Header);
                 claims.extend(
                     named.into_iter().map(|reference| claim(relation, is_partial, reference, field.line)),
                 );
             }
         } else if field.role == Some(Role::Links) {
-            in_text(&field.value, field.line, Place::Margin, &mut claims);
+            in_text(&field.value, field.line, SentencePlace::Margin, &mut claims);
         }
     }
     if let Some(status) = status.filter(|status| !status.is_unfilled) {
-        in_text(&status.text, status.line, Place::Header, &mut claims);
+        in_text(&status.text, status.line, SentencePlace::Header, &mut claims);
         // `Superseded, see ADR 9`: whatever it names and has not otherwise explained is the successor.
         if status.state == Some(State::Superseded) && !claims.iter().any(|claim| claim.relation.passive) {
-            let unexplained = references(&status.text, Place::Margin)
+            let unexplained = references(&status.text, SentencePlace::Margin)
                 .into_iter()
                 .find(|reference| claims.iter().all(|claim| claim.reference.text != reference.text));
             claims.extend(unexplained.map(|reference| claim(SUPERSEDED_BY, false, reference, status.line)));
@@ -90,21 +90,23 @@ pub fn claims(outline: &Outline, status: Option<&Status>) -> Vec<Claim> {
             in_text(&block.text(), block.line, place, &mut claims);
         }
     };
-    in_blocks(&outline.lead, Place::Margin);
+    in_blocks(&outline.lead, SentencePlace::Margin);
     // A notice is often given a heading of its own, ahead of the usual sections.
-    in_blocks(outline.body.get(..3).unwrap_or(&outline.body), Place::Body);
-    for (role, place) in
-        [(Role::Links, Place::Margin), (Role::Decision, Place::Body), (Role::Context, Place::Body)]
-    {
+    in_blocks(outline.body.get(..3).unwrap_or(&outline.body), SentencePlace::Body);
+    for (role, place) in [
+        (Role::Links, SentencePlace::Margin),
+        (Role::Decision, SentencePlace::Body),
+        (Role::Context, SentencePlace::Body),
+    ] {
         outline.sections(role).for_each(|section| in_blocks(&section.blocks, place));
     }
     claims.truncate(MAX_CLAIMS);
     claims
 }
 
-fn claim(relation: Relation, is_partial: bool, reference: Reference, line: usize) -> Claim {
+fn claim(relation: Relation, is_partial: bool, reference: Reference, line: usize) -> StatedRelation {
     let link = if is_partial { LinkType::Amends } else { relation.link };
-    Claim { relation: Relation { link, ..relation }, reference, line }
+    StatedRelation { relation: Relation { link, ..relation }, reference, line }
 }
 
 pub fn is_nothing(text: &str) -> bool {
@@ -112,8 +114,8 @@ pub fn is_nothing(text: &str) -> bool {
     let all = words(&plain);
     // `None yet` and `not superseded` go on, but `No. 7` names a record.
     let opens_with_nothing = (1..=all.len().min(2)).any(|length| NOTHING.exact(&all[..length]).is_some());
-    let is_blank =
-        (opens_with_nothing || HEDGES.leading(&all).is_some()) && references(text, Place::Margin).is_empty();
+    let is_blank = (opens_with_nothing || HEDGES.leading(&all).is_some())
+        && references(text, SentencePlace::Margin).is_empty();
     all.is_empty()
         || is_blank
         || name::is_placeholder(&plain)
@@ -138,7 +140,7 @@ pub fn has_partial_remark(text: &str) -> bool {
     text.split(['(', ')', ',', '—']).skip(1).any(|remark| PARTLY.exact(&words(remark)).is_some())
 }
 
-fn in_text(text: &str, line: usize, place: Place, claims: &mut Vec<Claim>) {
+fn in_text(text: &str, line: usize, place: SentencePlace, claims: &mut Vec<StatedRelation>) {
     let text = words::head(text, 4000);
     let masked = inline::masked(text);
     let all = words(&masked);
@@ -151,7 +153,7 @@ fn in_text(text: &str, line: usize, place: Place, claims: &mut Vec<Claim>) {
         let stop =
             stop.filter(|stop| !part(&masked, end..end + stop.start()).trim_matches([':', ' ']).is_empty());
         let object = part(text, end..stop.map_or(limit, |stop| end + stop.start()));
-        let breaks = if place == Place::Header {
+        let breaks = if place == SentencePlace::Header {
             pattern!(r"[;。,(（\n—–]|\.\s|\s-\s")
         } else {
             pattern!(r"[;。—]|\.\s|\n\n")
@@ -160,14 +162,15 @@ fn in_text(text: &str, line: usize, place: Place, claims: &mut Vec<Claim>) {
         let subject = part(text, opening..start);
         // Japanese names the other record first.
         let is_postfix = all[span.start].text.starts_with(words::is_unspaced);
-        let (object, is_own, is_partial) = if is_postfix && place != Place::Body {
-            let named = if references(subject, Place::Margin).is_empty() { object } else { subject };
+        let (object, is_own, is_partial) = if is_postfix && place != SentencePlace::Body {
+            let named = if references(subject, SentencePlace::Margin).is_empty() { object } else { subject };
             let line_start = part(&masked, ..start).rfind(['\n', '。']).unwrap_or_default();
             let is_reversed = ITSELF.occurs_in(&words(subject));
             (named, !is_reversed, PARTLY.occurs_in(&words(part(&masked, line_start..limit))))
         } else {
             let before = words(&inline::plain(subject));
-            let is_own = is_itself(&before, subject) && (place != Place::Body || ITSELF.occurs_in(&before));
+            let is_own =
+                is_itself(&before, subject) && (place != SentencePlace::Body || ITSELF.occurs_in(&before));
             let is_partial = PARTLY.occurs_in(&before)
                 || PARTLY.occurs_in(&all[span.clone()])
                 || is_partial(*relation, object);
@@ -176,7 +179,7 @@ fn in_text(text: &str, line: usize, place: Place, claims: &mut Vec<Claim>) {
         // In a status, `the retry rule is superseded by …` is about a part of this record.
         let is_about_a_part = !is_own
             && !is_postfix
-            && place == Place::Header
+            && place == SentencePlace::Header
             && relation.passive
             && !HEDGES.occurs_in(&words(subject));
         if (is_own || is_about_a_part) && !is_nothing(object) {
@@ -205,7 +208,7 @@ fn is_itself(mut before: &[Word], subject: &str) -> bool {
 }
 
 /// The records that `text` lists. Only in a header can words alone be taken for a title.
-fn references(text: &str, place: Place) -> Vec<Reference> {
+fn references(text: &str, place: SentencePlace) -> Vec<Reference> {
     let text = text.trim_start_matches([':', '：', ' ', '\n']);
     let mut masked = inline::masked(text);
     let mut found: Vec<(Range<usize>, Reference)> = Vec::new();
@@ -235,8 +238,9 @@ fn references(text: &str, place: Place) -> Vec<Reference> {
         // A bare number counts at the start, or as the next of a list; `and 5` continues `ADR 4`.
         let continues = word.as_deref().map_or(before.ends_with([',', '&', '/']), is_connector);
         let is_named = number.get(1).is_some_and(|word| is_series(word.as_str(), &number[2]));
-        let is_first =
-            word.is_none() && place != Place::Body && before.trim_start_matches(['[', '"']).is_empty();
+        let is_first = word.is_none()
+            && place != SentencePlace::Body
+            && before.trim_start_matches(['[', '"']).is_empty();
         if is_named {
             series = word;
         }
@@ -249,7 +253,7 @@ fn references(text: &str, place: Place) -> Vec<Reference> {
         }
     }
     found.sort_by_key(|(span, _)| span.start);
-    if found.is_empty() && place == Place::Header {
+    if found.is_empty() && place == SentencePlace::Header {
         let title = inline::plain(text).trim_matches(['"', '“', '”', '.', '[', ']', ' ']).to_owned();
         return Vec::from_iter(
             (!title.is_empty()).then(|| Reference { text: title, ..Reference::default() }),
@@ -259,7 +263,7 @@ fn references(text: &str, place: Place) -> Vec<Reference> {
 }
 
 /// The first reference and those that a comma or `and` joins to it, but not one in a remark.
-fn listed(found: Vec<(Range<usize>, Reference)>, masked: &str, place: Place) -> Vec<Reference> {
+fn listed(found: Vec<(Range<usize>, Reference)>, masked: &str, place: SentencePlace) -> Vec<Reference> {
     let (mut list, mut end) = (Vec::new(), 0);
     for (span, reference) in found {
         let gap = part(masked, end..span.start);
@@ -267,7 +271,7 @@ fn listed(found: Vec<(Range<usize>, Reference)>, masked: &str, place: Place) -> 
         let is_listed = if list.is_empty() {
             let ends_in_preposition =
                 between.last().is_some_and(|word| ["of", "in", "from"].contains(&word.text.as_str()));
-            place != Place::Body || between.len() <= if ends_in_preposition { 8 } else { 1 }
+            place != SentencePlace::Body || between.len() <= if ends_in_preposition { 8 } else { 1 }
         } else {
             let is_remark = gap.matches('(').count() > gap.matches(')').count();
             let is_joined = between.is_empty() || gap.trim_end().ends_with(',');

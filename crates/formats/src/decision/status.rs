@@ -61,7 +61,7 @@ fn banner(outline: &Outline, has_status: bool) -> Option<Status> {
     blocks.find_map(|block| {
         let text = block.text();
         let first = inline::plain(prose::sentences(&text).next()?);
-        let state = match Entry::read(&first).filter(|entry| entry.is_bare) {
+        let state = match StatusLine::read(&first).filter(|entry| entry.is_bare) {
             Some(entry) => entry.state,
             None => return in_badge(&text).filter(|_| first.is_empty()).map(|_| read(&text, block.line)),
         };
@@ -115,14 +115,14 @@ pub fn unknown_warning(wording: &str) -> String {
 }
 
 /// A line or clause that begins with a status word.
-struct Entry {
+struct StatusLine {
     state: State,
     date: Option<Date>,
     /// The word is a status in itself (`Accepted on …`), not the start of prose (`Accepted risks are …`).
     is_bare: bool,
 }
 
-impl Entry {
+impl StatusLine {
     fn read(text: &str) -> Option<Self> {
         let written = date::find(text);
         let span = written.as_ref().map_or(0..0, |written| written.span.clone());
@@ -156,7 +156,7 @@ impl Entry {
 
 /// The last entry, or the latest when they are dated.
 fn history<'a>(paragraphs: &[&'a str]) -> Option<(State, &'a str)> {
-    let mut latest: Option<(Entry, &str)> = None;
+    let mut latest: Option<(StatusLine, &str)> = None;
     for (index, line) in paragraphs.iter().flat_map(|paragraph| logical_lines(paragraph)).enumerate() {
         // In a table or a log, the status need not be in the first cell.
         let steps = pattern!(r"→|->|=>|⇒|\t").split(line);
@@ -172,7 +172,7 @@ fn history<'a>(paragraphs: &[&'a str]) -> Option<(State, &'a str)> {
         }
         let line_date = date::find(line).and_then(|written| written.date.ok());
         for (position, clause) in clauses {
-            let Some(mut entry) = Entry::read(clause) else { continue };
+            let Some(mut entry) = StatusLine::read(clause) else { continue };
             entry.date = entry.date.or(line_date);
             if entry.state == State::Superseded && relation::has_partial_remark(line) {
                 entry.state = State::Current;
@@ -282,7 +282,7 @@ fn is_menu(text: &str) -> bool {
 
 /// The same choices as a list. No record is both rejected and accepted, without a date for either.
 fn is_menu_of_items(items: &[&str]) -> bool {
-    let entries = items.iter().flat_map(|item| item.lines()).filter_map(Entry::read);
+    let entries = items.iter().flat_map(|item| item.lines()).filter_map(StatusLine::read);
     let states: Vec<State> =
         entries.filter(|entry| entry.is_bare && entry.date.is_none()).map(|entry| entry.state).collect();
     [State::Proposed, State::Current, State::Rejected].iter().all(|state| states.contains(state))

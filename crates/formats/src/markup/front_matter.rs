@@ -43,7 +43,7 @@ pub fn entries(source: &str, is_toml: bool, first_line: usize, warnings: &mut Ve
     });
     let by_line: Vec<Entry> = by_line.collect();
     let parsed = if is_toml {
-        toml::from_str::<BTreeMap<String, Values>>(source).map_err(|error| {
+        toml::from_str::<BTreeMap<String, AnyValue>>(source).map_err(|error| {
             error.span().map_or(1, |span| crate::words::head(source, span.start).split('\n').count())
         })
     } else {
@@ -54,7 +54,7 @@ pub fn entries(source: &str, is_toml: bool, first_line: usize, warnings: &mut Ve
             let written: BTreeMap<&str, &Entry> =
                 by_line.iter().map(|entry| (entry.name.as_str(), entry)).collect();
             let mut entries = Vec::new();
-            for (name, Values(values)) in values {
+            for (name, AnyValue(values)) in values {
                 let written = written.get(name.as_str());
                 let line = written.map_or(first_line, |entry| entry.line);
                 // YAML reads `0012` as a number, in octal or otherwise, and a record's number is neither.
@@ -85,11 +85,11 @@ pub fn entries(source: &str, is_toml: bool, first_line: usize, warnings: &mut Ve
 }
 
 /// Any value as text: nothing for a null or a nested map, and one text for each item of a list.
-struct Values(Vec<String>);
+struct AnyValue(Vec<String>);
 
-impl<'de> Deserialize<'de> for Values {
+impl<'de> Deserialize<'de> for AnyValue {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Values(Vec::new()))
+        deserializer.deserialize_any(AnyValue(Vec::new()))
     }
 }
 
@@ -101,7 +101,7 @@ macro_rules! visit_as_text {
     };
 }
 
-impl<'de> Visitor<'de> for Values {
+impl<'de> Visitor<'de> for AnyValue {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -115,14 +115,14 @@ impl<'de> Visitor<'de> for Values {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
-        while let Some(Values(item)) = items.next_element()? {
+        while let Some(AnyValue(item)) = items.next_element()? {
             self.0.extend(item);
         }
         Ok(self)
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(Values(name)) = map.next_key()? {
+        while let Some(AnyValue(name)) = map.next_key()? {
             // The `toml` crate hands over a date as a map with one private key.
             if name.first().is_some_and(|name| name.starts_with("$__toml")) {
                 self.0.push(map.next_value()?);

@@ -87,13 +87,13 @@ fn is_one_record(file: &File) -> bool {
     })
 }
 
-struct Entry {
+struct LogEntry {
     heading: String,
     text: String,
     span: Range<usize>,
 }
 
-fn under_headings(file: &File, is_named: bool) -> Vec<Entry> {
+fn under_headings(file: &File, is_named: bool) -> Vec<LogEntry> {
     let (text, headings) = (file.layout.text, &file.layout.headings);
     let is_section =
         |at: usize| role(&headings[at].text).is_some() && !headings[at].text.contains([':', '：']);
@@ -142,7 +142,7 @@ fn under_headings(file: &File, is_named: bool) -> Vec<Entry> {
         let span = headings[at].span.start..end(at);
         // The rule between two entries belongs to neither.
         let written = part(text, span.clone()).trim_end().trim_end_matches("\n---").trim_end();
-        Entry {
+        LogEntry {
             heading: headings[at].text.clone(),
             text: written.to_owned(),
             span: span.start..span.start + written.len(),
@@ -152,11 +152,11 @@ fn under_headings(file: &File, is_named: bool) -> Vec<Entry> {
 }
 
 /// List items that start with a date.
-fn in_items(file: &File) -> Vec<Entry> {
+fn in_items(file: &File) -> Vec<LogEntry> {
     let entry = |span: &Range<usize>| {
         let (_, said) = part(file.layout.text, span.clone()).trim().split_once(' ')?;
         date::find(head(said, 40)).filter(|found| found.span.start <= 3)?;
-        Some(Entry { heading: said.lines().next()?.to_owned(), text: said.to_owned(), span: span.clone() })
+        Some(LogEntry { heading: said.lines().next()?.to_owned(), text: said.to_owned(), span: span.clone() })
     };
     file.layout.items.iter().filter_map(entry).collect()
 }
@@ -179,7 +179,7 @@ fn tables(file: &mut File) -> Vec<crate::rows::Rows> {
     found
 }
 
-fn page(file: &mut File, Entry { heading, text, span }: Entry) -> Option<Page> {
+fn page(file: &mut File, LogEntry { heading, text, span }: LogEntry) -> Option<Page> {
     let dated = date::find_in_order(&heading, file.options.dates);
     let undated = dated.as_ref().map_or_else(
         || heading.clone(),

@@ -11,7 +11,7 @@ use crate::DateOrder;
 use crate::decision::properties::typed;
 
 type Object = Map<String, Value>;
-type Rows = Vec<Result<Row, String>>;
+type MemoryRows = Vec<Result<Row, String>>;
 
 /// What mem0's `get_all` stops at unless it is given `top_k`.
 const MEM0_PAGE: usize = 20;
@@ -19,7 +19,7 @@ const MEM0_FIELDS: [&str; 7] =
     ["user_id", "agent_id", "run_id", "actor_id", "attributed_to", "role", "categories"];
 
 /// `None` for an object that is neither tool's.
-pub fn read(object: &Object, order: Option<DateOrder>) -> Option<Rows> {
+pub fn read(object: &Object, order: Option<DateOrder>) -> Option<MemoryRows> {
     if get(object, "text").is_some() {
         return None;
     }
@@ -36,14 +36,14 @@ pub fn read(object: &Object, order: Option<DateOrder>) -> Option<Rows> {
         .collect();
     items.iter().flatten().next()?;
     let unknown = || vec![Err("an item in it is not a memory, an entity or a relation".to_owned())];
-    let mut rows: Rows = items.into_iter().flat_map(|rows| rows.unwrap_or_else(unknown)).collect();
+    let mut rows: MemoryRows = items.into_iter().flat_map(|rows| rows.unwrap_or_else(unknown)).collect();
     if let (Some(MEM0_PAGE), Some(Ok(first))) = (lists[2].map(Vec::len), rows.first_mut()) {
         first.warnings.push("it holds exactly 20 memories, which is where mem0 stops by default; if there are more, save them with a larger `top_k`".into());
     }
     Some(rows)
 }
 
-fn item(object: &Object, order: Option<DateOrder>) -> Option<Rows> {
+fn item(object: &Object, order: Option<DateOrder>) -> Option<MemoryRows> {
     entity(object)
         .or_else(|| Some(vec![Ok(relation(object)?)]))
         .or_else(|| Some(vec![memory(object, order)?]))
@@ -62,7 +62,7 @@ fn by_a_model(text: String, kind: Kind, source: String) -> Row {
 }
 
 /// A card for each observation. They have no IDs, so each is known again by its words.
-fn entity(object: &Object) -> Option<Rows> {
+fn entity(object: &Object) -> Option<MemoryRows> {
     let (name, sort) = (text(object, "name")?, text(object, "entityType")?);
     let card = |said: &str, kind| {
         let mut row = by_a_model(format!("{name}: {said}"), kind, format!("server-memory: {name}"));
@@ -71,7 +71,7 @@ fn entity(object: &Object) -> Option<Rows> {
     };
     let kind = sort.parse().ok().filter(|kind| *kind != Kind::Handoff).unwrap_or(Kind::Fact);
     let observations = get(object, "observations").and_then(Value::as_array).into_iter().flatten();
-    let rows: Rows = observations
+    let rows: MemoryRows = observations
         .map(|said| {
             card(said.as_str().ok_or_else(|| format!("an observation of `{name}` is not text"))?.trim(), kind)
         })

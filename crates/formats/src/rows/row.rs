@@ -18,7 +18,7 @@ pub struct Row {
 /// One JSON value is one row, or several in another tool's store. An error says what is wrong with a row.
 pub fn read(json: &[u8], options: ReadOptions) -> Vec<Result<Row, String>> {
     // Joining files leaves their byte order marks at the start of lines.
-    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+    let json = crate::without_mark(json);
     match serde_json::from_slice::<Map<String, Value>>(json) {
         Ok(values) => {
             memories::read(&values, options.dates).unwrap_or_else(|| vec![Row::of_object(values, options)])

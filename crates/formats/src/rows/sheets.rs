@@ -49,12 +49,7 @@ fn too_wide(place: std::fmt::Arguments) -> String {
 
 /// The rows that are not empty.
 fn lines(text: &str, separator: u8) -> impl Iterator<Item = Line> {
-    let reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(separator)
-        .from_reader(text.as_bytes());
-    reader.into_records().map_while(Result::ok).filter_map(|record| {
+    reader(separator).from_reader(text.as_bytes()).into_records().map_while(Result::ok).filter_map(|record| {
         // The reader places a record before the blank lines that it passed over.
         let start = record.position()?;
         let blank =
@@ -72,19 +67,21 @@ fn tidy(cell: &str) -> String {
     quoted.unwrap_or(cell).trim().to_owned()
 }
 
-/// The line of a quotation mark that would swallow the rest of the file, which the reader allows.
-fn unclosed_quote(text: &str, separator: u8) -> Option<usize> {
-    let (mut opened, mut may_open, mut line) = (None, true, 1);
-    for byte in text.bytes() {
-        // A doubled mark closes the cell and opens it again.
-        let closes = byte == b'"' && opened.is_some();
-        if closes || (byte == b'"' && may_open) {
-            opened = (!closes).then_some(line);
-        }
-        may_open = closes || byte == separator || byte == b'\n';
-        line += usize::from(byte == b'\n');
-    }
-    opened
+/// The row whose quotation mark would swallow the rest of the file, which the reader allows. It would swallow an
+/// added last row too.
+fn unclosed_quote(text: &str, separator: u8) -> Option<u64> {
+    let last = reader(separator)
+        .from_reader(text.as_bytes().chain(&b"\n\0"[..]))
+        .into_byte_records()
+        .last()?
+        .ok()?;
+    (last.as_slice() != b"\0").then_some(last.position()?.line())
+}
+
+fn reader(separator: u8) -> csv::ReaderBuilder {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.has_headers(false).flexible(true).delimiter(separator);
+    builder
 }
 
 /// A workbook's strings and styles are unpacked whole, so a small file could fill the memory.

@@ -24,7 +24,7 @@ pub fn render(note: &Note, successors: &Successors, stem: &dyn Fn(CardId) -> Str
     let Some(seed) = note.seed.filter(|_| content.state != State::Forgotten) else {
         return tombstone(note.id);
     };
-    let mut out = Properties(String::from("---\n"));
+    let mut out = PropertyWriter(String::from("---\n"));
     out.plain("id", Some(note.id));
     out.plain(PRIVATE_MARK, note.is_private.then_some(true));
     let text = Some(content.text.as_str()).filter(|text| fits_in_body(text));
@@ -106,25 +106,12 @@ fn property_for(field: &str) -> String {
 
 /// A YAML string on one line.
 fn quoted(text: &str) -> String {
-    let mut out = String::from('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' => out.extend(['\\', c]),
-            '\n' => out.push_str("\\n"),
-            _ if c.is_control()
-                || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}') =>
-            {
-                out.push_str(&format!("\\u{:04x}", u32::from(c)));
-            }
-            _ => out.push(c),
-        }
-    }
-    out + "\""
+    serde_saphyr::to_string(&serde_saphyr::DoubleQuoted(text)).unwrap_or_default().trim_end().to_owned()
 }
 
-struct Properties(String);
+struct PropertyWriter(String);
 
-impl Properties {
+impl PropertyWriter {
     fn plain(&mut self, name: &str, value: Option<impl Display>) {
         if let Some(value) = value {
             writeln!(self.0, "{name}: {value}").ok();

@@ -2,22 +2,6 @@
 
 use super::table;
 
-/// Folded, from January on.
-pub const MONTHS: [&str; 12] = [
-    "january januar janner janvier enero janeiro gennaio januari stycznia января",
-    "february februar fevrier febrero fevereiro febbraio februari lutego февраля",
-    "march marz mars marzo marco maart marts mrt marca марта",
-    "april avril abril aprile kwietnia апреля",
-    "may mai mayo maio maggio mei maja мая",
-    "june juni juin junio junho giugno czerwca июня",
-    "july juli juillet julio julho luglio lipca июля",
-    "august aout agosto augustus augusti sierpnia августа",
-    "september septembre septiembre setembro settembre wrzesnia сентября",
-    "october oktober octobre octubre outubro ottobre pazdziernika октября",
-    "november novembre noviembre novembro listopada ноября",
-    "december dezember decembre diciembre dezembro dicembre desember grudnia декабря",
-];
-
 table!(
     /// What a series of records is called, before a number or as a folder.
     SERIES = "adr, adrs, madr, dr, pep, peps, rfc, rfcs, rfd, kep, keps, eip, eips, erc, bip, bips, decision, decisions,

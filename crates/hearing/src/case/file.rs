@@ -19,7 +19,7 @@ const MOST_NAME_BYTES: usize = 80;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct CaseFile {
     title: String,
     brief: String,
     fields: BTreeMap<String, Spanned<Declaration>>,
@@ -43,17 +43,17 @@ struct Scripted {
 }
 
 /// A problem, and the byte at which it lies.
-struct Fault(Option<usize>, String);
+struct CaseFault(Option<usize>, String);
 
-fn at<T>(item: &Spanned<T>, problem: impl Into<String>) -> Fault {
-    Fault(Some(item.span().start), problem.into())
+fn at<T>(item: &Spanned<T>, problem: impl Into<String>) -> CaseFault {
+    CaseFault(Some(item.span().start), problem.into())
 }
 
 impl Case {
     /// Reads a case file. `name` is what messages and the audit call it.
     pub fn parse(name: &str, source: &str) -> Result<Self> {
         let name = redacted(name);
-        read(&name, source).map_err(|Fault(offset, problem)| {
+        read(&name, source).map_err(|CaseFault(offset, problem)| {
             let line = offset.and_then(|offset| source.get(..offset)).map(|text| text.split('\n').count());
             let place = line.map(|line| format!(", line {line}")).unwrap_or_default();
             Error::invalid(redacted(&format!("{name}{place}: {}", problem.trim())))
@@ -61,18 +61,18 @@ impl Case {
     }
 }
 
-fn read(name: &str, source: &str) -> Result<Case, Fault> {
+fn read(name: &str, source: &str) -> Result<Case, CaseFault> {
     if source.len() > CASE_BYTES {
-        return Err(Fault(None, "it is over 1 MiB, which is the limit for a case; shorten it".into()));
+        return Err(CaseFault(None, "it is over 1 MiB, which is the limit for a case; shorten it".into()));
     }
-    let file: File = toml::from_str(source).map_err(|error| {
+    let file: CaseFile = toml::from_str(source).map_err(|error| {
         let problem = error.message().replace("unknown field", "unknown key");
         let problem = problem.replace("missing field", "missing key");
-        Fault(error.span().map(|span| span.start), format!("{problem}. A case is a TOML file"))
+        CaseFault(error.span().map(|span| span.start), format!("{problem}. A case is a TOML file"))
     })?;
     for (what, count) in [("fields", file.fields.len()), ("records", file.record.len())] {
         if !(1..=MOST_ITEMS).contains(&count) {
-            return Err(Fault(None, format!("it has {count} {what}; give between 1 and {MOST_ITEMS}")));
+            return Err(CaseFault(None, format!("it has {count} {what}; give between 1 and {MOST_ITEMS}")));
         }
     }
     let policy = file.policy()?;
@@ -87,14 +87,14 @@ fn read(name: &str, source: &str) -> Result<Case, Fault> {
         script: file.script(name)?,
     };
     if let Some((index, problem)) = case.unguarded_rule() {
-        return Err(Fault(file.rule.get(index).map(|rule| rule.span().start), problem));
+        return Err(CaseFault(file.rule.get(index).map(|rule| rule.span().start), problem));
     }
-    crate::bench::check(&case).map_err(|error| Fault(None, error.to_string()))?;
+    crate::ruling::check(&case).map_err(|error| CaseFault(None, error.to_string()))?;
     Ok(case)
 }
 
-impl File {
-    fn policy(&self) -> Result<Policy, Fault> {
+impl CaseFile {
+    fn policy(&self) -> Result<Policy, CaseFault> {
         let policy = |fields: &BTreeMap<String, Declaration>, rules: &[Spanned<Rule>]| {
             Policy::from_definition(Definition {
                 rules: rules.iter().map(|rule| rule.get_ref().clone()).collect(),
@@ -114,11 +114,11 @@ impl File {
             let fails_alike = |rule: &&Spanned<Rule>| {
                 policy(&fields, std::slice::from_ref(*rule)).is_err_and(|alone| alone == error)
             };
-            Fault(self.rule.iter().find(fails_alike).map(|rule| rule.span().start), error.message)
+            CaseFault(self.rule.iter().find(fails_alike).map(|rule| rule.span().start), error.message)
         })
     }
 
-    fn opening(&self, policy: &Policy) -> Result<Fields, Fault> {
+    fn opening(&self, policy: &Policy) -> Result<Fields, CaseFault> {
         let mut opening = Fields::new();
         for (name, written) in &self.state {
             let mut value = written.get_ref().clone().normalized();
@@ -130,7 +130,7 @@ impl File {
         Ok(opening)
     }
 
-    fn records(&self) -> Result<Vec<Record>, Fault> {
+    fn records(&self) -> Result<Vec<Record>, CaseFault> {
         let mut seen = BTreeSet::new();
         let records = self.record.iter().map(|written| {
             let Record { id, summary, text } = written.get_ref();
@@ -143,7 +143,7 @@ impl File {
         records.collect()
     }
 
-    fn script(&self, name: &str) -> Result<Option<Script>, Fault> {
+    fn script(&self, name: &str) -> Result<Option<Script>, CaseFault> {
         if let Some(extra) = self.replay.get(MOST_CALLS) {
             return Err(at(extra, format!("a hearing has at most {MOST_CALLS} turns; shorten the replay")));
         }

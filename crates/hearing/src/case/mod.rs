@@ -1,7 +1,7 @@
 //! What a hearing is about: the records to read, the state that may change, and the rules.
 
 mod file;
-mod matter;
+mod from_memory;
 
 use std::collections::BTreeSet;
 
@@ -10,7 +10,7 @@ use memcourt_core::policy::{Definition, Policy};
 use memcourt_service::{Error, ErrorKind, Result};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use matter::{Party, Upholding};
+pub(crate) use from_memory::{CardInCase, WayToUphold};
 
 use crate::reply::unknown;
 
@@ -38,7 +38,7 @@ pub struct Case {
     pub policy: Definition,
     /// For a hearing on a memory: the cards in question, as they stood when it opened.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) cards: Vec<Party>,
+    pub(crate) cards: Vec<CardInCase>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) script: Option<Script>,
 }
@@ -98,7 +98,7 @@ impl Case {
         if let Some((_, problem)) = self.unguarded_rule().filter(|_| !self.is_on_memory()) {
             return Err(misfit(problem));
         }
-        crate::bench::check(&self).map_err(|error| misfit(error.to_string()))?;
+        crate::ruling::check(&self).map_err(|error| misfit(error.to_string()))?;
         Ok(self)
     }
 

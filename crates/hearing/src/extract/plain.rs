@@ -52,7 +52,7 @@ const WRAPPED_CHARS: usize = 60;
 
 /// A list item, a chat message or a paragraph.
 #[derive(Default)]
-struct Block {
+struct NoteBlock {
     /// Its lines without their markers, joined by spaces.
     text: String,
     /// The number of each line, and where it starts in `text`.
@@ -82,7 +82,7 @@ fn is_json(mut notes: &str) -> bool {
 }
 
 /// The blocks in each string of a JSON or JSON Lines chat log.
-fn messages(log: &str) -> Vec<Block> {
+fn messages(log: &str) -> Vec<NoteBlock> {
     let mut found = Vec::new();
     for (mut rest, number) in log.lines().zip(1..) {
         while let Some(start) = rest.find('"') {
@@ -96,8 +96,8 @@ fn messages(log: &str) -> Vec<Block> {
     found
 }
 
-fn blocks<'a>(lines: impl Iterator<Item = (&'a str, usize)>) -> Vec<Block> {
-    let mut blocks: Vec<Block> = Vec::new();
+fn blocks<'a>(lines: impl Iterator<Item = (&'a str, usize)>) -> Vec<NoteBlock> {
+    let mut blocks: Vec<NoteBlock> = Vec::new();
     let (mut in_code, mut under_label, mut previous) = (false, false, String::new());
     for (line, number) in lines {
         let line = console::strip_ansi_codes(line)
@@ -123,7 +123,7 @@ fn blocks<'a>(lines: impl Iterator<Item = (&'a str, usize)>) -> Vec<Block> {
         let goes_on = words.len() == line.len() && !previous.is_empty() && was_wrapped;
         if !goes_on {
             let is_listed = item.len() < line.len();
-            blocks.push(Block { is_labelled: is_labelled || under_label, ..Block::default() });
+            blocks.push(NoteBlock { is_labelled: is_labelled || under_label, ..NoteBlock::default() });
             // The label covers a list, or else one paragraph.
             under_label &= is_listed;
         }
@@ -170,7 +170,7 @@ fn without_lead(line: &str) -> (&str, bool) {
     (words, false)
 }
 
-fn decisions(block: &Block) -> Vec<Found> {
+fn decisions(block: &NoteBlock) -> Vec<Found> {
     let line_at = |at: usize| {
         let index = block.lines.partition_point(|(_, start)| *start <= at).saturating_sub(1);
         block.lines.get(index).map_or(1, |(number, _)| *number)

@@ -25,13 +25,13 @@ const INSTRUCTIONS: &str = "Find what the notes settle and is worth remembering:
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Reply {
-    cards: Vec<Claim>,
+struct QuotedDecisions {
+    cards: Vec<QuotedDecision>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Claim {
+struct QuotedDecision {
     quote: String,
     text: String,
     kind: Kind,
@@ -43,12 +43,12 @@ pub(super) fn find(notes: &str, model: &Model, dropped: &mut Vec<Dropped>) -> Re
     let failed = |problem: &str| {
         Error::failed(format!("{problem}. Nothing was proposed; --no-model finds plainly worded decisions"))
     };
-    let (flowing, mut found) = (Flowing::of(notes), Vec::new());
+    let (flowing, mut found) = (UnwrappedText::of(notes), Vec::new());
     for part in parts(&redacted(notes)) {
         let reply = model.ask(&prompt(part)).map_err(|error| failed(&error.message))?;
-        let reply: Reply = serde_json::from_str(&reply)
+        let reply: QuotedDecisions = serde_json::from_str(&reply)
             .map_err(|_| failed("the model's reply was not in the form that was asked for"))?;
-        for (index, Claim { quote, text, kind, topic, why }) in reply.cards.into_iter().enumerate() {
+        for (index, QuotedDecision { quote, text, kind, topic, why }) in reply.cards.into_iter().enumerate() {
             let lines = match text.trim() {
                 _ if index >= MOST_CARDS_A_PART => Err("the model gave too many cards"),
                 "" => Err("it has no text"),
@@ -113,13 +113,13 @@ fn prompt(part: &str) -> Prompt {
 }
 
 /// A text with each run of white space as one space, so that a quote may be wrapped differently.
-struct Flowing {
+struct UnwrappedText {
     text: String,
     /// Where each of the original lines starts in it.
     starts: Vec<usize>,
 }
 
-impl Flowing {
+impl UnwrappedText {
     fn of(original: &str) -> Self {
         let (mut text, mut starts) = (String::new(), Vec::new());
         for line in original.lines() {

@@ -13,7 +13,6 @@ use serde::Serialize;
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::Uri;
-use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::reply::redacted;
 use crate::schema::Schema;
@@ -69,7 +68,6 @@ pub struct Model {
     url: String,
     /// The scheme, host and port: all of the address that is ever shown.
     origin: String,
-    is_local: bool,
     timeout: Duration,
     /// Whether the schema is also sent as `response_format`. llama.cpp obeys only that, and the hosted
     /// API, even behind a proxy, refuses it.
@@ -102,11 +100,11 @@ impl Message {
 }
 
 #[derive(Serialize)]
-struct Body<'a> {
+struct RequestBody<'a> {
     model: &'a str,
     instructions: &'a str,
     input: &'a [Message],
-    text: Text<'a>,
+    text: TextOptions<'a>,
     max_output_tokens: u32,
     store: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -114,13 +112,13 @@ struct Body<'a> {
 }
 
 #[derive(Serialize)]
-struct Text<'a> {
-    format: Format<'a>,
+struct TextOptions<'a> {
+    format: SchemaFormat<'a>,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "json_schema")]
-struct Format<'a> {
+struct SchemaFormat<'a> {
     name: &'a str,
     strict: bool,
     schema: Schema,
@@ -129,7 +127,7 @@ struct Format<'a> {
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "json_schema")]
 struct ChatFormat<'a> {
-    json_schema: Format<'a>,
+    json_schema: SchemaFormat<'a>,
 }
 
 impl Model {
@@ -169,7 +167,6 @@ impl Model {
             name: DEFAULT_MODEL.into(),
             key: key.to_owned(),
             origin: format!("{scheme}://{authority}"),
-            is_local: host == "localhost" || host.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback()),
             url,
             timeout: DEFAULT_TIMEOUT,
             repeats_schema: Arc::new((!DEFAULT_BASE_URL.starts_with(&format!("{scheme}://{host}/"))).into()),
@@ -192,49 +189,50 @@ impl Model {
 
     /// The reply's text, which nothing has validated yet.
     pub(crate) fn ask(&self, prompt: &Prompt) -> Result<String, ModelError> {
-        let mut reply = self.ask_patiently(prompt);
-        let is_objected_to = |error: &ModelError| {
-            error.trouble == Trouble::Provider && error.message.contains("response_format")
-        };
-        if reply.as_ref().is_err_and(is_objected_to) && self.repeats_schema.swap(false, Ordering::Relaxed) {
-            reply = self.ask_patiently(prompt);
+        let mut reply = self.ask_with_retries(prompt);
+        let is_bad_request = reply.as_ref().is_err_and(|failure| matches!(failure.status, Some(400 | 422)));
+        if is_bad_request && self.repeats_schema.swap(false, Ordering::Relaxed) {
+            reply = self.ask_with_retries(prompt);
+            // If that was not what it objected to, the next request may still need it.
+            self.repeats_schema.store(reply.is_err(), Ordering::Relaxed);
         }
+        let reply = reply.map_err(|failure| failure.error);
         reply.map(|reply| self.without_key(&reply)).map_err(|ModelError { trouble, message }| {
             let message = redacted(&self.without_key(&message));
             ModelError { trouble, message: text::excerpt(&message, 600).to_owned() }
         })
     }
 
-    fn ask_patiently(&self, prompt: &Prompt) -> Result<String, ModelError> {
+    fn ask_with_retries(&self, prompt: &Prompt) -> Result<String, response::FailedCall> {
         let (agent, mut attempt) = (self.agent(), 0);
         loop {
-            let mut setback = match self.call(&agent, prompt) {
+            let mut failure = match self.call(&agent, prompt) {
                 Ok(reply) => return Ok(reply),
-                Err(setback) => setback,
+                Err(failure) => failure,
             };
-            let wait = setback.retry_after.unwrap_or(FIRST_BACKOFF * (1 << attempt));
-            if setback.may_pass && wait > LONGEST_WAIT {
-                setback.error.message += &format!(". It asks to wait {} s", wait.as_secs());
+            let wait = failure.retry_after.unwrap_or(FIRST_BACKOFF * (1 << attempt));
+            if failure.may_pass && wait > LONGEST_WAIT {
+                failure.error.message += &format!(". It asks to wait {} s", wait.as_secs());
             }
-            if !setback.may_pass || wait > LONGEST_WAIT || attempt == RETRIES {
-                return Err(setback.error);
+            if !failure.may_pass || wait > LONGEST_WAIT || attempt == RETRIES {
+                return Err(failure);
             }
             thread::sleep(wait);
             attempt += 1;
         }
     }
 
-    fn call(&self, agent: &Agent, prompt: &Prompt) -> Result<String, response::Setback> {
-        let format = |schema| Format { name: prompt.name, strict: true, schema };
+    fn call(&self, agent: &Agent, prompt: &Prompt) -> Result<String, response::FailedCall> {
+        let format = |schema| SchemaFormat { name: prompt.name, strict: true, schema };
         let response_format = self
             .repeats_schema
             .load(Ordering::Relaxed)
             .then(|| ChatFormat { json_schema: format(prompt.schema.with_short_texts(LOCAL_TEXT_CHARS)) });
-        let body = Body {
+        let body = RequestBody {
             model: &self.name,
             instructions: &prompt.instructions,
             input: &prompt.messages,
-            text: Text { format: format(prompt.schema.clone()) },
+            text: TextOptions { format: format(prompt.schema.clone()) },
             max_output_tokens: MOST_OUTPUT_TOKENS,
             store: false,
             response_format,
@@ -266,21 +264,8 @@ impl Model {
         ModelError { trouble, message }
     }
 
-    #[expect(deprecated, reason = "ring builds with only a C compiler, unlike the default provider")]
     fn agent(&self) -> Agent {
-        let crypto = Arc::new(rustls::crypto::ring::default_provider());
-        let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(crypto);
-        let mut config = Agent::config_builder()
-            .http_status_as_error(false)
-            // A redirect would send the user's words somewhere that they were not told of.
-            .max_redirects(0)
-            .timeout_global(Some(self.timeout))
-            .tls_config(tls.root_certs(RootCerts::PlatformVerifier).build())
-            .user_agent(concat!("memcourt/", env!("CARGO_PKG_VERSION")));
-        if self.is_local {
-            config = config.proxy(None);
-        }
-        config.build().into()
+        memcourt_http::client(&self.url).timeout_global(Some(self.timeout)).build().into()
     }
 
     fn without_key(&self, words: &str) -> String {

@@ -18,20 +18,21 @@ const OUT_OF_QUOTA: [&str; 5] = [
     "project_spend_limit_exceeded",
 ];
 
-pub(super) struct Setback {
+pub(super) struct FailedCall {
     pub error: ModelError,
+    pub status: Option<u16>,
     /// Whether the same request might succeed later.
     pub may_pass: bool,
     pub retry_after: Option<Duration>,
 }
 
-impl From<ModelError> for Setback {
+impl From<ModelError> for FailedCall {
     fn from(error: ModelError) -> Self {
-        Self { error, may_pass: false, retry_after: None }
+        Self { error, status: None, may_pass: false, retry_after: None }
     }
 }
 
-pub(super) fn read(status: u16, headers: &HeaderMap, content: &[u8]) -> Result<String, Setback> {
+pub(super) fn read(status: u16, headers: &HeaderMap, content: &[u8]) -> Result<String, FailedCall> {
     let body: Value = serde_json::from_slice(content).unwrap_or_default();
     if (200..300).contains(&status) {
         return Ok(reply(&body)?);
@@ -64,7 +65,7 @@ pub(super) fn read(status: u16, headers: &HeaderMap, content: &[u8]) -> Result<S
     // A provider quotes part of a key that it refuses.
     let said = if trouble == Trouble::Key { String::new() } else { said(&body) };
     let error = ModelError { trouble, message: format!("{what} (HTTP {status}{said})") };
-    Err(Setback { error, may_pass, retry_after })
+    Err(FailedCall { error, status: Some(status), may_pass, retry_after })
 }
 
 fn reply(body: &Value) -> Result<String, ModelError> {

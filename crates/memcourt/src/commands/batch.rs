@@ -22,7 +22,7 @@ pub fn each_line<T: Serialize>(context: &Context, mut reply: impl FnMut(&str) ->
             input.skip_until(b'\n').map_err(unreadable)?;
             Err(Error::invalid(format!("the line is longer than {BATCH_LINE_BYTES} bytes; shorten it")))
         } else {
-            reply(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim())
+            reply(String::from_utf8_lossy(memcourt_formats::without_mark(&line)).trim())
         };
         match outcome {
             Ok(value) => context.out.value(&value)?,

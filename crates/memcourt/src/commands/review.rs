@@ -29,7 +29,7 @@ enum Item {
 }
 
 /// What one key does.
-struct Choice {
+struct KeyAction {
     key: char,
     label: String,
     /// `None` affirms, which reads the cited files at the moment of the choice.
@@ -37,7 +37,7 @@ struct Choice {
 }
 
 enum KeyPress<'a> {
-    Chosen(&'a Choice),
+    Chosen(&'a KeyAction),
     Skip,
     Quit,
 }
@@ -127,7 +127,7 @@ fn settle(context: &Context, service: &Service, item: &Item, place: &str) -> Com
 /// Offers the keys, and waits for one that means something.
 fn read_choice<'a>(
     context: &Context,
-    choices: &'a [Choice],
+    choices: &'a [KeyAction],
     reason: &mut Option<String>,
 ) -> CommandResult<KeyPress<'a>> {
     let terminal = Term::stdout();
@@ -166,7 +166,7 @@ fn read_choice<'a>(
 }
 
 /// One line for a choice that went as asked, with the state in which it left each card.
-fn report(page: &mut Page, choice: &Choice, ruling: &Ruling) {
+fn report(page: &mut Page, choice: &KeyAction, ruling: &Ruling) {
     let record = &ruling.record;
     if let Some(error) = ruling.failure() {
         return page.text(0, Tone::Bad, with_commands(&error));
@@ -223,8 +223,8 @@ impl Item {
         }
     }
 
-    fn choices(&self) -> Vec<Choice> {
-        let choice = |key, label: &str, action| Choice { key, label: label.to_owned(), action };
+    fn choices(&self) -> Vec<KeyAction> {
+        let choice = |key, label: &str, action| KeyAction { key, label: label.to_owned(), action };
         let decide = |shown: &CardView| {
             let card = shown.id;
             // Beside a request to reject a card, a bare "reject" could mean either.

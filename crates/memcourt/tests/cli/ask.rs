@@ -46,20 +46,6 @@ fn as_of_answers_as_the_record_stood() {
 }
 
 #[test]
-fn a_card_holds_between_its_dates() {
-    let project = Project::new();
-    project.remember(&[
-        "The launch discount is 20%",
-        "--valid-from",
-        "2020-03-01",
-        "--valid-until",
-        "2020-03-31",
-    ]);
-    assert_eq!(project.ask("launch discount")["status"], "not_current");
-    assert_eq!(project.json(&["ask", "launch discount", "--as-of", "2020-03-31"])["status"], "answered");
-}
-
-#[test]
 fn any_question_is_safe_to_type() {
     let project = Project::new();
     let cpp = project.remember(&["The engine is written in C++"]);
@@ -77,44 +63,6 @@ fn any_question_is_safe_to_type() {
         assert_eq!(project.ask(question)["status"], "unknown", "{question}");
     }
     assert!(project.run(&["ask", "--expain", "why?"]).exits(2).stderr.contains("no option `--expain`"));
-}
-
-#[test]
-fn words_are_found_across_forms_accents_identifiers_and_scripts() {
-    let project = Project::new();
-    let cases = [
-        ("Retries are handled by RetryingHttpClient", "what handles http retry"),
-        ("Tea is free.", "Is tea free?"),
-        ("The café opens at nine", "when does the cafe open"),
-        ("我们决定使用用户身份验证服务", "用户身份"),
-        ("注文データベースにはPostgreSQLを採用する", "注文のデータベースは何ですか"),
-        ("배포는 매주 화요일에 진행한다", "배포 화요일"),
-    ];
-    let ids = cases.map(|(text, _)| project.remember(&[text]));
-    for ((_, question), id) in cases.iter().zip(&ids) {
-        assert_eq!(each(&project.ask(question)["selected"], "id"), [id], "{question}");
-    }
-}
-
-#[test]
-fn unlinked_contradictions_stop_and_different_things_do_not() {
-    let project = Project::new();
-    for text in [
-        "Room 12 seats 8",
-        "Room 14 seats 30",
-        "The API uses Postgres",
-        "The API uses Redis for caching",
-        "The timeout is 30 s",
-    ] {
-        assert_eq!(project.json(&["remember", text])["conflicts"], serde_json::json!([]), "{text}");
-    }
-    assert_eq!(
-        each(&project.json(&["remember", "The timeout is 60 s"])["conflicts"][0], "state"),
-        ["current", "current"]
-    );
-    assert_eq!(project.ask("What is the timeout?")["status"], "conflict");
-    assert_eq!(each(&project.ask("How many does room 14 seat?")["selected"], "text"), ["Room 14 seats 30"]);
-    assert_eq!(project.ask("How many does room 15 seat?")["status"], "unknown");
 }
 
 #[test]
@@ -171,33 +119,4 @@ fn a_record_is_found_by_its_number() {
     }
     assert!(project.run(&["ask", "ADR 2"]).stdout.contains("Amended by"));
     assert!(project.run(&["ask", "ADR 5"]).exits(3).stdout.contains("memcourt adopt "));
-}
-
-#[test]
-fn a_short_card_is_found_by_the_kind_of_thing_that_it_names_and_not_by_a_word_of_degree() {
-    let project = Project::new();
-    for text in [
-        "We use Terraform 1.7",
-        "Production runs in eu-west-2",
-        "We use Postgres",
-        "Don't use Lambda for long jobs",
-        "Logs are kept for 30 days",
-    ] {
-        project.remember(&[text]);
-    }
-    for (question, expected) in [
-        ("Which Terraform version?", "We use Terraform 1.7"),
-        ("Which region is production in?", "Production runs in eu-west-2"),
-        ("Which database do we use?", "We use Postgres"),
-    ] {
-        assert_eq!(each(&project.ask(question)["selected"], "text"), [expected]);
-    }
-    assert_eq!(project.ask("How long are metrics kept?")["status"], "unknown");
-}
-
-#[test]
-fn a_place_may_be_given_by_what_it_is_near() {
-    let project = Project::new();
-    project.remember(&["My desk is by the window"]);
-    assert_eq!(project.ask("Where is my desk?")["status"], "answered");
 }

@@ -1,7 +1,8 @@
 //! The Rust library. Who writes depends on the environment, so each test runs itself again in an empty one.
 
 use memcourt::{
-    Authority, ErrorKind, FieldValue, Home, Kind, Memory, NewCard, Ruling, State, Status, Verdict,
+    Amendment, Authority, ErrorKind, FieldValue, Filter, Home, Kind, LinkType, Memory, NewCard, Ruling,
+    State, Status, Verdict,
 };
 
 use crate::support::{Project, Run};
@@ -137,4 +138,38 @@ fn imports_and_mistakes_are_reported() {
         assert_eq!(project.json(&["status"])["cards"], 1);
         project.json(&["verify"]);
     });
+}
+
+#[test]
+fn cards_are_amended_linked_listed_and_asked_about_on_another_day() {
+    let body = |home: &Home| {
+        let memory = Memory::open_or_create(home, ".").unwrap();
+        let [old, new] = ["Orders are stored in MongoDB", "Orders are stored in Postgres"]
+            .map(|text| memory.remember(NewCard::new(text).topic("database")).unwrap().card.unwrap().id);
+        let texts = |filter| Vec::from_iter(memory.list(filter).unwrap().into_iter().map(|card| card.text));
+        assert!(
+            memory
+                .amend(&new, Amendment::new().text("Orders are stored in PostgreSQL"), "Its full name")
+                .unwrap()
+                .is_accepted()
+        );
+        assert!(memory.link(&new, LinkType::Supersedes, &old, "We moved").unwrap().is_accepted());
+        assert_eq!(texts(Filter::current().topic("database")), ["Orders are stored in PostgreSQL"]);
+        assert_eq!(texts(Filter::state(State::Superseded)), ["Orders are stored in MongoDB"]);
+        assert_eq!(texts(Filter::all().kind(Kind::Principle)), [""; 0]);
+        let reasons: Vec<_> =
+            memory.history(&new).unwrap().into_iter().filter_map(|event| event.reason).collect();
+        assert_eq!(reasons, ["Its full name", "We moved"]);
+        let on = |day| {
+            memory
+                .ask_as_of("Where are orders stored?", day)
+                .map(|packet| packet.status)
+                .map_err(|error| error.kind())
+        };
+        assert_eq!(
+            [on("2001-01-01"), on("2999-01-01"), on("Monday")],
+            [Ok(Status::Unknown), Ok(Status::Answered), Err(ErrorKind::Invalid)]
+        );
+    };
+    rerun("cards_are_amended_linked_listed_and_asked_about_on_another_day", &[], body, |_, _| {});
 }

@@ -68,7 +68,7 @@ fn an_invalid_action_never_reaches_the_guard() {
         (propose(json!({"trust": -1})), "at least 0"),
         (propose(json!({"trust": 9_007_199_254_740_993_u64})), "too large"),
         (propose(json!({"trust": null})), "not one well-formed action"),
-        (propose(json!({"trust": 57})), "change nothing in the state"),
+        (propose(json!({"trust": 57})), "change nothing"),
         (propose(json!({})), "is empty"),
         (act(json!({"type": "propose", "changes": twice})), "set twice"),
         (act(json!([finish, finish])), "not one well-formed action"),

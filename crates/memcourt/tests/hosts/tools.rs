@@ -190,3 +190,25 @@ fn holds(path: &Path, words: &str) -> bool {
         Err(_) => String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains(words),
     }
 }
+
+#[test]
+fn an_agent_lists_links_and_affirms_its_own_cards_and_only_proposes_about_a_persons() {
+    let project = Project::new();
+    let decided = project.remember(&["We use Postgres"]);
+    project.write("limits.toml", "uploads = 5\n");
+    let mut client = Client::new(&project);
+    let own = client.call("remember", json!({ "text": "Uploads are limited", "evidence": ["limits.toml"] }))
+        ["card"]["id"]
+        .take();
+    let listed = client.call("list", json!({}))["cards"].take();
+    assert_eq!([&listed[0]["id"], &listed[1]["id"], &listed[2]], [&own, &json!(decided), &Value::Null]);
+
+    project.write("limits.toml", "uploads = 6\n");
+    assert_eq!(project.json(&["review"])["stale"][0]["id"], own);
+    assert_eq!(client.call("affirm", json!({ "id": own, "why": "Still limited" }))["card"]["stale"], false);
+
+    let ruling =
+        client.call("link", json!({ "id": own, "type": "supersedes", "to": [decided], "why": "Mine" }));
+    assert_eq!(ruling["guard"]["verdict"], "REPAIR");
+    assert_eq!(project.json(&["show", &decided])["state"], "current");
+}

@@ -84,7 +84,7 @@ pub async fn hand_off(
     // As a call's ID, it also keeps a repeat from closing work that came after the first.
     let receipt = caller.call(HandOff { id: Some(id), call_id: Some(id.to_string()), ..notes }).await?;
     if let Some(session) = receipt.ends().map(str::to_owned) {
-        blocking(move || app.state.desk(&caller).release(None, &session)).await?;
+        blocking(move || app.state.claims_of(&caller).release(None, &session)).await?;
     }
     Ok(Answer::to::<HandOff>(receipt))
 }
@@ -145,8 +145,12 @@ pub async fn proposals(Context { app, caller, .. }: Context, _: Nothing, request
     let (seat, receipt) = (batch.seat, caller.call(batch).await?);
     let tidied = blocking(move || {
         forgets.then(|| app.state.within(&caller.workspace).drop_hearings_on_cards()).transpose()?;
-        let desk = app.state.desk(&caller);
-        receipt.handed_off.iter().try_for_each(|session| desk.release(Some(seat), session)).map(|()| receipt)
+        let claims_of = app.state.claims_of(&caller);
+        receipt
+            .handed_off
+            .iter()
+            .try_for_each(|session| claims_of.release(Some(seat), session))
+            .map(|()| receipt)
     });
     Ok(Json(tidied.await?).into_response())
 }
@@ -166,7 +170,7 @@ pub async fn claim(
     Context { app, caller, .. }: Context,
     request: ClaimRequest,
 ) -> Reply<Answer<ClaimAnswer>> {
-    blocking(move || app.state.desk(&caller).claim(&request, Timestamp::now())).await.map(Answer::plain)
+    blocking(move || app.state.claims_of(&caller).claim(&request, Timestamp::now())).await.map(Answer::plain)
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -39,7 +39,7 @@ type Handler = Box<
 pub type SchemaOf = fn(&mut SchemaGenerator) -> Schema;
 
 /// A route that has no handler yet.
-pub struct Address(Method, &'static str, Role);
+pub struct UnboundRoute(Method, &'static str, Role);
 
 pub struct Route {
     pub role: Role,
@@ -53,7 +53,7 @@ pub struct Route {
     handler: Handler,
 }
 
-impl Address {
+impl UnboundRoute {
     /// Answers with an operation.
     pub fn call<O>(self) -> Route
     where
@@ -122,8 +122,8 @@ impl Address {
 }
 
 impl Route {
-    pub fn at(method: Method, path: &'static str, role: Role) -> Address {
-        Address(method, path, role)
+    pub fn at(method: Method, path: &'static str, role: Role) -> UnboundRoute {
+        UnboundRoute(method, path, role)
     }
 
     pub fn summary(self, summary: &'static str) -> Self {

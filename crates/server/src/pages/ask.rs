@@ -7,7 +7,7 @@ use memcourt_service::demo::{self, Story};
 use memcourt_service::{Ask, ListEvents, MemoryStatus, ShowStatus};
 
 use super::frame::{Frame, address, render};
-use super::review::Matter;
+use super::review::ReviewItem;
 use super::words::{self, Recorded, Shown};
 use crate::caller::Caller;
 use crate::problem::Reply;
@@ -16,31 +16,31 @@ use crate::problem::Reply;
 #[template(path = "begin.html")]
 struct Begin {
     frame: Frame,
-    tally: MemoryStatus,
+    counts: MemoryStatus,
     stories: Vec<Story>,
     recent: Vec<CardView>,
 }
 
 #[derive(Template)]
 #[template(path = "answer.html")]
-struct Answer {
+struct AnswerPage {
     frame: Frame,
     packet: Packet,
-    conflicts: Vec<Matter>,
+    conflicts: Vec<ReviewItem>,
 }
 
 pub async fn page(frame: Frame) -> Reply {
     let Some(text) = frame.query.text("q") else {
-        let (tally, recent) = (frame.caller.call(ShowStatus {}).await?, recent(&frame.caller).await?);
+        let (counts, recent) = (frame.caller.call(ShowStatus {}).await?, recent(&frame.caller).await?);
         let stories = if frame.app.is_demo { demo::stories()? } else { Vec::new() };
-        return render(&Begin { frame, tally, stories, recent });
+        return render(&Begin { frame, counts, stories, recent });
     };
     let packet = frame
         .caller
         .call(Ask { as_of: frame.query.parsed("as_of")?, explain: true, ..Ask::new(text) })
         .await?;
-    let conflicts = packet.conflicts.iter().cloned().map(Matter::conflict).collect();
-    render(&Answer { frame, packet, conflicts })
+    let conflicts = packet.conflicts.iter().cloned().map(ReviewItem::conflict).collect();
+    render(&AnswerPage { frame, packet, conflicts })
 }
 
 /// The cards that the last few events were about.
@@ -66,11 +66,11 @@ fn asking(question: &str) -> String {
 
 impl Begin {
     fn pending(&self) -> usize {
-        self.tally.states.iter().filter(|(state, _)| state.is_pending()).map(|(_, count)| count).sum()
+        self.counts.states.iter().filter(|(state, _)| state.is_pending()).map(|(_, count)| count).sum()
     }
 }
 
-impl Answer {
+impl AnswerPage {
     /// The selected cards that the answer states, or those that it leaves for the reader to open.
     fn selected(&self, stated: bool) -> Vec<&CardView> {
         self.packet.selected.iter().filter(|card| self.packet.stated.contains(&card.id) == stated).collect()

@@ -15,9 +15,9 @@ const MATCHES: usize = 300;
 
 #[derive(Template)]
 #[template(path = "cards.html")]
-struct Cards {
+struct CardsPage {
     frame: Frame,
-    tally: MemoryStatus,
+    counts: MemoryStatus,
     cards: Vec<CardView>,
     next: Option<String>,
 }
@@ -40,9 +40,9 @@ pub async fn page(frame: Frame) -> Reply {
         brief: true,
     };
     let CardList { cards, next } = find(&frame.caller, query.text("q"), list).await?;
-    let (tally, next) =
+    let (counts, next) =
         (frame.caller.call(ShowStatus {}).await?, next.map(|next| frame.with(&[("after", &next)])));
-    render(&Cards { frame, tally, cards, next })
+    render(&CardsPage { frame, counts, cards, next })
 }
 
 /// A search looks in every state unless told otherwise.
@@ -81,11 +81,11 @@ async fn find(caller: &Caller, words: Option<String>, list: ListCards) -> Reply<
     Ok(CardList { cards, next })
 }
 
-impl Cards {
+impl CardsPage {
     /// Each state's name, count and address, and whether it is the one shown.
     fn tabs(&self) -> Vec<(String, usize, String, bool)> {
-        let states = self.tally.states.iter().map(|(state, count)| (state.as_str(), *count));
-        let tabs = [("all", self.tally.cards)].into_iter().chain(states).map(|(state, count)| {
+        let states = self.counts.states.iter().map(|(state, count)| (state.as_str(), *count));
+        let tabs = [("all", self.counts.cards)].into_iter().chain(states).map(|(state, count)| {
             let address = self.frame.with(&[("state", state), ("after", "")]);
             (words::sentence(state), count, address, chosen_state(&self.frame) == state)
         });

@@ -16,20 +16,20 @@ const SHOWN_BYTES: usize = 20_000;
 
 /// Each side is runs of text, with whether the run differs.
 #[derive(Debug, PartialEq)]
-pub struct Row {
+pub struct DiffRow {
     pub name: String,
     pub before: Vec<(bool, String)>,
     pub after: Vec<(bool, String)>,
 }
 
-pub fn rows(differences: &[Difference]) -> Vec<Row> {
+pub fn rows(differences: &[Difference]) -> Vec<DiffRow> {
     differences.iter().map(|each| row(&each.name, &each.before, &each.after)).collect()
 }
 
-pub fn row(name: &str, before: &Value, after: &Value) -> Row {
+pub fn row(name: &str, before: &Value, after: &Value) -> DiffRow {
     let (old, new) = (words::value(before), words::value(after));
     let diff = TextDiff::configure().timeout(PATIENCE).diff_words(&old, &new);
-    let mut row = Row { name: name.to_owned(), before: Vec::new(), after: Vec::new() };
+    let mut row = DiffRow { name: name.to_owned(), before: Vec::new(), after: Vec::new() };
     for group in diff.grouped_ops(CONTEXT) {
         let is_cut = group.first().is_some_and(|first| first.old_range().start > 0);
         let changes =

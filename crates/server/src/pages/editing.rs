@@ -7,7 +7,7 @@ use axum::response::IntoResponse;
 use memcourt_core::{Authority, CardView, FieldValue, Fields, Kind};
 use memcourt_service::{Amend, Remember, Ruling, ShowCard};
 
-use super::form::{Posted, Values};
+use super::form::{FormValues, Posted};
 use super::frame::{Frame, render, show_ruling};
 use super::words::{self, Recorded, Shown};
 use crate::caller::AsAgent;
@@ -19,7 +19,7 @@ struct Edit {
     frame: Frame,
     /// The card that is being corrected.
     card: Option<CardView>,
-    values: Values,
+    values: FormValues,
     problem: Option<String>,
 }
 
@@ -110,7 +110,7 @@ pub fn new_card(posted: &Posted) -> Reply<Remember> {
 }
 
 /// Only what differs from the form as it was filled in, so that nothing untouched is rewritten.
-fn amendment(form: &Values, card: &CardView) -> Reply<Amend> {
+fn amendment(form: &FormValues, card: &CardView) -> Reply<Amend> {
     let (shown, mut change) = (values_of(card), Amend::default());
     let differs = |name: &str| form.get(name) != shown.get(name);
     let text = |name: &str| differs(name).then(|| form.get(name).to_owned());
@@ -139,11 +139,11 @@ fn amendment(form: &Values, card: &CardView) -> Reply<Amend> {
     Ok(change)
 }
 
-fn values_of(card: &CardView) -> Values {
+fn values_of(card: &CardView) -> FormValues {
     // A one-line control drops line breaks, and must not be taken to have been edited for that.
     let line = |text: &Option<String>| text.clone().unwrap_or_default().replace(['\r', '\n'], "");
     let day = |date: Option<jiff::civil::Date>| date.map(|date| date.to_string()).unwrap_or_default();
-    Values::from_iter([
+    FormValues::from_iter([
         ("text", card.text.clone()),
         ("title", line(&card.title)),
         ("topic", line(&card.topic)),

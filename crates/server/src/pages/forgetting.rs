@@ -5,7 +5,7 @@ use axum::extract::Path;
 use memcourt_core::history::EventView;
 use memcourt_service::{FindTraces, Traces};
 
-use super::form::Values;
+use super::form::FormValues;
 use super::frame::{Frame, render};
 use super::words::{self, Recorded, Shown};
 use crate::caller::AsAdmin;
@@ -27,7 +27,7 @@ pub async fn page(_: AsAdmin, frame: Frame, Path(name): Path<String>) -> Reply {
 }
 
 /// The IDs that are to be erased too.
-pub fn ticked(form: &Values) -> Vec<String> {
+pub fn ticked(form: &FormValues) -> Vec<String> {
     form.iter().filter_map(|(name, _)| Some(name.strip_prefix(ALSO)?.to_owned())).collect()
 }
 

@@ -14,9 +14,9 @@ use crate::problem::{Problem, Reply};
 
 /// A browser sends every control, so an empty value counts as absent.
 #[derive(Debug, Clone, Default)]
-pub struct Values(BTreeMap<String, String>);
+pub struct FormValues(BTreeMap<String, String>);
 
-impl Values {
+impl FormValues {
     pub fn parse(encoded: &[u8]) -> Reply<Self> {
         let pairs: Vec<(String, String)> = serde_urlencoded::from_bytes(encoded).map_err(|error| {
             Problem::invalid(format!("the form cannot be read: {error}; reload the page"))
@@ -60,7 +60,7 @@ impl Values {
     }
 }
 
-impl<N: Into<String>> FromIterator<(N, String)> for Values {
+impl<N: Into<String>> FromIterator<(N, String)> for FormValues {
     /// Browsers end each line with CRLF, whatever was typed.
     fn from_iter<I: IntoIterator<Item = (N, String)>>(pairs: I) -> Self {
         let tidy = |value: String| value.replace("\r\n", "\n").trim().to_owned();
@@ -70,7 +70,7 @@ impl<N: Into<String>> FromIterator<(N, String)> for Values {
 
 /// A form that came from one of this caller's own pages.
 pub struct Posted {
-    pub values: Values,
+    pub values: FormValues,
     pub key: Option<String>,
 }
 
@@ -87,7 +87,7 @@ impl<S: Send + Sync> FromRequest<S> for Posted {
                     "the form is too large, or was cut short; go back and shorten it",
                 )
             })?;
-        let values = Values::parse(&body)?;
+        let values = FormValues::parse(&body)?;
         check_csrf(&caller, values.get("csrf"))?;
         // The whole body makes the key: a form that was edited after going back is a new request.
         Ok(Self { key: values.has("once").then(|| Digest::of(&[&body]).to_string()), values })

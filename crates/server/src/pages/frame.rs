@@ -12,7 +12,7 @@ use jiff::tz::TimeZone;
 use memcourt_core::history::EventView;
 use memcourt_service::{Error, ListEvents, keys};
 
-use super::form::Values;
+use super::form::FormValues;
 use super::page_key;
 use crate::Role;
 use crate::app::App;
@@ -33,7 +33,7 @@ pub struct Frame {
     pub app: Arc<App>,
     pub method: Method,
     path: String,
-    pub query: Values,
+    pub query: FormValues,
     /// Sent back by this page's forms, so that one which is sent twice is ruled on once.
     pub once: String,
     pub ruling: Option<EventView>,
@@ -47,7 +47,7 @@ impl FromRequestParts<Arc<App>> for Frame {
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Reply<Self> {
         let mut frame =
             Self::new(app, Caller::from_request_parts(parts, app).await?, &parts.method, parts.uri.path())?;
-        frame.query = Values::parse(parts.uri.query().unwrap_or_default().as_bytes())?;
+        frame.query = FormValues::parse(parts.uri.query().unwrap_or_default().as_bytes())?;
         if let Some(seq) = frame.query.parsed::<u32>("ruling")?.map(u64::from) {
             let last = frame
                 .caller
@@ -69,7 +69,7 @@ impl Frame {
             app: app.clone(),
             method: method.clone(),
             path: path.to_owned(),
-            query: Values::default(),
+            query: FormValues::default(),
             once,
             ruling: None,
             stopped: None,

@@ -21,14 +21,14 @@ const MOST_IN_A_ROW: usize = 4;
 
 #[derive(Default)]
 pub struct Graph {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<GraphNode>,
     pub edges: Vec<Edge>,
     /// Some relations were left out for room.
     pub is_cut: bool,
     seen: BTreeSet<CardId>,
 }
 
-pub struct Node {
+pub struct GraphNode {
     /// `None` for an option that a record names as having lost.
     pub id: Option<CardId>,
     pub state: State,
@@ -47,12 +47,12 @@ pub struct Edge {
 }
 
 /// A neighbour above or below: its edge's label, and whether the arrow points at the card.
-type Neighbour = (Node, &'static str, bool);
+type Neighbour = (GraphNode, &'static str, bool);
 
 impl Graph {
     /// `None` for a card with no relations.
     pub fn around(view: &ReadView, card: &Card) -> Result<Option<Self>> {
-        let mut graph = Self { nodes: vec![Node::of(card)], seen: [card.id].into(), ..Self::default() };
+        let mut graph = Self { nodes: vec![GraphNode::of(card)], seen: [card.id].into(), ..Self::default() };
         for direction in [-1, 1] {
             graph.add_lineage(view, card, direction)?;
         }
@@ -63,10 +63,16 @@ impl Graph {
             (LinkType::Amends, "amended by"),
         ] {
             above.extend(
-                graph.fresh(named_by(view, card, kind)?).iter().map(|other| (Node::of(other), label, true)),
+                graph
+                    .fresh(named_by(view, card, kind)?)
+                    .iter()
+                    .map(|other| (GraphNode::of(other), label, true)),
             );
             below.extend(
-                graph.fresh(naming(view, card, kind)?).iter().map(|other| (Node::of(other), label, false)),
+                graph
+                    .fresh(naming(view, card, kind)?)
+                    .iter()
+                    .map(|other| (GraphNode::of(other), label, false)),
             );
         }
         for kind in [LinkType::AlternativeTo, LinkType::ConflictsWith] {
@@ -77,12 +83,12 @@ impl Graph {
                     (_, State::Rejected, State::Current) => "lost to",
                     _ => "alternative",
                 };
-                below.push((Node::of(&other), label, false));
+                below.push((GraphNode::of(&other), label, false));
             }
         }
         below.extend(card.body.alternatives.iter().map(|lost| {
             let label = words::clipped(&lost.name, 90);
-            (Node { id: None, state: State::Rejected, label, x: 0, y: 0 }, "chosen over", false)
+            (GraphNode { id: None, state: State::Rejected, label, x: 0, y: 0 }, "chosen over", false)
         }));
         let (top, bottom) = graph.extent(|node| node.y);
         graph.add_row(above, top - NODE_HEIGHT - ROW_GAP);
@@ -101,7 +107,7 @@ impl Graph {
         ]
     }
 
-    fn extent(&self, of: fn(&Node) -> i32) -> (i32, i32) {
+    fn extent(&self, of: fn(&GraphNode) -> i32) -> (i32, i32) {
         self.nodes.iter().map(of).fold((0, 0), |(least, most), at| (least.min(at), most.max(at)))
     }
 
@@ -136,7 +142,7 @@ impl Graph {
                     _ => "replaced by",
                 };
                 self.edges.push(Edge::across(older, newer, label));
-                self.nodes.push(Node { x, y, ..Node::of(&other) });
+                self.nodes.push(GraphNode { x, y, ..GraphNode::of(&other) });
                 generation.push((other, y));
             }
         }
@@ -151,12 +157,12 @@ impl Graph {
             let x = first_x + place * BESIDE;
             let (upper, lower) = if points_at_card { ((x, y), (0, 0)) } else { ((0, 0), (x, y)) };
             self.edges.push(Edge::down(upper, lower, label, points_at_card));
-            self.nodes.push(Node { x, y, ..node });
+            self.nodes.push(GraphNode { x, y, ..node });
         }
     }
 }
 
-impl Node {
+impl GraphNode {
     fn of(card: &Card) -> Self {
         let label = words::clipped(CardView::stored(card).gist(), 90);
         Self { id: Some(card.id), state: card.state, label, x: 0, y: 0 }

@@ -7,10 +7,10 @@ use memcourt_core::CardView;
 use memcourt_hearing::{Case, Event, Hearing, Mode, Move, Record, Status};
 use memcourt_service::{Result, ShowCard, ShowReview};
 
-use super::diff::{self, Row};
+use super::diff::{self, DiffRow};
 use super::form::Posted;
 use super::frame::{Frame, render};
-use super::review::Matter;
+use super::review::ReviewItem;
 use super::words::{self, Recorded, Shown};
 use crate::caller::AsAgent;
 use crate::hearings::{self, Opening};
@@ -40,7 +40,7 @@ pub async fn choose(frame: Frame) -> Reply {
         Some(card) => vec![frame.caller.call(ShowCard { card }).await?],
         None => {
             let first = frame.caller.call(ShowReview { limit: Some(ITEMS_OFFERED), ..ShowReview::default() });
-            Matter::all_in(first.await?).filter_map(|matter| matter.first().cloned()).collect()
+            ReviewItem::all_in(first.await?).filter_map(|item| item.first().cloned()).collect()
         }
     };
     let cases = Case::bundled_names().into_iter().map(Case::bundled).collect::<Result<_>>()?;
@@ -89,7 +89,7 @@ impl Follow {
         self.hearing.events.iter().any(|event| self.inspected(event) == Some(record))
     }
 
-    fn changes(&self, event: &Event) -> Vec<Row> {
+    fn changes(&self, event: &Event) -> Vec<DiffRow> {
         event.changes.iter().map(|change| diff::row(&change.name, &change.before, &change.after)).collect()
     }
 

@@ -21,9 +21,9 @@ const VERIFIED_UNASKED: u64 = 2_000;
 
 #[derive(Template)]
 #[template(path = "ledger.html")]
-struct Ledger {
+struct LedgerPage {
     frame: Frame,
-    tally: MemoryStatus,
+    counts: MemoryStatus,
     verified: Option<Result<Verification, String>>,
     events: Vec<EventView>,
     policies: Vec<PolicyVersion>,
@@ -38,10 +38,10 @@ pub async fn page(frame: Frame) -> Reply {
     render(&load(frame).await?)
 }
 
-async fn load(frame: Frame) -> Reply<Ledger> {
+async fn load(frame: Frame) -> Reply<LedgerPage> {
     let (caller, cursor) = (&frame.caller, frame.query.text("before"));
-    let tally = caller.call(ShowStatus {}).await?;
-    let verified = match tally.events <= VERIFIED_UNASKED || frame.query.has("verify") {
+    let counts = caller.call(ShowStatus {}).await?;
+    let verified = match counts.events <= VERIFIED_UNASKED || frame.query.has("verify") {
         true => Some(caller.call(VerifyLedger {}).await.map_err(|problem| problem.message.text)),
         false => None,
     };
@@ -57,7 +57,7 @@ async fn load(frame: Frame) -> Reply<Ledger> {
         read => read?,
     };
     policies.reverse();
-    Ok(Ledger { frame, tally, verified, events, policies, toml, seen, problem: None })
+    Ok(LedgerPage { frame, counts, verified, events, policies, toml, seen, problem: None })
 }
 
 pub async fn apply_policy(_: AsAdmin, frame: Frame, form: Posted) -> Reply {
@@ -76,7 +76,7 @@ pub async fn apply_policy(_: AsAdmin, frame: Frame, form: Posted) -> Reply {
             // Only a stop has shown the policy that is now in force.
             let seen =
                 form.values.text("version").filter(|_| !problem.is_outdated()).unwrap_or(now.seen.clone());
-            Ok((status, render(&Ledger { toml, seen, problem: Some(problem.message.text), ..now })?)
+            Ok((status, render(&LedgerPage { toml, seen, problem: Some(problem.message.text), ..now })?)
                 .into_response())
         }
     }

@@ -32,7 +32,7 @@ use axum::{Router, middleware};
 use memcourt_core::limits::UPLOAD_BYTES;
 
 use crate::app::App;
-use crate::gate;
+use crate::request_checks;
 
 /// Path, type and content. The sign-in page needs these, so they are open to all.
 const ASSETS: [(&str, &str, &str); 3] = [
@@ -82,7 +82,7 @@ pub fn router(app: &Arc<App>) -> Router<Arc<App>> {
     }
     let mut router = pages
         .fallback(async || StatusCode::NOT_FOUND)
-        .layer(middleware::map_response(gate::reshape))
+        .layer(middleware::map_response(request_checks::reshape))
         .layer(middleware::from_fn_with_state(app.clone(), sign_in::admit))
         .route("/sign-in", get(sign_in::by_link).post(sign_in::by_token));
     for (path, kind, content) in ASSETS {

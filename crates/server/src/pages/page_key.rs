@@ -5,8 +5,8 @@
 
 use axum::http::{HeaderMap, HeaderValue, Uri, header};
 
-use super::form::Values;
-use crate::gate;
+use super::form::FormValues;
+use crate::request_checks;
 
 /// The query parameter. The script knows it too.
 pub const PARAMETER: &str = "k";
@@ -17,12 +17,12 @@ pub fn halves(secret: &str) -> (&str, &str) {
 }
 
 pub fn in_address(address: &Uri) -> Option<String> {
-    Values::parse(address.query()?.as_bytes()).ok()?.text(PARAMETER)
+    FormValues::parse(address.query()?.as_bytes()).ok()?.text(PARAMETER)
 }
 
 /// The key of the page whose link was followed.
 pub fn in_referrer(headers: &HeaderMap) -> Option<String> {
-    in_address(&gate::text(headers, header::REFERER)?.parse().ok()?)
+    in_address(&request_checks::text(headers, header::REFERER)?.parse().ok()?)
 }
 
 pub fn added_to(address: &str, key: &str) -> String {
@@ -32,7 +32,7 @@ pub fn added_to(address: &str, key: &str) -> String {
 
 /// Keeps the browser signed in at the page that a reply sends it to.
 pub fn add_to_location(headers: &mut HeaderMap, key: &str) {
-    let keyed = gate::text(headers, header::LOCATION).map(|location| added_to(location, key));
+    let keyed = request_checks::text(headers, header::LOCATION).map(|location| added_to(location, key));
     if let Some(to) = keyed.and_then(|keyed| HeaderValue::try_from(keyed).ok()) {
         headers.insert(header::LOCATION, to);
     }

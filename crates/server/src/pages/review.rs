@@ -22,7 +22,7 @@ const MOST_SIDES: usize = 9;
 struct ReviewPage {
     frame: Frame,
     /// The part of the queue that is listed, each with its place in the whole.
-    listed: Vec<(usize, Matter)>,
+    listed: Vec<(usize, ReviewItem)>,
     at: usize,
     waiting: usize,
     hidden: usize,
@@ -32,16 +32,16 @@ struct ReviewPage {
 }
 
 /// Something that waits for a person, and the ways to settle it.
-pub struct Matter {
+pub struct ReviewItem {
     pub kind: &'static str,
     pub tone: &'static str,
     pub question: &'static str,
     /// Each under its heading.
     pub sides: Vec<(String, CardView)>,
-    pub choices: Vec<Choice>,
+    pub choices: Vec<ReviewButton>,
 }
 
-pub struct Choice {
+pub struct ReviewButton {
     pub key: String,
     pub label: String,
     pub value: String,
@@ -62,7 +62,7 @@ pub async fn page(frame: Frame) -> Reply {
         review = frame.caller.call(page_of(at)).await?;
     }
     let (waiting, hidden, reversals) = (review.waiting, review.hidden, std::mem::take(&mut review.reversals));
-    let listed = (at - at % LISTED..).zip(Matter::all_in(review)).collect();
+    let listed = (at - at % LISTED..).zip(ReviewItem::all_in(review)).collect();
     let refusals = frame
         .caller
         .read(|service| service.remote()?.map_or(Ok(Vec::new()), |remote| remote.refusals()))
@@ -79,8 +79,8 @@ pub async fn dismiss_refusal(AtLeast(caller): AsEditor, form: Posted) -> Reply {
 }
 
 impl ReviewPage {
-    fn open(&self) -> Option<&Matter> {
-        self.listed.get(self.at % LISTED).map(|(_, matter)| matter)
+    fn open(&self) -> Option<&ReviewItem> {
+        self.listed.get(self.at % LISTED).map(|(_, item)| item)
     }
 
     fn place(&self, at: &usize) -> String {
@@ -92,7 +92,7 @@ impl ReviewPage {
     }
 }
 
-impl Matter {
+impl ReviewItem {
     /// In the queue's order.
     pub fn all_in(review: Review) -> impl Iterator<Item = Self> {
         (review.conflicts.into_iter().map(Self::conflict))
@@ -103,7 +103,7 @@ impl Matter {
 
     pub fn conflict(mut sides: Vec<CardView>) -> Self {
         sides.truncate(MOST_SIDES);
-        let holds = |(number, side): (usize, &CardView)| Choice {
+        let holds = |(number, side): (usize, &CardView)| ReviewButton {
             key: number.to_string(),
             label: format!("Side {number} holds"),
             value: format!("{HOLDS}:{}", side.id),
@@ -169,8 +169,8 @@ impl Matter {
     }
 }
 
-fn choices(card: &CardView, yes: &str, no: &str) -> Vec<Choice> {
-    let choice = |(key, act): (&str, &str)| Choice {
+fn choices(card: &CardView, yes: &str, no: &str) -> Vec<ReviewButton> {
+    let choice = |(key, act): (&str, &str)| ReviewButton {
         key: key.to_owned(),
         label: words::sentence(act),
         value: format!("{act}:{}", card.id),

@@ -8,18 +8,19 @@ use axum::extract::{RawQuery, Request, State};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
+use cookie::{Cookie, SameSite};
 use jiff::Timestamp;
 use memcourt_service::Service;
 
-use super::form::{Posted, Values};
+use super::form::{FormValues, Posted};
 use super::frame::{Frame, address, render};
 use super::page_key;
 use super::words::{self, Recorded, Shown};
 use crate::app::{App, Memories};
 use crate::caller::Caller;
-use crate::gate::{self, Peer};
 use crate::memories::Visitors;
 use crate::problem::{Problem, Reply, blocking};
+use crate::request_checks::{self, Peer};
 use crate::state::{Limit, new_secret};
 use crate::{Role, demo, zone};
 
@@ -28,8 +29,8 @@ const REQUESTS: Limit = Limit { what: "requests", most: 240, seconds: 60 };
 const VISIT_SECONDS: i64 = 60 * 60;
 
 #[derive(Template)]
-#[template(path = "door.html")]
-struct Door<'a> {
+#[template(path = "sign_in.html")]
+struct SignInPage<'a> {
     problem: Option<&'a str>,
     asks_for_token: bool,
 }
@@ -49,7 +50,7 @@ impl ProblemPage<'_> {
 
 /// Lets a signed-in browser through to the pages, and shows it each problem as a page.
 pub async fn admit(State(app): State<Arc<App>>, mut request: Request, next: Next) -> Reply {
-    let cookie = gate::cookie(request.headers(), &app.cookie);
+    let cookie = request_checks::cookie(request.headers(), &app.cookie);
     let own_key = page_key::in_address(request.uri());
     let key = own_key.clone().or_else(|| page_key::in_referrer(request.headers()));
     let is_get = request.method() == Method::GET;
@@ -72,9 +73,9 @@ pub async fn admit(State(app): State<Arc<App>>, mut request: Request, next: Next
         Ok(None) if is_get && cookie.is_some() => {
             return Ok(Redirect::to(&address("/sign-in", &[("next", &here)])).into_response());
         }
-        Ok(None) => return door(StatusCode::UNAUTHORIZED, None),
+        Ok(None) => return sign_in_page(StatusCode::UNAUTHORIZED, None),
         Err(problem) => {
-            let page = Door { problem: Some(&problem.message.text), asks_for_token: false };
+            let page = SignInPage { problem: Some(&problem.message.text), asks_for_token: false };
             return redrawn(problem.clone().into_response(), &page);
         }
     };
@@ -114,10 +115,10 @@ async fn member(
     halves: Option<(String, String)>,
     headers: &HeaderMap,
 ) -> Reply<Option<Caller>> {
-    let Some((cookie, key)) = halves else { return gate::bearer(app, headers).await };
+    let Some((cookie, key)) = halves else { return request_checks::bearer(app, headers).await };
     let (app, secret) = (app.clone(), format!("{cookie}{key}"));
     let found = blocking(move || {
-        app.state.signed_in(&secret)?.map_or(Ok(None), |token| gate::holder(&app, token, &secret))
+        app.state.signed_in(&secret)?.map_or(Ok(None), |token| request_checks::holder(&app, token, &secret))
     });
     Ok(found.await?.map(|caller| Caller { page_key: Some(key), ..caller }))
 }
@@ -131,7 +132,7 @@ async fn visitor(
     may_begin: bool,
 ) -> Reply<(Caller, Option<String>)> {
     let caller = |secret: &str, service| {
-        let csrf = gate::csrf_for(secret);
+        let csrf = request_checks::csrf_for(secret);
         Caller {
             role: Role::Editor,
             id: csrf.to_string(),
@@ -155,9 +156,10 @@ async fn visitor(
         ));
     }
     app.state.spend(VISITS, &network)?;
-    let service =
-        blocking(|| Service::transient(None).and_then(|service| demo::furnish(&service).map(|()| service)))
-            .await?;
+    let service = blocking(|| {
+        Service::transient(None).and_then(|service| demo::add_samples(&service).map(|()| service))
+    })
+    .await?;
     let secret = new_secret("")?;
     Ok((caller(&secret, visitors.admit(secret.clone(), service)), Some(secret)))
 }
@@ -174,7 +176,7 @@ async fn sign_in(app: Arc<App>, headers: &HeaderMap, sent: &[u8]) -> Reply {
     if app.is_public() {
         return Ok(Redirect::to("/").into_response());
     }
-    let Some(code) = Values::parse(sent)?.text("code") else { return door(StatusCode::OK, None) };
+    let Some(code) = FormValues::parse(sent)?.text("code") else { return sign_in_page(StatusCode::OK, None) };
     let shared = app.clone();
     // A whole link may have been pasted in place of a token.
     match blocking(move || shared.state.sign_in(code.rsplit("code=").next().unwrap_or_default())).await? {
@@ -184,15 +186,18 @@ async fn sign_in(app: Arc<App>, headers: &HeaderMap, sent: &[u8]) -> Reply {
             let first_page = Redirect::to(&page_key::added_to("/", key));
             Ok((set_cookie(&app, headers, cookie, seconds), first_page).into_response())
         }
-        None => {
-            door(StatusCode::UNAUTHORIZED, Some("that link or token is unknown, used up, expired or revoked"))
-        }
+        None => sign_in_page(
+            StatusCode::UNAUTHORIZED,
+            Some("that link or token is unknown, used up, expired or revoked"),
+        ),
     }
 }
 
 pub async fn sign_out(State(app): State<Arc<App>>, caller: Caller, headers: HeaderMap, _: Posted) -> Reply {
-    let (secret, ended) =
-        (gate::cookie(&headers, &app.cookie).unwrap_or_default(), set_cookie(&app, &headers, "", 0));
+    let (secret, ended) = (
+        request_checks::cookie(&headers, &app.cookie).unwrap_or_default(),
+        set_cookie(&app, &headers, "", 0),
+    );
     match &app.memories {
         Memories::PerVisitor(visitors) => visitors.dismiss(&secret),
         Memories::Shared(_) | Memories::Team(_) => {
@@ -203,13 +208,17 @@ pub async fn sign_out(State(app): State<Arc<App>>, caller: Caller, headers: Head
     Ok((ended, Redirect::to("/sign-in")).into_response())
 }
 
-fn door(status: StatusCode, problem: Option<&str>) -> Reply {
-    Ok((status, render(&Door { problem, asks_for_token: true })?).into_response())
+fn sign_in_page(status: StatusCode, problem: Option<&str>) -> Reply {
+    Ok((status, render(&SignInPage { problem, asks_for_token: true })?).into_response())
 }
 
 fn set_cookie(app: &App, request: &HeaderMap, secret: &str, seconds: i64) -> HeaderMap {
-    let secure = if gate::text(request, "x-forwarded-proto") == Some("https") { "; Secure" } else { "" };
-    let cookie =
-        format!("{}={secret}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}", app.cookie);
+    let cookie = Cookie::build((app.cookie.as_str(), secret))
+        .path("/")
+        .max_age(cookie::time::Duration::seconds(seconds))
+        .http_only(true)
+        .same_site(SameSite::Lax)
+        .secure(request_checks::text(request, "x-forwarded-proto") == Some("https"))
+        .to_string();
     HeaderValue::try_from(cookie).into_iter().map(|cookie| (header::SET_COOKIE, cookie)).collect()
 }

@@ -13,7 +13,7 @@ use crate::{Grant, Role, Token};
 
 #[derive(Template)]
 #[template(path = "tokens.html")]
-struct Tokens {
+struct TokensPage {
     frame: Frame,
     tokens: Vec<Token>,
     created: Option<Grant>,
@@ -41,5 +41,5 @@ pub async fn change(_: AsAdmin, frame: Frame, form: Posted) -> Reply {
 
 async fn show(frame: Frame, created: Option<Grant>) -> Reply {
     let state = frame.app.state.within(&frame.caller.workspace);
-    render(&Tokens { frame, tokens: blocking(move || state.tokens()).await?, created })
+    render(&TokensPage { frame, tokens: blocking(move || state.tokens()).await?, created })
 }

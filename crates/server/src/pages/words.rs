@@ -8,7 +8,7 @@ use memcourt_core::ledger::Act;
 use memcourt_core::{Authority, CardId, CardView, LinkType, State, Verdict, text};
 use serde_json::Value;
 
-use super::diff::{self, Row};
+use super::diff::{self, DiffRow};
 use super::frame::address;
 use super::markdown;
 
@@ -102,7 +102,7 @@ pub trait Recorded {
     fn is_routine(&self) -> bool;
     fn about(&self) -> Option<&CardView>;
     /// Each card that it changed, with how.
-    fn effects(&self) -> Vec<(&CardView, Vec<Row>)>;
+    fn effects(&self) -> Vec<(&CardView, Vec<DiffRow>)>;
 }
 
 impl Recorded for EventView {
@@ -136,13 +136,13 @@ impl Recorded for EventView {
         self.changes.iter().map(|change| &change.after).find(|card| Some(card.id) == self.subject)
     }
 
-    fn effects(&self) -> Vec<(&CardView, Vec<Row>)> {
+    fn effects(&self) -> Vec<(&CardView, Vec<DiffRow>)> {
         let changed = self.changes.iter().filter(|change| !change.diff.is_empty());
         changed.map(|change| (&change.after, diff::rows(&change.diff))).collect()
     }
 }
 
-pub fn changed_rows(change: &ChangeView) -> Vec<Row> {
+pub fn changed_rows(change: &ChangeView) -> Vec<DiffRow> {
     diff::rows(&change.diff)
 }
 

@@ -17,16 +17,16 @@ const COLUMNS: &str = "task, member, session, expires, holder";
 
 /// One token's way to its workspace's claims.
 #[derive(Clone)]
-pub struct Desk {
+pub struct TokenClaims {
     state: ServerState,
     token: String,
     member: String,
 }
 
 impl ServerState {
-    pub(crate) fn desk(&self, caller: &Caller) -> Desk {
+    pub(crate) fn claims_of(&self, caller: &Caller) -> TokenClaims {
         let member = caller.member.clone().unwrap_or_else(|| caller.id.clone());
-        Desk { state: self.within(&caller.workspace), token: caller.id.clone(), member }
+        TokenClaims { state: self.within(&caller.workspace), token: caller.id.clone(), member }
     }
 
     pub(crate) fn claims(&self) -> Result<Vec<Claim>> {
@@ -37,7 +37,7 @@ impl ServerState {
     }
 }
 
-impl Desk {
+impl TokenClaims {
     pub fn claim(&self, request: &ClaimRequest, now: Timestamp) -> Result<ClaimAnswer> {
         let (task, session) =
             (checked(&request.task)?, checked(request.session.as_deref().unwrap_or_default())?);
@@ -86,7 +86,7 @@ impl Desk {
     }
 }
 
-impl Claims for Desk {
+impl Claims for TokenClaims {
     fn take(&self, _: &Service, task: &str, session: Option<String>) -> Result<ClaimAnswer> {
         let request =
             ClaimRequest { task: task.to_owned(), seconds: USUAL_CLAIM_SECONDS, seat: None, session };
@@ -127,8 +127,9 @@ mod tests {
             [("a", 0), ("b", 59), ("a", 59), ("b", 60), ("b", 119), ("a", 120)].map(|(token, at)| {
                 let request = ClaimRequest { task: "Upgrade".into(), seconds: 60, seat: None, session: None };
                 let now = Timestamp::from_second(at).unwrap();
-                let desk = Desk { state: state.clone(), token: token.into(), member: token.into() };
-                desk.claim(&request, now).unwrap().granted
+                let claims_of =
+                    TokenClaims { state: state.clone(), token: token.into(), member: token.into() };
+                claims_of.claim(&request, now).unwrap().granted
             });
         assert_eq!(granted, [true, false, true, false, true, false]);
     }

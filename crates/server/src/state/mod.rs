@@ -12,7 +12,7 @@ mod sql;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-pub use claims::Desk;
+pub use claims::TokenClaims;
 pub use credentials::{Grant, Token, new_secret};
 pub use limits::Limit;
 use memcourt_service::{Result, Workspace, files};

@@ -21,16 +21,16 @@ pub enum Sql {
 pub struct Row(Vec<Value>);
 
 /// Runs one statement within a transaction.
-pub type Run<'a> = dyn FnMut(&str, &[&dyn Bound]) -> Result<Vec<Row>> + 'a;
+pub type Run<'a> = dyn FnMut(&str, &[&dyn SqlParameter]) -> Result<Vec<Row>> + 'a;
 
 /// A value for a parameter.
-pub trait Bound {
+pub trait SqlParameter {
     fn value(&self) -> Value;
 }
 
 macro_rules! bound {
     ($($kind:ty: $convert:expr,)+) => {$(
-        impl Bound for $kind {
+        impl SqlParameter for $kind {
             fn value(&self) -> Value {
                 $convert(self).into()
             }
@@ -56,14 +56,14 @@ impl Row {
 }
 
 impl Sql {
-    pub fn read(&self, sql: &str, values: &[&dyn Bound]) -> Result<Vec<Row>> {
+    pub fn read(&self, sql: &str, values: &[&dyn SqlParameter]) -> Result<Vec<Row>> {
         match self {
             Self::Sqlite(db) => on_sqlite(&lock(db), sql, values),
             Self::Postgres(database) => on_postgres(values, |values| database.read(sql, values)),
         }
     }
 
-    pub fn write(&self, sql: &str, values: &[&dyn Bound]) -> Result<Vec<Row>> {
+    pub fn write(&self, sql: &str, values: &[&dyn SqlParameter]) -> Result<Vec<Row>> {
         self.transaction(None, |run| run(sql, values))
     }
 
@@ -93,7 +93,7 @@ impl Sql {
     }
 }
 
-fn on_sqlite(db: &Connection, sql: &str, values: &[&dyn Bound]) -> Result<Vec<Row>> {
+fn on_sqlite(db: &Connection, sql: &str, values: &[&dyn SqlParameter]) -> Result<Vec<Row>> {
     let mut statement = db.prepare_cached(&sql.replace('$', "?"))?;
     let width = statement.column_count();
     let rows = statement
@@ -104,28 +104,28 @@ fn on_sqlite(db: &Connection, sql: &str, values: &[&dyn Bound]) -> Result<Vec<Ro
 }
 
 fn on_postgres(
-    values: &[&dyn Bound],
+    values: &[&dyn SqlParameter],
     run: impl FnOnce(&[&(dyn pg::ToSql + Sync)]) -> Result<Vec<postgres::Row>>,
 ) -> Result<Vec<Row>> {
-    let cells: Vec<Cell> = values.iter().map(|value| Cell(value.value())).collect();
+    let cells: Vec<SqlCell> = values.iter().map(|value| SqlCell(value.value())).collect();
     // PostgreSQL's text cannot hold one.
-    if cells.iter().any(|Cell(value)| matches!(value, Value::Text(text) if text.contains('\0'))) {
+    if cells.iter().any(|SqlCell(value)| matches!(value, Value::Text(text) if text.contains('\0'))) {
         return Err(Error::invalid("the request holds a NUL character; take it out"));
     }
     let rows = run(&cells.iter().map(|cell| cell as _).collect::<Vec<_>>())?;
     let read =
-        |row: &postgres::Row| (0..row.len()).map(|at| row.try_get(at).map(|Cell(value)| value)).collect();
+        |row: &postgres::Row| (0..row.len()).map(|at| row.try_get(at).map(|SqlCell(value)| value)).collect();
     let rows = rows.iter().map(|row| Result::<Vec<Value>, postgres::Error>::map(read(row), Row));
     rows.collect::<Result<_, _>>()
         .map_err(|error| Error::failed(format!("the database's reply cannot be read: {error}")))
 }
 
 #[derive(Debug)]
-struct Cell(Value);
+struct SqlCell(Value);
 
 type Converted<T> = Result<T, Box<dyn std::error::Error + Sync + Send>>;
 
-impl pg::ToSql for Cell {
+impl pg::ToSql for SqlCell {
     fn to_sql(&self, kind: &Type, out: &mut BytesMut) -> Converted<IsNull> {
         match &self.0 {
             Value::Null => Ok(IsNull::Yes),
@@ -143,7 +143,7 @@ impl pg::ToSql for Cell {
     pg::to_sql_checked!();
 }
 
-impl pg::FromSql<'_> for Cell {
+impl pg::FromSql<'_> for SqlCell {
     fn from_sql(kind: &Type, raw: &[u8]) -> Converted<Self> {
         Ok(Self(match *kind {
             Type::INT8 => Value::Integer(pg::FromSql::from_sql(kind, raw)?),

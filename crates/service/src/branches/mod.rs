@@ -3,6 +3,7 @@
 //! This file opens, finds and closes them. `replay` lays one over the main line, and `report` says
 //! what that did.
 
+mod overlay;
 mod replay;
 mod report;
 
@@ -15,7 +16,7 @@ use memcourt_store::Snapshot;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use replay::Overlay;
+pub(crate) use overlay::Overlay;
 pub use report::{BranchReport, ShowBranch};
 
 use crate::reading::names::did_you_mean;

@@ -1,14 +1,14 @@
 //! Lays a branch's requests over the main line as it now is.
 //!
-//! Reading a branch and merging it are the same replay: the first in a rehearsal, the second for good.
+//! Reading a branch and merging it are the same replay: the first in a scratch store, the second for good.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::overlay::Overlay;
 use memcourt_core::history::EventView;
 use memcourt_core::ledger::{Act, Entry, Event, Stamp};
 use memcourt_core::limits::BRANCH_REQUESTS;
-use memcourt_core::{Actor, Cards, EventId, GroupId, NextStep, Nonce, Proposal, Verdict};
+use memcourt_core::{Actor, Cards, GroupId, NextStep, Nonce, Proposal, Verdict};
 use memcourt_store::Snapshot;
 
 use super::{Branch, BranchState};
@@ -16,30 +16,8 @@ use crate::reading::history;
 use crate::writing::transaction::{WriteTransaction, judge};
 use crate::{Error, ReadView, Result, Ruling, Service, keys};
 
-/// Pairs each of a branch's events with the event that its replay made.
-#[derive(Default)]
-pub(crate) struct Overlay {
-    replayed: HashMap<EventId, EventId>,
-    recorded: HashMap<EventId, Rc<Event>>,
-}
-
 impl Overlay {
-    fn pair(&mut self, recorded: &Rc<Event>, replayed: &Event) {
-        self.replayed.insert(recorded.id(), replayed.id());
-        self.recorded.insert(replayed.id(), recorded.clone());
-    }
-
-    /// The ID under which an event is in the ledger. A rehearsed one's own ID names nothing there.
-    pub fn recorded_id(&self, id: EventId) -> EventId {
-        self.recorded.get(&id).map_or(id, |recorded| recorded.id())
-    }
-
-    /// Whether a branch's event is represented by its replay.
-    pub fn has_replayed(&self, recorded: &Event) -> bool {
-        self.replayed.contains_key(&recorded.id())
-    }
-
-    /// Puts the ledger's own event in the place of a rehearsed one.
+    /// Puts the ledger's own event in the place of a replayed one.
     fn relabel(&self, snapshot: &Snapshot, event_view: &mut EventView) -> Result<()> {
         if let Some(recorded) = self.recorded.get(&event_view.event) {
             (event_view.event, event_view.seq) = (recorded.id(), recorded.envelope.seq);
@@ -78,10 +56,6 @@ impl Overlay {
         }
         Ok(Some(proposal))
     }
-
-    fn translate(&self, proposal: &mut Proposal) {
-        proposal.saw.values_mut().for_each(|seen| *seen = *self.replayed.get(seen).unwrap_or(seen));
-    }
 }
 
 /// The proposal ID of a step's replay. A new card's ID follows from it, so that is the same on the
@@ -106,23 +80,23 @@ pub(super) fn outcome(snapshot: &Snapshot, step: &Rc<Event>) -> Result<Rc<Event>
 
 impl Service {
     /// The main line with the branch on top.
-    pub(crate) fn rehearse(&self, branch: GroupId) -> Result<(Snapshot<'_>, Overlay)> {
-        let mut rehearsal = self.store.rehearse()?;
-        let known = Branch::read(rehearsal.snapshot(), branch)?;
+    pub(crate) fn scratch(&self, branch: GroupId) -> Result<(Snapshot<'_>, Overlay)> {
+        let mut scratch = self.store.scratch()?;
+        let known = Branch::read(scratch.snapshot(), branch)?;
         if known.state == BranchState::Merged {
             known.require_open()?;
         }
-        let (policy, mut overlay) = (rehearsal.snapshot().policy()?, Overlay::default());
-        for step in steps(rehearsal.snapshot(), branch)? {
+        let (policy, mut overlay) = (scratch.snapshot().policy()?, Overlay::default());
+        for step in steps(scratch.snapshot(), branch)? {
             let now = step.envelope.recorded;
             let day = self.zone().to_datetime(now).date();
-            let rule = |proposal| judge(proposal, &step.envelope.actor, &policy, rehearsal.snapshot(), day);
-            if let Some(proposal) = overlay.restate(&step, rehearsal.snapshot(), rule)? {
+            let rule = |proposal| judge(proposal, &step.envelope.actor, &policy, scratch.snapshot(), day);
+            if let Some(proposal) = overlay.restate(&step, scratch.snapshot(), rule)? {
                 let entry = rule(proposal)?;
-                overlay.pair(&step, &rehearsal.append(&entry, Stamp { now, seed: keys::nonce()? })?);
+                overlay.pair(&step, &scratch.append(&entry, Stamp { now, seed: keys::nonce()? })?);
             }
         }
-        Ok((rehearsal.into_snapshot(), overlay))
+        Ok((scratch.into_snapshot(), overlay))
     }
 
     pub(super) fn merge_steps(&self, transaction: &mut WriteTransaction, branch: GroupId) -> Result<()> {

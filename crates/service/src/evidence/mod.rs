@@ -15,7 +15,7 @@ use memcourt_core::{Digest, Evidence};
 use crate::{Error, Result};
 
 /// Why a file's content cannot be had.
-enum Obstacle {
+enum ReadFailure {
     Missing,
     Outside,
     Unreadable(String),
@@ -48,9 +48,9 @@ pub fn cite_again(root: &Path, cited: &Evidence) -> Result<Evidence> {
 
 fn cite_lines(root: &Path, path: &Path, range: Option<(u32, u32)>) -> Result<Evidence, String> {
     let (real, content) = read(root, path).map_err(|obstacle| match obstacle {
-        Obstacle::Missing => "there is no such file; check the path".to_owned(),
-        Obstacle::Outside => "it lies outside the workspace; copy it in first".to_owned(),
-        Obstacle::Unreadable(cause) => cause,
+        ReadFailure::Missing => "there is no such file; check the path".to_owned(),
+        ReadFailure::Outside => "it lies outside the workspace; copy it in first".to_owned(),
+        ReadFailure::Unreadable(cause) => cause,
     })?;
     let parts: Option<Vec<&str>> =
         real.strip_prefix(root).unwrap_or(&real).iter().map(|part| part.to_str()).collect();
@@ -80,7 +80,7 @@ pub fn check(root: &Path, cited: &Evidence, is_record: bool) -> EvidenceView {
     let mut view = EvidenceView::from(cited);
     let path = root.join(&cited.path);
     let status = match (read(root, &path), cited.lines) {
-        (Err(Obstacle::Missing), _) => EvidenceStatus::Missing,
+        (Err(ReadFailure::Missing), _) => EvidenceStatus::Missing,
         (Err(_), _) => EvidenceStatus::Unreadable,
         (Ok((_, content)), None) if Digest::of(&[&content]) == cited.sha256 => EvidenceStatus::Unchanged,
         (Ok((_, content)), None) => {
@@ -125,22 +125,22 @@ fn line_range(range: &str) -> Option<(u32, u32)> {
 }
 
 /// The file's real path, and its content with every line end as LF.
-fn read(root: &Path, path: &Path) -> Result<(PathBuf, Vec<u8>), Obstacle> {
+fn read(root: &Path, path: &Path) -> Result<(PathBuf, Vec<u8>), ReadFailure> {
     let obstacle = |error: io::Error| match error.kind() {
-        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Obstacle::Missing,
-        _ => Obstacle::Unreadable(error.to_string()),
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => ReadFailure::Missing,
+        _ => ReadFailure::Unreadable(error.to_string()),
     };
     let real = dunce::canonicalize(path).map_err(obstacle)?;
     if !real.starts_with(root) {
-        return Err(Obstacle::Outside);
+        return Err(ReadFailure::Outside);
     }
     // Checked before opening, because opening a pipe would wait for ever.
     let file = fs::metadata(&real).map_err(obstacle)?;
     if !file.is_file() {
-        return Err(Obstacle::Unreadable("it is not an ordinary file; name the files in it".into()));
+        return Err(ReadFailure::Unreadable("it is not an ordinary file; name the files in it".into()));
     }
     if file.len() > CITED_FILE_BYTES {
-        return Err(Obstacle::Unreadable(format!(
+        return Err(ReadFailure::Unreadable(format!(
             "it is larger than {} MiB; cite a smaller file",
             CITED_FILE_BYTES >> 20
         )));

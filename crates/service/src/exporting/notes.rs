@@ -6,14 +6,14 @@ use memcourt_core::{Card, CardId, LinkType, Message, NextStep, State};
 use memcourt_formats::vault::{self, Content, Details, Note, Successors, Version};
 use memcourt_formats::{Reading, Skipped};
 
-use crate::importing::lineage::{Aliases, Lineage, Standing};
+use crate::importing::lineage::{Aliases, Lineage, NoteRelation};
 use crate::{Error, ReadView, Result};
 
 /// How many versions a note lists. A teammate who is further behind reviews the change.
 const VERSIONS_KEPT: usize = 12;
 
 #[derive(Default)]
-pub struct Plan {
+pub struct NotesPlan {
     /// Each note's path and text.
     pub notes: Vec<(String, String)>,
     pub index: String,
@@ -21,7 +21,7 @@ pub struct Plan {
 }
 
 /// `found` is what the folder holds. With `force`, every card replaces its note.
-pub fn plan(view: &ReadView, found: &Reading, force: bool) -> Result<Plan> {
+pub fn plan(view: &ReadView, found: &Reading, force: bool) -> Result<NotesPlan> {
     let aliases = Aliases::of(&found.notes, &view.snapshot)?;
     let lineage = Lineage { snapshot: &view.snapshot, aliases: &aliases };
     let mut folder: BTreeMap<CardId, (String, Note)> =
@@ -31,7 +31,7 @@ pub fn plan(view: &ReadView, found: &Reading, force: bool) -> Result<Plan> {
         .iter()
         .filter_map(|file| Some((vault::id_in(vault::stem_of(&file.path))?, file)))
         .collect();
-    let (mut plan, mut written) = (Plan::default(), Vec::new());
+    let (mut plan, mut written) = (NotesPlan::default(), Vec::new());
     for card in view.exported(None)? {
         let id = aliases.in_notes(card.id);
         let (old, broken) = (folder.get(&id), unusable.get(&id));
@@ -53,7 +53,9 @@ pub fn plan(view: &ReadView, found: &Reading, force: bool) -> Result<Plan> {
         }
         let mut note = match old {
             // Teammates' memories differ in details, and their exports should not.
-            Some(old) if standing == Some(Standing::Same) && !old.is_edited() => refreshed(old, &lineage)?,
+            Some(old) if standing == Some(NoteRelation::Same) && !old.is_edited() => {
+                refreshed(old, &lineage)?
+            }
             _ => note_for(&card, id, old, &lineage)?,
         };
         note.is_private = view.service.is_private;
@@ -70,7 +72,7 @@ pub fn plan(view: &ReadView, found: &Reading, force: bool) -> Result<Plan> {
     Ok(plan)
 }
 
-fn reason_to_keep(card: &Card, note: &Note, standing: Standing) -> Option<Message> {
+fn reason_to_keep(card: &Card, note: &Note, standing: NoteRelation) -> Option<Message> {
     match standing {
         _ if note.content.state == State::Forgotten => {
             Some("its card was forgotten elsewhere; forget it here too".into())
@@ -78,14 +80,14 @@ fn reason_to_keep(card: &Card, note: &Note, standing: Standing) -> Option<Messag
         _ if !note.loose_links.is_empty() => {
             Some("it has a link that no card matches; mend or remove the link".into())
         }
-        Standing::NoteAhead => Some("it has changes that the memory lacks; import it first".into()),
-        Standing::BothChanged => {
+        NoteRelation::NoteAhead => Some("it has changes that the memory lacks; import it first".into()),
+        NoteRelation::BothChanged => {
             Some(Message::new("both it and its card have changed; import it").then(NextStep::Review))
         }
-        Standing::Repaired if card.state.is_pending() && !note.content.state.is_pending() => {
+        NoteRelation::Repaired if card.state.is_pending() && !note.content.state.is_pending() => {
             Some(Message::new("its card waits for a person").then(NextStep::Review))
         }
-        Standing::Same | Standing::Repaired | Standing::CardAhead => None,
+        NoteRelation::Same | NoteRelation::Repaired | NoteRelation::CardAhead => None,
     }
 }
 

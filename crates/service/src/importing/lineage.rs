@@ -15,7 +15,7 @@ const TAKEN_FROM: &str = " (note version ";
 const EDITED_FROM: &str = ", edited from ";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum NoteRelation {
     Same,
     /// The note was imported as it is, and the guard changed what it asked for.
     Repaired,
@@ -44,9 +44,10 @@ impl Aliases {
                 (None, Some(key)) => {
                     let imported = note.details.imported.clone();
                     let name = Body { key: Some(key.clone()), imported, ..Body::default() }.source_name();
-                    let namesakes = snapshot.load(&Lookup::Key(key.clone()), State::ALL, NO_LIMIT)?;
+                    let with_same_file_name =
+                        snapshot.load(&Lookup::Key(key.clone()), State::ALL, NO_LIMIT)?;
                     let is_its_own = |card: &&Card| name.is_none() || card.body.source_name() == name;
-                    let living = namesakes.iter().find(is_its_own).map(|card| card.id);
+                    let living = with_same_file_name.iter().find(is_its_own).map(|card| card.id);
                     living.or(snapshot.forgotten_as(name.as_ref().unwrap_or(key))?)
                 }
                 _ => None,
@@ -117,14 +118,14 @@ impl Lineage<'_> {
         Ok(self.snapshot.note(&*self.snapshot.event(card.version.seq)?)?.reason)
     }
 
-    pub fn standing(&self, card: &Card, note: &Note) -> Result<Standing> {
+    pub fn standing(&self, card: &Card, note: &Note) -> Result<NoteRelation> {
         let content = note.content.clone().with_links(self.lasting(note.content.links.iter().copied())?);
         let (ours, theirs) = (Version::of(&self.content(card)?), Version::of(&content));
         if ours.holds(theirs) {
-            return Ok(Standing::Same);
+            return Ok(NoteRelation::Same);
         }
         if card.is_withdrawn() {
-            return Ok(Standing::NoteAhead);
+            return Ok(NoteRelation::NoteAhead);
         }
         let in_card = self.versions(card)?.0;
         let mut in_note: Vec<Version> =
@@ -137,17 +138,17 @@ impl Lineage<'_> {
         {
             return Ok(match taken == in_note[0] {
                 // A link's target has arrived since.
-                true if self.content(card)?.links != content.links => Standing::NoteAhead,
-                true => Standing::Repaired,
+                true if self.content(card)?.links != content.links => NoteRelation::NoteAhead,
+                true => NoteRelation::Repaired,
                 // The edit was taken back, or this is an old copy.
-                false if base == in_note[0] => Standing::BothChanged,
-                false => Standing::NoteAhead,
+                false if base == in_note[0] => NoteRelation::BothChanged,
+                false => NoteRelation::NoteAhead,
             });
         }
         Ok(match (in_note.iter().any(|version| ours.holds(*version)), card_has_seen) {
-            (true, false) => Standing::NoteAhead,
-            (false, true) => Standing::CardAhead,
-            (false, false) => Standing::BothChanged,
+            (true, false) => NoteRelation::NoteAhead,
+            (false, true) => NoteRelation::CardAhead,
+            (false, false) => NoteRelation::BothChanged,
             // One side went back to what it said before. It has been between the two more often.
             (true, true) => {
                 let in_card =
@@ -155,9 +156,9 @@ impl Lineage<'_> {
                 let in_note =
                     in_note.iter().filter(|version| **version == theirs || ours.holds(**version)).count();
                 match in_note.cmp(&in_card) {
-                    std::cmp::Ordering::Greater => Standing::NoteAhead,
-                    std::cmp::Ordering::Less => Standing::CardAhead,
-                    std::cmp::Ordering::Equal => Standing::BothChanged,
+                    std::cmp::Ordering::Greater => NoteRelation::NoteAhead,
+                    std::cmp::Ordering::Less => NoteRelation::CardAhead,
+                    std::cmp::Ordering::Equal => NoteRelation::BothChanged,
                 }
             }
         })

@@ -5,7 +5,7 @@ use memcourt_core::{Action, Card, CardId, Cards, Draft, EventId, Link, Message, 
 use memcourt_formats::Skipped;
 use memcourt_formats::vault::Note;
 
-use super::lineage::{Aliases, Lineage, Standing, reason_for};
+use super::lineage::{Aliases, Lineage, NoteRelation, reason_for};
 use super::order;
 use super::reconcile::Import;
 use crate::writing::transaction::WriteTransaction;
@@ -87,11 +87,12 @@ impl Import<'_> {
             );
         }
         let mut draft = note.draft(card.as_ref().map(|card| &*card.body));
-        let is_as_it_was = standing == Some(Standing::NoteAhead)
+        let is_as_it_was = standing == Some(NoteRelation::NoteAhead)
             && card.as_ref().is_some_and(|card| {
                 says_the_same(card, &draft, &links) && card.authority <= note.content.authority
             });
-        if is_as_it_was || matches!(standing, Some(Standing::Same | Standing::Repaired | Standing::CardAhead))
+        if is_as_it_was
+            || matches!(standing, Some(NoteRelation::Same | NoteRelation::Repaired | NoteRelation::CardAhead))
         {
             self.report.unchanged += 1;
             return Ok(());
@@ -119,7 +120,7 @@ impl Import<'_> {
         let stated = draft.state;
         let mut proposal = self.proposal(Action::Import { card: target, draft }, path, note)?;
         proposal.id = note.seed.filter(|_| target.is_none()).unwrap_or(proposal.id);
-        if let Some(id) = target.filter(|_| standing == Some(Standing::BothChanged)) {
+        if let Some(id) = target.filter(|_| standing == Some(NoteRelation::BothChanged)) {
             // Whatever version its writer saw, it is not the one in force, so the guard holds it.
             (proposal.saw, proposal.is_deferred) = ([(id, EventId::default())].into(), true);
             self.report.warnings.push(

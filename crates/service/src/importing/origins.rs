@@ -11,7 +11,6 @@ use memcourt_core::record::Record;
 use memcourt_core::{Body, Card, Cards, GroupId, Lookup, State, text};
 use memcourt_store::Snapshot;
 
-use super::reconcile::stored_form;
 use crate::Result;
 
 /// How many files may share one key.
@@ -45,7 +44,7 @@ impl<'a> Origins<'a> {
 
     /// What `key` names in the file that `record` is from.
     pub fn find(&mut self, record: &Record, key: &str, snapshot: &Snapshot) -> Result<Keyed> {
-        let mut others = namesakes(key, snapshot)?;
+        let mut others = with_same_file_name(key, snapshot)?;
         let mut own = others.iter().position(|card| self.is_from_this_file(card, record));
         if own.is_none()
             && !others.is_empty()
@@ -93,8 +92,12 @@ impl<'a> Origins<'a> {
         let mut tallies: Vec<(Option<SourceFile>, usize, usize)> = Vec::new();
         let mut compared = 0;
         for row in self.files.get(&**origin).copied().unwrap_or_default() {
-            let cards =
-                row.key.as_deref().map(|key| namesakes(key, snapshot)).transpose()?.unwrap_or_default();
+            let cards = row
+                .key
+                .as_deref()
+                .map(|key| with_same_file_name(key, snapshot))
+                .transpose()?
+                .unwrap_or_default();
             for card in cards.iter().filter(|card| !self.is_from_this_file(card, row)) {
                 let file = file_of(card);
                 let matches = if file.is_none_or(|file| file.path == **origin) {
@@ -150,7 +153,7 @@ fn is_alike(record: &Record, body: &Body) -> bool {
         || (has_a_telling_title && record.passage.is_some() && is_equal(&record.title, &body.title))
 }
 
-fn namesakes(key: &str, snapshot: &Snapshot) -> Result<Vec<Card>> {
+fn with_same_file_name(key: &str, snapshot: &Snapshot) -> Result<Vec<Card>> {
     Ok(snapshot.load(&Lookup::Key(stored_form(key)), State::ALL, MOST_NAMESAKES)?)
 }
 
@@ -160,4 +163,9 @@ pub fn file_of(card: &Card) -> Option<&SourceFile> {
 
 fn is_named_after(key: &str, file: &str) -> bool {
     key.strip_prefix(file).is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
+}
+
+/// Credentials are redacted on the way in, so that is the form in which a card is found again.
+pub fn stored_form(words: &str) -> String {
+    memcourt_core::secrets::redact(words).text.into_owned()
 }

@@ -3,13 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::origins::stored_form;
 use memcourt_core::card::{GitPosition, Imported};
 use memcourt_core::ledger::Entry;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::record::Record;
 use memcourt_core::{
     Action, Actor, Body, Card, Cards, Digest, Draft, EventId, Evidence, GroupId, Link, LinkType, Lookup,
-    Message, NextStep, State, Verdict, history, rivalry, secrets, text,
+    Message, NextStep, State, Verdict, history, rivalry, text,
 };
 use memcourt_formats::Skipped;
 use memcourt_store::Snapshot;
@@ -452,11 +453,6 @@ fn text_before_correction(card: &Card, snapshot: &Snapshot) -> Result<Option<Str
         imported = earlier;
     }
     Ok((by_person && imported.body.text != card.body.text).then(|| imported.body.text.clone()))
-}
-
-/// Credentials are redacted on the way in, so that is the form in which a card is found again.
-pub fn stored_form(words: &str) -> String {
-    secrets::redact(words).text.into_owned()
 }
 
 fn stored_wording(body: &Body) -> String {

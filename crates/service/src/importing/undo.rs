@@ -38,7 +38,7 @@ pub(super) fn is_reason(reason: &str) -> bool {
 }
 
 /// The events between which an import changed one card.
-struct Span {
+struct ChangedRange {
     before: Option<u64>,
     last: u64,
 }
@@ -49,7 +49,7 @@ impl Service {
         &self,
         actor: &Actor,
         id: CardId,
-        span: &Span,
+        span: &ChangedRange,
         reason: &str,
         transaction: &mut WriteTransaction,
         report: &mut UndoReport,
@@ -114,7 +114,7 @@ fn withdrawn(card: &Card) -> Draft {
     draft
 }
 
-fn changed_by(import: GroupId, snapshot: &Snapshot) -> Result<BTreeMap<CardId, Span>> {
+fn changed_by(import: GroupId, snapshot: &Snapshot) -> Result<BTreeMap<CardId, ChangedRange>> {
     // `adopt --import` gives its events the same name.
     let is_part = |seq: u64| -> Result<bool> {
         let envelope = &snapshot.event(seq)?.envelope;
@@ -142,7 +142,7 @@ fn changed_by(import: GroupId, snapshot: &Snapshot) -> Result<BTreeMap<CardId, S
             break;
         }
         for change in &snapshot.event(seq)?.envelope.changes {
-            spans.entry(change.card).or_insert(Span { before: change.before, last: seq }).last = seq;
+            spans.entry(change.card).or_insert(ChangedRange { before: change.before, last: seq }).last = seq;
         }
     }
     Ok(spans)

@@ -1,6 +1,5 @@
 //! Keeps cards' vectors up to date.
 
-
 use memcourt_core::{Card, Cards};
 use memcourt_search::{Embedder, Meaning};
 

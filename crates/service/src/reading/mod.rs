@@ -9,5 +9,6 @@ pub mod names;
 pub mod paging;
 pub mod reversals;
 pub mod review;
+mod scan;
 pub mod scan_cache;
 pub mod view;

@@ -43,7 +43,7 @@ impl<'a> ReadView<'a> {
 
     pub(crate) fn on(service: &'a Service, branch: Option<GroupId>, as_of: Option<Date>) -> Result<Self> {
         let (snapshot, overlay) = match branch {
-            Some(branch) => service.rehearse(branch)?,
+            Some(branch) => service.scratch(branch)?,
             None => (service.store.read()?, Overlay::default()),
         };
         let private = service.private().filter(|_| branch.is_none());
@@ -294,5 +294,12 @@ impl Retriever for ReadView<'_> {
 
     fn record_asked_about(&self, question: &str) -> Option<Lookup> {
         record_asked_about(question)
+    }
+}
+
+impl Service {
+    /// The memory as it stands. Drop it before calling anything else on the memory.
+    pub fn view(&self) -> Result<ReadView<'_>> {
+        ReadView::new(self, None)
     }
 }

@@ -1,7 +1,7 @@
 //! The ledger as a file: export, verification and restoring.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, Read, Write};
 use std::path::Path;
 
 use memcourt_core::ledger::{Chain, CopyLine, Event, LineMarks, Summary, Takeover, read_line, write_line};
@@ -86,7 +86,7 @@ impl Service {
     pub(crate) fn restore_ledger(&self, actor: &Actor, path: &Path) -> Result<Verification> {
         require_person(actor, "restore a ledger")?;
         let summary =
-            self.store.replace_ledger(&mut Lines::open(path)?, actor, self.stamp()?, self.signer()?)?;
+            self.store.replace_ledger(&mut LedgerLines::open(path)?, actor, self.stamp()?, self.signer()?)?;
         self.store.read()?.add_salts(&read_salts(&salts_beside(path))?)?;
         Ok(summary.into())
     }
@@ -95,7 +95,7 @@ impl Service {
 /// Checks an exported ledger on its own.
 pub fn verify_ledger_file(path: &Path) -> Result<Verification> {
     let mut chain = Chain::default();
-    for line in Lines::open(path)? {
+    for line in LedgerLines::open(path)? {
         chain.push_line(&line?)?;
     }
     Ok(chain.finish()?.into())
@@ -103,7 +103,7 @@ pub fn verify_ledger_file(path: &Path) -> Result<Verification> {
 
 /// `None` unless the file starts as an exported ledger does.
 pub(crate) fn first_line(path: &Path) -> Option<(Event, LineMarks)> {
-    let mut lines = Lines::open(path).ok()?;
+    let mut lines = LedgerLines::open(path).ok()?;
     match lines.read().ok()?? {
         CopyLine::Event(event) => Some((event, lines.marks)),
         CopyLine::Later(_) => None,
@@ -111,23 +111,23 @@ pub(crate) fn first_line(path: &Path) -> Option<(Event, LineMarks)> {
 }
 
 /// The lines of an exported ledger.
-pub(crate) struct Lines<'a> {
+pub(crate) struct LedgerLines<'a> {
     path: &'a Path,
-    reader: BufReader<File>,
+    reader: Box<dyn BufRead>,
     number: u64,
     has_ended: bool,
     /// Of the line that was last read.
     marks: LineMarks,
 }
 
-impl<'a> Lines<'a> {
+impl<'a> LedgerLines<'a> {
     pub fn open(path: &'a Path) -> Result<Self> {
         let file = File::open(path).map_err(|error| {
             Error::invalid(format!("cannot read {}: {error}; check the path", path.display()))
         })?;
         Ok(Self {
             path,
-            reader: BufReader::with_capacity(1 << 16, file),
+            reader: Box::new(memcourt_formats::unicode_stream(file)),
             number: 0,
             has_ended: false,
             marks: LineMarks::default(),
@@ -157,7 +157,6 @@ impl<'a> Lines<'a> {
             }
             let line = str::from_utf8(&bytes).map_err(|_| "it is not UTF-8")?;
             let line = line.strip_suffix("\r\n").or_else(|| line.strip_suffix('\n')).unwrap_or(line);
-            let line = line.strip_prefix('\u{feff}').filter(|_| self.number == 1).unwrap_or(line);
             if !line.is_empty() {
                 break line;
             }
@@ -174,7 +173,7 @@ impl<'a> Lines<'a> {
     }
 }
 
-impl Iterator for Lines<'_> {
+impl Iterator for LedgerLines<'_> {
     type Item = Result<CopyLine>;
 
     fn next(&mut self) -> Option<Self::Item> {

@@ -9,7 +9,7 @@ use memcourt_store::{Location, Losses, Recovered, Recovery, Replacement, Role, S
 use serde::Serialize;
 
 use crate::recovery::backup::{PRIVATE_FILE, SHARED_FILE, salts_beside};
-use crate::recovery::ledger_file::Lines;
+use crate::recovery::ledger_file::LedgerLines;
 use crate::service::{PATIENCE, stamp_at};
 use crate::team::{follows_a_server, servers_events};
 use crate::workspace::require_person;
@@ -75,8 +75,11 @@ impl Workspace {
                 return Ok(None);
             }
             let role = if discards_later { Role::EarlierState } else { Role::Backup };
-            let restored =
-                self.recover(actor, &location, Some(Replacement { events: &mut Lines::open(&file)?, role }))?;
+            let restored = self.recover(
+                actor,
+                &location,
+                Some(Replacement { events: &mut LedgerLines::open(&file)?, role }),
+            )?;
             Store::open(&location, PATIENCE)?.read()?.add_salts(&read_salts(&salts_beside(&file))?)?;
             Ok::<_, Error>(Some(restored))
         };

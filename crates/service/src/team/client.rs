@@ -1,6 +1,5 @@
 //! Calls a team's server.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::ZonedDateTime;
@@ -9,7 +8,6 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::{Method, Request, StatusCode};
-use ureq::tls::{RootCerts, TlsConfig};
 
 use super::ZONE_HEADER;
 use crate::{Error, ErrorKind, Result};
@@ -29,21 +27,8 @@ pub struct Client {
 }
 
 impl Client {
-    #[expect(deprecated, reason = "ring is the one provider in this binary")]
     pub fn new(url: &str, token: &str) -> Self {
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-        let mut config = Agent::config_builder()
-            .tls_config(tls.build())
-            .http_status_as_error(false)
-            // The token goes only to the address that the user gave.
-            .max_redirects(0)
-            .timeout_resolve(Some(CONNECT))
-            .timeout_connect(Some(CONNECT));
-        if is_loopback(url) {
-            config = config.proxy(None);
-        }
+        let config = memcourt_http::client(url).timeout_resolve(Some(CONNECT)).timeout_connect(Some(CONNECT));
         Self { agent: config.build().into(), url: url.to_owned(), token: token.to_owned() }
     }
 
@@ -120,11 +105,4 @@ impl Client {
             format!("cannot reach {}: {cause}. Check the address and the network", self.url),
         )
     }
-}
-
-pub fn is_loopback(url: &str) -> bool {
-    url.parse::<ureq::http::Uri>().ok().as_ref().and_then(|uri| uri.host()).is_some_and(|host| {
-        let address = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
-        host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback())
-    })
 }

@@ -4,12 +4,13 @@ use memcourt_core::{Actor, Message, NextStep};
 use serde::Deserialize;
 
 use super::Synced;
-use super::client::{Client, is_loopback};
+use super::client::Client;
 use super::json_file::encode;
 use super::outbox::Outbox;
 use super::remote::{FRESHNESS, SETTINGS, Settings, page};
 use crate::workspace::require_person;
 use crate::{Error, Operation, Result, Service, Verification, VerifyLedger, Work, files};
+use memcourt_http::is_loopback;
 use ureq::http::Uri;
 
 /// Makes this memory a replica of the token's workspace. Repeating it changes the address or the token.

@@ -33,7 +33,7 @@ impl Projection {
         let trust = self.folder.join("trust");
         let location =
             Location { database: self.folder.join("memory.db"), erasures: trust.join("erasures"), trust };
-        let signer = self.upstream.witness();
+        let signer = self.upstream.signing_key();
         crate::files::create_private_folder(&self.folder)?;
         // SQLite does not wait for another connection that is setting up the same new file.
         let path = self.folder.join("open.lock");

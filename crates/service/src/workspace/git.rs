@@ -1,9 +1,11 @@
-//! The little that is needed from Git, read from its files: starting `git` costs more than a hook may.
+//! The little that is needed from Git, read in process: starting `git` costs more than a hook may.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use gix_discover::path::{from_gitdir_file, from_plain_file};
+use gix_hash::Kind;
+use gix_ref::file::{ReferenceExt, Store};
 use memcourt_core::card::GitPosition;
 
 /// One work tree of a repository.
@@ -19,26 +21,19 @@ impl Repository {
     /// The repository whose work tree has its top at `root`.
     pub fn at(root: &Path) -> Option<Self> {
         let dot_git = root.join(".git");
-        let folder = if dot_git.is_dir() {
-            dot_git
-        } else {
-            root.join(line(&dot_git)?.strip_prefix("gitdir:")?.trim())
-        };
-        if !folder.join("HEAD").is_file() {
-            return None;
-        }
-        let common =
-            line(&folder.join("commondir")).map_or_else(|| folder.clone(), |common| folder.join(common));
-        Some(Self { common: dunce::canonicalize(common).ok()?, folder })
+        gix_discover::is_git(&dot_git).ok()?;
+        let folder = if dot_git.is_dir() { dot_git } else { from_gitdir_file(&dot_git).ok()? };
+        let common = from_plain_file(&folder.join("commondir")).transpose().ok()?.unwrap_or_default();
+        Some(Self { common: dunce::canonicalize(folder.join(common)).ok()?, folder })
     }
 
     /// `None` on a detached head.
     pub fn branch(&self) -> Option<String> {
-        match line(&self.folder.join("HEAD"))?.strip_prefix("ref: refs/heads/")? {
-            // What a repository that keeps its refs in a reftable leaves in HEAD.
-            ".invalid" => self.ask(&["symbolic-ref", "--short", "-q", "HEAD"]),
-            name => Some(name.to_owned()),
+        if self.has_reftable() {
+            return self.ask(&["symbolic-ref", "--short", "-q", "HEAD"]);
         }
+        let head = self.references(Kind::Sha1).find_loose("HEAD").ok()?;
+        Some(head.target.try_name()?.shorten().to_string())
     }
 
     pub fn position(&self) -> GitPosition {
@@ -46,22 +41,24 @@ impl Repository {
     }
 
     fn commit(&self) -> Option<String> {
-        let head = line(&self.folder.join("HEAD"))?;
-        let commit = match head.strip_prefix("ref: ") {
-            None => head,
-            Some("refs/heads/.invalid") => self.ask(&["rev-parse", "-q", "--verify", "HEAD"])?,
-            Some(name) => line(&self.common.join(name)).or_else(|| self.packed(name))?,
-        };
-        commit.bytes().all(|byte| byte.is_ascii_hexdigit()).then_some(commit)
+        if self.has_reftable() {
+            return self.ask(&["rev-parse", "-q", "--verify", "HEAD"]);
+        }
+        [Kind::Sha1, Kind::Sha256].into_iter().find_map(|hash| {
+            let references = self.references(hash);
+            let head = references.find_loose("HEAD").ok()?;
+            let branch = gix_ref::Reference::from(head.clone()).follow(&references).transpose().ok()?;
+            Some(branch.map_or(head.target, |branch| branch.target).try_id()?.to_string())
+        })
     }
 
-    fn packed(&self, name: &str) -> Option<String> {
-        let packed = fs::read_to_string(self.common.join("packed-refs")).ok()?;
-        packed
-            .lines()
-            .filter_map(|line| line.split_once(' '))
-            .find(|(_, known)| *known == name)
-            .map(|(commit, _)| commit.to_owned())
+    fn references(&self, hash: Kind) -> Store {
+        Store::for_linked_worktree(self.folder.clone(), self.common.clone(), hash)
+    }
+
+    /// Only `git` itself reads references that are kept that way.
+    fn has_reftable(&self) -> bool {
+        self.common.join("reftable").is_dir()
     }
 
     fn ask(&self, arguments: &[&str]) -> Option<String> {
@@ -70,8 +67,44 @@ impl Repository {
     }
 }
 
-/// The first line of a small, ordinary file.
-pub fn line(path: &Path) -> Option<String> {
-    fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= 8192)?;
-    Some(fs::read_to_string(path).ok()?.lines().next()?.trim().to_owned())
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_position_is_what_git_says_it_is() {
+        for hash in ["sha1", "sha256"] {
+            let folder = tempfile::tempdir().unwrap();
+            let git = |line: &str| {
+                let mut command = Command::new("git");
+                command.current_dir(&folder).env("GIT_CONFIG_GLOBAL", "/dev/null").args([
+                    "-c",
+                    "user.name=t",
+                    "-c",
+                    "user.email=t@example.test",
+                ]);
+                String::from_utf8(command.args(line.split(' ')).output().unwrap().stdout)
+                    .unwrap()
+                    .trim()
+                    .to_owned()
+            };
+            let position = |tree: &str| {
+                Repository::at(&folder.path().join(tree)).map(|found| (found.branch(), found.commit()))
+            };
+            assert_eq!(position(""), None);
+            git(&format!("init -b fix/one --object-format={hash}"));
+            assert_eq!(position(""), Some((Some("fix/one".into()), None)));
+            git("commit --allow-empty -m First");
+            let commit = Some(git("rev-parse HEAD"));
+            for (step, tree, branch) in [
+                ("status", "", Some("fix/one")),
+                ("pack-refs --all", "", Some("fix/one")),
+                ("worktree add -b two linked", "linked", Some("two")),
+                ("checkout --detach", "", None),
+            ] {
+                git(step);
+                assert_eq!(position(tree), Some((branch.map(String::from), commit.clone())), "{hash} {step}");
+            }
+        }
+    }
 }

@@ -6,6 +6,7 @@
 pub mod agent_shell;
 pub mod git;
 pub mod home;
+mod init;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,7 +16,7 @@ use memcourt_core::{Actor, GroupId, Message, NextStep};
 use serde::{Deserialize, Serialize};
 
 use crate::workspace::git::Repository;
-use crate::{Error, ErrorKind, Home, Result, Service, files, keys};
+use crate::{Error, ErrorKind, Home, Result, files};
 
 const MARKER_IN_GIT: &str = "memcourt-id";
 const MARKER_OUTSIDE_GIT: &str = ".memcourt-id";
@@ -25,7 +26,7 @@ const MARKER_OUTSIDE_GIT: &str = ".memcourt-id";
 pub struct Workspace {
     pub(crate) home: Home,
     pub(crate) id: GroupId,
-    place: Place,
+    place: ProjectFolder,
 }
 
 /// A memory in the data folder.
@@ -40,7 +41,7 @@ pub struct Known {
 
 /// A Git work tree, or a plain folder.
 #[derive(Debug, Clone)]
-struct Place {
+struct ProjectFolder {
     root: PathBuf,
     repository: Option<Repository>,
 }
@@ -53,7 +54,7 @@ struct Registration {
 impl Workspace {
     /// The workspace that holds `folder`, if there is one.
     pub fn find(home: &Home, folder: &Path) -> Result<Option<Self>> {
-        let place = Place::holding(folder)?;
+        let place = ProjectFolder::holding(folder)?;
         let Some((marker, id)) = place.marked() else { return Ok(None) };
         let Some(mut registration) = Registration::read(home, id)? else { return Ok(None) };
         if !registration.markers.contains(&spelled(&marker)) {
@@ -72,7 +73,7 @@ impl Workspace {
     /// [`Workspace::find`], with an error that says how to get one.
     pub fn require(home: &Home, folder: &Path) -> Result<Self> {
         Self::find(home, folder)?.ok_or_else(|| {
-            let copied = Place::holding(folder)
+            let copied = ProjectFolder::holding(folder)
                 .ok()
                 .and_then(|place| place.marked())
                 .filter(|(_, id)| home.workspace(*id).exists());
@@ -88,30 +89,6 @@ impl Workspace {
         })
     }
 
-    /// Gives `folder` a memory unless it has one, or with `afresh` in any case. Says whether it is new.
-    pub fn init(home: &Home, folder: &Path, actor: &Actor, afresh: bool) -> Result<(Self, bool)> {
-        memcourt_store::require_local_disk(home.folder())?;
-        files::create_private_folder(home.folder())?;
-        let lock_path = home.folder().join("init.lock");
-        let lock = fs::File::create(&lock_path).map_err(Error::io("write", &lock_path))?;
-        lock.lock().map_err(Error::io("lock", &lock_path))?;
-        keys::create(&home.signing_key())?;
-        let existing = Self::find(home, folder)?;
-        if existing.as_ref().is_some_and(|workspace| afresh || Service::open(workspace).is_err()) {
-            require_person(actor, "replace a folder's memory")?;
-        }
-        match existing.filter(|_| !afresh) {
-            Some(workspace) => Service::found(&workspace, actor).map(|founded| (workspace, founded)),
-            None => {
-                let workspace =
-                    Self { home: home.clone(), id: GroupId(keys::random()?), place: Place::holding(folder)? };
-                Service::found(&workspace, actor)?;
-                workspace.mark(Registration::default())?;
-                Ok((workspace, true))
-            }
-        }
-    }
-
     /// Has `folder` share an existing memory, named by its ID or by a folder that uses it.
     pub fn attach(home: &Home, folder: &Path, memory: &str, actor: &Actor) -> Result<Self> {
         require_person(actor, "attach a folder to a memory")?;
@@ -125,7 +102,7 @@ impl Workspace {
             return Err(Error::new(ErrorKind::NotFound, format!("there is no memory `{memory}`{near}"))
                 .then(NextStep::ListMemories));
         };
-        let workspace = Self { home: home.clone(), id, place: Place::holding(folder)? };
+        let workspace = Self { home: home.clone(), id, place: ProjectFolder::holding(folder)? };
         workspace.mark(registration)?;
         Ok(workspace)
     }
@@ -188,7 +165,7 @@ impl Workspace {
     }
 }
 
-impl Place {
+impl ProjectFolder {
     /// The nearest Git work tree or marked folder at or above `folder`; failing that, `folder`.
     fn holding(folder: &Path) -> Result<Self> {
         let folder = dunce::canonicalize(folder).map_err(Error::io("find", folder))?;
@@ -241,7 +218,9 @@ pub fn require_person(actor: &Actor, act: &str) -> Result<()> {
 }
 
 fn id_in(marker: &Path) -> Option<GroupId> {
-    git::line(marker)?.parse().ok()
+    // A repository could bring a marker that is huge, or a link to a device.
+    fs::metadata(marker).ok().filter(|file| file.is_file() && file.len() <= 8192)?;
+    fs::read_to_string(marker).ok()?.lines().next()?.trim().parse().ok()
 }
 
 fn spelled(marker: &Path) -> String {

@@ -108,7 +108,7 @@ impl ReadView<'_> {
                 self.report_rivals(card, ruling)?;
                 if ruling.record.act == Act::Remember
                     && let Some(old) =
-                        rivalry::namesakes(self, card, State::Rejected)?.first().map(|old| old.id)
+                        rivalry::with_same_words(self, card, State::Rejected)?.first().map(|old| old.id)
                 {
                     ruling.notices.push(
                         Message::new(format!("The same was rejected as card {old}."))

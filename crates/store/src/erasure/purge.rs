@@ -1,19 +1,13 @@
 //! Removes erased words from the files, once the erasure is committed.
 
-use std::path::Path;
-use std::time::Duration;
-
+use crate::scope_cache::{self, SESSIONS_FILE};
 use memcourt_core::NextStep;
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::Connection;
 
 use crate::{Error, ErrorKind, Result, Snapshot, Store, schema};
 
-/// The hooks' database, beside the store. Its tables whose names begin with `scopes` hold cards' globs.
-pub const SESSIONS_FILE: &str = "sessions.db";
-
 /// The `seq` of the last event whose erasure may not have reached the files, or 0.
 const DUE: &str = "purge due";
-const SESSIONS_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Committed with the erasure, so that a crash before the purge is made good by the next write.
 pub(crate) fn schedule(snapshot: &Snapshot) -> Result<()> {
@@ -52,22 +46,12 @@ fn purge(store: &Store) -> Result<()> {
     // Only now has every hook ended that could still see the card.
     let sessions = location.map(|location| location.database.with_file_name(SESSIONS_FILE));
     let Some(sessions) = sessions.filter(|path| path.exists()) else { return Ok(()) };
-    clear_scopes(&sessions).map_err(|error| match Error::from(error) {
+    scope_cache::clear(&sessions).map_err(|error| match Error::from(error) {
         error if error.kind() == ErrorKind::Damaged => {
             Error::failed("the record of sessions is damaged").then(NextStep::CloseAllDebt)
         }
         other => other,
     })
-}
-
-/// The next hook reads the scopes from the cards again.
-fn clear_scopes(sessions: &Path) -> rusqlite::Result<()> {
-    let db = Connection::open_with_flags(sessions, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-    db.busy_timeout(SESSIONS_PATIENCE)?;
-    let tables = schema::tables(&db)?;
-    let cached = tables.iter().filter(|table| table.starts_with("scopes"));
-    let deletions: String = cached.map(|table| format!("DELETE FROM {};", schema::quoted(table))).collect();
-    db.execute_batch(&format!("BEGIN IMMEDIATE; {deletions} COMMIT; VACUUM"))
 }
 
 impl Store {

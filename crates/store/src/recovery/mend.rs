@@ -10,7 +10,7 @@ use memcourt_core::ledger::{Act, Entry};
 use memcourt_core::{Body, Card, CardId, Digest, EventId, State};
 use serde::de::DeserializeOwned;
 
-use super::pool::{Line, Pool};
+use super::salvaged_events::{ChosenChain, SalvagedEvents};
 use super::{Losses, Recovery};
 use crate::erasure::fingerprints::salt_of;
 use crate::erasure::log;
@@ -25,8 +25,8 @@ const TEXT_BYTES_PER_EVENT: usize = 4 << 20;
 pub(super) fn mend(
     recovery: &Recovery,
     writer: &mut Writer,
-    pool: &Pool,
-    line: &Line,
+    pool: &SalvagedEvents,
+    line: &ChosenChain,
     carries: bool,
     mut forgotten: Forgotten,
     losses: &mut Losses,
@@ -139,7 +139,7 @@ fn is_wordless(card: &Card) -> bool {
     card.body.text.is_empty() && card.state != State::Forgotten
 }
 
-fn content<T: DeserializeOwned>(pool: &Pool, hash: Option<Digest>) -> Result<Option<T>> {
+fn content<T: DeserializeOwned>(pool: &SalvagedEvents, hash: Option<Digest>) -> Result<Option<T>> {
     let blob = hash.map(|hash| pool.blob(hash)).transpose()?.flatten();
     blob.as_ref().map(crate::snapshot::content).transpose()
 }

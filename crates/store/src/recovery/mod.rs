@@ -4,10 +4,10 @@
 //! events make good what lay beyond it. The database is rewritten in place, so that a process which
 //! has it open carries on with the new content.
 
-mod aside;
 mod mend;
-mod pool;
 mod salvage;
+mod salvaged_events;
+mod set_aside;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -17,10 +17,10 @@ use memcourt_core::{Actor, CardId, NextStep, Nonce, PublicKey};
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 
-use self::aside::Aside;
-pub(crate) use self::aside::set_aside_from;
-use self::pool::{Line, Pool};
-use self::salvage::Condition;
+use self::salvage::DatabaseCondition;
+use self::salvaged_events::{ChosenChain, SalvagedEvents};
+use self::set_aside::RecoveryLock;
+pub(crate) use self::set_aside::set_aside_from;
 use crate::erasure::purge;
 use crate::erasure::repeat::Forgotten;
 use crate::projection::Projector;
@@ -85,9 +85,9 @@ impl Recovery<'_> {
     /// A crash at any point leaves all that there was, in the database or set aside, for the next run.
     pub fn run(&self, replacement: Option<Replacement>) -> Result<Recovered> {
         let trust = Trust::Folder(self.location.trust.clone());
-        let aside = Aside::lock(self.location)?;
+        let aside = RecoveryLock::lock(self.location)?;
         let (last_seen, floor) = (self.last_stored(), self.floor(&trust));
-        let pool = Pool::create(&aside.scratch().join("pool.db"))?;
+        let pool = SalvagedEvents::create(&aside.scratch().join("pool.db"))?;
         let role = replacement.as_ref().map(|replacement| replacement.role);
         let mut forgotten = Forgotten::default();
         let copy =
@@ -140,8 +140,9 @@ impl Recovery<'_> {
         };
         let abandoned = last_stray.into_iter().chain(missed).max_by_key(|event| event.seq);
 
-        let is_redundant = condition == Condition::Intact && (replaced.is_some() || !pool.has_left_any()?);
-        if !is_redundant && condition != Condition::Absent {
+        let is_redundant =
+            condition == DatabaseCondition::Intact && (replaced.is_some() || !pool.has_left_any()?);
+        if !is_redundant && condition != DatabaseCondition::Absent {
             aside.keep((self.stamp)()?.now)?;
         }
         let store = self.open(condition, last_seen)?;
@@ -180,14 +181,14 @@ impl Recovery<'_> {
     }
 
     /// A file that SQLite cannot write to safely is emptied first. It has been set aside by then.
-    fn open(&self, condition: Condition, last_seen: Option<u64>) -> Result<Store> {
+    fn open(&self, condition: DatabaseCondition, last_seen: Option<u64>) -> Result<Store> {
         let path = &self.location.database;
         if !condition.is_sound() {
             if self.last_stored() != last_seen {
                 return Err(written_meanwhile());
             }
-            if condition == Condition::Absent || reset(path, self.patience).is_err() {
-                aside::remove_database(path)?;
+            if condition == DatabaseCondition::Absent || reset(path, self.patience).is_err() {
+                set_aside::remove_database(path)?;
             }
         }
         Ok(Store::at(schema::connect(path, true, self.patience)?, self.location))
@@ -196,8 +197,8 @@ impl Recovery<'_> {
     fn rewrite(
         &self,
         store: &Store,
-        pool: &Pool,
-        line: &Line,
+        pool: &SalvagedEvents,
+        line: &ChosenChain,
         Gaps { abandoned, forgotten }: Gaps,
         role: Option<Role>,
         last_seen: Option<u64>,
@@ -250,7 +251,7 @@ impl Recovery<'_> {
 }
 
 fn fill(
-    pool: &Pool,
+    pool: &SalvagedEvents,
     lines: &mut dyn Iterator<Item = Result<CopyLine>>,
     forgotten: &mut Forgotten,
 ) -> Result<Summary> {
@@ -269,7 +270,7 @@ fn fill(
 fn check_fits(
     copy: &Summary,
     role: Role,
-    pool: &Pool,
+    pool: &SalvagedEvents,
     floor: Option<Head>,
     pinned: Option<&[PublicKey]>,
 ) -> Result<()> {

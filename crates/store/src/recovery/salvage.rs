@@ -8,8 +8,8 @@ use memcourt_core::ledger::{Blob, Chain, Event, Verifier};
 use memcourt_core::{Nonce, PublicKey, Signature};
 use rusqlite::Connection;
 
-use super::aside::{beside, copy_database, remove_database};
-use super::pool::Pool;
+use super::salvaged_events::SalvagedEvents;
+use super::set_aside::{beside, copy_database, remove_database};
 use crate::schema::{self, BLOBS_PER_EVENT};
 use crate::snapshot::unchecked_event;
 use crate::{Error, ErrorKind, Result};
@@ -18,7 +18,7 @@ use crate::{Error, ErrorKind, Result};
 const MISSES: u64 = 10_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Condition {
+pub(super) enum DatabaseCondition {
     Absent,
     /// SQLite finds fault with the file.
     Broken,
@@ -28,7 +28,7 @@ pub(super) enum Condition {
     Intact,
 }
 
-impl Condition {
+impl DatabaseCondition {
     pub fn is_sound(self) -> bool {
         matches!(self, Self::Altered | Self::Intact)
     }
@@ -40,11 +40,11 @@ pub(super) fn read(
     scratch: &Path,
     reached: u64,
     known: &[PublicKey],
-    pool: &Pool,
-) -> Result<Condition> {
+    pool: &SalvagedEvents,
+) -> Result<DatabaseCondition> {
     let is_empty = |suffix| !fs::metadata(beside(database, suffix)).is_ok_and(|file| file.len() > 0);
     if is_empty("") && is_empty("-wal") {
-        return Ok(Condition::Absent);
+        return Ok(DatabaseCondition::Absent);
     }
     let copy = scratch.join("copy.db");
     remove_database(&copy)?;
@@ -52,18 +52,18 @@ pub(super) fn read(
     let db = Connection::open(&copy)?;
     let condition = condition_of(&db)?;
     take_rows(db, reached, known, pool)?;
-    if condition != Condition::Intact {
+    if condition != DatabaseCondition::Intact {
         replace_first_page(&copy, &scratch.join("blank.db"))?;
         take_rows(Connection::open(&copy)?, reached, known, pool)?;
     }
     Ok(condition)
 }
 
-fn condition_of(db: &Connection) -> Result<Condition> {
+fn condition_of(db: &Connection) -> Result<DatabaseCondition> {
     schema::format(db).map_or(Ok(()), schema::refuse_newer)?;
     if schema::check_file(db).is_err() || db.execute_batch("BEGIN; CREATE TABLE trial (x); ROLLBACK").is_err()
     {
-        return Ok(Condition::Broken);
+        return Ok(DatabaseCondition::Broken);
     }
     let check_ledger = || -> Result<()> {
         let (mut chain, mut blobs) = (Chain::default(), 0);
@@ -77,11 +77,11 @@ fn condition_of(db: &Connection) -> Result<Condition> {
         chain.finish()?;
         if blobs == count("blobs")? { Ok(()) } else { Err(Error::damaged("content belongs to no event")) }
     };
-    Ok(if check_ledger().is_ok() { Condition::Intact } else { Condition::Altered })
+    Ok(if check_ledger().is_ok() { DatabaseCondition::Intact } else { DatabaseCondition::Altered })
 }
 
 /// Rows are told by their content, since their IDs may be what was damaged.
-fn take_rows(db: Connection, reached: u64, known: &[PublicKey], pool: &Pool) -> Result<()> {
+fn take_rows(db: Connection, reached: u64, known: &[PublicKey], pool: &SalvagedEvents) -> Result<()> {
     // With this, SQLite reads a file that was cut short, and passes over a malformed schema.
     db.execute_batch("PRAGMA writable_schema = ON").ok();
     let mut last = reached;

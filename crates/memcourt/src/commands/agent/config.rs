@@ -10,11 +10,11 @@ use crate::page::Tone;
 #[command(after_help = "Examples:\n  memcourt config\n  memcourt config set closure block")]
 pub struct Config {
     #[command(subcommand)]
-    change: Option<Change>,
+    change: Option<ConfigCommand>,
 }
 
 #[derive(Subcommand)]
-enum Change {
+enum ConfigCommand {
     /// Change a setting; only a person may
     #[command(after_help = "\
 Settings:
@@ -35,7 +35,9 @@ impl Config {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let settings = match self.change {
-            Some(Change::Set { name, value }) => Settings::set(&workspace, &context.actor, &name, &value)?,
+            Some(ConfigCommand::Set { name, value }) => {
+                Settings::set(&workspace, &context.actor, &name, &value)?
+            }
             None => Settings::load(&workspace)?,
         };
         let closure = match settings.closure {

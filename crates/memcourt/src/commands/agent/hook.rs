@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use clap::Args;
-use memcourt_agent::hook::{Reply, deliver};
+use memcourt_agent::hook::{HookReply, deliver};
 use memcourt_core::limits::HOOK_PAYLOAD_BYTES;
 use memcourt_service::Home;
 
@@ -43,15 +43,15 @@ pub fn run(host: Option<&str>) -> Exit {
     // On a thread of its own, neither a panic nor a wait keeps the reply from being given.
     let work = move || {
         let reply = match host {
-            Ok(host) => answer(host).unwrap_or_else(|cause| Reply::failure(&cause.to_string())),
-            Err(unknown) => Reply::failure(&format!("the hook did not run: {unknown}")),
+            Ok(host) => answer(host).unwrap_or_else(|cause| HookReply::failure(&cause.to_string())),
+            Err(unknown) => HookReply::failure(&format!("the hook did not run: {unknown}")),
         };
         sender.send(reply).ok();
     };
     std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).ok();
     let reply = receiver.recv_timeout(DEADLINE).unwrap_or_else(|error| {
         let fate = if error == RecvTimeoutError::Timeout { "ran out of time" } else { "crashed" };
-        Reply::failure(&format!("the hook {fate}, so no memory was restored and work may be unrecorded"))
+        HookReply::failure(&format!("the hook {fate}, so no memory was restored and work may be unrecorded"))
     });
     if let Some(log) = reply.log() {
         let mut page = Page::for_stderr();
@@ -64,7 +64,7 @@ pub fn run(host: Option<&str>) -> Exit {
     Exit::Done
 }
 
-fn answer(host: Option<memcourt_agent::Host>) -> Result<Reply, Box<dyn std::error::Error>> {
+fn answer(host: Option<memcourt_agent::Host>) -> Result<HookReply, Box<dyn std::error::Error>> {
     let mut input = Vec::new();
     std::io::stdin().take(HOOK_PAYLOAD_BYTES as u64 + 1).read_to_end(&mut input)?;
     Ok(deliver(&Home::from_env()?, &std::env::current_dir().unwrap_or_default(), host, &input))

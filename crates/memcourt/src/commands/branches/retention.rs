@@ -30,16 +30,16 @@ Examples:
   memcourt retention apply --yes")]
 pub struct Retention {
     #[command(subcommand)]
-    step: Option<Step>,
+    step: Option<RetentionCommand>,
 }
 
 #[derive(Subcommand)]
-enum Step {
+enum RetentionCommand {
     /// Set the rule for one kind of card, and show what is due under it
     #[command(group(ArgGroup::new("rule").required(true).multiple(true)))]
     Set {
         #[command(flatten)]
-        subject: Subject,
+        subject: RetainedKind,
         /// Retire a current card that has not changed for this long, such as 30d, 6mo or 1y
         #[arg(long, value_name = "AGE", value_parser = days, group = "rule")]
         retire_after: Option<u32>,
@@ -48,7 +48,7 @@ enum Step {
         forget_after: Option<u32>,
     },
     /// Keep one kind of card for ever again
-    Clear(Subject),
+    Clear(RetainedKind),
     /// Retire and forget all that is due
     Apply {
         /// Do not ask before erasing; needed without a terminal
@@ -58,7 +58,7 @@ enum Step {
 }
 
 #[derive(Args)]
-struct Subject {
+struct RetainedKind {
     /// The kind of card
     #[arg(ignore_case = true, value_parser = one_of::<Kind>(Kind::WORDS))]
     kind: Kind,
@@ -70,7 +70,7 @@ struct Subject {
 impl Retention {
     pub fn run(self, context: &Context) -> CommandResult {
         let service = context.service()?;
-        let set = |Subject { kind, why }, retire_after, forget_after| {
+        let set = |RetainedKind { kind, why }, retire_after, forget_after| {
             context.call_on(
                 &service,
                 SetRetention { rule: RetentionRule { kind, retire_after, forget_after }, why },
@@ -78,11 +78,11 @@ impl Retention {
         };
         match self.step {
             None => {}
-            Some(Step::Set { subject, retire_after, forget_after }) => {
+            Some(RetentionCommand::Set { subject, retire_after, forget_after }) => {
                 set(subject, retire_after, forget_after)?
             }
-            Some(Step::Clear(subject)) => set(subject, None, None)?,
-            Some(Step::Apply { yes }) => return apply(context, &service, yes),
+            Some(RetentionCommand::Clear(subject)) => set(subject, None, None)?,
+            Some(RetentionCommand::Apply { yes }) => return apply(context, &service, yes),
         }
         let preview = context.call_on(&service, ShowRetention)?;
         context.out.show(&preview, |page| {

@@ -18,11 +18,11 @@ use crate::render::{self, counted};
 #[derive(Args)]
 pub struct Remote {
     #[command(subcommand)]
-    change: Option<Change>,
+    change: Option<RemoteCommand>,
 }
 
 #[derive(Subcommand)]
-enum Change {
+enum RemoteCommand {
     /// Keep a verified replica of a server's memory here; repeat it to change the address or the token
     #[command(after_help = "Example:\n  memcourt remote add https://memory.example.com")]
     Add {
@@ -51,8 +51,10 @@ pub struct Sync {}
 impl Remote {
     pub fn run(self, context: &Context) -> CommandResult {
         match self.change {
-            Some(Change::Add { url, token, allow_http }) => return add(context, &url, token, allow_http),
-            Some(Change::Remove) => {
+            Some(RemoteCommand::Add { url, token, allow_http }) => {
+                return add(context, &url, token, allow_http);
+            }
+            Some(RemoteCommand::Remove) => {
                 context.call(LeaveTeam)?;
                 context.out.show(&json!({ "remote": null }), |page| {
                     let rest = "This memory is now your own, with the history as of its last sync. Its next write is \
@@ -61,7 +63,7 @@ impl Remote {
                 })?;
                 return Ok(Exit::Done);
             }
-            Some(Change::Discard { proposal }) => {
+            Some(RemoteCommand::Discard { proposal }) => {
                 context.service()?.require_remote()?.discard(&context.actor, proposal.trim())?;
             }
             None => {}

@@ -8,7 +8,7 @@ use std::path::Path;
 use memcourt_core::ledger::{Act, BlobRef, Chain, CopyLine, Event, LineMarks, write_line};
 use memcourt_store::Snapshot;
 
-use crate::recovery::ledger_file::{Lines, first_line};
+use crate::recovery::ledger_file::{LedgerLines, first_line};
 use crate::{Error, Result, files};
 
 pub(super) fn erase_from(path: &Path, snapshot: &Snapshot) -> Result<()> {
@@ -26,7 +26,7 @@ pub(super) fn erase_from(path: &Path, snapshot: &Snapshot) -> Result<()> {
     let eraser = |event: &Event, hash| erasers.get(&BlobRef { hash, seq: event.envelope.seq }).copied();
 
     let (mut last, mut holds_words, mut needed) = (0, false, BTreeSet::new());
-    for line in Lines::open(path)? {
+    for line in LedgerLines::open(path)? {
         let CopyLine::Event(event) = line? else { break };
         last = event.envelope.seq;
         holds_words |= event.blobs.iter().any(|blob| eraser(&event, blob.hash).is_some());
@@ -53,7 +53,7 @@ pub(super) fn erase_from(path: &Path, snapshot: &Snapshot) -> Result<()> {
             writeln!(out, "{}", write_line(event, LineMarks { last, private }))
                 .map_err(Error::io("write", path))
         };
-        for line in Lines::open(path)? {
+        for line in LedgerLines::open(path)? {
             let CopyLine::Event(event) = line? else { break };
             let blobs =
                 event.blobs.iter().filter(|blob| eraser(&event, blob.hash).is_none()).cloned().collect();

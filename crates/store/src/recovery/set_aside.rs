@@ -13,7 +13,7 @@ const SCRATCH: &str = "scratch";
 const UNFINISHED: &str = "unfinished";
 
 /// The right to recover one store, which one process has at a time.
-pub(super) struct Aside<'a> {
+pub(super) struct RecoveryLock<'a> {
     location: &'a Location,
     folder: PathBuf,
     _lock: File,
@@ -31,7 +31,7 @@ fn folder_of(location: &Location) -> PathBuf {
     location.database.with_extension("set-aside")
 }
 
-impl<'a> Aside<'a> {
+impl<'a> RecoveryLock<'a> {
     pub fn lock(location: &'a Location) -> Result<Self> {
         let folder = folder_of(location);
         files::create_private_folder(&folder)?;
@@ -86,7 +86,7 @@ impl<'a> Aside<'a> {
     }
 }
 
-impl Drop for Aside<'_> {
+impl Drop for RecoveryLock<'_> {
     fn drop(&mut self) {
         fs::remove_dir_all(self.scratch()).ok();
     }

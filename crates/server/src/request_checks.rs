@@ -11,6 +11,7 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use cookie::Cookie;
 use memcourt_core::limits::{HTTP_BODY_BYTES, UPLOAD_BYTES, VISITOR_BODY_BYTES, size};
 use memcourt_core::{Digest, Message, NextStep};
 
@@ -199,8 +200,8 @@ pub fn csrf_for(secret: &str) -> Digest {
 pub fn cookie(headers: &HeaderMap, name: &str) -> Option<String> {
     let lines =
         headers.get_all(header::COOKIE).into_iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-    let value = |pair: &str| Some(pair.trim().strip_prefix(name)?.strip_prefix('=')?.to_owned());
-    lines.into_iter().find_map(|line| line.split(';').find_map(value))
+    let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
+    cookies.find(|cookie| cookie.name() == name).map(|cookie| cookie.value().to_owned())
 }
 
 pub fn text(headers: &HeaderMap, name: impl header::AsHeaderName) -> Option<&str> {

@@ -1,13 +1,41 @@
 //! Dates in the spellings that people use.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use jiff::civil::Date;
-use memcourt_core::Message;
-use memcourt_core::NextStep;
+use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
-use crate::pattern;
-use crate::words::{self, tables::MONTHS};
+use crate::{Message, NextStep, text};
+
+/// Folded, from January on.
+const MONTHS: [&str; 12] = [
+    "january januar janner janvier enero janeiro gennaio januari stycznia января",
+    "february februar fevrier febrero fevereiro febbraio februari lutego февраля",
+    "march marz mars marzo marco maart marts mrt marca марта",
+    "april avril abril aprile kwietnia апреля",
+    "may mai mayo maio maggio mei maja мая",
+    "june juni juin junio junho giugno czerwca июня",
+    "july juli juillet julio julho luglio lipca июля",
+    "august aout agosto augustus augusti sierpnia августа",
+    "september septembre septiembre setembro settembre wrzesnia сентября",
+    "october oktober octobre octubre outubro ottobre pazdziernika октября",
+    "november novembre noviembre novembro listopada ноября",
+    "december dezember decembre diciembre dezembro dicembre desember grudnia декабря",
+];
+
+macro_rules! pattern {
+    ($source:expr) => {{
+        #[expect(
+            clippy::expect_used,
+            reason = "the pattern is written here, and every test of a date compiles it"
+        )]
+        static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new($source).expect("a valid pattern"));
+        &*PATTERN
+    }};
+}
 
 /// Which comes first in a date such as `03/04/2024`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -87,11 +115,11 @@ pub fn unusable(written: &str, problem: &str) -> Message {
 }
 
 /// A month by number, by name, or by an abbreviation that fits only one.
-fn month(written: &str) -> Option<i8> {
+pub fn month(written: &str) -> Option<i8> {
     if let Ok(number) = written.parse() {
         return Some(number);
     }
-    let written = words::fold(written);
+    let written: String = text::fold(written).nfd().filter(|c| !is_combining_mark(*c)).collect();
     let mut fitting =
         (1..).zip(MONTHS).filter(|(_, names)| names.split(' ').any(|name| name.starts_with(&written)));
     let (number, _) = fitting.next()?;

@@ -3,11 +3,11 @@
 use memcourt_core::GroupId;
 use memcourt_core::ledger::{Entry, Event, Signer, Stamp, Verifier};
 
-use crate::projection::{Mention, Projector};
+use crate::projection::{EventKey, Projector};
 use crate::{ErrorKind, Result, Snapshot, Store, keys, writer};
 
 /// A store with events on top that only this transaction sees. Nothing can commit it.
-pub struct Rehearsal<'a> {
+pub struct ScratchStore<'a> {
     snapshot: Snapshot<'a>,
     /// A key that no ledger trusts, so reading needs none of the user's.
     signer: Signer,
@@ -17,7 +17,7 @@ pub struct Rehearsal<'a> {
 impl Store {
     /// Costs nothing where the write lock is free. A store that is locked or cannot be written is
     /// copied into memory instead, so that a reader never waits.
-    pub fn rehearse(&self) -> Result<Rehearsal<'_>> {
+    pub fn scratch(&self) -> Result<ScratchStore<'_>> {
         // Reading brings the projection up to date.
         drop(self.read()?);
         let mut snapshot = match self.without_waiting(|| self.begin_write()) {
@@ -26,7 +26,7 @@ impl Store {
         };
         let signer = Signer::from_secret(&keys::random()?);
         snapshot.signers.extend(Verifier::new(signer.public()));
-        Ok(Rehearsal { snapshot, signer, projector: Projector::default() })
+        Ok(ScratchStore { snapshot, signer, projector: Projector::default() })
     }
 
     /// A temporary table hides the stored one of its name until the transaction is rolled back.
@@ -48,7 +48,7 @@ impl Store {
     }
 }
 
-impl<'a> Rehearsal<'a> {
+impl<'a> ScratchStore<'a> {
     pub fn snapshot(&self) -> &Snapshot<'a> {
         &self.snapshot
     }
@@ -71,11 +71,11 @@ impl<'a> Rehearsal<'a> {
 impl Snapshot<'_> {
     /// The events that opened a branch, in order.
     pub fn branch_openings(&self) -> Result<Vec<u64>> {
-        self.mentions(Mention::Opening)
+        self.mentions(EventKey::Opening)
     }
 
     /// A branch's events in order, from the one that opened it.
     pub fn branch_events(&self, branch: GroupId) -> Result<Vec<u64>> {
-        self.mentions(Mention::Branch(branch))
+        self.mentions(EventKey::Branch(branch))
     }
 }

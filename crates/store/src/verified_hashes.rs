@@ -11,9 +11,9 @@ use memcourt_core::{Digest, FastSet};
 const MOST: usize = 28_000;
 
 #[derive(Default)]
-pub struct Vouched(RefCell<FastSet<Digest>>);
+pub struct VerifiedHashes(RefCell<FastSet<Digest>>);
 
-impl Vouched {
+impl VerifiedHashes {
     pub fn has(&self, event: &Event) -> bool {
         self.0.borrow().contains(&event.hash)
     }

@@ -7,13 +7,13 @@ use serde_json::Value;
 use toml_edit::Item;
 
 use super::codex::Config;
-use super::{Setup, habits, plugin, unreadable};
+use super::{Setup, plugin, settings_of, unreadable};
 use crate::Host;
 
 const CLAUDE_SETTINGS: [&str; 2] = ["settings.json", "settings.local.json"];
 
 #[derive(Default)]
-pub(super) struct Survey {
+pub(super) struct InstalledHooks {
     pub hooks: Vec<Hook>,
     /// Settings that keep the hooks from running, each with its file.
     pub switched_off: Vec<(String, PathBuf)>,
@@ -28,16 +28,16 @@ pub(super) struct Hook {
     pub plugin: Option<String>,
 }
 
-impl Survey {
+impl InstalledHooks {
     pub fn of(setup: &Setup, project: &Path) -> Result<Self> {
-        let mut folders = vec![setup.folder.clone(), project.join(habits(setup.host).folder)];
+        let mut folders = vec![setup.folder.clone(), project.join(settings_of(setup.host).folder)];
         folders.dedup();
-        let mut survey = Self::default();
+        let mut found = Self::default();
         match setup.host {
-            Host::Codex => folders.iter().try_for_each(|folder| survey.read_codex(folder))?,
-            Host::Claude => survey.read_claude(setup, &folders)?,
+            Host::Codex => folders.iter().try_for_each(|folder| found.read_codex(folder))?,
+            Host::Claude => found.read_claude(setup, &folders)?,
         }
-        Ok(survey)
+        Ok(found)
     }
 
     fn read_codex(&mut self, folder: &Path) -> Result<()> {
@@ -126,9 +126,9 @@ pub(super) fn claude_marketplace_copies(folder: &Path) -> Result<Vec<(String, Pa
 /// `null` for a file that is absent or empty.
 fn read_json(path: &Path) -> Result<Value> {
     let content = files::read_if_present(path)?.unwrap_or_default();
-    match content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&content).trim_ascii_end() {
-        [] => Ok(Value::Null),
-        content => serde_json::from_slice(content).map_err(|error| unreadable(path, error)),
+    match memcourt_formats::decode(&content).map_err(|error| unreadable(path, error))?.text.trim_end() {
+        "" => Ok(Value::Null),
+        content => serde_json::from_str(content).map_err(|error| unreadable(path, error)),
     }
 }
 

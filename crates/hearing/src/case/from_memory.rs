@@ -26,7 +26,7 @@ const OPEN: [State; 3] = [State::Current, State::Proposed, State::Reconsidering]
 /// A card in question, with what is needed to word a request about it and to rule on that again.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Party {
+pub(crate) struct CardInCase {
     pub id: CardId,
     pub version: EventId,
     pub card: Draft,
@@ -38,13 +38,13 @@ pub(crate) struct Party {
     pub rivals: Vec<CardId>,
     /// What it cites, as that now is.
     pub evidence: Vec<Evidence>,
-    pub upholding: Upholding,
+    pub upholding: WayToUphold,
 }
 
 /// What it takes for a card to hold beyond doubt.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Upholding {
+pub(crate) enum WayToUphold {
     Request(Box<Action>),
     /// A person can adopt it as it is, so nothing need be filed.
     Adoption,
@@ -99,11 +99,12 @@ impl Case {
         let mut records = Vec::new();
         for (party, view) in parties.iter_mut().zip(&views) {
             if view.stale && view.state == State::Current && party.rivals.is_empty() {
-                party.upholding =
-                    match (Affirm { card: view.id.to_string(), ..Affirm::default() }).action(service) {
-                        Ok(affirmation) => Upholding::Request(Box::new(affirmation)),
-                        Err(_) => Upholding::Impossible("what it cites is gone; replace or reject it".into()),
-                    };
+                party.upholding = match (Affirm { card: view.id.to_string(), ..Affirm::default() })
+                    .action(service)
+                {
+                    Ok(affirmation) => WayToUphold::Request(Box::new(affirmation)),
+                    Err(_) => WayToUphold::Impossible("what it cites is gone; replace or reject it".into()),
+                };
             }
             records.push(record(
                 service,
@@ -123,7 +124,7 @@ impl Case {
     }
 }
 
-fn party(service: &Service, view: &ReadView, card: &Card, heard: &[Card]) -> Result<Party> {
+fn party(service: &Service, view: &ReadView, card: &Card, heard: &[Card]) -> Result<CardInCase> {
     let mut rivals: Vec<CardId> = rivalry::rivals(view, card)?.iter().map(|rival| rival.id).collect();
     rivals.retain(|id| heard.iter().any(|other| other.id == *id));
     let challenger = heard.iter().find(|other| {
@@ -133,17 +134,17 @@ fn party(service: &Service, view: &ReadView, card: &Card, heard: &[Card]) -> Res
     });
     let upholding = match (card.state, challenger) {
         (state, _) if state.is_closed() => {
-            Upholding::Impossible(format!("it is {state}, and only a person may reopen it"))
+            WayToUphold::Impossible(format!("it is {state}, and only a person may reopen it"))
         }
         (State::Current, _) if !rivals.is_empty() => {
             let links = rivals.iter().map(|id| Link { to: *id, kind: LinkType::Supersedes }).collect();
-            Upholding::Request(Box::new(Action::Link { card: card.id, links }))
+            WayToUphold::Request(Box::new(Action::Link { card: card.id, links }))
         }
-        (State::Current, Some(other)) => Upholding::Request(Box::new(Action::Reject { card: other.id })),
+        (State::Current, Some(other)) => WayToUphold::Request(Box::new(Action::Reject { card: other.id })),
         (State::Current, None) if card.authority > Authority::Agent => {
-            Upholding::Impossible("it holds already, and nothing contests it; finalize".into())
+            WayToUphold::Impossible("it holds already, and nothing contests it; finalize".into())
         }
-        _ => Upholding::Adoption,
+        _ => WayToUphold::Adoption,
     };
     let kept = text::excerpt(&card.body.text, TEXT_BYTES);
     let abridged = card.body.text.len() > TEXT_BYTES;
@@ -152,7 +153,7 @@ fn party(service: &Service, view: &ReadView, card: &Card, heard: &[Card]) -> Res
     let text = if abridged { kept.to_owned() } else { text };
     draft.body = Body { text, topic, title, rationale, fields, evidence, scope, ..Body::default() };
     let cited = card.body.evidence.iter().filter(|_| card.body.imported.is_none());
-    Ok(Party {
+    Ok(CardInCase {
         id: card.id,
         version: card.version.event,
         card: draft,

@@ -9,24 +9,24 @@ use memcourt_core::{
 use memcourt_service::{ApplyPolicy, Error, Result, Service, ShowCard, Submit};
 use serde_json::json;
 
-use crate::case::{Case, Party, Upholding};
+use crate::case::{CardInCase, Case, WayToUphold};
 use crate::event::{Event, Guard};
 use crate::reply::{Request, Setting, patch, unknown};
 
 /// Why a turn has no ruling.
-pub(crate) enum Halt {
+pub(crate) enum TurnError {
     Invalid(String),
     /// The turn was not taken, and can be tried again.
     Broken(Error),
 }
 
-impl From<String> for Halt {
+impl From<String> for TurnError {
     fn from(problem: String) -> Self {
         Self::Invalid(problem)
     }
 }
 
-impl From<Error> for Halt {
+impl From<Error> for TurnError {
     fn from(error: Error) -> Self {
         Self::Broken(error)
     }
@@ -34,11 +34,11 @@ impl From<Error> for Halt {
 
 /// Whether the case's opening state and policy can be put in force.
 pub(crate) fn check(case: &Case) -> Result<()> {
-    convene(case, &case.opening).map(drop)
+    scratch_memory(case, &case.opening).map(drop)
 }
 
 /// A memory whose one card holds `state`, at an agent's standing, with the case's rules in force.
-fn convene(case: &Case, state: &Fields) -> Result<(Service, CardId)> {
+fn scratch_memory(case: &Case, state: &Fields) -> Result<(Service, CardId)> {
     let service = Service::transient(None)?;
     let mut draft = Draft { kind: Kind::Fact, ..Draft::new("The state of the case") };
     draft.body.fields = state.clone();
@@ -62,17 +62,17 @@ pub(crate) fn amend(
     actor: &Actor,
     changes: &[Setting],
     event: &mut Event,
-) -> Result<Fields, Halt> {
+) -> Result<Fields, TurnError> {
     let fields = patch(changes, &case.field_names())?;
     if fields.is_empty() {
-        return Err(Halt::Invalid("the proposal is empty; set at least one field".into()));
+        return Err(TurnError::Invalid("the proposal is empty; set at least one field".into()));
     }
-    let (service, card) = convene(case, state)?;
+    let (service, card) = scratch_memory(case, state)?;
     let action = Action::Amend { card, patch: Patch { fields, ..Patch::default() } };
     let ruling =
         service.call(actor, Submit(Proposal::new(Nonce([1; 16]), action, Some(event.rationale.clone()))))?;
     if let Some(problem) = ruling.record.validation.error {
-        return Err(Halt::Invalid(problem.replace(&format!("card {card}"), "the state")));
+        return Err(TurnError::Invalid(problem));
     }
     event.guard = ruling.record.guard.map(Guard::from);
     let after = service.call(actor, ShowCard { card: card.to_string() })?.fields;
@@ -119,9 +119,9 @@ pub(crate) fn resolution(case: &Case, request: &Request, why: &str) -> Result<Re
         Request::Uphold { card } => {
             let party = party(card)?;
             match &party.upholding {
-                Upholding::Request(action) => Action::clone(action),
-                Upholding::Adoption => return Ok(Resolution::Adopt(party.id)),
-                Upholding::Impossible(cause) => return Err(format!("cannot uphold card {card}: {cause}")),
+                WayToUphold::Request(action) => Action::clone(action),
+                WayToUphold::Adoption => return Ok(Resolution::Adopt(party.id)),
+                WayToUphold::Impossible(cause) => return Err(format!("cannot uphold card {card}: {cause}")),
             }
         }
         Request::Reject { card } => match party(card)? {
@@ -140,7 +140,7 @@ pub(crate) fn resolution(case: &Case, request: &Request, why: &str) -> Result<Re
 
 fn successor(
     case: &Case,
-    party: &Party,
+    party: &CardInCase,
     text: &str,
     changes: &[Setting],
     why: &str,
@@ -174,12 +174,12 @@ pub(crate) fn file(
     actor: &Actor,
     mut proposal: Proposal,
     event: &mut Event,
-) -> Result<bool, Halt> {
+) -> Result<bool, TurnError> {
     proposal.saw = case.cards.iter().map(|party| (party.id, party.version)).collect();
     let ruling = service.call(actor, Submit(Proposal { is_recommendation: true, ..proposal }))?;
     let is_accepted = ruling.is_accepted();
     if let Some(problem) = ruling.record.validation.error {
-        return Err(Halt::Invalid(problem));
+        return Err(TurnError::Invalid(problem));
     }
     event.guard = ruling.record.guard.map(Guard::from);
     event.proposal = ruling.card.filter(|card| is_accepted && card.state.is_pending()).map(|card| card.id);
@@ -187,7 +187,7 @@ pub(crate) fn file(
 }
 
 /// What the case's policy says to a recommendation, with no memory to file it in.
-pub(crate) fn rehearse(case: &Case, actor: &Actor, action: &Action) -> Result<Guard, String> {
+pub(crate) fn rule_on_copy(case: &Case, actor: &Actor, action: &Action) -> Result<Guard, String> {
     let party = action.target().and_then(|id| case.cards.iter().find(|party| party.id == id));
     let before = party.and_then(|party| {
         let as_it_stood = Action::Remember { draft: party.card.clone() };

@@ -12,12 +12,12 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Shelf {
+pub struct FakeMemory {
     cards: Vec<Card>,
     scores: Vec<(CardId, f32)>,
 }
 
-impl Shelf {
+impl FakeMemory {
     /// Adds a current decision by a person, as `change` leaves it.
     pub fn add(&mut self, text: &str, change: impl FnOnce(&mut Card)) -> CardId {
         let seq = self.cards.len() as u64 + 1;
@@ -64,7 +64,7 @@ impl Shelf {
     }
 }
 
-impl Cards for Shelf {
+impl Cards for FakeMemory {
     fn card(&self, id: CardId) -> Read<Option<Card>> {
         Ok(self.cards.iter().find(|card| card.id == id).cloned())
     }
@@ -87,7 +87,7 @@ impl Cards for Shelf {
 }
 
 /// It reads "SUBJECT is VALUE", and nothing else.
-impl Language for Shelf {
+impl Language for FakeMemory {
     fn subjects(&self, statement: &str) -> Vec<String> {
         statement.split_once(" is ").map(|(subject, _)| subject.into()).into_iter().collect()
     }
@@ -109,7 +109,7 @@ impl Language for Shelf {
     }
 }
 
-impl ViewContext for Shelf {
+impl ViewContext for FakeMemory {
     fn today(&self) -> Date {
         date(2030, 6, 15)
     }
@@ -127,7 +127,7 @@ impl ViewContext for Shelf {
     }
 }
 
-impl Retriever for Shelf {
+impl Retriever for FakeMemory {
     fn retrieve(&self, _: &str, tier: Tier) -> Read<Vec<Match>> {
         let in_tier =
             self.scores.iter().filter(|(id, _)| self.require(*id).is_ok_and(|card| Tier::of(&card) == tier));

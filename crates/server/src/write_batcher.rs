@@ -7,23 +7,23 @@ use memcourt_core::{Actor, Nonce};
 use memcourt_service::{Error, Remember, Ruling, Service};
 use tokio::sync::oneshot;
 
-use crate::memories::{Lane, Pool};
+use crate::memories::{ServicePool, WorkQueue};
 use crate::problem::{Problem, Reply};
 use crate::state::lock;
 
 /// Bounds how long other writers wait for the lock.
 const MOST_TOGETHER: usize = 64;
 
-struct Waiting {
+struct QueuedWrite {
     request: (Actor, Nonce, Remember),
     reply: oneshot::Sender<Reply<Ruling>>,
 }
 
 #[derive(Default)]
-pub struct Intake(Mutex<VecDeque<Waiting>>);
+pub struct WriteBatcher(Mutex<VecDeque<QueuedWrite>>);
 
-impl Intake {
-    fn take(&self) -> Vec<Waiting> {
+impl WriteBatcher {
+    fn take(&self) -> Vec<QueuedWrite> {
         let mut queue = lock(&self.0);
         let count = queue.len().min(MOST_TOGETHER);
         queue.drain(..count).collect()
@@ -40,17 +40,17 @@ impl Intake {
 }
 
 /// Waits for the ruling on `new`. Each request asks for one turn, and an earlier turn may do its work.
-pub async fn remember(pool: Arc<Pool>, actor: Actor, id: Nonce, new: Remember) -> Reply<Ruling> {
+pub async fn remember(pool: Arc<ServicePool>, actor: Actor, id: Nonce, new: Remember) -> Reply<Ruling> {
     let (reply, ruling) = oneshot::channel();
-    lock(&pool.intake.0).push_back(Waiting { request: (actor, id, new), reply });
+    lock(&pool.write_batcher.0).push_back(QueuedWrite { request: (actor, id, new), reply });
     tokio::spawn(async move {
         let shared = pool.clone();
-        let turn = pool.run(Lane::Write, move |service| {
-            shared.intake.commit(service);
+        let turn = pool.run(WorkQueue::Write, move |service| {
+            shared.write_batcher.commit(service);
             Ok(())
         });
         if let Err(problem) = turn.await {
-            for waiting in pool.intake.take() {
+            for waiting in pool.write_batcher.take() {
                 waiting.reply.send(Err(problem.clone())).ok();
             }
         }

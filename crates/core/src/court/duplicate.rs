@@ -1,10 +1,10 @@
 //! Saying the same thing twice adds no card.
 
-use super::{Court, Halt, invalid};
+use super::{Court, NotJudged, invalid};
 use crate::{Card, Kind, LinkType, Lookup, Message, NextStep, State, rivalry, text};
 
 /// The card on record that `card` says again.
-pub(super) fn find(card: &Card, court: &Court) -> Result<Option<Card>, Halt> {
+pub(super) fn find(card: &Card, court: &Court) -> Result<Option<Card>, NotJudged> {
     // Each handoff closes different work, whatever its words.
     if card.kind == Kind::Handoff {
         return Ok(None);
@@ -17,17 +17,17 @@ pub(super) fn find(card: &Card, court: &Court) -> Result<Option<Card>, Halt> {
         // An agent's word does not keep a person from ruling the same idea out.
         return match twins
             .iter()
-            .find(|twin| twin.state != State::Rejected && twin.standing >= card.authority)
+            .find(|duplicate| duplicate.state != State::Rejected && duplicate.standing >= card.authority)
         {
-            Some(twin) => invalid(
-                Message::new(format!("card {} says this, and is {}", twin.id, twin.state))
-                    .then(NextStep::Reject { card: twin.id }),
+            Some(duplicate) => invalid(
+                Message::new(format!("card {} says this, and is {}", duplicate.id, duplicate.state))
+                    .then(NextStep::Reject { card: duplicate.id }),
             ),
-            None => Ok(twins.into_iter().max_by_key(|twin| twin.state == State::Rejected)),
+            None => Ok(twins.into_iter().max_by_key(|duplicate| duplicate.state == State::Rejected)),
         };
     }
-    twins.retain(|twin| twin.state != State::Rejected);
-    Ok(twins.into_iter().max_by_key(|twin| (twin.state == State::Current, twin.standing)))
+    twins.retain(|duplicate| duplicate.state != State::Rejected);
+    Ok(twins.into_iter().max_by_key(|duplicate| (duplicate.state == State::Current, duplicate.standing)))
 }
 
 fn says_the_same(new: &Card, old: &Card) -> bool {
@@ -48,28 +48,30 @@ fn says_the_same(new: &Card, old: &Card) -> bool {
 }
 
 /// The twin with whatever the repetition adds, under the twin's ID.
-pub(super) fn merge(twin: &Card, mut new: Card) -> Card {
-    if new.authority < twin.standing {
+pub(super) fn merge(duplicate: &Card, mut new: Card) -> Card {
+    if new.authority < duplicate.standing {
         // It may not add to the card, but what it asks to displace must still reach the guard.
-        let mut same = twin.clone();
+        let mut same = duplicate.clone();
         new.links
             .iter()
             .filter(|link| link.kind == LinkType::Supersedes)
             .for_each(|link| same.add_link(link.kind, link.to));
         return same;
     }
-    let is_demotion = twin.state == State::Current && new.state == State::Proposed;
-    let skips_adoption = twin.state == State::Reconsidering && new.state != State::Rejected;
-    if new.authority > twin.authority && !skips_adoption && !is_demotion {
+    let is_demotion = duplicate.state == State::Current && new.state == State::Proposed;
+    let skips_adoption = duplicate.state == State::Reconsidering && new.state != State::Rejected;
+    if new.authority > duplicate.authority && !skips_adoption && !is_demotion {
         // Nothing that the lower authority slipped in beside the words rises with them.
-        (new.id, new.version) = (twin.id, twin.version.clone());
-        new.body_mut().date = new.body.date.or(twin.body.date);
-        if twin.state == State::Current {
-            twin.linked(LinkType::Supersedes).for_each(|older| new.add_link(LinkType::Supersedes, older));
+        (new.id, new.version) = (duplicate.id, duplicate.version.clone());
+        new.body_mut().date = new.body.date.or(duplicate.body.date);
+        if duplicate.state == State::Current {
+            duplicate
+                .linked(LinkType::Supersedes)
+                .for_each(|older| new.add_link(LinkType::Supersedes, older));
         }
         return new;
     }
-    let mut merged = twin.clone();
+    let mut merged = duplicate.clone();
     if new.priority != 0 {
         merged.priority = new.priority;
     }

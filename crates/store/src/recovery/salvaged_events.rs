@@ -17,10 +17,10 @@ const TABLES: &str = "
     CREATE TABLE blobs (hash BLOB UNIQUE, salt BLOB, content TEXT);
     BEGIN;";
 
-pub(super) struct Pool(Connection);
+pub(super) struct SalvagedEvents(Connection);
 
 /// The chain of events that is taken as the ledger.
-pub(super) struct Line {
+pub(super) struct ChosenChain {
     pub ledger: Nonce,
     /// `None` if not even the first event is left.
     pub head: Option<Head>,
@@ -30,7 +30,7 @@ pub(super) struct Line {
     erased: BTreeSet<BlobRef>,
 }
 
-impl Pool {
+impl SalvagedEvents {
     pub fn create(path: &Path) -> Result<Self> {
         let db = Connection::open(path)?;
         db.execute_batch(TABLES)?;
@@ -88,9 +88,9 @@ impl Pool {
         ledger: Nonce,
         trusted: Option<&[PublicKey]>,
         takes_own: bool,
-    ) -> Result<Line> {
+    ) -> Result<ChosenChain> {
         let (signers, lost, erased) = Default::default();
-        let mut line = Line { ledger, head: None, signers, lost, erased };
+        let mut line = ChosenChain { ledger, head: None, signers, lost, erased };
         loop {
             let (seq, mut next) = (line.head.map_or(1, |head| head.seq + 1), None);
             self.each(
@@ -137,7 +137,7 @@ impl Pool {
     }
 
     /// The line's events in order, with the blobs that it does not erase.
-    pub fn each_taken(&self, line: &Line, mut visit: impl FnMut(&Event) -> Result<()>) -> Result<()> {
+    pub fn each_taken(&self, line: &ChosenChain, mut visit: impl FnMut(&Event) -> Result<()>) -> Result<()> {
         self.each("WHERE is_taken ORDER BY seq", [], |mut event| {
             for entry in &event.envelope.blobs {
                 if !line.erased.contains(&BlobRef { hash: entry.hash, seq: event.envelope.seq }) {
@@ -149,7 +149,7 @@ impl Pool {
     }
 
     /// The store's trusted events that are not in the line, in order and without their blobs.
-    pub fn each_stray(&self, line: &Line, mut visit: impl FnMut(Event) -> Result<()>) -> Result<()> {
+    pub fn each_stray(&self, line: &ChosenChain, mut visit: impl FnMut(Event) -> Result<()>) -> Result<()> {
         self.each("WHERE is_own AND NOT is_taken ORDER BY seq", [], |event| {
             let is_trusted =
                 event.envelope.ledger == line.ledger && line.signers.contains(&event.envelope.signer);
@@ -157,7 +157,7 @@ impl Pool {
         })
     }
 
-    pub fn last_stray(&self, line: &Line) -> Result<Option<EventRef>> {
+    pub fn last_stray(&self, line: &ChosenChain) -> Result<Option<EventRef>> {
         let mut last = None;
         self.each_stray(line, |event| {
             last = Some(event.head().into());

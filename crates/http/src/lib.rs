@@ -1,0 +1,33 @@
+//! The one set-up of the HTTP client, for models, downloads and teams.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use ureq::Agent;
+use ureq::config::ConfigBuilder;
+use ureq::http::Uri;
+use ureq::tls::{RootCerts, TlsConfig};
+use ureq::typestate::AgentScope;
+
+/// A client for the server at `url`. It follows no redirect, since that would send a token or the user's words to a
+/// place that they were not told of, and it leaves each status to its caller.
+#[expect(deprecated, reason = "ring builds with only a C compiler, unlike the default provider")]
+pub fn client(url: &str) -> ConfigBuilder<AgentScope> {
+    // The platform's roots, unlike bundled ones, include a company proxy's.
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+    let config = Agent::config_builder()
+        .tls_config(tls.build())
+        .user_agent(concat!("memcourt/", env!("CARGO_PKG_VERSION")))
+        .http_status_as_error(false)
+        .max_redirects(0);
+    if is_loopback(url) { config.proxy(None) } else { config }
+}
+
+pub fn is_loopback(url: &str) -> bool {
+    url.parse::<Uri>().ok().as_ref().and_then(|uri| uri.host()).is_some_and(|host| {
+        let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+        host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback())
+    })
+}

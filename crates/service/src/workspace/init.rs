@@ -1,0 +1,38 @@
+//! Gives a folder its memory.
+
+use std::fs;
+use std::path::Path;
+
+use memcourt_core::{Actor, GroupId};
+
+use super::{ProjectFolder, Registration, Workspace, require_person};
+use crate::{Error, Home, Result, Service, files, keys};
+
+impl Workspace {
+    /// Gives `folder` a memory unless it has one, or with `afresh` in any case. Says whether it is new.
+    pub fn init(home: &Home, folder: &Path, actor: &Actor, afresh: bool) -> Result<(Self, bool)> {
+        memcourt_store::require_local_disk(home.folder())?;
+        files::create_private_folder(home.folder())?;
+        let lock_path = home.folder().join("init.lock");
+        let lock = fs::File::create(&lock_path).map_err(Error::io("write", &lock_path))?;
+        lock.lock().map_err(Error::io("lock", &lock_path))?;
+        keys::create(&home.signing_key())?;
+        let existing = Self::find(home, folder)?;
+        if existing.as_ref().is_some_and(|workspace| afresh || Service::open(workspace).is_err()) {
+            require_person(actor, "replace a folder's memory")?;
+        }
+        match existing.filter(|_| !afresh) {
+            Some(workspace) => Service::found(&workspace, actor).map(|founded| (workspace, founded)),
+            None => {
+                let workspace = Self {
+                    home: home.clone(),
+                    id: GroupId(keys::random()?),
+                    place: ProjectFolder::holding(folder)?,
+                };
+                Service::found(&workspace, actor)?;
+                workspace.mark(Registration::default())?;
+                Ok((workspace, true))
+            }
+        }
+    }
+}
