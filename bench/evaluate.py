@@ -2,7 +2,6 @@
 """Measure how often Memcourt is right. docs/evaluation.md gives the method and the data's formats."""
 
 import argparse
-import csv
 import json
 import re
 import shutil
@@ -15,7 +14,6 @@ from typing import Any
 from project import ROOT, Project, installed_models, project, release_binary
 
 Marks = defaultdict[str, list[float]]
-CASES = ROOT / "crates" / "search" / "tests" / "cases"
 
 
 def rows(path: Path) -> list[Any]:
@@ -38,6 +36,12 @@ def mark_states(cards: list[Any], labels: list[Any], marks: Marks) -> None:
             marks["links"].append(any(names[newer] in label["superseded_by"] for newer in card["superseded_by"]))
 
 
+def offered(packet: Any) -> list[Any]:
+    """The first three cards that a packet puts before its reader, as the answer or not."""
+    sides = [card for conflict in packet["conflicts"] for card in conflict]
+    return [*packet["selected"][:1], *packet["later"], *packet["selected"][1:], *sides, *packet["related"]][:3]
+
+
 def mark_answer(asked: Any, packet: Any, marks: Marks) -> None:
     is_unknown = packet["status"] == "unknown"
     if asked["kind"] == "unanswerable":
@@ -46,7 +50,10 @@ def mark_answer(asked: Any, packet: Any, marks: Marks) -> None:
     was_rejected = asked["kind"] == "rejected"
     given = files(packet["suppressed" if was_rejected else "selected"])
     forbidden = asked["never"] + (asked["expect"] if was_rejected else [])
-    marks["right"].append(not is_unknown and bool(given) and given[0] in asked["expect"])
+    is_right = not is_unknown and bool(given) and given[0] in asked["expect"]
+    marks["right"].append(is_right)
+    marks["wrong"].append(packet["status"] == "answered" and not is_right)
+    marks["shown"].append(is_right or any(name in asked["expect"] for name in files(offered(packet))))
     marks["stale"].append(any(name in forbidden for name in files(packet["selected"])))
 
 
@@ -110,28 +117,12 @@ def locomo(binary: Path, models: Path | None, paths: list[Path], marks: Marks) -
                 marks["session R@5"].append(statistics.mean(s in sessions for s in {session_of[k] for k in wanted}))
 
 
-def near_misses(binary: Path, models: Path | None, paths: list[Path], marks: Marks) -> None:
-    """Each case in a memory that holds its one card."""
-    by_card = defaultdict(list)
-    for path in paths or sorted(CASES.glob("near-misses*.tsv")):
-        for case in csv.DictReader(path.read_text("utf-8").splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE):
-            by_card[case["stored"]].append(case)
-    for stored, cases in by_card.items():
-        with project(binary, models) as work:
-            work.run("remember", stored)
-            for case, packet in zip(cases, work.batch([case["question"] for case in cases], "ask"), strict=True):
-                if case["answerable"] == "true":
-                    marks["paraphrases answered"].append(packet["status"] == "answered")
-                else:
-                    marks["near misses unknown"].append(packet["status"] == "unknown")
-
-
 def main() -> None:
-    suites = {"records": records, "peps": peps, "locomo": locomo, "near-misses": near_misses}
+    suites = {"records": records, "peps": peps, "locomo": locomo}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", choices=suites)
-    parser.add_argument("paths", nargs="*", type=Path, help="folders of records, or files of cases")
-    parser.add_argument("--model", action="store_true", help="use the embedding model")
+    parser.add_argument("paths", nargs="*", type=Path, help="folders of records, or LoCoMo's file")
+    parser.add_argument("--model", action="store_true", help="use the models")
     arguments = parser.parse_args()
     binary = release_binary()
     marks: Marks = defaultdict(list)

@@ -56,10 +56,10 @@ def peak_mb(work: Project, job: Job) -> float:
     return cost(work, job.arguments(RUNS), job.stdin(RUNS))[1]
 
 
-def measure(work: Project, job: Job, size: str) -> list[str]:
+def measure(work: Project, job: Job, size: str, runs: int = RUNS) -> list[str]:
     """A row: the median, that of `--version`, their ratio, and the peak memory."""
     version = Job("--version", lambda _: ["--version"])
-    pairs = [(once(work, job, run), once(work, version, run)) for run in range(RUNS)]
+    pairs = [(once(work, job, run), once(work, version, run)) for run in range(runs)]
     took, baseline = (statistics.median(times) for times in zip(*pairs, strict=True))
     return [job.name, size, f"{took:.2f}", f"{baseline:.2f}", f"{took / baseline:.1f}", f"{peak_mb(work, job):.0f}"]
 

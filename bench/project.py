@@ -62,7 +62,7 @@ def release_binary() -> Path:
 
 
 def installed_models(binary: Path) -> Path:
-    """MEMCOURT_MODELS, or a folder under target/. The model is downloaded into it once."""
+    """MEMCOURT_MODELS, or a folder under target/. The models are downloaded into it once."""
     models = Path(os.environ.get("MEMCOURT_MODELS") or TOOLS / "models").resolve()
     env = os.environ | {"MEMCOURT_MODELS": str(models)}
     subprocess.run([binary, "model", "get"], env=env, check=True, stdout=subprocess.DEVNULL)

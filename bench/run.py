@@ -10,6 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import corpus
+import embedding
 import fresh
 import load
 import mcp
@@ -21,6 +22,7 @@ HEADERS = {
     "bulk": ["Job", "Cards", "Seconds", "A second", "Peak MB"],
     "fresh": ["Fresh process", "Cards", "ms", "`--version` ms", "Ratio", "Peak MB"],
     "mcp": ["Over MCP", "Cards", "Cold start ms", "Search ms", "Write ms", "Resident MB", "Found"],
+    "embedding": ["Memcourt, cards a second", "ONNX Runtime", "Ratio"],
     "policy": ["`remember` ms", "Under 20 rules", "Added"],
     "http": ["Cards", "Requests a second", "Median ms", "p99 ms"],
 }
@@ -29,6 +31,7 @@ MOST_FOR_MEMPALACE = 1_000
 MOST_EMBEDDED = 10_000
 SERVED = 10_000
 POLICY_RUNS = 201
+RUNS_WITH_MODELS = 9
 
 
 def bulk(work: Project, name: str, count: int, *arguments: str, peak: bool = False) -> list[str]:
@@ -66,12 +69,16 @@ def synthetic(binary: Path, cards: int, parts: list[str], tables: Tables) -> Non
 
 
 def embedded(binary: Path, cards: int, tables: Tables) -> None:
-    with project(binary, installed_models(binary)) as work, tempfile.TemporaryDirectory() as home:
+    with project(binary) as work, tempfile.TemporaryDirectory() as home:
         corpus.write_rows(work.folder / "cards.jsonl", cards)
         work.run("import", "cards.jsonl")
+        # Only now, or the import would start to embed them.
+        work.env["MEMCOURT_MODELS"] = str(installed_models(binary))
         tables["bulk"].append(bulk(work, "model index", cards, "model", "index"))
-        tables["mcp"].append(mcp.measure(mcp.memcourt(work, "Memcourt with the model"), cards))
-        if cards <= MOST_FOR_MEMPALACE:
+        jobs = [job for job in fresh.jobs(work, cards) if "tool hook" not in job.name]
+        tables["fresh"] += [fresh.measure(work, job, f"{cards:,} with the models", RUNS_WITH_MODELS) for job in jobs]
+        tables["mcp"].append(mcp.measure(mcp.memcourt(work, "Memcourt with the models"), cards))
+if cards <= MOST_FOR_MEMPALACE:
             tables["mcp"].append(mcp.measure(peers.mempalace(Path(home), cards), cards))
 
 
@@ -88,7 +95,7 @@ def real_records(binary: Path, folder: Path, tables: Tables) -> None:
 
 
 def main() -> None:
-    every_part = ["fresh", "mcp", "model", "http", "policy"]
+    every_part = ["fresh", "mcp", "model", "embedding", "http", "policy"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cards", type=int, nargs="*", default=[1_000, 10_000, 100_000])
     parser.add_argument("--parts", nargs="*", choices=every_part, default=every_part)
@@ -100,6 +107,8 @@ def main() -> None:
         real_records(binary, arguments.records.resolve(), tables)
     if "policy" in arguments.parts:
         tables["policy"].append(policy_cost(binary))
+    if "embedding" in arguments.parts:
+        tables["embedding"].append(embedding.measure(binary))
     for cards in arguments.cards:
         synthetic(binary, cards, arguments.parts, tables)
         if "model" in arguments.parts and cards <= MOST_EMBEDDED:

@@ -238,6 +238,11 @@ impl Card {
         }
     }
 
+    /// Orders cards by when they were decided, and within a day by when they were last written.
+    pub fn recency(&self) -> (Option<Date>, u64) {
+        (self.body.valid_from.or(self.body.date), self.version.seq)
+    }
+
     /// Among rivals the highest rank wins. Authority is compared before priority.
     pub fn rank(&self) -> (Authority, i64) {
         (self.authority, self.priority)

@@ -110,12 +110,26 @@ pub fn find_in_order(text: &str, order: Option<DateOrder>) -> Option<Written> {
     })
 }
 
+/// Where `text` first names a month with its year, and that month's first day.
+pub fn find_month(text: &str) -> Option<(Range<usize>, Date)> {
+    let in_figures =
+        pattern!(r"(?-u:\b)(?<year>[12][0-9]{3})(?:-(?<m1>[01][0-9])(?-u:\b)|年(?<m2>[0-9]{1,2})月)");
+    let in_words = pattern!(r"(?<m3>[A-Za-zÀ-ž]{3,12}),? (?:of |de )?(?<year>[12][0-9]{3})(?-u:\b)");
+    in_figures.captures_iter(text).chain(in_words.captures_iter(text)).find_map(|found| {
+        let part = |names: &[&str]| names.iter().find_map(|name| found.name(name)).map(|part| part.as_str());
+        Some((
+            found.get(0)?.range(),
+            Date::new(part(&["year"])?.parse().ok()?, month(part(&["m1", "m2", "m3"])?)?, 1).ok()?,
+        ))
+    })
+}
+
 pub fn unusable(written: &str, problem: &str) -> Message {
     format!("`{written}` {problem}, so no date was taken; write it as YYYY-MM-DD").into()
 }
 
 /// A month by number, by name, or by an abbreviation that fits only one.
-pub fn month(written: &str) -> Option<i8> {
+fn month(written: &str) -> Option<i8> {
     if let Ok(number) = written.parse() {
         return Some(number);
     }

@@ -61,6 +61,11 @@ pub enum NextStep {
         winner: CardId,
         losers: Vec<CardId>,
     },
+    /// Say that they all hold.
+    BothHold {
+        card: CardId,
+        others: Vec<CardId>,
+    },
     AffirmWithEvidence {
         card: CardId,
     },

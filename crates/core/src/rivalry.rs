@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use jiff::civil::Date;
 
 use crate::lookup::NO_LIMIT;
-use crate::{Card, CardId, Cards, Language, LinkType, Lookup, NextStep, Read, State, text};
+use crate::{Card, CardId, Cards, Kind, Language, LinkType, Lookup, NextStep, Read, State, Tier, text};
 
 /// How many cards that share a topic or a subject are compared with one card.
 pub const RIVALS_COMPARED: usize = 50;
@@ -29,7 +29,8 @@ impl<'a> ComparedCard<'a> {
 
     fn disagrees_with(&self, other: &Self) -> bool {
         let (a, b) = (self.card, other.card);
-        if a.id == b.id || ends_before(a, b) || ends_before(b, a) {
+        if a.id == b.id || ends_before(a, b) || ends_before(b, a) || a.is_linked_with(b, LinkType::Compatible)
+        {
             return false;
         }
         if a.is_linked_with(b, LinkType::ConflictsWith) {
@@ -45,13 +46,38 @@ impl<'a> ComparedCard<'a> {
                 left == right && a.kind.competes() && b.kind.competes() && !agree(self.language, a, b)
             }
             _ => {
-                let scopes_differ =
-                    !a.body.scope.is_empty() && !b.body.scope.is_empty() && a.body.scope != b.body.scope;
                 let both = a.claim().zip(b.claim());
-                !scopes_differ && both.is_some_and(|(left, right)| self.language.contradicts(left, right))
+                !scopes_differ(a, b)
+                    && both.is_some_and(|(left, right)| self.language.contradicts(left, right))
             }
         }
     }
+}
+
+fn scopes_differ(a: &Card, b: &Card) -> bool {
+    !a.body.scope.is_empty() && !b.body.scope.is_empty() && a.body.scope != b.body.scope
+}
+
+/// Whether one might have replaced the other, and nobody has said how they stand. An agent's note, or its topic, does not
+/// take it out of a person's reach.
+pub fn are_unsettled(a: &Card, b: &Card) -> bool {
+    let is_against_a_person = |own: &Card, other: &Card| {
+        Tier::of(own) > Tier::of(other)
+            && own.kind != Kind::Handoff
+            && own.is_searched()
+            && other.claim().is_some()
+    };
+    let are_claims =
+        a.claim().is_some() && b.claim().is_some() && (a.body.topic.is_none() || b.body.topic.is_none());
+    // An agent may say what it follows from or sums up, and still get it wrong.
+    let settles = |from: &Card, to: &Card| {
+        from.links.iter().any(|link| {
+            link.to == to.id && (Tier::of(from) <= Tier::of(to) || link.kind == LinkType::Compatible)
+        })
+    };
+    a.id != b.id
+        && (are_claims || is_against_a_person(a, b) || is_against_a_person(b, a))
+        && !(settles(a, b) || settles(b, a) || ends_before(a, b) || ends_before(b, a) || scopes_differ(a, b))
 }
 
 fn ends_before(a: &Card, b: &Card) -> bool {
@@ -117,7 +143,11 @@ pub struct Contest {
 }
 
 /// Settles by authority, then priority. Being newer settles nothing.
-pub fn contest(language: &dyn Language, cards: &[&Card]) -> Contest {
+///
+/// The `suspected` pairs count as disagreeing, whatever their words.
+pub fn contest(language: &dyn Language, cards: &[&Card], suspected: &[[CardId; 2]]) -> Contest {
+    let is_suspected =
+        |a: &Card, b: &Card| suspected.iter().any(|pair| pair.contains(&a.id) && pair.contains(&b.id));
     let mut sides: Vec<ComparedCard> = cards.iter().map(|card| ComparedCard::new(language, card)).collect();
     sides.sort_by_key(|side| std::cmp::Reverse(side.card.rank()));
     let mut outcome = Contest::default();
@@ -136,7 +166,7 @@ pub fn contest(language: &dyn Language, cards: &[&Card]) -> Contest {
         while next < group.len() && !waiting.is_empty() {
             for side in std::mem::take(&mut waiting) {
                 let member = &group[next];
-                if !member.disagrees_with(&side) {
+                if !member.disagrees_with(&side) && !is_suspected(member.card, side.card) {
                     waiting.push_back(side);
                 } else if side.card.rank() < member.card.rank() {
                     outcome.outranked.insert(side.card.id, member.card.id);
@@ -154,13 +184,18 @@ pub fn contest(language: &dyn Language, cards: &[&Card]) -> Contest {
 }
 
 /// The contest among those of `group` that hold on `day`.
-pub fn contest_on(language: &dyn Language, day: Date, group: &[Card]) -> Contest {
-    contest(language, &group.iter().filter(|card| card.holds_on(day)).collect::<Vec<_>>())
+pub fn contest_on(language: &dyn Language, day: Date, group: &[Card], suspected: &[[CardId; 2]]) -> Contest {
+    contest(language, &group.iter().filter(|card| card.holds_on(day)).collect::<Vec<_>>(), suspected)
 }
 
 /// What settles a conflict in favour of `winner`.
 pub fn settling_step(winner: CardId, conflict: &[CardId]) -> NextStep {
     NextStep::Supersede { winner, losers: conflict.iter().copied().filter(|id| *id != winner).collect() }
+}
+
+/// What settles a conflict that is none.
+pub fn both_hold_step(conflict: &[CardId]) -> NextStep {
+    NextStep::BothHold { card: conflict[0], others: conflict[1..].to_vec() }
 }
 
 /// States in which a card's `supersedes` links have taken effect.

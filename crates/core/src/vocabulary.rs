@@ -141,6 +141,8 @@ words! {
         AlternativeTo = "alternative_to",
         DerivedFrom = "derived_from",
         ConflictsWith = "conflicts_with",
+/// Both hold, however alike they look.
+Compatible = "compatible",
     }
 }
 

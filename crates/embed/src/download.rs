@@ -6,51 +6,13 @@ use std::time::Duration;
 
 use ureq::Agent;
 
-use crate::install::{CONFIG, Settings, Staging, VOCABULARY, WEIGHTS, sha256};
-use crate::{Installed, ModelError, installed};
+use crate::install::Staging;
+use crate::manifest::Settings;
+use crate::releases::{DEFAULTS, Pinned, Release};
+use crate::{CrossEncoder, EmbeddingModel, Installed, ModelError, Purpose, installed};
 
 const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 const PATIENCE: Duration = Duration::from_secs(60);
-
-const DEFAULT_MODEL: Release = Release {
-    repository: "sentence-transformers/all-MiniLM-L6-v2",
-    revision: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    files: [
-        Pinned {
-            name: CONFIG,
-            size: 612,
-            sha256: "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
-        },
-        Pinned {
-            name: VOCABULARY,
-            size: 231_508,
-            sha256: "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3",
-        },
-        Pinned {
-            name: WEIGHTS,
-            size: 90_868_376,
-            sha256: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
-        },
-    ],
-};
-
-struct Release<'a> {
-    repository: &'a str,
-    revision: &'a str,
-    files: [Pinned<'a>; 3],
-}
-
-struct Pinned<'a> {
-    name: &'a str,
-    size: u64,
-    sha256: &'a str,
-}
-
-impl Pinned<'_> {
-    fn is_in(&self, folder: &Path) -> bool {
-        sha256(&folder.join(self.name)).is_ok_and(|found| found == self.sha256)
-    }
-}
 
 /// Bytes downloaded so far, over all of a model's files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,12 +21,19 @@ pub struct Progress {
     pub total: u64,
 }
 
-/// Makes the default model the one in use, from `HF_ENDPOINT` if that is set.
+/// Makes the default models the ones in use, from `HF_ENDPOINT` if that is set.
 ///
-/// If it is already installed and intact, nothing is fetched and `progress` is never called.
-pub fn download(models_dir: &Path, mut progress: impl FnMut(Progress)) -> Result<Installed, ModelError> {
+/// One that is already installed and intact is not fetched.
+pub fn download(models_dir: &Path, mut progress: impl FnMut(Progress)) -> Result<Vec<Installed>, ModelError> {
     let mirror = std::env::var("HF_ENDPOINT").ok().filter(|endpoint| !endpoint.is_empty());
-    DEFAULT_MODEL.install(mirror.as_deref().unwrap_or(DEFAULT_ENDPOINT), models_dir, &mut progress)
+    let (total, mut before) = (crate::download_bytes(), 0);
+    let installed = DEFAULTS.iter().map(|release| {
+        let mut report = |own: Progress| progress(Progress { done: before + own.done, total });
+        let model = release.install(mirror.as_deref().unwrap_or(DEFAULT_ENDPOINT), models_dir, &mut report);
+        before += release.bytes();
+        model
+    });
+    installed.collect()
 }
 
 impl Release<'_> {
@@ -85,7 +54,7 @@ impl Release<'_> {
         let base =
             format!("{}/{}/resolve/{}", endpoint.trim_end_matches('/'), self.repository, self.revision);
         let agent = agent(endpoint);
-        let mut state = Progress { done: 0, total: self.files.iter().map(|file| file.size).sum() };
+        let mut state = Progress { done: 0, total: self.bytes() };
         let mut advance = |count| {
             state.done += count;
             progress(state);
@@ -93,13 +62,21 @@ impl Release<'_> {
         for file in &self.files {
             fetch(&agent, &format!("{base}/{}", file.name), file, &staging, &mut advance)?;
         }
-        staging.commit(self.repository, Settings::default())
+        staging.commit(self.repository, self.purpose, self.settings())
+    }
+
+    fn settings(&self) -> Settings {
+        Settings { pooling: self.pooling, ..Settings::default() }
     }
 
     fn intact_in(&self, models_dir: &Path) -> Option<Installed> {
-        installed(models_dir).filter(|model| {
-            model.manifest.settings == Settings::default()
-                && self.files.iter().all(|file| file.is_in(&model.folder))
+        // Loading it also checks the files that were made from the pinned ones.
+        let loads = |model: &Installed| match self.purpose {
+            Purpose::Embedder => EmbeddingModel::load(model).is_ok(),
+            Purpose::CrossEncoder => CrossEncoder::load(model).is_ok(),
+        };
+        installed(models_dir, self.purpose).filter(|model| {
+            model.manifest.settings == self.settings() && self.is_in(&model.folder) && loads(model)
         })
     }
 }

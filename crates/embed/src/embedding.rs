@@ -15,6 +15,15 @@ impl Embedding {
         Self { scale: if length > 0.0 { length.recip() } else { 0.0 }, steps }
     }
 
+    /// `None` for bytes that [`Embedding::to_bytes`] did not give.
+    pub fn from_bytes(stored: &[u8]) -> Option<Self> {
+        let (scale, steps) = stored.split_first_chunk()?;
+        Some(Self {
+            scale: f32::from_le_bytes(*scale),
+            steps: steps.iter().map(|&step| (step as i8).into()).collect(),
+        })
+    }
+
     /// The stored form: the scale as a little-endian `f32`, then a byte for each dimension.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.scale.to_le_bytes().into_iter().chain(self.steps.iter().map(|&step| step as u8)).collect()

@@ -12,8 +12,8 @@ pub enum ModelError {
     )]
     Download { url: String, reason: String },
     #[error(
-        "this model is not supported: {0}. Choose a BERT sentence-embedding model with config.json, \
-         vocab.txt and 32-bit model.safetensors, such as sentence-transformers/all-MiniLM-L6-v2"
+        "this model is not supported: {0}. Choose a BERT or XLM-R sentence-embedding model with \
+         config.json, model.safetensors, and vocab.txt or tokenizer.json"
     )]
     Unsupported(String),
     #[error("the model's {file} is damaged: {reason}. Get the model again")]
@@ -27,5 +27,11 @@ impl ModelError {
 
     pub(crate) fn damaged(file: &'static str, reason: impl ToString) -> Self {
         Self::Damaged { file, reason: reason.to_string() }
+    }
+}
+
+impl From<candle_core::Error> for ModelError {
+    fn from(error: candle_core::Error) -> Self {
+        Self::Unsupported(error.to_string().lines().next().unwrap_or_default().to_owned())
     }
 }

@@ -5,24 +5,38 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::install::{FILES, Pooling, Settings, Staging, read_json};
-use crate::{Installed, ModelError};
+use crate::files::{self, CONFIG, read_json};
+use crate::install::Staging;
+use crate::manifest::{Pooling, Settings};
+use crate::releases::CROSS_ENCODER;
+use crate::{Installed, ModelError, Purpose};
 
 /// Copies the model in `folder` to `models_dir`, replacing the one in use only if the new one loads.
 pub fn install_from(folder: &Path, models_dir: &Path) -> Result<Installed, ModelError> {
     fs::read_dir(folder).map_err(ModelError::at(folder))?;
-    if let Some(missing) = FILES.iter().find(|file| !folder.join(file).is_file()) {
+    if let Some(missing) = files::of_model(folder).iter().find(|file| !folder.join(file).is_file()) {
         return Err(ModelError::Unsupported(format!("{} has no {missing}", folder.display())));
     }
-    let settings = read_settings(folder)?;
+    let config: Value = read_json(folder, CONFIG)?;
+    let (purpose, settings) =
+        match config["architectures"][0].as_str().is_some_and(|name| name.ends_with("Classification")) {
+            false => (Purpose::Embedder, read_settings(folder)?),
+            true if CROSS_ENCODER.is_in(folder) => (Purpose::CrossEncoder, Settings::default()),
+            true => {
+                return Err(ModelError::Unsupported(format!(
+                    "it is a classifier or reranker, and Memcourt's tuning fits only {}",
+                    CROSS_ENCODER.repository
+                )));
+            }
+        };
     let staging = Staging::begin(models_dir)?;
-    for file in FILES {
+    for file in files::of_model(folder) {
         let path = folder.join(file);
         let source = File::open(&path).map_err(ModelError::at(&path))?;
         staging.write(file, source)?.map_err(ModelError::at(&path))?;
     }
     let folder = folder.canonicalize().map_err(ModelError::at(folder))?;
-    staging.commit(&folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy(), settings)
+    staging.commit(&folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy(), purpose, settings)
 }
 
 fn read_settings(folder: &Path) -> Result<Settings, ModelError> {
@@ -63,9 +77,9 @@ fn pooling(config: &Value) -> Result<Pooling, ModelError> {
 
 #[cfg(test)]
 mod tests {
-    use crate::install::{CONFIG, VOCABULARY, WEIGHTS};
-    use crate::installed;
+    use crate::files::{CONFIG, VOCABULARY, WEIGHTS};
     use crate::testing::Fixture;
+    use crate::{Purpose, installed};
 
     #[test]
     fn a_bad_model_is_refused_and_the_one_in_use_stays() {
@@ -91,7 +105,7 @@ mod tests {
             spoil(&fixture);
             let message = fixture.install().unwrap_err().to_string();
             assert!(message.contains(expected), "{message:?} lacks {expected:?}");
-            assert_eq!(installed(&fixture.models), Some(before));
+            assert_eq!(installed(&fixture.models, Purpose::Embedder), Some(before));
         }
     }
 
@@ -105,7 +119,11 @@ mod tests {
             let (plain, changed) = (Fixture::new(), Fixture::new());
             changed.write(file, json);
             assert_ne!(changed.install().unwrap().id(), plain.install().unwrap().id(), "{file}");
-            assert_ne!(changed.load().embed_query("Red"), plain.load().embed_query("Red"), "{file}");
+            assert_ne!(
+                changed.load().embed_query("Red").unwrap(),
+                plain.load().embed_query("Red").unwrap(),
+                "{file}"
+            );
         }
     }
 }

@@ -1,24 +1,30 @@
-//! Sentence embeddings from a BERT model, computed in this process.
+//! Two small models, run in this process: an embedder, and a cross-encoder that reads two texts together.
 //!
-//! [`download`] or [`install_from`] puts a model in the models folder, [`installed`] finds it, and
-//! [`Model`] turns texts into [`Embedding`]s that [`similarity`] compares. Only [`download`] uses the network.
+//! [`download`] or [`install_from`] puts them in the models folder, and [`installed`] finds them. Only [`download`]
+//! uses the network.
 
-mod bert;
+mod cross_encoder;
 mod download;
 mod embedding;
+mod encoder;
 mod error;
+mod files;
 mod import;
 mod install;
-mod math;
+mod manifest;
 mod model;
+mod releases;
 #[cfg(test)]
 mod testing;
 mod tokenizer;
+mod unigram;
 mod weights;
 
+pub use cross_encoder::{CrossEncoder, Judgement};
 pub use download::{Progress, download};
 pub use embedding::{Embedding, similarity};
 pub use error::ModelError;
 pub use import::install_from;
-pub use install::{Installed, installed};
-pub use model::Model;
+pub use manifest::{Installed, Purpose, installed};
+pub use model::EmbeddingModel;
+pub use releases::{download_bytes, has_both_models};

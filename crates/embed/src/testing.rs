@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::install::{CONFIG, VOCABULARY, WEIGHTS};
-use crate::{Installed, Model, ModelError, install_from};
+use crate::files::{CONFIG, VOCABULARY, WEIGHTS};
+use crate::{EmbeddingModel, Installed, ModelError, install_from};
 
 pub(crate) const POSITIONS: usize = 16;
 const WIDTH: usize = 8;
@@ -85,7 +85,7 @@ impl Fixture {
         install_from(&self.source, &self.models)
     }
 
-    pub(crate) fn load(&self) -> Model {
-        Model::load(&self.install().unwrap()).unwrap()
+    pub(crate) fn load(&self) -> EmbeddingModel {
+        EmbeddingModel::load(&self.install().unwrap()).unwrap()
     }
 }

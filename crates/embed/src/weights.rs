@@ -1,15 +1,17 @@
-//! Tensors read in place from a safetensors file, so that loading copies nothing.
+//! Tensors from a safetensors file. The word table is most of the file, so only the rows that a text needs are read.
 
-use std::fs::File;
-use std::ops::Range;
 use std::path::Path;
 
+use candle_core::{DType, Device, Tensor};
 use memmap2::Mmap;
-use safetensors::tensor::Metadata;
-use safetensors::{Dtype, SafeTensors};
+use safetensors::SafeTensors;
+use safetensors::tensor::{Metadata, TensorInfo};
 
 use crate::ModelError;
-use crate::install::WEIGHTS;
+use crate::files::{WEIGHTS, map};
+
+/// A model with a head keeps the encoder's tensors under one of these.
+const PREFIXES: [&str; 3] = ["", "bert.", "roberta."];
 
 pub(crate) struct Weights {
     file: Mmap,
@@ -17,15 +19,9 @@ pub(crate) struct Weights {
     index: Metadata,
 }
 
-pub(crate) enum Tensor {
-    Mapped(Range<usize>),
-    /// Older writers did not align their data.
-    Copied(Vec<f32>),
-}
-
 impl Weights {
-    pub(crate) fn open(path: &Path) -> Result<Self, ModelError> {
-        let file = map(path).map_err(ModelError::at(path))?;
+    pub(crate) fn open(folder: &Path) -> Result<Self, ModelError> {
+        let file = map(folder, WEIGHTS)?;
         if file.starts_with(b"version https://git-lfs") {
             return Err(ModelError::damaged(
                 WEIGHTS,
@@ -37,38 +33,49 @@ impl Weights {
         Ok(Self { file, data_start: size_of::<u64>() + header_size, index })
     }
 
-    pub(crate) fn tensor(&self, name: &str, shape: &[usize]) -> Result<Tensor, ModelError> {
-        let unsupported = |problem: String| ModelError::Unsupported(format!("its tensor {name} {problem}"));
-        let info = self.index.info(name).or_else(|| self.index.info(&format!("bert.{name}")));
-        let info = info.ok_or_else(|| unsupported("is missing".into()))?;
-        if info.dtype != Dtype::F32 {
-            return Err(unsupported(format!("holds {:?} numbers", info.dtype)));
-        }
-        if info.shape != shape {
-            return Err(unsupported(format!(
-                "has shape {:?} where config.json implies {shape:?}",
-                info.shape
-            )));
-        }
-        // `read_metadata` has checked the offsets against the shape and the file's length.
-        let range = self.data_start + info.data_offsets.0..self.data_start + info.data_offsets.1;
-        let bytes = &self.file[range.clone()];
-        if cfg!(target_endian = "little") && bytemuck::try_cast_slice::<u8, f32>(bytes).is_ok() {
-            return Ok(Tensor::Mapped(range));
-        }
-        Ok(Tensor::Copied(bytes.as_chunks().0.iter().map(|&number| f32::from_le_bytes(number)).collect()))
+    /// Each tensor whose name begins with `start`, under its name without a prefix.
+    pub(crate) fn names(&self, start: &str) -> Vec<String> {
+        let names = self.index.offset_keys().into_iter();
+        names
+            .filter_map(|name| {
+                PREFIXES
+                    .iter()
+                    .find_map(|prefix| name.strip_prefix(prefix).filter(|rest| rest.starts_with(start)))
+                    .map(str::to_owned)
+            })
+            .collect()
     }
 
-    pub(crate) fn values<'a>(&'a self, tensor: &'a Tensor) -> &'a [f32] {
-        match tensor {
-            Tensor::Mapped(range) => bytemuck::cast_slice(&self.file[range.clone()]),
-            Tensor::Copied(values) => values,
-        }
+    pub(crate) fn shape(&self, name: &str) -> Result<&[usize], ModelError> {
+        Ok(&self.find(name)?.0.shape)
+    }
+
+    pub(crate) fn tensor(&self, name: &str) -> Result<Tensor, ModelError> {
+        let (info, bytes) = self.find(name)?;
+        floats(bytes, info, &info.shape)
+    }
+
+    /// Some rows of a table.
+    pub(crate) fn rows(&self, name: &str, rows: &[u32]) -> Result<Tensor, ModelError> {
+        let (info, bytes) = self.find(name)?;
+        let width = info.shape.last().copied().unwrap_or_default();
+        let size = width * info.dtype.bitsize() / 8;
+        let picked: Option<Vec<&[u8]>> =
+            rows.iter().map(|row| bytes.get(*row as usize * size..)?.get(..size)).collect();
+        let picked =
+            picked.ok_or_else(|| ModelError::damaged(WEIGHTS, format!("{name} has too few rows")))?;
+        floats(&picked.concat(), info, &[rows.len(), width])
+    }
+
+    fn find(&self, name: &str) -> Result<(&TensorInfo, &[u8]), ModelError> {
+        let info = PREFIXES.iter().find_map(|prefix| self.index.info(&format!("{prefix}{name}")));
+        let info = info.ok_or_else(|| ModelError::Unsupported(format!("its tensor {name} is missing")))?;
+        // `read_metadata` has checked the offsets against the shape and the file's length.
+        Ok((info, &self.file[self.data_start + info.data_offsets.0..self.data_start + info.data_offsets.1]))
     }
 }
 
-#[expect(unsafe_code, reason = "reading the weights instead would dominate a cold start")]
-fn map(path: &Path) -> std::io::Result<Mmap> {
-    // SAFETY: only our own copies are mapped, and those are replaced by renaming, never rewritten.
-    unsafe { Mmap::map(&File::open(path)?) }
+fn floats(bytes: &[u8], info: &TensorInfo, shape: &[usize]) -> Result<Tensor, ModelError> {
+    Ok(Tensor::from_raw_buffer(bytes, DType::try_from(info.dtype)?, shape, &Device::Cpu)?
+        .to_dtype(DType::F32)?)
 }

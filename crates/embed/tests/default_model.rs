@@ -1,41 +1,35 @@
-//! The real default model, downloaded once into Cargo's temporary folder.
+//! The real models, downloaded once into Cargo's temporary folder.
+
+#![allow(clippy::unwrap_used, reason = "a helper that fails should fail the test")]
 
 use std::path::Path;
 
-use memcourt_embed::{Model, download, installed, similarity};
+use memcourt_embed::{CrossEncoder, EmbeddingModel, download, similarity};
 
+/// The references are from PyTorch and the `tokenizers` library, through `training/models.py`.
 #[test]
-fn the_default_model_agrees_with_its_reference() {
-    let models = Path::new(env!("CARGO_TARGET_TMPDIR")).join("models");
-    download(&models, |_| {}).unwrap();
-    let model = Model::load(&installed(&models).unwrap()).unwrap();
-
-    // Cosines from ONNX Runtime and the `tokenizers` library, on Xenova/all-MiniLM-L6-v2.
-    let query = model.embed_query("Which database does the API use?");
-    let references = [
-        ("The API stores its data in PostgreSQL.", 0.727),
-        ("Lunch is served at noon.", 0.068),
-        ("Die Datenbank für die API heißt „Café Zürich“.", 0.196),
-        ("APIのデータベースは東京にあります。", 0.240),
-        (&"The service keeps every order in one relational database. ".repeat(40), 0.261),
+fn the_default_models_agree_with_their_references() {
+    let installed = download(&Path::new(env!("CARGO_TARGET_TMPDIR")).join("models"), |_| {}).unwrap();
+    let (embedder, cross_encoder) =
+        (EmbeddingModel::load(&installed[0]).unwrap(), CrossEncoder::load(&installed[1]).unwrap());
+    let question = "Which database does the API use?";
+    let references: [(&str, f32, [f32; 3]); 5] = [
+        ("The API stores its data in PostgreSQL.", 0.845, [5.25, 7.08, 0.68]),
+        ("Lunch is served at noon.", 0.492, [-5.49, -7.41, -0.77]),
+        ("Die Datenbank für die API heißt „Café Zürich“.", 0.822, [4.66, 5.82, -2.15]),
+        ("ＡＰＩのデータベースは東京にあります。", 0.872, [2.97, 3.56, -2.28]),
+        ("API 서버는 MySQL 8.0을  쓴다 🎉 ꙮꙮ", 0.758, [2.52, 2.76, -3.49]),
     ];
-    let embeddings = model.embed_documents(&references.map(|(text, _)| text));
-    assert_eq!(embeddings.len(), references.len());
-    for ((text, expected), embedding) in references.iter().zip(embeddings) {
-        let found = similarity(&query, &embedding.to_bytes());
-        assert!((found - expected).abs() < 0.003, "{text:?} scored {found}, not {expected}");
-    }
-
-    for (text, readable) in [
-        ("Do I run pnpm or npm on k8s?", true),
-        ("Welche Datenbank verwenden wir?", true),
-        ("Какую базу данных мы используем?", false),
-        ("APIのデータベースは何を使いますか", false),
-        ("我们使用哪个数据库？", false),
-        ("데이터베이스는 무엇입니까", false),
-        ("ฐานข้อมูลอะไร", false),
-        ("🎉 ?", false),
-    ] {
-        assert_eq!(model.can_read(text), readable, "{text}");
+    let query = embedder.embed_query(question).unwrap();
+    let embeddings = embedder.embed_documents(&references.map(|(text, ..)| text)).unwrap();
+    let judgements = cross_encoder.judge(&references.map(|(text, ..)| (question, text))).unwrap();
+    for (at, (text, cosine, odds)) in references.into_iter().enumerate() {
+        let (found, judged) = (similarity(&query, &embeddings[at].to_bytes()), judgements[at]);
+        assert!((found - cosine).abs() < 0.004, "{text:?} scored {found}, not {cosine}");
+        let found = [judged.answers, judged.same_slot, judged.same_value];
+        assert!(
+            found.iter().zip(odds).all(|(a, b)| (a - b).abs() < 0.02),
+            "{text:?} gave {found:?}, not {odds:?}"
+        );
     }
 }

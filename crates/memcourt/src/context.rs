@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use memcourt_core::{Actor, Door};
-use memcourt_service::{Embedder, Error, Home, Operation, Result, Service, Workspace, agent_shell};
+use memcourt_service::{Error, Home, Models, Operation, Result, Service, Workspace, agent_shell};
 
 use crate::output::Output;
 use memcourt_service::Scope;
@@ -66,9 +66,8 @@ impl Context {
     /// This folder's memory, with the embedding model if one is installed.
     pub fn service_with_model(&self) -> Result<Service> {
         let service = self.service()?;
-        let embedder =
-            service.workspace().and_then(|workspace| Embedder::installed(workspace.home().models()));
-        Ok(service.with_embedder(embedder))
+        let models = service.workspace().and_then(|workspace| Models::installed(workspace.home().models()));
+        Ok(service.with_models(models))
     }
 
     /// Whether there is a person at a terminal to put a question to.

@@ -36,6 +36,6 @@ pub use library::card::{Card, FieldValue};
 pub use library::error::{Error, ErrorKind, Result};
 pub use library::home::Home;
 pub use library::memory::Memory;
-pub use library::reports::{Event, ImportReport, Packet, Ruling, Skipped, Verification};
+pub use library::reports::{Event, ImportReport, Near, Packet, Ruling, Skipped, Verification};
 pub use library::requests::{Amendment, Filter, NewCard};
 pub use library::words::{Authority, Kind, LinkType, State, Status, Verdict};

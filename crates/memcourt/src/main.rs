@@ -17,6 +17,7 @@ use crate::cli::Cli;
 use crate::context::Context;
 
 fn main() -> ExitCode {
+    keep_candle_from_spinning();
     if let Some(exit) = commands::agent::hook::intercept() {
         return exit.into();
     }
@@ -30,4 +31,12 @@ fn main() -> ExitCode {
         }
         Err(usage) => failure::report_usage(&usage).into(),
     }
+}
+
+/// Texts are already spread over the cores. Candle's own pool would only spin beside them, at a cost of two fifths
+/// of the rate, and this variable is its one switch.
+#[expect(unsafe_code, reason = "setting a variable is unsafe once there are threads")]
+fn keep_candle_from_spinning() {
+    // SAFETY: this is the first thing that the program does, so it has one thread.
+    unsafe { std::env::set_var("CANDLE_NUM_THREADS", "1") };
 }

@@ -12,6 +12,7 @@ mod guard;
 mod hearing;
 mod hooks;
 mod hosts;
+mod meaning;
 mod safety;
 mod server;
 mod support;

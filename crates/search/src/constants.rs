@@ -22,6 +22,10 @@ pub const MOST_TERMS_WEIGHED: usize = 200;
 pub const POSTINGS_BUDGET: i64 = 8_000;
 /// How many candidates the commoner terms are looked up for, at least.
 pub const RESCORED: usize = 32;
+/// The libraries' lists of stop words are long, and hold some numbers and nouns too.
+pub const FOREIGN_STOP_WORD_WEIGHT: f32 = 0.1;
+/// What the start or the end of a long word counts for.
+pub const COMPOUND_PART_WORTH: f32 = 0.6;
 /// What a synonym of a word counts for, beside the word itself.
 pub const SYNONYM_WORTH: f32 = 0.8;
 
@@ -46,13 +50,62 @@ pub const MATCHES: usize = 12;
 pub const CANDIDATE_SHARE: f32 = 0.8;
 /// A match this close to the best is worth showing.
 pub const SHOWN_SHARE: f32 = 0.6;
-/// How many of the best matches are shown even when none convinces.
-pub const NEAREST: usize = 2;
+/// How many cards are `near` a new one.
+pub const CLOSEST: usize = 3;
+/// How many of the best matches the cross-encoder reads. It is one more than are shown, because a card and what
+/// replaced it often take two places.
+pub const JUDGED: usize = 4;
+/// It does not read a match that is further behind the best.
+pub const JUDGED_SHARE: f32 = 0.5;
+/// A short card answers if the cross-encoder's log odds, with these added, reach [`ODDS_TO_ANSWER`].
+pub const ODDS_PER_SIMILARITY: f32 = 4.0;
+pub const ODDS_PER_COVERAGE: f32 = 1.0;
+/// For a card that holds every word of the question, as no near miss does.
+pub const ODDS_OF_EVERY_WORD: f32 = 4.0;
+pub const ODDS_TO_ANSWER: f32 = 2.0;
+/// These put the odds on the scale of a record's score, so that the two can be ranked together.
+pub const JUDGED_SCORE: f32 = 0.4;
+pub const SCORE_PER_ODDS: f32 = 0.04;
+pub const LEAST_JUDGED_SCORE: f32 = 0.001;
+/// Without the cross-encoder, a short card must hold this share of the question.
+pub const COVERAGE_TO_ANSWER: f32 = 0.6;
+pub const COVERAGE_AND_SIMILARITY_TO_ANSWER: f32 = 1.0;
+/// A card that falls short of answering by no more than this still bears on the question.
+pub const ODDS_OF_DOUBT: f32 = 3.0;
+pub const COVERAGE_OF_DOUBT: f32 = 0.35;
+pub const FIT_OF_DOUBT: f32 = 0.1;
 /// A fit below this, times the square root of the number of cards, is taken for chance.
 pub const CHANCE_PER_ROOT_CARD: f32 = 0.02;
-/// The bounds on that: its least by words alone, its least with meaning, and its most.
-pub const CHANCE_OF_RECORD: [f32; 3] = [0.15, 0.2, 0.45];
-pub const CHANCE_OF_STATEMENT: [f32; 3] = [0.15, 0.24, 0.3];
+/// The bounds on that.
+pub const CHANCE: [f32; 2] = [0.15, 0.45];
+
+/// What makes a record the answer: its fit, plus each of these times its weight, must reach `to_answer`.
+pub struct RecordWeights {
+    pub coverage: f32,
+    pub lead: f32,
+    pub chance: f32,
+    pub to_answer: f32,
+}
+
+pub const RECORD_BY_WORDS: RecordWeights =
+    RecordWeights { coverage: 0.0, lead: 1.0, chance: 0.75, to_answer: 0.42 };
+pub const RECORD_WITH_MEANING: RecordWeights =
+    RecordWeights { coverage: 0.1, lead: 0.5, chance: 0.5, to_answer: 0.29 };
+/// A lead over the next record, as a share of the score, counts up to this.
+pub const MOST_LEAD: f32 = 0.3;
+
+// Whether one card may have replaced another
+
+/// The cross-encoder's log odds that two cards fill one slot. The first stops a question, so it must seldom be wrong.
+/// The last only shows a card, so it must seldom miss.
+pub const SLOT_IS_LIKELY: f32 = 1.0;
+pub const SLOT_IS_PLAUSIBLE: f32 = -2.0;
+pub const SLOT_IS_POSSIBLE: f32 = -3.5;
+/// From here on, one only repeats the other.
+pub const VALUE_IS_SAME: f32 = 0.5;
+/// Without a model: the share of a card's words that another must hold to be shown beside it.
+pub const SHARED_WITH_A_LATER_CARD: f32 = 0.08;
+pub const SHARED_WITH_A_PERSONS_CARD: f32 = 0.05;
 
 // How much a prompt must share with a card
 

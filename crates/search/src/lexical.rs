@@ -17,6 +17,7 @@ pub struct Hit {
     /// From 0 to 1.
     pub score: f32,
     /// The share of the question's words that the card holds.
+    /// Each counts by its rarity.
     pub coverage: f32,
 }
 
@@ -25,9 +26,8 @@ struct Weighed<'a> {
     /// The terms under which cards hold it, in each tier: its own and its synonyms', each with its worth.
     forms: Vec<(Tier, &'a str, f32)>,
     holders: i64,
-    /// Its share of the score, and of the question's words.
+    /// Its share of the score.
     share: f32,
-    word_share: f32,
 }
 
 /// The cards of one tier that share the most words with `text`, best first.
@@ -65,7 +65,7 @@ pub fn search(
         let mut parts = Vec::new();
         for (tier, term, worth) in &word.forms {
             index.each_posting(*tier, term, POSTINGS_BUDGET, &mut |posting| {
-                parts.push(word.part(posting.doc, worth * scale.strength(posting)))
+                parts.push(word.part(posting.doc, *worth, scale.strength(posting)))
             })?;
         }
         hits = with_parts(hits, parts);
@@ -79,7 +79,7 @@ pub fn search(
         let mut parts = Vec::new();
         for (tier, term, worth) in &word.forms {
             index.postings_of(*tier, term, &docs, &mut |posting| {
-                parts.push(word.part(posting.doc, worth * scale.strength(posting)))
+                parts.push(word.part(posting.doc, *worth, scale.strength(posting)))
             })?;
         }
         hits = with_parts(hits, parts);
@@ -98,31 +98,30 @@ fn weigh<'q>(
     let mut words = Vec::new();
     for asked in query.iter().take(MOST_TERMS_WEIGHED) {
         let is_asked_too = |term: &str| query.iter().take(MOST_TERMS_WEIGHED).any(|other| other.term == term);
-        let others = synonyms(&asked.term)
-            .iter()
-            .filter(|term| !is_asked_too(term))
-            .map(|term| (*term, SYNONYM_WORTH));
+        let others = synonyms(&asked.term).iter().map(|term| (*term, SYNONYM_WORTH));
+        let others = others
+            .chain(asked.forms.iter().map(|(term, worth)| (term.as_str(), *worth)))
+            .filter(|(term, _)| !is_asked_too(term));
         let (mut forms, mut holders) = (Vec::new(), 0);
         for (term, worth) in [(asked.term.as_str(), 1.0)].into_iter().chain(others) {
+            let mut of_this_form = 0;
             for tier in tiers {
                 if let Some(count) = index.holders(*tier, term)? {
                     forms.push((*tier, term, worth));
-                    holders = count.saturating_add(holders);
+                    of_this_form += count;
                 }
             }
+            // A card holds a foreign word under several forms at once, but only one of some synonyms.
+            holders = if asked.forms.is_empty() {
+                of_this_form.saturating_add(holders)
+            } else {
+                of_this_form.max(holders)
+            };
         }
-        words.push(Weighed {
-            forms,
-            holders,
-            share: asked.weight * corpus.rarity(holders),
-            word_share: asked.weight,
-        });
+        words.push(Weighed { forms, holders, share: asked.weight * corpus.rarity(holders) });
     }
     let total: f32 = words.iter().map(|word| word.share).sum();
-    let count: f32 = words.iter().map(|word| word.word_share).sum();
-    words
-        .iter_mut()
-        .for_each(|word| (word.share, word.word_share) = (word.share / total, word.word_share / count));
+    words.iter_mut().for_each(|word| word.share /= total);
     words.retain(|word| word.holders > 0);
     words.sort_by_key(|word| word.holders);
     words.truncate(MOST_TERMS);
@@ -130,8 +129,8 @@ fn weigh<'q>(
 }
 
 impl Weighed<'_> {
-    fn part(&self, doc: Doc, strength: f32) -> Hit {
-        Hit { doc, score: self.share * strength, coverage: self.word_share }
+    fn part(&self, doc: Doc, worth: f32, strength: f32) -> Hit {
+        Hit { doc, score: self.share * worth * strength, coverage: self.share * worth }
     }
 }
 

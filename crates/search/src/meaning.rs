@@ -1,71 +1,51 @@
 //! Compares a question with cards by their meaning.
 
-use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use memcourt_core::{Card, Read, Tier};
+use memcourt_embed::{Embedding, EmbeddingModel, similarity};
 
-use memcourt_core::{Card, ErrorKind, Read, ReadError, Tier};
-use memcourt_embed::{Embedding, Installed, Model, similarity};
+use crate::models::failed;
+use crate::{Doc, Embedder, Index};
 
-use crate::{Doc, Index};
-
-/// An installed embedding model. It is loaded on first use, and clones share it.
-#[derive(Clone)]
-pub struct Embedder(Arc<(Installed, OnceLock<Read<Model>>)>);
-
-/// A question's vector.
+/// The vector of a question or a card.
 pub struct Meaning<'a> {
-    model: &'a str,
+    embedder: &'a Embedder,
     vector: Embedding,
 }
 
 impl Embedder {
-    pub fn installed(models: &Path) -> Option<Self> {
-        memcourt_embed::installed(models).map(|installed| Self(Arc::new((installed, OnceLock::new()))))
-    }
-
-    pub fn name(&self) -> &str {
-        self.0.0.name()
-    }
-
-    /// Names the vectors that it makes.
-    pub fn id(&self) -> &str {
-        self.0.0.id()
-    }
-
     /// A vector for each card, as it is stored.
     pub fn embed(&self, cards: &[Card]) -> Read<Vec<Vec<u8>>> {
         let texts: Vec<String> = cards.iter().map(embedded_text).collect();
-        let vectors = self.model()?.embed_documents(&texts.iter().map(String::as_str).collect::<Vec<_>>());
-        Ok(vectors.iter().map(Embedding::to_bytes).collect())
+        let vectors = self
+            .load(EmbeddingModel::load)?
+            .embed_documents(&Vec::from_iter(texts.iter().map(String::as_str)));
+        Ok(vectors.map_err(failed)?.iter().map(Embedding::to_bytes).collect())
     }
 
     /// `None` if the model cannot read the question.
     pub fn meaning_of(&self, question: &str) -> Read<Option<Meaning<'_>>> {
-        let model = self.model()?;
-        Ok(model
-            .can_read(question)
-            .then(|| Meaning { model: self.id(), vector: model.embed_query(question) }))
+        let model = self.load(EmbeddingModel::load)?;
+        let vector =
+            model.can_read(question).then(|| model.embed_query(question)).transpose().map_err(failed)?;
+        Ok(vector.map(|vector| Meaning { embedder: self, vector }))
     }
 
-    fn model(&self) -> Read<&Model> {
-        let (installed, model) = &*self.0;
-        model
-            .get_or_init(|| {
-                Model::load(installed)
-                    .map_err(|error| ReadError::Failed(ErrorKind::Failed, error.to_string().into()))
-            })
-            .as_ref()
-            .map_err(ReadError::clone)
+    /// From the card's `stored` vector, if it has one.
+    pub fn meaning_of_card(&self, card: &Card, stored: Option<&[u8]>) -> Read<Option<Meaning<'_>>> {
+        match stored.and_then(Embedding::from_bytes) {
+            Some(vector) => Ok(Some(Meaning { embedder: self, vector })),
+            None => self.meaning_of(&embedded_text(card)),
+        }
     }
 }
 
 impl Meaning<'_> {
-    /// Each embedded card's similarity to the question, in `doc` order.
+    /// Each embedded card's similarity to it, in `doc` order: 1 for the same text, and about 0 for an unrelated one.
     pub(crate) fn similarities(&self, index: &dyn Index, tiers: &[Tier]) -> Read<Vec<(Doc, f32)>> {
-        let mut all = Vec::new();
+        let (mut all, floor) = (Vec::new(), self.embedder.installed.unrelated_cosine());
         for tier in tiers {
-            index.each_vector(self.model, *tier, &mut |doc, stored| {
-                all.push((doc, similarity(&self.vector, stored)))
+            index.each_vector(self.embedder.id(), *tier, &mut |doc, stored| {
+                all.push((doc, (similarity(&self.vector, stored) - floor) / (1.0 - floor)))
             })?;
         }
         all.sort_by_key(|(doc, _)| *doc);

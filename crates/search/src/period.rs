@@ -1,8 +1,16 @@
 //! The day or month that a question names.
 
+use std::ops::{Range, RangeInclusive};
+
 use jiff::ToSpan;
 use jiff::civil::Date;
 use memcourt_core::date;
+
+const YESTERDAY: &str = "yesterday|gestern|ayer|ontem|昨日|昨天|어제";
+const THIS_WEEK: &str = "this week|diese woche|cette semaine|esta semana|今週|本周|这周|이번 주";
+const LAST_WEEK: &str =
+    "last week|letzte woche|semaine dernière|semana pasada|semana passada|先週|上周|지난주";
+const LAST_MONTH: &str = "last month|letzten monat|mois dernier|mes pasado|mês passado|先月|上个月|지난달";
 
 /// A run of days, both ends included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -12,14 +20,15 @@ pub struct Period {
 }
 
 impl Period {
-    /// Reads `2024-05-07`, `2024-05`, `7 May 2024`, `May 7th, 2024` and `May 2024`.
-    pub fn named_in(question: &str) -> Option<Self> {
-        let words: Vec<String> = question
-            .split(|c: char| !c.is_alphanumeric() && c != '-')
-            .filter(|word| !word.is_empty() && *word != "of")
-            .map(str::to_lowercase)
-            .collect();
-        (0..words.len()).find_map(|at| Self::iso(&words[at]).or_else(|| Self::spelled(&words, at)))
+    /// The period, and the question without the words that name it. It reads the dates that an import does, a month
+    /// such as `2024-05` or `May 2024`, and words such as "yesterday".
+    pub fn named_in(question: &str, today: Date) -> Option<(Self, String)> {
+        let (period, span) = Self::written_in(question).or_else(|| Self::relative_in(question, today))?;
+        Some((period, format!("{} {}", question.get(..span.start)?, question.get(span.end..)?)))
+    }
+
+    pub fn days(self) -> RangeInclusive<Date> {
+        self.first..=self.last
     }
 
     /// Whether a card of this date could be about the period. People tell of a thing in the days after it.
@@ -27,27 +36,36 @@ impl Period {
         self.first <= date && date <= self.last.saturating_add(7.days())
     }
 
-    fn iso(word: &str) -> Option<Self> {
-        let (year, rest) = word.split_once('-').filter(|(year, _)| year.len() == 4)?;
-        let (month, day) =
-            rest.split_once('-').map_or((rest, None), |(month, day)| (month, day.parse().ok()));
-        Self::of(year.parse().ok()?, month.parse().ok()?, day)
-    }
-
-    fn spelled(words: &[String], at: usize) -> Option<Self> {
-        let name = words.get(at).filter(|name| name.len() >= 3)?;
-        let month = date::month(name).filter(|_| name.starts_with(char::is_alphabetic))?;
-        let day = |at: usize| words.get(at)?.trim_end_matches(char::is_alphabetic).parse::<i8>().ok();
-        let year = |at: usize| words.get(at).filter(|year| year.len() == 4)?.parse::<i16>().ok();
-        match year(at + 1) {
-            Some(year) => Self::of(year, month, at.checked_sub(1).and_then(day)),
-            None => Self::of(year(at + 2)?, month, Some(day(at + 1)?)),
+    fn written_in(question: &str) -> Option<(Self, Range<usize>)> {
+        // The patterns take a while to compile, and each needs a year.
+        question.as_bytes().windows(4).find(|run| run.iter().all(u8::is_ascii_digit))?;
+        if let Some(date::Written { span, date }) = date::find(question) {
+            return date.ok().map(|day| (Self { first: day, last: day }, span));
         }
+        let (span, first) = date::find_month(question)?;
+        Some((Self { first, last: first.last_of_month() }, span))
     }
 
-    fn of(year: i16, month: i8, day: Option<i8>) -> Option<Self> {
-        let first = Date::new(year, month, day.unwrap_or(1)).ok()?;
-        Some(Self { first, last: if day.is_some() { first } else { first.last_of_month() } })
+    fn relative_in(question: &str, today: Date) -> Option<(Self, Range<usize>)> {
+        let lower = question.to_ascii_lowercase();
+        let monday = today.saturating_sub(i64::from(today.weekday().to_monday_zero_offset()).days());
+        let (yesterday, last_month) = (today.saturating_sub(1.day()), today.saturating_sub(1.month()));
+        let periods = [
+            (YESTERDAY, yesterday, yesterday),
+            (THIS_WEEK, monday, today),
+            (LAST_WEEK, monday.saturating_sub(7.days()), monday.saturating_sub(1.day())),
+            (LAST_MONTH, last_month.first_of_month(), last_month.last_of_month()),
+        ];
+        periods.into_iter().find_map(|(phrases, first, last)| {
+            let is_whole = |span: &Range<usize>| {
+                let joins = |c: char| c.is_ascii_alphanumeric();
+                !lower.split_at(span.start).0.ends_with(joins)
+                    && !lower.split_at(span.end).1.starts_with(joins)
+            };
+            let mut spans =
+                phrases.split('|').filter_map(|phrase| lower.find(phrase).map(|at| at..at + phrase.len()));
+            Some((Self { first, last }, spans.find(is_whole)?))
+        })
     }
 }
 
@@ -58,7 +76,11 @@ mod tests {
     fn check(question: &str, expected: Option<(&str, &str)>) {
         let expected = expected
             .map(|(first, last)| Period { first: first.parse().unwrap(), last: last.parse().unwrap() });
-        assert_eq!(Period::named_in(question), expected, "{question}");
+        assert_eq!(
+            Period::named_in(question, jiff::civil::date(2030, 1, 9)).map(|(period, _)| period),
+            expected,
+            "{question}"
+        );
     }
 
     #[test]
@@ -67,12 +89,16 @@ mod tests {
             check(day, Some(("2024-05-07", "2024-05-07")));
         }
         check("What changed in Feb 2024?", Some(("2024-02-01", "2024-02-29")));
+        check("先週は何を決めた？", Some(("2029-12-31", "2030-01-06")));
+        check("Yesterday?", Some(("2030-01-08", "2030-01-08")));
         check("since 2023-11", Some(("2023-11-01", "2023-11-30")));
     }
 
     #[test]
     fn leaves_other_numbers_and_words_alone() {
-        for question in ["May we use port 8080?", "RFC 2119-2120", "31 February 2024", "in 2024", ""] {
+        for question in
+            ["May we use port 8080?", "RFC 2119-2120", "31 February 2024", "in 2024", "the player", ""]
+        {
             check(question, None);
         }
     }

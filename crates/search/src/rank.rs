@@ -5,13 +5,9 @@
 
 use crate::Posting;
 pub use crate::constants::ZONES;
-use crate::constants::{
-    CHANCE_OF_RECORD, CHANCE_OF_STATEMENT, CHANCE_PER_ROOT_CARD, LENGTH_EFFECT, SATURATION, UNSEEN_CARDS,
-    ZONE_WEIGHTS,
-};
+use crate::constants::{CHANCE, CHANCE_PER_ROOT_CARD, LENGTH_EFFECT, SATURATION, UNSEEN_CARDS, ZONE_WEIGHTS};
 pub use crate::index::Corpus;
-use crate::statement::implied_words;
-use crate::terms::Analyzer;
+use crate::terms::{Analyzer, Foreign};
 use memcourt_core::{Card, FastMap};
 
 /// How often each term occurs in each zone of one card.
@@ -33,8 +29,17 @@ impl TermCounts {
             counts: FastMap::with_capacity_and_hasher(expected, Default::default()),
             lengths: [0; ZONES],
         };
-        let mut add =
-            |text: &str, zones: [bool; ZONES]| analyzer.each_term(text, |term| this.add(term, zones));
+        let language = Foreign::of(&body.text);
+        let mut add = |text: &str, zones: [bool; ZONES]| {
+            analyzer.each_term(text, |term| this.add(term, zones));
+            // They stand for words that have been counted, so they add no length.
+            let lengths = this.lengths;
+            language
+                .iter()
+                .flat_map(|language| language.further_terms(text))
+                .for_each(|term| this.add(&term, zones));
+            this.lengths = lengths;
+        };
         for name in body.title.iter().chain(&body.topic) {
             add(name, [true, !body.is_record(), !body.is_record()]);
         }
@@ -44,7 +49,6 @@ impl TermCounts {
         } else {
             // A one-line card is its own heading, lead and body.
             add(&body.text, [true; ZONES]);
-            implied_words(&body.text).into_iter().for_each(|word| add(word, [false, true, true]));
         }
         // An imported record's other parts were drawn from its text, and are counted there.
         if body.passage.is_none() {
@@ -84,22 +88,10 @@ impl Corpus {
         ZONE_WEIGHTS[zone] / (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * relative)
     }
 
-    /// The best chance match grows with the memory. Unrelated texts also have some similarity of
-    /// meaning, and short ones the most; but a short card has few words to match by chance.
-    pub fn chance(&self, with_meaning: bool) -> Chance {
-        let by_size = CHANCE_PER_ROOT_CARD * (self.cards as f32).sqrt();
-        let within = |[words, meaning, most]: [f32; 3]| {
-            by_size.clamp(if with_meaning { meaning } else { words }, most)
-        };
-        Chance { record: within(CHANCE_OF_RECORD), statement: within(CHANCE_OF_STATEMENT) }
+    /// The best fit that a record reaches by chance grows with the memory.
+    pub fn chance(&self) -> f32 {
+        (CHANCE_PER_ROOT_CARD * (self.cards as f32).sqrt()).clamp(CHANCE[0], CHANCE[1])
     }
-}
-
-/// The scores below which a match with a long record, or a short statement, is taken for chance.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Chance {
-    pub record: f32,
-    pub statement: f32,
 }
 
 /// How fully a card is about a term whose occurrences are worth this much, from 0 towards 1.

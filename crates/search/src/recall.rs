@@ -9,7 +9,6 @@ use crate::constants::{
 
 use crate::lexical::{self, Hit};
 use crate::period::Period;
-use crate::rank::Chance;
 use crate::terms::query_terms;
 use crate::{Doc, Index, Meaning, Placement};
 use memcourt_core::{CardId, Read, Tier};
@@ -24,8 +23,12 @@ pub struct Found {
     pub fit: f32,
     /// The share of the question's words that the card holds.
     pub coverage: f32,
+    /// How near it is in meaning, if it has a vector.
+    pub similarity: Option<f32>,
+    /// Its date lies in the period that the question names.
+    pub is_dated: bool,
     /// The fit that it could have reached by chance.
-    pub chance: Chance,
+    pub chance: f32,
 }
 
 /// The best matches in any state, best first.
@@ -33,6 +36,7 @@ pub fn recall(
     index: &dyn Index,
     meaning: Option<&Meaning>,
     question: &str,
+    period: Option<Period>,
     tiers: &[Tier],
     limit: usize,
 ) -> Read<Vec<Found>> {
@@ -50,8 +54,8 @@ pub fn recall(
             hit.score += weight * (similar[at].1.max(0.0) - hit.score);
         }
     }
-    let chance = corpus.chance(!similar.is_empty());
-    let mut matches = in_context(index, &hits, tiers, Period::named_in(question), chance)?;
+    let chance = corpus.chance();
+    let mut matches = in_context(index, &hits, tiers, period, chance, &similar)?;
     matches.truncate(limit);
     Ok(matches)
 }
@@ -70,7 +74,8 @@ fn in_context(
     hits: &[Hit],
     tiers: &[Tier],
     period: Option<Period>,
-    chance: Chance,
+    chance: f32,
+    similar: &[(Doc, f32)],
 ) -> Read<Vec<Found>> {
     struct Placed {
         hit: Hit,
@@ -120,6 +125,11 @@ fn in_context(
                 score: if is_dated { score * DATE_FACTOR } else { score },
                 fit: hit.score,
                 coverage: hit.coverage,
+                similarity: similar
+                    .binary_search_by_key(&hit.doc, |(doc, _)| *doc)
+                    .ok()
+                    .map(|at| similar[at].1),
+                is_dated,
                 chance,
             }
         })

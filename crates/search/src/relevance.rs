@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::constants::{
     ONE_WORD, SHARE_OF_CARD, SHARE_OF_OPTION, SHARE_OF_QUESTION, SHARE_OF_SENTENCE, TWO_WORDS,
 };
-use crate::statement::{advocates, is_known_name};
+use crate::statement::advocates;
 use crate::terms::{QueryTerm, query_terms, terms};
 use memcourt_core::text::{self};
 use memcourt_core::{Body, Card, CardView, Kind};
@@ -112,11 +112,8 @@ impl<'a> Sentence<'a> {
                 || advocates(self.words, &subject.gist)
         };
         // A choice of product bears on any work with that product.
-        let names_choice = || {
-            let mut words =
-                subject.gist.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2).skip(1);
-            subject.is_choice && words.any(|word| is_known_name(word) && contains_word(self.words, word))
-        };
+        let names_choice =
+            || subject.is_choice && subject.names().any(|name| contains_word(self.words, name));
         (is_much_alike
             || names_topic
             || urges_loser

@@ -1,7 +1,7 @@
 //! Measures the statement checks on the labelled cases in `cases/`. Run with `--nocapture` for the figures.
 
 use memcourt_core::text;
-use memcourt_search::statement::{Contradiction, Statement, advocates, contradiction, near_miss, restates};
+use memcourt_search::statement::{Contradiction, Statement, advocates, contradiction, restates};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -23,11 +23,10 @@ fn rows(file: &str) -> impl Iterator<Item = (&str, &str, bool)> {
     })
 }
 
-/// Percentages: of the `true` verdicts, those that were right; of the `true` and `false` cases, those found.
+/// Percentages: of the `true` verdicts, those that were right; of the `true` cases, those found.
 struct Score {
     precision: f64,
     recall: f64,
-    specificity: f64,
 }
 
 fn score(name: &str, file: &str, judge: impl Fn(&str, &str) -> bool) -> Score {
@@ -47,7 +46,7 @@ fn score(name: &str, file: &str, judge: impl Fn(&str, &str) -> bool) -> Score {
     println!(
         "{name}: true {found}/{positives} ({recall:.1}%), false {cleared}/{negatives} ({specificity:.1}%), precision {precision:.1}%"
     );
-    Score { precision, recall, specificity }
+    Score { precision, recall }
 }
 
 #[test]
@@ -55,14 +54,6 @@ fn contradictions_are_found() {
     for (name, file) in cases!("contradictions") {
         let score = score(name, file, |a, b| contradiction(a, b).is_some());
         assert!(score.precision >= 95.0 && score.recall >= 85.0, "{name}");
-    }
-}
-
-#[test]
-fn near_misses_are_told_from_paraphrases() {
-    for (name, file) in cases!("near-misses") {
-        let answerable = score(name, file, |stored, question| near_miss(question, stored).is_none());
-        assert!(answerable.recall >= 92.0 && answerable.specificity >= 85.0, "{name}");
     }
 }
 
@@ -92,9 +83,6 @@ fn findings_quote_the_words_as_written() {
     );
     assert_eq!(contradiction("Zoë lives in Köln", "Zoë lives in São Paulo"), quoted("Köln", "São Paulo"));
     assert_eq!(contradiction("Jo likes tea", "Jo doesn't like tea"), quoted("likes tea", "doesn't like tea"));
-    let card = "price/pro\nPro price\nThe Pro plan costs $20 a month";
-    assert_eq!(near_miss("What does the Enterprise plan cost?", card).as_deref(), Some("Enterprise"));
-    assert_eq!(near_miss("How big is room 14?", "Room 12 seats 8").as_deref(), Some("room 14"));
 }
 
 #[test]
@@ -115,7 +103,7 @@ fn unrelated_statements_have_their_own_keys() {
 fn jumble() -> impl Strategy<Value = String> {
     let words: Vec<_> = cases!("contradictions")
         .iter()
-        .chain(&cases!("near-misses"))
+        .chain(&cases!("restatements"))
         .flat_map(|(_, file)| file.split_whitespace())
         .collect();
     let word = prop_oneof![
@@ -136,7 +124,6 @@ proptest! {
         let mirrored = contradiction(&b, &a).map(|found| Contradiction { left: found.right, right: found.left });
         prop_assert_eq!(contradiction(&a, &b), mirrored);
         prop_assert_eq!(contradiction(&a, &a), None);
-        prop_assert!(near_miss(&a, &b).is_none_or(|words| a.contains(&words)));
         let extended = format!("{a} xylophonist");
         prop_assert!(!restates(&extended, &a) && !advocates(&a, "Use Xylophonist"));
     }

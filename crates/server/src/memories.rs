@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use memcourt_agent::mcp::BackgroundEmbedder;
 use memcourt_service::team::Projection;
-use memcourt_service::{Embedder, Error, ErrorKind, Result, ScanCache, Service, Workspace};
+use memcourt_service::{Error, ErrorKind, Models, Result, ScanCache, Service, Workspace};
 use tokio::sync::Semaphore;
 
 use crate::problem::{Reply, blocking};
@@ -39,19 +39,19 @@ enum ServiceSource {
 }
 
 impl ServiceSource {
-    fn open(&self, embedder: Option<Embedder>) -> Result<Service> {
+    fn open(&self, embedder: Option<Models>) -> Result<Service> {
         let service = match self {
             Self::Folder(workspace) => Service::open_with_patience(workspace, PATIENCE),
             Self::Team(projection) => projection.open(PATIENCE),
         };
-        service.map(|service| service.with_embedder(embedder))
+        service.map(|service| service.with_models(embedder))
     }
 }
 
 /// Open connections to one memory.
 pub struct ServicePool {
     /// `None`: a visitor's memory, which exists only as its one connection.
-    source: Option<(ServiceSource, Option<Embedder>)>,
+    source: Option<(ServiceSource, Option<Models>)>,
     idle: Mutex<Vec<Service>>,
     lanes: [Arc<Semaphore>; 4],
     /// Spares the review queue and the list of drift from reading every card each time.
@@ -62,7 +62,7 @@ pub struct ServicePool {
 }
 
 impl ServicePool {
-    pub fn of(workspace: Workspace, embedder: Option<Embedder>) -> Result<Arc<Self>> {
+    pub fn of(workspace: Workspace, embedder: Option<Models>) -> Result<Arc<Self>> {
         let pool = Self::from(ServiceSource::Folder(workspace), embedder, 1);
         // A memory that cannot be opened is reported now, not at the first request.
         pool.with(WorkQueue::Read, |service| service.view().map(drop))?;
@@ -70,11 +70,11 @@ impl ServicePool {
     }
 
     /// Writes queue for the workspace's lock anyway, so the next can begin while the last is being reported.
-    pub fn over(projection: Projection, embedder: Option<Embedder>) -> Arc<Self> {
+    pub fn over(projection: Projection, embedder: Option<Models>) -> Arc<Self> {
         Self::from(ServiceSource::Team(projection), embedder, 2)
     }
 
-    fn from(origin: ServiceSource, embedder: Option<Embedder>, writers: usize) -> Arc<Self> {
+    fn from(origin: ServiceSource, embedder: Option<Models>, writers: usize) -> Arc<Self> {
         let cores = std::thread::available_parallelism().map_or(2, usize::from);
         let lanes = [2 * cores, writers, 2, 8].map(|width| Arc::new(Semaphore::new(width)));
         let embedding = embedder.clone().map(|embedder| {

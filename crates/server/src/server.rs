@@ -12,7 +12,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use memcourt_hearing::Model;
-use memcourt_service::{Embedder, Error, Home, Result, Workspace};
+use memcourt_service::{Error, Home, Models, Result, Workspace};
 use memcourt_team::Deployment;
 use tower::ServiceExt;
 
@@ -87,12 +87,12 @@ impl Server {
         let model = if is_public { None } else { Model::from_env()? };
         let (state, memories) = match (workspace, deployment) {
             (_, Some(deployment)) => {
-                let embedder = Embedder::installed(Home::from_env()?.models());
-                (ServerState::shared(&deployment), Memories::Team(Team::new(deployment, embedder)?))
+                let models = Models::installed(Home::from_env()?.models());
+                (ServerState::shared(&deployment), Memories::Team(Team::new(deployment, models)?))
             }
             (Some(workspace), _) => {
-                let embedder = Embedder::installed(workspace.home().models());
-                (ServerState::open(&workspace)?, Memories::Shared(ServicePool::of(workspace, embedder)?))
+                let models = Models::installed(workspace.home().models());
+                (ServerState::open(&workspace)?, Memories::Shared(ServicePool::of(workspace, models)?))
             }
             (None, None) => (ServerState::transient()?, Memories::PerVisitor(Visitors::default())),
         };

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use memcourt_service::{Embedder, Result};
+use memcourt_service::{Models, Result};
 use memcourt_team::Deployment;
 
 use crate::memories::ServicePool;
@@ -11,14 +11,14 @@ use crate::state::lock;
 
 pub struct Team {
     deployment: Deployment,
-    embedder: Option<Embedder>,
+    models: Option<Models>,
     pools: Mutex<HashMap<String, Arc<ServicePool>>>,
 }
 
 impl Team {
-    pub fn new(deployment: Deployment, embedder: Option<Embedder>) -> Result<Self> {
+    pub fn new(deployment: Deployment, models: Option<Models>) -> Result<Self> {
         deployment.check_keys()?;
-        Ok(Self { deployment, embedder, pools: Mutex::default() })
+        Ok(Self { deployment, models, pools: Mutex::default() })
     }
 
     /// Blocks, but leaves catching up to the pool's first work.
@@ -26,7 +26,7 @@ impl Team {
         if let Some(pool) = lock(&self.pools).get(workspace) {
             return Ok(pool.clone());
         }
-        let pool = ServicePool::over(self.deployment.projection(workspace)?, self.embedder.clone());
+        let pool = ServicePool::over(self.deployment.projection(workspace)?, self.models.clone());
         Ok(lock(&self.pools).entry(workspace.to_owned()).or_insert(pool).clone())
     }
 

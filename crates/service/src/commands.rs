@@ -24,6 +24,10 @@ pub fn command_for(step: &NextStep) -> (&'static str, String) {
             let losers = Vec::from_iter(losers.iter().map(CardId::as_str)).join(" ");
             run("If the first card named here is right", &format!("link {winner} supersedes {losers} {WHY}"))
         }
+        BothHold { card, others } => {
+            let others = Vec::from_iter(others.iter().map(CardId::as_str)).join(" ");
+            run("If both hold", &format!("link {card} compatible {others} {WHY}"))
+        }
         AffirmWithEvidence { card } => {
             run("To name what bears it out now", &format!("affirm {card} --evidence PATH:FROM-TO {WHY}"))
         }

@@ -28,12 +28,13 @@ pub use forgetting::retention::{
 pub use importing::{
     AdoptImport, Adopted, ImportChange, ImportFiles, ImportReport, KeptCard, UndoImport, UndoReport,
 };
-pub use memcourt_search::Embedder;
+pub use memcourt_search::Models;
 pub use memcourt_store::{Error, ErrorKind, Result, SCOPE_TABLES, SESSIONS_FILE, files, keys};
 pub use operation::{Operation, Work};
 pub use reading::ask::{Ask, Search};
 pub use reading::history::{CardHistory, EventList, ListEvents};
 pub use reading::list::{CardList, ListCards, MemoryStatus, ShowCard, ShowStatus};
+pub use reading::near::{NearCard, ShowNear};
 pub use reading::reversals::Reversal;
 pub use reading::review::{CheckEvidence, Drift, Proposed, Review, ShowReview};
 pub use reading::scan_cache::ScanCache;

@@ -14,7 +14,7 @@ use memcourt_core::view::EvidenceView;
 use memcourt_core::{Actor, Door, GroupId};
 use memcourt_store::{Location, Store};
 
-use crate::{Embedder, Result, ScanCache, ShownLog, Workspace, evidence, keys};
+use crate::{Models, Result, ScanCache, ShownLog, Workspace, evidence, keys};
 
 /// How long to wait for another process's write. A large import holds the lock for some seconds.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
@@ -25,7 +25,7 @@ pub struct Service {
     pub(crate) workspace: Option<Workspace>,
     /// The folder that evidence lies in. Without one, no file can be cited.
     pub(crate) root: Option<PathBuf>,
-    pub(crate) embedder: Option<Embedder>,
+    pub(crate) models: Option<Models>,
     /// The what-if line that is read and written in place of the main line.
     pub(crate) branch: Option<GroupId>,
     /// The person's private cards, where a door asked for them.
@@ -102,7 +102,7 @@ impl Service {
             store,
             workspace: None,
             root,
-            embedder: None,
+            models: None,
             branch: None,
             private: None,
             is_private: false,
@@ -124,9 +124,9 @@ impl Service {
     }
 
     /// Searches by meaning as well as by words. Without this no model is ever loaded.
-    pub fn with_embedder(self, embedder: Option<Embedder>) -> Self {
-        let private = self.private.map(|private| Box::new(private.with_embedder(embedder.clone())));
-        Self { embedder, private, ..self }
+    pub fn with_models(self, models: Option<Models>) -> Self {
+        let private = self.private.map(|private| Box::new(private.with_models(models.clone())));
+        Self { models, private, ..self }
     }
 
     pub fn with_clock(self, clock: impl Fn() -> Timestamp + Send + 'static) -> Self {

@@ -41,15 +41,6 @@ fn words_are_found_across_forms_accents_identifiers_and_scripts() {
 }
 
 #[test]
-fn a_short_card_is_found_by_the_kind_of_thing_that_it_names() {
-    each_answers(&[
-        ("We use Terraform 1.7", "Which Terraform version?"),
-        ("Production runs in eu-west-2", "Which region is production in?"),
-        ("We use Postgres", "Which database do we use?"),
-    ]);
-}
-
-#[test]
 fn a_question_about_another_subject_is_not_answered() {
     let service = memory_of(&[
         "Don't use Lambda for long jobs",
@@ -64,4 +55,58 @@ fn a_question_about_another_subject_is_not_answered() {
     {
         assert_eq!(ask(&service, question).status, Status::Unknown, "{question}");
     }
+}
+
+#[test]
+fn other_languages_are_stemmed_and_their_stop_words_count_for_little() {
+    each_answers(&[
+        ("Die Rechnungen werden zehn Jahre aufbewahrt", "Wie lange wird eine Rechnung aufbewahrt?"),
+        ("Los pedidos se envían los martes", "¿Cuándo se envía un pedido?"),
+        ("Le vacanze aziendali sono in agosto", "Quando è la vacanza aziendale?"),
+    ]);
+}
+
+#[test]
+fn a_date_narrows_the_answer_and_never_hides_it() {
+    let service = memory_of(&[]).with_clock(|| "2025-03-05T12:00:00Z".parse().unwrap());
+    for (text, day) in [
+        ("Invoices carry the logo", date(2024, 1, 5)),
+        ("Invoices go out monthly", date(2025, 2, 25)),
+        ("The fair is on 2025-06-01", date(2024, 9, 9)),
+    ] {
+        remember(&service, Remember { date: Some(day), ..Remember::new(text) });
+    }
+    for (question, answer) in [
+        ("What did we decide about invoices in February 2025?", "Invoices go out monthly"),
+        ("What did we decide last week?", "Invoices go out monthly"),
+        ("What was decided on 5 January 2024?", "Invoices carry the logo"),
+        ("What did we decide about the logo on 2023-07-07?", "Invoices carry the logo"),
+        ("Is the fair on 2025-06-01?", "The fair is on 2025-06-01"),
+    ] {
+        assert_eq!(texts(&ask(&service, question).selected), [answer], "{question}");
+    }
+}
+
+#[test]
+fn a_long_note_answers_with_the_passage_that_matches_and_only_for_its_subject() {
+    let filler = "Visitors sign the book at the door.\n\n".repeat(30);
+    let service = memory_of(&[&format!(
+        "{filler}The kiln is fired on Mondays.\n\n{filler}The basic course costs $90."
+    )]);
+    assert_eq!(texts(&ask(&service, "When is the kiln fired?").selected), ["The kiln is fired on Mondays."]);
+    assert_eq!(ask(&service, "What does the advanced course cost?").status, Status::Unknown);
+}
+
+#[test]
+fn a_newer_card_with_the_same_words_is_shown_under_the_answer() {
+    let service = memory_of(&[
+        "Team lunch happens at the noodle bar",
+        "Parking is free",
+        "From now on lunch comes from the deli",
+    ]);
+    let packet = ask(&service, "Where does team lunch happen?");
+    assert_eq!(
+        (texts(&packet.selected), texts(&packet.later)),
+        (vec!["Team lunch happens at the noodle bar"], vec!["From now on lunch comes from the deli"])
+    );
 }

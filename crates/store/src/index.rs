@@ -85,11 +85,9 @@ impl Index for Snapshot<'_> {
 
     fn each_vector(&self, model: &str, tier: Tier, visit: &mut dyn FnMut(Doc, &[u8])) -> Read<()> {
         reading(|| {
-            if !self.has_vectors_of(model)? {
-                return Ok(());
-            }
-            let mut statement = self.db().prepare_cached("SELECT doc, vector FROM vectors WHERE tier = ?")?;
-            let mut rows = statement.query([tier as i64])?;
+            let mut statement =
+                self.db().prepare_cached("SELECT doc, vector FROM vectors WHERE tier = ? AND model = ?")?;
+            let mut rows = statement.query((tier as i64, model))?;
             while let Some(row) = rows.next()? {
                 visit(row.get(0)?, row.get_ref(1)?.as_blob().map_err(Error::damaged)?);
             }

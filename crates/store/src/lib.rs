@@ -4,6 +4,7 @@
 //! checked against a signed event.
 
 mod audit;
+mod comparisons;
 mod erasure;
 mod error;
 pub mod files;
@@ -31,6 +32,7 @@ mod vectors;
 mod verified_hashes;
 mod writer;
 
+pub use comparisons::ComparedPair;
 pub use erasure::fingerprints::{read_salts, write_salts};
 pub use erasure::{Erasure, Traces};
 pub use error::{Error, Result};

@@ -47,6 +47,18 @@ impl Snapshot<'_> {
         statement.query_map(parameters, |row| row.get::<_, String>(0))?.map(|id| card_id(&id?)).collect()
     }
 
+    /// The searched cards of one tier that are dated within `days`, newest first.
+    pub fn dated(
+        &self,
+        days: std::ops::RangeInclusive<jiff::civil::Date>,
+        tier: memcourt_core::Tier,
+        limit: usize,
+    ) -> Result<Vec<CardId>> {
+        let mut statement = self.db().prepare_cached("SELECT id FROM cards WHERE date BETWEEN ? AND ? AND tier = ? ORDER BY date DESC, doc DESC LIMIT ?")?;
+        let parameters = (days.start().to_string(), days.end().to_string(), tier as i64, sql_limit(limit));
+        statement.query_map(parameters, |row| row.get::<_, String>(0))?.map(|id| card_id(&id?)).collect()
+    }
+
     /// How many cards are in each state that has any.
     pub fn counts(&self) -> Result<BTreeMap<State, usize>> {
         // Grouping sorts its rows, so the current cards, which are most of them, are counted by subtraction.

@@ -203,6 +203,7 @@ impl Projector {
                     .execute((Tier::of(after) as i64, doc))?;
             } else {
                 db.prepare_cached("DELETE FROM vectors WHERE doc = ?")?.execute([doc])?;
+                crate::comparisons::remove(db, doc)?;
             }
         }
         self.indexer.push(db, IndexJob::Add(doc, after.clone()))

@@ -14,7 +14,7 @@ use crate::{Error, ErrorKind, Result};
 pub const STORE_FORMAT: i64 = 2;
 /// The layout of all that is derived. Raise it when terms or lookups are computed differently:
 /// a store with another number is rebuilt when it is opened.
-pub const PROJECTION_FORMAT: i64 = 3;
+pub const PROJECTION_FORMAT: i64 = 4;
 
 /// A blob's row ID is its event's `seq` times this, plus its place in the envelope.
 pub const BLOBS_PER_EVENT: u64 = 1 << 16;
@@ -31,6 +31,7 @@ const PROJECTION: &str = "
     DROP TABLE IF EXISTS postings;
     DROP TABLE IF EXISTS corpus;
     DROP TABLE IF EXISTS vectors;
+    DROP TABLE IF EXISTS comparisons;
     CREATE TABLE cards (doc INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, seq INTEGER NOT NULL,
         state TEXT NOT NULL, tier INTEGER, source INTEGER, date TEXT);
     CREATE TABLE lookups (key INTEGER, state INTEGER, tier INTEGER, doc INTEGER,
@@ -40,7 +41,9 @@ const PROJECTION: &str = "
         PRIMARY KEY (tier, term, upto)) WITHOUT ROWID;
     CREATE TABLE corpus (tier INTEGER PRIMARY KEY, cards INTEGER, heading INTEGER, lead INTEGER, body INTEGER);
     INSERT INTO corpus VALUES (0, 0, 0, 0, 0), (1, 0, 0, 0, 0);
-    CREATE TABLE vectors (doc INTEGER PRIMARY KEY, tier INTEGER NOT NULL, vector BLOB NOT NULL);";
+    CREATE TABLE vectors (doc INTEGER, model TEXT, tier INTEGER NOT NULL, vector BLOB NOT NULL, UNIQUE (doc, model));
+    CREATE TABLE comparisons (doc INTEGER, other INTEGER, same_slot REAL, same_value REAL,
+        PRIMARY KEY (doc, other)) WITHOUT ROWID;";
 
 /// Opens the database for writing if that is allowed, and otherwise for reading.
 pub fn connect(path: &Path, create: bool, patience: Duration) -> Result<Connection> {

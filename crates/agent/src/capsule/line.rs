@@ -2,7 +2,7 @@
 
 use memcourt_core::court::RECALL_FRAME;
 use memcourt_core::view::ViewContext;
-use memcourt_core::{Card, CardId, CardView, Cards, EventId, Kind, LinkType, Lookup, State, rivalry, text};
+use memcourt_core::{Card, CardId, CardView, Cards, EventId, Kind, LinkType, Lookup, State, text};
 use memcourt_search::statement::restates;
 use memcourt_service::{ReadView, Result};
 
@@ -29,9 +29,7 @@ pub(crate) fn item_name(card: CardId, event: EventId) -> String {
 impl Item {
     /// A current card, unless it does not hold today or another outranks it.
     pub fn in_force(view: &ReadView, card: &Card, budget: usize) -> Result<Option<Self>> {
-        let mut group = rivalry::rivals(view, card)?;
-        group.insert(0, card.clone());
-        let contest = rivalry::contest_on(view.language(), view.today(), &group);
+        let (contest, _) = view.contest_for(card, view.today())?;
         if !card.holds_on(view.today()) || contest.outranked.contains_key(&card.id) {
             return Ok(None);
         }

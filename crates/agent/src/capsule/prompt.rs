@@ -50,11 +50,25 @@ pub(crate) fn for_prompt(service: &Service, prompt: &str, budget: usize) -> Resu
     leads.extend(touched_on(&view, &sentences)?.into_iter().take(MOST_RESOLVED));
     drop(view);
 
-    let questions = sentences.iter().rev().map(|words| Sentence::new(words)).filter(Sentence::is_question);
+    // The models also know a short request, such as "book it for Friday", from what merely shares its words.
+    let can_judge = || service.models().is_some_and(|models| models.can_judge());
+    let is_short_request = sentences.len() == 1 && can_judge();
+    let questions = sentences
+        .iter()
+        .rev()
+        .map(|words| Sentence::new(words))
+        .filter(|sentence| is_short_request || sentence.is_question());
     for question in questions.take(MOST_QUESTIONS) {
+        let was_judged = can_judge();
         let packet = ask(question.words)?;
+        let is_judged = |card: &CardView| !card.abridged && was_judged;
         let cards = packet.conflicts.iter().flatten().chain(&packet.selected).chain(&packet.suppressed);
-        leads.extend(cards.filter(|card| question.could_be_answered_by(card)).take(2).map(|card| card.id));
+        leads.extend(
+            cards
+                .filter(|card| is_judged(card) || question.could_be_answered_by(card))
+                .take(2)
+                .map(|card| card.id),
+        );
     }
 
     selection.sections.push(unknown);
@@ -139,6 +153,19 @@ impl Selection {
             let ids: Vec<CardId> = sides.iter().map(|card| card.id).collect();
             cards.extend(sides.iter().map(|card| (card, Some(conflict_mark(card.id, &ids)))));
         }
+        // What may contest the answer comes first, so that the budget never leaves the answer without it.
+        let first = packet.selected.first();
+        let contested_by = packet
+            .related
+            .iter()
+            .filter(|other| !other.unconfirmed && first.is_some_and(|card| card.unconfirmed));
+        cards.extend(contested_by.map(|card| (card, None)));
+        cards.extend(
+            packet
+                .later
+                .iter()
+                .map(|card| (card, first.map(|old| format!("LATER: may have replaced {}", old.id)))),
+        );
         let set_aside = packet.suppressed.iter().filter(|card| card.kind != Kind::Handoff);
         let (led, others): (Vec<_>, Vec<_>) = set_aside.partition(|card| card.id == lead);
         let contested =

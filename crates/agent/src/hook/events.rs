@@ -6,8 +6,10 @@
 use std::path::Path;
 
 use jiff::Timestamp;
+use memcourt_service::Models;
 use memcourt_service::commands::with_commands;
 use memcourt_service::{Error, ErrorKind, Result, Service, Workspace};
+use std::time::{Duration, Instant};
 
 use super::payload::Payload;
 use super::tool::ToolUse;
@@ -21,6 +23,8 @@ use crate::{Capsule, Closure, Host, Settings};
 
 /// How Claude Code begins a prompt that holds a background task's result, and that no person typed.
 const NOTIFICATION: &str = "<task-notification>";
+/// With the one pass that may be under way by then, the prompt hook stays within half a second.
+const MODELS_START_WITHIN: Duration = Duration::from_millis(250);
 const NO_START: &str = "this session's start was never delivered to it, so the session has had no capsule; \
     `memcourt capsule` prints one";
 
@@ -176,7 +180,13 @@ impl<'a> Delivery<'a> {
         let prompt =
             self.payload.prompt.given().filter(|prompt| !prompt.trim_start().starts_with(NOTIFICATION));
         self.recall(sessions, notice, |budget| match prompt {
-            Some(prompt) => capsule::for_prompt(&self.service()?, prompt, budget),
+            Some(prompt) => {
+                let models = Models::installed(self.workspace.home().models())
+                    .map(|models| models.until(Instant::now() + MODELS_START_WITHIN));
+                // A model that does not load must not cost the recall by words.
+                capsule::for_prompt(&self.service()?.with_models(models), prompt, budget)
+                    .or_else(|_| capsule::for_prompt(&self.service()?, prompt, budget))
+            }
             None => Ok(Selection::default()),
         })
     }

@@ -1,4 +1,4 @@
-//! Embeds new cards while a long-running server has nothing better to do.
+//! Embeds and compares new cards while a long-running server has nothing better to do.
 
 use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
 use std::thread;
@@ -20,6 +20,13 @@ impl BackgroundEmbedder {
         Self { wake }
     }
 
+    /// For this thread, and those that it starts.
+    pub fn lower_priority() {
+        // Only on Linux is niceness a thread's own; elsewhere it would slow the whole server.
+        #[cfg(target_os = "linux")]
+        rustix::process::nice(10).ok();
+    }
+
     /// Says that cards may have changed. It never blocks.
     pub fn wake(&self) {
         self.wake.try_send(()).ok();
@@ -27,19 +34,17 @@ impl BackgroundEmbedder {
 }
 
 fn work(open: &dyn Fn() -> Result<Service>, woken: &Receiver<()>) {
-    // Only on Linux is niceness a thread's own; elsewhere it would slow the whole server.
-    #[cfg(target_os = "linux")]
-    rustix::process::nice(10).ok();
+    BackgroundEmbedder::lower_priority();
     let mut service = None;
     loop {
         let mut is_woken = false;
         service = service.or_else(|| open().ok()).filter(|service: &Service| {
-            let go_on = |_| {
+            let mut go_on = || {
                 let signal = woken.try_recv();
                 is_woken |= signal.is_ok();
                 signal != Err(TryRecvError::Disconnected)
             };
-            service.embed(go_on).is_ok()
+            service.embed(|_| go_on()).and_then(|_| service.compare(go_on)).is_ok()
         });
         if !is_woken && woken.recv().is_err() {
             return;

@@ -29,7 +29,8 @@ pub(super) const TOOLS: &[Definition] = &[
     Definition {
         name: "ask",
         description: "What is currently decided, on whose authority and why. Use before choosing or changing a \
-            design, dependency or value. Only `selected` is current; `suppressed` was set aside. A status of \
+            design, dependency or value. Only `selected` is current; `later` may have replaced it, and \
+            `suppressed` was set aside. A status of \
             conflict, not_current or unknown is no answer: say so, do not guess.",
         parameters: Parameters::of::<Ask>,
         optional: &["as_of"],

@@ -80,7 +80,7 @@ pub(super) fn ruling(ruling: &Ruling, mut value: Value) -> Value {
         json!({ "card": change.after.id, "was": before, "is": change.after.state })
     });
     value["changes"] = changes.collect();
-    for repeated in ["requested", "applied", "reason", "card"] {
+    for repeated in ["requested", "applied", "reason", "card", "near"] {
         ECHO.apply(&mut value[repeated]);
     }
     if ruling.card.as_ref().is_some_and(|card| value["card"]["text"] != card.text) {
@@ -96,6 +96,11 @@ pub(super) fn ruling(ruling: &Ruling, mut value: Value) -> Value {
         Some(Verdict::Commit) => "Recorded.",
     }
     .into();
+    if let Some(card) = ruling.card.as_ref().filter(|_| !ruling.near.is_empty()) {
+        value["next"] = format!(
+"Compare it with each card in `near`. If it replaces some, call `link` once, with id {}, type supersedes and \
+             their ids in `to`. If one is marked likely but both hold, use type compatible. Otherwise do nothing.", card.id).into();
+    }
     if let Some(problem) = ruling.failure() {
         value["error"] = failure(&problem)["error"].take();
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use memcourt_core::{Actor, Door, GroupId, limits};
-use memcourt_service::{Embedder, Error, ErrorKind, Home, Result, Service, Workspace};
+use memcourt_service::{Error, ErrorKind, Home, Models, Result, Service, Workspace};
 use rmcp::model::{ClientJsonRpcMessage, Extensions, ServerJsonRpcMessage};
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
@@ -88,13 +88,11 @@ struct Open {
 
 impl Open {
     fn new(workspace: Workspace) -> Result<Self> {
-        let model = Embedder::installed(workspace.home().models());
-        let service = Service::open_with_patience(&workspace, PATIENCE)?.with_embedder(model.clone());
+        let model = Models::installed(workspace.home().models());
+        let service = Service::open_with_patience(&workspace, PATIENCE)?.with_models(model.clone());
         let id = workspace.id();
         let embedder = model.map(|model| {
-            BackgroundEmbedder::start(move || {
-                Ok(Service::open(&workspace)?.with_embedder(Some(model.clone())))
-            })
+            BackgroundEmbedder::start(move || Ok(Service::open(&workspace)?.with_models(Some(model.clone()))))
         });
         Ok(Self { id, service, embedder })
     }

@@ -17,6 +17,10 @@ pub(super) fn as_tool(step: &NextStep, can_confirm: bool) -> String {
             let losers = Vec::from_iter(losers.iter().map(CardId::as_str)).join(", ");
             format!("`link` with id {winner}, type supersedes and to [{losers}]")
         }
+        NextStep::BothHold { card, others } => {
+            let others = Vec::from_iter(others.iter().map(CardId::as_str)).join(", ");
+            format!("`link` with id {card}, type compatible and to [{others}]")
+        }
         NextStep::AffirmWithEvidence { card } => format!("`affirm` with id {card} and `evidence`"),
         NextStep::Search => "`search`".into(),
         NextStep::ListCards => "`list`".into(),

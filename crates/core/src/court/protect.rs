@@ -88,7 +88,8 @@ fn outranked(plan: &Plan, court: &Court) -> Read<Option<Objection>> {
         let is_chosen_over = link.kind == LinkType::AlternativeTo
             && plan.after.state == State::Current
             && plan.after.authority == Authority::Agent;
-        if link.kind.contests() || is_chosen_over {
+        // To call a card compatible with a higher one would put it out of that one's reach.
+        if link.kind.contests() || link.kind == LinkType::Compatible || is_chosen_over {
             disputed.push(court.cards.require(link.to)?);
         }
     }

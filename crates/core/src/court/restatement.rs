@@ -26,12 +26,16 @@ pub(super) fn find(card: &Card, near: &[Card], language: &dyn Language) -> Optio
         return None;
     }
     let originals: Vec<&Card> = near.iter().filter(|other| could_be_original(card, other)).collect();
-    let original_of =
-        |words: &str| originals.iter().copied().find(|other| language.restates(words, &said_by(other)));
+    let original_of = |words: &str| {
+        originals
+            .iter()
+            .copied()
+            .find(|other| language.restates(words, &said_by(other, &sentences, language)))
+    };
     let mut sources: Vec<&Card> = match original_of(words) {
         Some(whole) => vec![whole],
         // Each sentence needs one source: words pooled from two cards can make a new claim.
-        None => sentences.into_iter().map(original_of).collect::<Option<_>>()?,
+        None => sentences.iter().copied().map(original_of).collect::<Option<_>>()?,
     };
     sources.dedup_by_key(|source| source.id);
     let reason = format!("This repeats card {}, so nothing was added.", sources.first()?.id);
@@ -52,8 +56,13 @@ fn could_be_original(card: &Card, other: &Card) -> bool {
         && new.fields.iter().all(|(name, value)| old.fields.get(name) == Some(value))
 }
 
-/// All of a card that an answer shows.
-fn said_by(card: &Card) -> String {
-    let rationale = card.body.rationale.as_deref().map(|rationale| text::excerpt(rationale, 1_000));
-    [Some(card.body.headline().as_str()), rationale].into_iter().flatten().collect::<Vec<_>>().join("\n")
+/// All of a card that an answer shows. An imported record's reason often tells how things were before, so it is a repeat
+/// only beside the decision itself: alone, it would be a reversal.
+fn said_by(card: &Card, sentences: &[&str], language: &dyn Language) -> String {
+    let headline = card.body.headline();
+    let is_beside_decision = || sentences.iter().any(|sentence| language.restates(sentence, &headline));
+    match card.body.rationale.as_deref().filter(|_| !card.body.is_record() || is_beside_decision()) {
+        Some(rationale) => format!("{headline}\n{}", text::excerpt(rationale, 1_000)),
+        None => headline,
+    }
 }

@@ -9,14 +9,18 @@ pub(super) fn answer(candidates: &mut Candidates, packet: &mut Packet) {
     let (answer, cited): (String, Vec<&CardView>) = match packet.status {
         Status::Answered => {
             let cited = spoken(&packet.selected);
-            (cited.iter().map(|card| line(card)).collect::<Vec<_>>().join("\n"), cited)
+            let later = packet
+                .later
+                .iter()
+                .map(|card| format!("Later, and may have replaced this: {}", dated_quote(card)));
+            (cited.iter().map(|card| line(card)).chain(later).collect::<Vec<_>>().join("\n"), cited)
         }
         Status::Conflict => {
             let sides: Vec<&CardView> = packet.conflicts.iter().take(1).flatten().collect();
             let said: Vec<String> = sides.iter().map(|card| dated_quote(card)).collect();
             (
                 format!(
-                    "Equals disagree: {}. A person settles it, by saying which supersedes the other.",
+                    "Equals disagree: {}. A person settles it, by saying which supersedes the other, or that both hold.",
                     said.join(" against ")
                 ),
                 sides,
@@ -29,7 +33,14 @@ pub(super) fn answer(candidates: &mut Candidates, packet: &mut Packet) {
             });
             (format!("Nothing current answers this.{}", said.collect::<String>()), about)
         }
-        Status::Unknown => ("Nothing on record answers this.".to_owned(), Vec::new()),
+        Status::Unknown if packet.related.is_empty() => {
+            ("Nothing on record answers this.".to_owned(), Vec::new())
+        }
+        Status::Unknown => {
+            let closest =
+                packet.related.iter().map(|card| format!("\n{} ({})", dated_quote(card), card.state));
+            (format!("Not sure. The closest on record:{}", closest.collect::<String>()), Vec::new())
+        }
     };
     let stated: Vec<CardId> = cited.iter().map(|card| card.id).collect();
     for &card in &stated {

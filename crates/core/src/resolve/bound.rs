@@ -31,8 +31,15 @@ pub(super) fn build(candidates: &mut Candidates, finding: &Settlement, budget: u
         .take(2)
         .collect();
     let suppressed: Vec<CardId> = suppressed.iter().map(|entry| entry.card.id).collect();
-    let mut related: Vec<&Candidate> =
-        candidates.entries.iter().filter(|entry| matches!(entry.fate, Disposition::Related(_))).collect();
+    let mut related: Vec<&Candidate> = candidates
+        .entries
+        .iter()
+        .filter(|entry| match entry.fate {
+            Disposition::Related(_) => !finding.later.contains(&entry.card.id),
+            Disposition::Distant(_) => finding.status == Status::Unknown,
+            _ => false,
+        })
+        .collect();
     related.sort_by(|a, b| b.claim.score.total_cmp(&a.claim.score));
     let related: Vec<CardId> = related.iter().map(|entry| entry.card.id).take(MOST_RELATED).collect();
 
@@ -41,7 +48,10 @@ pub(super) fn build(candidates: &mut Candidates, finding: &Settlement, budget: u
             .selected
             .first()
             .map(|first| with_amendments(candidates, *first, finding))
-            .unwrap_or_default(),
+            .unwrap_or_default()
+            .into_iter()
+            .chain(finding.later.first().copied())
+            .collect(),
         Status::Conflict => finding.conflicts.iter().take(1).flatten().take(2).copied().collect(),
         Status::NotCurrent => suppressed.iter().take(1).copied().collect(),
         Status::Unknown => Vec::new(),
@@ -61,6 +71,7 @@ pub(super) fn build(candidates: &mut Candidates, finding: &Settlement, budget: u
     let wanted = [
         with_what_binds(&finding.principles),
         sides,
+        singly(&finding.later),
         singly(&pending),
         with_what_binds(&finding.selected),
         singly(&suppressed),
@@ -90,6 +101,7 @@ pub(super) fn build(candidates: &mut Candidates, finding: &Settlement, budget: u
         status: finding.status,
         answer: String::new(),
         selected: take(&finding.selected),
+        later: take(&finding.later),
         principles: take(&finding.principles),
         suppressed: take(&suppressed),
         conflicts: finding
@@ -139,16 +151,22 @@ impl Fitting<'_> {
         let entry = self.candidates.get(id).filter(|_| !self.views.contains_key(&id))?;
         let mut view = entry.view.clone()?;
         view.alternatives.truncate(MOST_ALTERNATIVES);
-        if let Disposition::Suppressed(reason) | Disposition::Related(reason) = &entry.fate {
+        if let Disposition::Suppressed(reason) | Disposition::Related(reason) | Disposition::Distant(reason) =
+            &entry.fate
+        {
             view.reason = Some(reason.clone());
             view.alternatives.clear();
+        }
+        if self.finding.later.contains(&id) {
+            view.reason = None;
         }
         Some(view)
     }
 
     fn size(&self, view: &CardView) -> usize {
-        let repeated_in_answer =
-            self.finding.selected.contains(&view.id) || self.finding.status != Status::Answered;
+        let repeated_in_answer = self.finding.selected.contains(&view.id)
+            || self.finding.later.contains(&view.id)
+            || self.finding.status != Status::Answered;
         let json = |value: serde_json::Result<String>| value.map_or(usize::MAX / 4, |json| json.len() + 16);
         json(serde_json::to_string(view))
             + if repeated_in_answer { json(serde_json::to_string(&view.headline())) } else { 0 }

@@ -41,6 +41,8 @@ pub(super) enum Disposition {
     InPlay,
     Suppressed(String),
     Related(String),
+    /// Shown only among the closest, when nothing answers.
+    Distant(String),
     Dropped,
 }
 
@@ -64,6 +66,14 @@ pub(super) struct Candidates {
     pub scores: BTreeMap<CardId, f32>,
     /// Cards that bear on the question, and that a limit kept out of play.
     pub omitted: usize,
+    /// The matches that could each answer alone, whichever fits best.
+    pub answering: Vec<CardId>,
+    /// For a long note, the part that matches.
+    pub passages: BTreeMap<CardId, String>,
+    /// Pairs of which one has probably replaced the other.
+    pub suspected: Vec<[CardId; 2]>,
+    /// For a card, the newer ones that may have replaced it.
+    pub later: BTreeMap<CardId, Vec<CardId>>,
     steps: Vec<(StageName, bool, CardId, String)>,
 }
 
@@ -121,7 +131,7 @@ impl Candidates {
     /// Takes a card out of play.
     pub fn set_aside(&mut self, stage: StageName, id: CardId, fate: Disposition) {
         match &fate {
-            Disposition::Suppressed(reason) | Disposition::Related(reason) => {
+            Disposition::Suppressed(reason) | Disposition::Related(reason) | Disposition::Distant(reason) => {
                 self.drop(stage, id, reason.clone())
             }
             Disposition::InPlay | Disposition::Dropped => self.drop(stage, id, "does not bear on the answer"),

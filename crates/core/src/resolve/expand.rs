@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::candidates::{Bearing, Role};
-use super::{Candidates, Retriever, StageName};
+use super::{Candidates, Retriever, StageName, similar};
 use crate::lookup::NO_LIMIT;
 use crate::{Card, CardId, Kind, LinkType, Lookup, Read, State, rivalry};
 
@@ -11,6 +11,8 @@ use crate::{Card, CardId, Kind, LinkType, Lookup, Read, State, rivalry};
 const PER_RELATION: usize = 6;
 /// Past this many cards in play, only what could change the answer is still followed.
 const CROWDED: usize = 60;
+/// How many of a tier's best answers are compared with their nearest cards, which may take a model.
+const MOST_COMPARED: usize = 2;
 const CURRENT: &[State] = &[State::Current];
 const PENDING: &[State] = &[State::Proposed, State::Reconsidering];
 const CLOSED: &[State] = &[State::Superseded, State::Rejected, State::Retired];
@@ -21,7 +23,7 @@ pub(super) fn expand(candidates: &mut Candidates, retriever: &dyn Retriever) -> 
         .filter(|entry| entry.role == Role::Candidate)
         .map(|entry| entry.card.id)
         .collect();
-    let mut walk = Walk { candidates, retriever, queue, topics: Vec::new() };
+    let mut walk = Walk { candidates, retriever, queue, topics: Vec::new(), compared: [0; 2] };
     while let Some(id) = walk.queue.pop_front() {
         let Some(entry) = walk.candidates.get(id).cloned() else { continue };
         if entry.role == Role::Candidate {
@@ -44,6 +46,8 @@ struct Walk<'a> {
     queue: VecDeque<CardId>,
     /// The topics that have been added, each with the claim that it was added under.
     topics: Vec<(String, Bearing)>,
+    /// How many cards of each tier have been compared with their nearest.
+    compared: [usize; 2],
 }
 
 impl Walk<'_> {
@@ -99,6 +103,12 @@ impl Walk<'_> {
             );
         }
         if card.state == State::Current {
+            let compared = &mut self.compared[claim.tier as usize];
+            if *compared < MOST_COMPARED && !self.candidates.suspected.iter().any(|[_, rival]| *rival == id) {
+                *compared += 1;
+                let rivals = similar::probable_rivals(self.candidates, card, claim, self.retriever)?;
+                self.add(rivals, Role::Candidate, claim, &format!("probably contests {id}"));
+            }
             return Ok(());
         }
         let ends =

@@ -10,6 +10,7 @@ mod expand;
 mod packet;
 mod retrieve;
 mod settle;
+mod similar;
 mod states;
 mod suppress;
 #[cfg(test)]
@@ -20,7 +21,7 @@ use candidates::Candidates;
 pub use packet::{Coverage, Packet, Replica, Stage, StageName, Status, Step};
 
 use crate::view::ViewContext;
-use crate::{CardId, Lookup, Read, Tier};
+use crate::{Card, CardId, Read, Tier};
 
 pub const DEFAULT_BUDGET: usize = 16_000;
 
@@ -41,6 +42,8 @@ pub struct Match {
     /// The share of the question's words that the card holds.
     pub coverage: f32,
     pub fit: Fit,
+    /// The part of a long note that matches.
+    pub passage: Option<String>,
 }
 
 /// Whether a match could be what the question is about.
@@ -49,9 +52,20 @@ pub enum Fit {
     Good,
     /// It is about the question, but another match is clearly better.
     Lesser,
-    /// Worth showing, with why it is not the answer.
-    Doubtful(String),
+    /// It bears on the question, and may not answer it.
+    Doubtful,
+    /// Worth showing only when nothing answers.
     Poor,
+}
+
+/// How likely it is that one of two cards has replaced the other.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likelihood {
+    Unlikely,
+    Possible,
+    /// Likely, if both answer one question.
+    Plausible,
+    Likely,
 }
 
 /// All that the resolver knows of search.
@@ -59,8 +73,8 @@ pub trait Retriever: ViewContext {
     /// The best matches in any state, best first.
     fn retrieve(&self, question: &str, tier: Tier) -> Read<Vec<Match>>;
 
-    /// The record that the question names by its number, if it asks about nothing else.
-    fn record_asked_about(&self, question: &str) -> Option<Lookup>;
+    /// The current cards nearest to `card`, and those of `also`, if nobody has settled how they stand to it.
+    fn similar(&self, card: &Card, also: &[CardId]) -> Read<Vec<(Card, Likelihood)>>;
 }
 
 pub fn resolve(query: &Query, retriever: &dyn Retriever) -> Read<Packet> {

@@ -28,12 +28,15 @@ pub struct Packet {
     pub stated: Vec<CardId>,
     /// Current cards, best first.
     pub selected: Vec<CardView>,
-    /// The principles that govern them.
+    /// Newer current cards that may have replaced the first of them, newest first. Nobody has settled that.
+    pub later: Vec<CardView>,
+    /// The principles that govern them, or that bear on the question.
     pub principles: Vec<CardView>,
     /// What was set aside, best match first, each with its `reason`.
     pub suppressed: Vec<CardView>,
     pub conflicts: Vec<Vec<CardView>>,
-    /// Cards that come near the question without answering it, each with its `reason`.
+    /// Cards that come near the question without answering it, each with its `reason`. With `unknown`, the
+    /// closest three.
     pub related: Vec<CardView>,
     pub coverage: Coverage,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -2,9 +2,7 @@
 
 use super::candidates::{Bearing, Disposition, Role};
 use super::{Candidates, Fit, Match, Retriever, StageName};
-use crate::{Card, Lookup, Read, State, Tier};
-
-const MOST_WITH_ONE_NUMBER: usize = 12;
+use crate::{Card, Kind, Lookup, Read, State, Tier, rivalry};
 
 pub(super) fn retrieve(candidates: &mut Candidates, question: &str, retriever: &dyn Retriever) -> Read<()> {
     if retrieve_by_name(candidates, question, retriever)? {
@@ -14,41 +12,63 @@ pub(super) fn retrieve(candidates: &mut Candidates, question: &str, retriever: &
         let matches = retriever.retrieve(question, tier)?;
         candidates.scores.extend(matches.iter().map(|found| (found.card, found.score)));
         for found in matches {
-            if found.fit == Fit::Poor {
-                candidates.drop(
-                    StageName::Retrieve,
-                    found.card,
-                    format!("score {:.2} is too low", found.score),
-                );
-            } else if let Some(card) = retriever.card(found.card)? {
-                place_match(candidates, card, found, tier);
-            }
+            place_match(candidates, found, tier, retriever)?;
         }
     }
     Ok(())
 }
 
-fn place_match(candidates: &mut Candidates, card: Card, found: Match, tier: Tier) {
-    let (id, claim) = (card.id, Bearing { tier, score: found.score, coverage: found.coverage });
-    let reason = match found.fit {
-        Fit::Doubtful(reason) => reason,
-        Fit::Lesser if card.state == State::Current => "another card fits the question better".into(),
-        fit => {
-            candidates.admit(card, if fit == Fit::Good { Role::Candidate } else { Role::Context }, claim);
-            return candidates.keep(StageName::Retrieve, id, format!("score {:.2}", found.score));
+fn place_match(candidates: &mut Candidates, found: Match, tier: Tier, retriever: &dyn Retriever) -> Read<()> {
+    let (card, claim) =
+        (retriever.require(found.card)?, Bearing { tier, score: found.score, coverage: found.coverage });
+    let (id, is_current) = (card.id, card.state == State::Current);
+    candidates.passages.extend(found.passage.map(|passage| (id, passage)));
+    candidates.answering.extend(matches!(found.fit, Fit::Good | Fit::Lesser).then_some(id));
+    let role = match found.fit {
+        Fit::Good => Role::Candidate,
+        Fit::Lesser if !is_current => Role::Context,
+        // A principle governs more questions than it answers.
+        Fit::Doubtful if is_current && card.kind == Kind::Principle => Role::Governing,
+        _ => Role::Related,
+    };
+    if role != Role::Related {
+        candidates.admit(card, role, claim);
+        candidates.keep(StageName::Retrieve, id, format!("score {:.2}", found.score));
+        return Ok(());
+    }
+    // What replaced a card is the nearer one to show.
+    let shown = match card.state {
+        State::Superseded => rivalry::final_successors(retriever, id)?
+            .into_iter()
+            .map(|id| retriever.require(id))
+            .collect::<Read<_>>()?,
+        _ => vec![card],
+    };
+    for card in shown {
+        let (id, state) = (card.id, card.state);
+        let reason = if found.fit == Fit::Lesser {
+            "another card fits the question better"
+        } else {
+            "may be about something else"
+        };
+        let reason =
+            if state == State::Current { reason.to_owned() } else { format!("{state}, and {reason}") };
+        if candidates.admit(card, Role::Related, claim) {
+            candidates.set_aside(
+                StageName::Retrieve,
+                id,
+                if found.fit == Fit::Poor {
+                    Disposition::Distant(reason)
+                } else {
+                    Disposition::Related(reason)
+                },
+            );
         }
-    };
-    let fate = match card.state {
-        State::Current => Disposition::Related(reason),
-        // What replaced it is the nearer card to show.
-        State::Superseded | State::Forgotten => Disposition::Dropped,
-        state => Disposition::Related(format!("{state}, and {reason}")),
-    };
-    candidates.admit(card, Role::Related, claim);
-    candidates.set_aside(StageName::Retrieve, id, fate);
+    }
+    Ok(())
 }
 
-/// A question that is exactly a card's ID, a person's topic or a record's number needs no search.
+/// A question that is exactly a card's ID or a person's topic needs no search.
 fn retrieve_by_name(candidates: &mut Candidates, question: &str, retriever: &dyn Retriever) -> Read<bool> {
     let name = question.trim();
     let mut named: Vec<Card> =
@@ -59,13 +79,6 @@ fn retrieve_by_name(candidates: &mut Candidates, question: &str, retriever: &dyn
             // An agent must not capture a question by naming a topic after it.
             named.retain(|card| Tier::of(card) == Tier::Confirmed);
         }
-    }
-    if named.is_empty()
-        && let Some(number) = retriever.record_asked_about(name)
-    {
-        // Several folders may each have a record of that number.
-        named = retriever.load(&number, State::ALL, MOST_WITH_ONE_NUMBER)?;
-        named.retain(|card| Tier::of(card) == Tier::Confirmed);
     }
     for card in &named {
         candidates.scores.insert(card.id, 1.0);

@@ -18,6 +18,8 @@ const TELLS_MORE: f32 = 0.25;
 pub(super) struct Settlement {
     pub status: Status,
     pub selected: Vec<CardId>,
+    /// Newer cards that may have replaced the first selected one, newest first.
+    pub later: Vec<CardId>,
     pub principles: Vec<CardId>,
     pub conflicts: Vec<Vec<CardId>>,
 }
@@ -66,7 +68,14 @@ pub(super) fn settle(candidates: &mut Candidates, language: &dyn Language) -> Se
     } else {
         Status::Unknown
     };
-    let finding = Settlement { status, selected, principles, conflicts };
+    let mut later = selected.first().and_then(|first| candidates.later.remove(first)).unwrap_or_default();
+    later.retain(|id| {
+        candidates.get(*id).is_some_and(|entry| !matches!(entry.fate, Disposition::Suppressed(_)))
+            && !principles.contains(id)
+            && !selected.contains(id)
+    });
+    newest_first(&mut later, candidates);
+    let finding = Settlement { status, selected, later, principles, conflicts };
     record(candidates, &finding, persons_only);
     finding
 }
@@ -74,13 +83,29 @@ pub(super) fn settle(candidates: &mut Candidates, language: &dyn Language) -> Se
 /// Once a person's word is what was asked about, no agent's card may answer in its place. But a
 /// person who only turned down one of agents' rival cards has left the other standing.
 fn is_for_persons_only(asked_about: &[&Candidate]) -> bool {
+    let agents = asked_about
+        .iter()
+        .filter(|entry| entry.claim.tier == Tier::Unconfirmed)
+        .map(|entry| entry.claim.score)
+        .fold(0.0, f32::max);
+    // A document that was imported whole lays nothing down, so it must match better to come first.
+    let is_outmatched_page = |entry: &Candidate| {
+        entry.card.kind == Kind::Note
+            && entry.card.body.title.is_some()
+            && entry.card.body.imported.is_some()
+            && entry.claim.score < agents
+    };
     let reached: Vec<&Card> = asked_about
         .iter()
-        .filter(|entry| entry.claim.tier == Tier::Confirmed)
+        .filter(|entry| entry.claim.tier == Tier::Confirmed && !is_outmatched_page(entry))
         .map(|entry| &entry.card)
         .collect();
     let leaves_a_rival = reached.iter().any(|card| card.state == State::Current);
     reached.iter().any(|card| card.authority > Authority::Agent || !leaves_a_rival)
+}
+
+fn newest_first(ids: &mut [CardId], candidates: &Candidates) {
+    ids.sort_by_key(|id| Reverse(candidates.get(*id).map(|entry| entry.card.recency())));
 }
 
 fn is_confirmed(entry: &Candidate) -> bool {
@@ -90,7 +115,8 @@ fn is_confirmed(entry: &Candidate) -> bool {
 /// Sets aside each card that a rival outranks, and gives the groups of equals that disagree.
 fn suppress_outranked(candidates: &mut Candidates, language: &dyn Language) -> Vec<Vec<CardId>> {
     let cards: Vec<Card> = candidates.in_play().map(|entry| entry.card.clone()).collect();
-    let contest = rivalry::contest(language, &cards.iter().collect::<Vec<_>>());
+    let mut contest = rivalry::contest(language, &cards.iter().collect::<Vec<_>>(), &candidates.suspected);
+    contest.conflicts.iter_mut().for_each(|sides| newest_first(sides, candidates));
     for (loser, winner) in contest.outranked {
         let Some((lost, won)) =
             candidates.get(loser).zip(candidates.get(winner)).map(|(lost, won)| (&lost.card, &won.card))
@@ -143,8 +169,12 @@ fn choose(ranked: &[Candidate]) -> (Vec<CardId>, Vec<CardId>) {
     let claims: Vec<_> = chosen.iter().map(|entry| entry.claim).collect();
     let accompanies = |entry: &&Candidate| claims.contains(&entry.claim);
     chosen.extend(others.iter().copied().filter(|entry| entry.role == Role::Companion).filter(accompanies));
-    let mut principles: Vec<&Candidate> =
-        others.iter().copied().filter(|entry| entry.role == Role::Governing).filter(accompanies).collect();
+    let mut principles: Vec<&Candidate> = others
+        .iter()
+        .copied()
+        .filter(|entry| entry.role == Role::Governing)
+        .filter(|entry| accompanies(entry) || entry.own_score > 0.0)
+        .collect();
     // Amendments and principles are followed to their end, whichever claim brought them in.
     let mut reached: Vec<&Candidate> = [chosen.as_slice(), principles.as_slice()].concat();
     let mut next = 0;

@@ -11,7 +11,10 @@ pub(super) fn apply(candidates: &mut Candidates, retriever: &dyn Retriever) -> R
         if entry.fate == Disposition::Dropped {
             continue;
         }
-        let view = CardView::brief(&entry.card, retriever)?;
+        let mut view = CardView::brief(&entry.card, retriever)?;
+        if let Some(passage) = candidates.passages.remove(&view.id) {
+            (view.text, view.abridged) = (passage, true);
+        }
         let (id, in_play) = (view.id, entry.fate == Disposition::InPlay);
         let out_of_date = match (view.valid_from, view.valid_until) {
             _ if view.state != State::Current => None,

@@ -3,8 +3,8 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 
 use super::*;
-use crate::Model;
-use crate::install::FILES;
+use crate::files::{self, VOCABULARY, WEIGHTS, sha256};
+use crate::manifest::Pooling;
 use crate::testing::Fixture;
 
 /// Turns the true content of the weights file into the server's whole reply.
@@ -43,14 +43,21 @@ fn serve(fixture: &Fixture, weights: Reply) -> String {
 }
 
 fn get(fixture: &Fixture, endpoint: &str) -> (Result<Installed, ModelError>, Vec<Progress>) {
-    let digests = FILES.map(|name| (name, sha256(&fixture.source.join(name)).unwrap()));
+    let digests =
+        files::of_model(&fixture.source).map(|name| (name, sha256(&fixture.source.join(name)).unwrap()));
     let files = digests.each_ref().map(|(name, sha256)| Pinned {
         name,
         size: fs::metadata(fixture.source.join(name)).unwrap().len(),
         sha256,
     });
     let mut reports = Vec::new();
-    let release = Release { repository: "tiny/model", revision: "abc", files };
+    let release = Release {
+        repository: "tiny/model",
+        revision: "abc",
+        purpose: Purpose::Embedder,
+        pooling: Pooling::Mean,
+        files,
+    };
     (release.install(endpoint, &fixture.models, &mut |progress| reports.push(progress)), reports)
 }
 
@@ -67,7 +74,7 @@ fn downloads_once_and_again_only_to_repair() {
     assert_eq!((again.unwrap(), reports), (model.clone(), vec![]));
 
     fs::remove_file(model.folder.join(VOCABULARY)).unwrap();
-    assert!(Model::load(&get(&fixture, &endpoint).0.unwrap()).is_ok());
+    assert!(EmbeddingModel::load(&get(&fixture, &endpoint).0.unwrap()).is_ok());
 }
 
 #[test]

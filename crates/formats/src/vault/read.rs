@@ -56,7 +56,11 @@ pub fn parse(text: &str) -> Result<Note, String> {
             let line = error.location().map_or(1, |at| at.line() + 1);
             format!("line {line}: its properties are not valid YAML; mend them")
         })?;
-    let (own, fields): (Vec<_>, Vec<_>) = values.into_iter().partition(|(name, _)| is_reserved(name));
+    // In a note of format 1, `compatible` was free to be a field's name. Links are written as a list.
+    let is_own = |(name, value): &(String, Value)| {
+        is_reserved(name) && (name != LinkType::Compatible.as_str() || value.is_array())
+    };
+    let (own, fields): (Vec<_>, Vec<_>) = values.into_iter().partition(is_own);
     let own = Properties(own.into_iter().map(|(name, value)| (name.to_ascii_lowercase(), value)).collect());
 
     let (id, seed, versions) = identity(&own.text(MARK).unwrap_or_default()).ok_or_else(|| {

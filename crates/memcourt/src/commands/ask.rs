@@ -4,7 +4,7 @@ use clap::Args;
 use jiff::civil::Date;
 use memcourt_core::resolve::{DEFAULT_BUDGET, Packet, Status};
 use memcourt_core::{Actor, Door};
-use memcourt_service::{Embedder, Error, Home, ImportFiles, Result, Service, ShowStatus};
+use memcourt_service::{Error, Home, ImportFiles, Models, Result, Service, ShowStatus};
 
 use super::arguments::{self, date};
 use super::batch;
@@ -76,7 +76,11 @@ impl Ask {
         let question = arguments::question(self.question.clone(), &self.more)?;
         let answer = Polished::new(ask(&question)?, &question, self.polish)?;
         let packet = &answer.packet;
-        let groups = [&packet.selected, &packet.principles, &packet.suppressed, &packet.related];
+        if self.from.is_empty() && packet.coverage.not_embedded.is_some() {
+            super::indexing::start_in_background(context, &service);
+        }
+        let groups =
+            [&packet.selected, &packet.later, &packet.principles, &packet.suppressed, &packet.related];
         service.note_shown(groups.into_iter().chain(&packet.conflicts).flatten());
         context.out.show(&answer, |page| {
             answer.lead(page);
@@ -104,8 +108,8 @@ fn read_files(context: &Context, paths: &[PathBuf]) -> Result<Service> {
     let embedder = Home::from_env()
         .ok()
         .filter(|_| report.added <= EMBEDDED_ON_THE_SPOT)
-        .and_then(|home| Embedder::installed(home.models()));
-    let service = service.with_embedder(embedder);
+        .and_then(|home| Models::installed(home.models()));
+    let service = service.with_models(embedder);
     service.embed(|_| true)?;
     Ok(service)
 }
@@ -119,8 +123,8 @@ fn suggest(page: &mut Page, packet: &Packet, context: &Context, service: &Servic
         Ok(status) if status.cards == 0 => {
             "This memory is empty. Begin with `memcourt remember` or `memcourt import`."
         }
-        _ if service.embedder().is_none() && service.workspace().is_some() => {
-            "Only words were matched. `memcourt model get` adds a small local model that also matches meaning."
+        _ if service.models().is_none() && service.workspace().is_some() => {
+            "Only words were matched. `memcourt model get` adds two small local models that also match meaning."
         }
         _ => return,
     };

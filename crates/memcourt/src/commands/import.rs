@@ -95,14 +95,8 @@ impl Import {
             }
             return fail_with_report(context.out, failure, &report);
         }
-        let waiting = service.unembedded()?.filter(|waiting| *waiting > 0);
-        context.out.show(&report, |page| {
-            render::import::report(page, &report);
-            if waiting.is_some() {
-                page.gap();
-                page.advice(0, "To search the new cards by meaning too", "memcourt model index");
-            }
-        })?;
+        super::indexing::start_in_background(context, &service);
+        context.out.show(&report, |page| render::import::report(page, &report))?;
         Ok(Exit::Done)
     }
 }

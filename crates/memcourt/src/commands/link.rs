@@ -6,16 +6,17 @@ use super::ruling::submit;
 use crate::context::Context;
 use crate::failure::CommandResult;
 
-/// Say how one card relates to others; `supersedes` settles a conflict
+/// Say how one card relates to others; `supersedes` or `compatible` settles a conflict
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   memcourt link k3x9 supersedes p7mw --why \"The later price is the right one\"
+  memcourt link k3x9 compatible p7mw --why \"One is for staging\"
   memcourt link k3x9 governed_by t2hd --why \"It follows from this principle\"")]
 pub struct Link {
     /// The card's ID, the start of it, or its key
     id: String,
-    /// supersedes, amends, governed_by, alternative_to, derived_from or conflicts_with
+    /// supersedes, amends, governed_by, alternative_to, derived_from, conflicts_with or compatible
     #[arg(value_name = "TYPE")]
     kind: LinkType,
     /// The cards that it links to

@@ -1,10 +1,12 @@
 use clap::Args;
 use jiff::civil::Date;
-use memcourt_core::{Authority, Kind, State};
+use memcourt_core::{Authority, Kind, NextStep, State};
 use memcourt_service::Seen;
 
 use super::arguments::{self, date, one_of};
-use super::ruling::submit;
+use super::indexing;
+use super::near::ask_about_near;
+use super::ruling::print_ruling;
 use crate::context::Context;
 use crate::failure::CommandResult;
 
@@ -111,6 +113,23 @@ impl Remember {
             saw: Seen::new(),
             saw_events: None,
         };
-        submit(context, request)
+        let service = context.service_with_model()?;
+        let mut ruling = context.call_on(&service, request)?;
+        indexing::start_in_background(context, &service);
+        service.note_shown(ruling.near.iter().map(|near| &near.card));
+        let new = ruling.card.clone().filter(|card| card.state == State::Current);
+        match new.filter(|_| context.can_prompt() && ruling.near.iter().any(|near| near.likely)) {
+            None => print_ruling(context, ruling),
+            Some(new) => {
+                // The question takes the place of the advice on how to settle it.
+                let near = std::mem::take(&mut ruling.near);
+                ruling.conflicts.clear();
+                ruling.notices.retain(|notice| {
+                    !notice.next.iter().any(|step| matches!(step, NextStep::BothHold { .. }))
+                });
+                print_ruling(context, ruling)?;
+                ask_about_near(context, &service, &new, near)
+            }
+        }
     }
 }

@@ -1,5 +1,7 @@
+use super::indexing;
+use super::keys::one_of;
 use clap::Args;
-use console::{Key, Term};
+use console::Term;
 use memcourt_core::{Action, CardView, Link, LinkType, Proposal, State, Verdict};
 use memcourt_service::commands::with_commands;
 use memcourt_service::{Affirm, Error, Proposed, Result, Ruling, Service, ShowReview, Submit, keys};
@@ -44,7 +46,8 @@ enum KeyPress<'a> {
 
 impl Review {
     pub fn run(self, context: &Context) -> CommandResult {
-        let service = context.service()?;
+        let service = context.service_with_model()?;
+        indexing::start_in_background(context, &service);
         let look = || {
             context.call_on(&service, ShowReview { all: self.all, reversals: true, ..ShowReview::default() })
         };
@@ -130,37 +133,24 @@ fn read_choice<'a>(
     choices: &'a [KeyAction],
     reason: &mut Option<String>,
 ) -> CommandResult<KeyPress<'a>> {
-    let terminal = Term::stdout();
-    let unreadable =
-        |error| Error::failed(format!("cannot read the keyboard: {error}; use `memcourt review --list`"));
-    let offer = || {
-        let keys = choices.iter().map(|choice| (choice.key, choice.label.as_str()));
-        let keys =
-            keys.chain([('w', "say why first"), ('s', "skip"), ('q', "quit")]).flat_map(|(key, label)| {
-                [Tone::Code.of(format_args!("[{key}] ")), Tone::Plain.of(format_args!("{label}  "))]
-            });
-        context.out.page(|page| page.line(0, keys))
-    };
-    offer()?;
+    let keys = choices.iter().map(|choice| (choice.key, choice.label.as_str()));
+    let keys = Vec::from_iter(keys.chain([('w', "say why first"), ('s', "skip"), ('q', "quit")]));
     loop {
-        let key = match terminal.read_key().map_err(unreadable)? {
-            Key::Char(key) => key.to_ascii_lowercase(),
-            Key::Escape | Key::CtrlC => 'q',
-            _ => continue,
-        };
-        match key {
-            'q' => return Ok(KeyPress::Quit),
-            's' | ' ' => return Ok(KeyPress::Skip),
-            'w' => {
+        match one_of(context, &keys)? {
+            Some('s') => return Ok(KeyPress::Skip),
+            Some('w') => {
                 context.out.raw(b"Why: ")?;
-                *reason =
-                    Some(terminal.read_line().map_err(unreadable)?).filter(|why| !why.trim().is_empty());
-                offer()?;
+                let typed = Term::stdout()
+                    .read_line()
+                    .map_err(|error| Error::failed(format!("cannot read the keyboard: {error}")))?;
+                *reason = Some(typed).filter(|why| !why.trim().is_empty());
             }
-            _ if let Some(choice) = choices.iter().find(|choice| choice.key == key) => {
-                return Ok(KeyPress::Chosen(choice));
+            key => {
+                return Ok(choices
+                    .iter()
+                    .find(|choice| Some(choice.key) == key)
+                    .map_or(KeyPress::Quit, KeyPress::Chosen));
             }
-            _ => {}
         }
     }
 }
@@ -238,17 +228,21 @@ impl Item {
             ]
         };
         match self {
-            Self::Conflict(sides) => ('1'..='9')
-                .zip(sides)
-                .map(|(key, winner)| {
-                    let links = sides
-                        .iter()
-                        .filter(|side| side.id != winner.id)
-                        .map(|side| Link { to: side.id, kind: LinkType::Supersedes })
-                        .collect();
-                    choice(key, &format!("side {key} holds"), Some(Action::Link { card: winner.id, links }))
-                })
-                .collect(),
+            Self::Conflict(sides) => {
+                let link = |card: &CardView, kind| {
+                    let others = sides.iter().filter(|side| side.id != card.id);
+                    Some(Action::Link {
+                        card: card.id,
+                        links: others.map(|side| Link { to: side.id, kind }).collect(),
+                    })
+                };
+                let wins = ('1'..='9').zip(sides).map(|(key, side)| {
+                    choice(key, &format!("side {key} holds"), link(side, LinkType::Supersedes))
+                });
+                let both = if sides.len() == 2 { "both hold" } else { "side 1 holds beside the rest" };
+                wins.chain(sides.first().map(|first| choice('b', both, link(first, LinkType::Compatible))))
+                    .collect()
+            }
             Self::Proposal(proposed) | Self::Unconfirmed(proposed) => decide(&proposed.card),
             Self::Stale(card) => {
                 vec![

@@ -16,7 +16,7 @@ impl Status {
     pub fn run(self, context: &Context) -> CommandResult {
         let (workspace, service) = (context.workspace()?, context.service_with_model()?);
         let (status, waiting) = (context.call_on(&service, ShowStatus {})?, service.unembedded()?);
-        let model = service.embedder().map(|embedder| embedder.name());
+        let model = service.models().map(|models| models.embedder().name());
         let debt = memcourt_agent::open_debt(&workspace)
             .map(|debts| debts.iter().map(|debt| debt.calls).sum::<usize>());
         let (mut value, replica) = (json!(status), service.replica()?);
@@ -32,6 +32,9 @@ impl Status {
             let search = match (model, waiting) {
                 (Some(name), Some(waiting @ 1..)) => {
                     format!("words and meaning ({name}); {} not embedded yet", counted(waiting, "card"))
+                }
+                (Some(name), _) if !memcourt_embed::has_both_models(workspace.home().models()) => {
+                    format!("words and meaning ({name}); `memcourt model get` adds the cross-encoder")
                 }
                 (Some(name), _) => format!("words and meaning ({name})"),
                 (None, _) => "words only; `memcourt model get` adds meaning".into(),

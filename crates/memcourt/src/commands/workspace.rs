@@ -29,6 +29,9 @@ impl Init {
             page.command(2, "memcourt remember \"Orders are stored in PostgreSQL\" --topic database --why \"We need transactions\"");
             page.command(2, "memcourt import docs/adr");
         })?;
+        if created {
+            super::model::offer(context, workspace.home())?;
+        }
         Ok(Exit::Done)
     }
 }

@@ -7,7 +7,7 @@ use memcourt_service::{
     Amend, Ask, CardHistory, CardRequest, ChangeLinks, ChangeState, Forget, ImportFiles, Operation, Search,
     ShowCard, StateChange, VerifyLedger,
 };
-use memcourt_service::{Embedder, Workspace, agent_shell};
+use memcourt_service::{Models, Workspace, agent_shell};
 
 use crate::{
     Amendment, Authority, Card, Error, Event, Filter, Home, ImportReport, LinkType, NewCard, Packet, Result,
@@ -43,7 +43,7 @@ impl Memory {
 
     fn of(workspace: &Workspace) -> Result<Self> {
         let inner = memcourt_service::Service::open(workspace).map_err(Error)?;
-        let inner = inner.with_embedder(Embedder::installed(workspace.home().models()));
+        let inner = inner.with_models(Models::installed(workspace.home().models()));
         Ok(Self { inner, actor: agent_shell::actor(Door::Library) })
     }
 

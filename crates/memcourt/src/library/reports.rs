@@ -19,8 +19,20 @@ pub struct Ruling {
     pub reason: String,
     /// The card that it was about, as it now is. For a request that waits for a person, the proposal.
     pub card: Option<Card>,
+    /// For a new card: up to three current cards that are nearest in meaning, best first.
+    pub near: Vec<Near>,
     /// What the writer should know, such as a conflict that the card is now in.
     pub notices: Vec<String>,
+}
+
+/// A card that a new one may replace.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Near {
+    /// The card on record.
+    pub card: Card,
+    /// Whether the new card probably replaces it. [`link`](crate::Memory::link) them to settle that.
+    pub likely: bool,
 }
 
 impl Ruling {
@@ -41,6 +53,11 @@ impl Ruling {
             rule: guard.rule,
             reason: guard.reason,
             card: ruling.card.map(Card::of),
+            near: ruling
+                .near
+                .into_iter()
+                .map(|near| Near { card: Card::of(near.card), likely: near.likely })
+                .collect(),
             notices: ruling.notices.into_iter().map(|notice| notice.text).collect(),
         })
     }
@@ -91,6 +108,10 @@ pub struct Packet {
     pub answer: String,
     /// Current cards, best first. Empty unless the status is [`Status::Answered`].
     pub selected: Vec<Card>,
+    /// Newer cards that may have replaced the first of them, newest first.
+    pub later: Vec<Card>,
+    /// Cards that come near without answering. With [`Status::Unknown`], the closest three.
+    pub related: Vec<Card>,
     /// The principles that govern them.
     pub principles: Vec<Card>,
     /// What was set aside, best match first, each with its [`reason`](Card::reason).
@@ -107,6 +128,8 @@ impl Packet {
             status: Status::of(packet.status),
             answer: packet.answer,
             selected: Card::all(packet.selected),
+            later: Card::all(packet.later),
+            related: Card::all(packet.related),
             principles: Card::all(packet.principles),
             suppressed: Card::all(packet.suppressed),
             conflicts: packet.conflicts.into_iter().map(Card::all).collect(),

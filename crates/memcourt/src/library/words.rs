@@ -128,5 +128,7 @@ mirror! {
         DerivedFrom,
         /// The two cannot both hold.
         ConflictsWith,
+/// Both hold, however alike they look.
+Compatible,
     }
 }

@@ -57,6 +57,16 @@ pub fn row(page: &mut Page, indent: usize, card: &CardView) {
     cautions(page, under, card);
 }
 
+/// A card that may be the answer: what it says, with its state and date.
+pub fn closest(page: &mut Page, card: &CardView) {
+    let says = if card.kind == Kind::Note { shortened(&card.headline(), 200) } else { summary_line(card) };
+    page.hanging(2, Tone::Code.of(format_args!("{}  ", card.id)), [Tone::Plain.of(says)]);
+    page.line(
+        card.id.as_str().len() + 4,
+        [state(card.state), Tone::Faint.of(format_args!(" · {}", provenance(card)))],
+    );
+}
+
 pub fn rows(page: &mut Page, heading: &str, cards: &[CardView]) {
     if !cards.is_empty() {
         page.heading(heading);

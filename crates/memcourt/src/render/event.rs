@@ -49,6 +49,19 @@ pub fn ruling(page: &mut Page, ruling: &Ruling) {
     });
     card::rows(page, "What stands", &ruling.stands.iter().chain(unchanged).cloned().collect::<Vec<_>>());
     ruling.conflicts.iter().for_each(|sides| card::rows(page, "In conflict", sides));
+    let is_shown =
+        |id| ruling.stands.iter().chain(ruling.conflicts.iter().flatten()).any(|card| card.id == id);
+    let near: Vec<_> =
+        ruling.near.iter().map(|near| near.card.clone()).filter(|card| !is_shown(card.id)).collect();
+    card::rows(page, "Nearest on record", &near);
+    if let Some(new) = ruling.card.as_ref().filter(|_| !near.is_empty()) {
+        let other = if let [only] = near.as_slice() { only.id.as_str() } else { "ID" };
+        page.advice(
+            2,
+            "If it replaces one",
+            format_args!("memcourt link {} supersedes {other} --why \"…\"", new.id),
+        );
+    }
     for notice in &ruling.notices {
         page.gap();
         page.message(0, notice);

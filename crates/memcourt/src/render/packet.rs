@@ -2,6 +2,7 @@
 
 use memcourt_core::resolve::{Packet, Stage, Status};
 use memcourt_core::{CardView, LinkType, rivalry};
+use memcourt_service::commands::command_for;
 
 use super::{card, counted, shortened};
 use crate::page::{Page, Tone};
@@ -29,7 +30,7 @@ pub fn packet(page: &mut Page, packet: &Packet) {
             0,
             [
                 Tone::Bad.of("Conflict. "),
-                Tone::Plain.of("Cards of equal standing disagree, so there is no answer yet."),
+                Tone::Plain.of("Cards of equal standing seem to disagree, so there is no answer yet."),
             ],
         ),
         Status::NotCurrent
@@ -51,7 +52,22 @@ pub fn packet(page: &mut Page, packet: &Packet) {
                 Tone::Plain.of("This is on record, but it does not hold, and nothing replaces it."),
             ],
         ),
-        Status::Unknown => page.line(0, [Tone::Warning.of("Unknown. "), Tone::Plain.of(&packet.answer)]),
+        Status::Unknown if packet.related.is_empty() => {
+            page.line(0, [Tone::Warning.of("Unknown. "), Tone::Plain.of(&packet.answer)])
+        }
+        Status::Unknown => {
+            page.line(0, [Tone::Warning.of("Not sure. "), Tone::Plain.of("The closest on record:")]);
+            packet.related.iter().for_each(|closest| card::closest(page, closest));
+        }
+    }
+    card::rows(page, "Later, and may have replaced this", &packet.later);
+    if let Some((later, answer)) = packet.later.first().zip(packet.selected.first()) {
+        for step in
+            [rivalry::settling_step(later.id, &[answer.id]), rivalry::both_hold_step(&[later.id, answer.id])]
+        {
+            let (purpose, command) = command_for(&step);
+            page.advice(2, purpose, command);
+        }
     }
     for sides in &packet.conflicts {
         page.heading("In conflict");
@@ -59,7 +75,9 @@ pub fn packet(page: &mut Page, packet: &Packet) {
     }
     card::rows(page, "Principles", &packet.principles);
     card::rows(page, "Set aside", &packet.suppressed);
-    card::rows(page, "Related, but not the answer", &packet.related);
+    if packet.status != Status::Unknown {
+        card::rows(page, "Related, but not the answer", &packet.related);
+    }
     if packet.coverage.omitted > 0 {
         page.gap();
         page.text(
@@ -77,7 +95,7 @@ pub fn packet(page: &mut Page, packet: &Packet) {
             0,
             Tone::Faint,
             format_args!(
-                "{} searched by words only; `memcourt model index` embeds them.",
+                "{} searched by words only, until embedding catches up; `memcourt model index` waits for that.",
                 counted(waiting, "card")
             ),
         );
@@ -95,8 +113,10 @@ pub fn conflict(page: &mut Page, sides: &[CardView]) {
     page.text(2, Tone::Plain, "To settle it, name first the one that holds:");
     // A command for each side, so that the one which is offered does not look recommended.
     for winner in ids.iter().take(if ids.len() <= SIDES_SPELLED_OUT { ids.len() } else { 1 }) {
-        page.command(4, memcourt_service::commands::command_for(&rivalry::settling_step(*winner, &ids)).1);
+        page.command(4, command_for(&rivalry::settling_step(*winner, &ids)).1);
     }
+    page.text(2, Tone::Plain, "Or, if both hold:");
+    page.command(4, command_for(&rivalry::both_hold_step(&ids)).1);
 }
 
 fn stage(page: &mut Page, number: usize, stage: &Stage) {

@@ -52,6 +52,14 @@ pub fn footer(page: &mut Page, review: &Review) {
             format_args!("memcourt adopt --import {import} --with-proposed --why \"…\""),
         );
     }
+    if !review.all_compared {
+        page.gap();
+        page.text(
+            0,
+            Tone::Faint,
+            "Some cards have yet to be compared by meaning, so a later review may show more conflicts.",
+        );
+    }
     if review.hidden > 0 {
         page.gap();
         page.text(
@@ -77,6 +85,11 @@ pub fn reversals(page: &mut Page, reversals: &[Reversal], all: bool) {
             2,
             "If so",
             format_args!("memcourt link {} supersedes {} --why \"…\"", later.id, earlier.id),
+        );
+        page.advice(
+            2,
+            "If both hold",
+            format_args!("memcourt link {} compatible {} --why \"…\"", later.id, earlier.id),
         );
     }
     if reversals.len() > shown {

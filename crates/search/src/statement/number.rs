@@ -62,10 +62,6 @@ fn unit(word: &str) -> Option<(Dimension, f64)> {
     head.and_then(entry).map(|(name, scale)| (Dimension::Unit(name), scale))
 }
 
-pub(super) fn is_unit(word: &str) -> bool {
-    unit(word).is_some()
-}
-
 fn time_unit(token: Option<&Token>) -> Option<f64> {
     unit(&token?.word).filter(|(dimension, _)| *dimension == SECONDS).map(|(_, scale)| scale)
 }

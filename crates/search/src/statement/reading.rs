@@ -311,9 +311,7 @@ impl Reading {
     }
 
     fn quality(&self) -> Option<(Range<usize>, bool)> {
-        let at = self
-            .predicate()
-            .find(|&at| self.tokens[at].family().is_some_and(|family| family.is_quality()))?;
+        let at = self.predicate().find(|&at| self.tokens[at].family().is_some())?;
         Some((at..at + 1, false))
     }
 }

@@ -61,7 +61,7 @@ impl Value {
             words: value().filter(|t| t.is_word()).map(Token::idea).collect(),
             numbers: value().filter(|t| !t.is_word()).map(Token::term).collect(),
             displaced: reading.playing(Part::Displaced).filter(|t| t.is_word()).map(Token::idea).collect(),
-            // A compound is of its last word's kind: "GitHub Actions".
+            // A compound is of its last word's kind: "light blue".
             family: value().filter_map(Token::family).last(),
             preposition: lead_up.rfind(|t| t.class == Class::Preposition).map(|t| t.word.clone()),
             is_name: value().any(|t| t.name || t.capital),
@@ -99,16 +99,9 @@ impl Choice {
         let is_one_slot =
             is_same_relation && self.exclusive && other.exclusive && !is_elsewhere && !is_advice;
         match (self.family, other.family) {
-            // Software runs on several platforms at once.
-            (Some(a), Some(b)) if a == b => a.noun() != "platform" || !either(Relation::Place("host")),
-            (Some(a), Some(b)) => {
-                a.can_replace(b) && self.exclusive && other.exclusive && !either(Relation::Place("host"))
-            }
-            // A place that is not a country may lie in one.
-            (Some(known), None) | (None, Some(known)) => {
-                is_one_slot
-                    && known.noun() != "country"
-                    && (self.is_name == other.is_name || relation != Relation::Be)
+            (Some(a), Some(b)) => a == b,
+            (Some(_), None) | (None, Some(_)) => {
+                is_one_slot && (self.is_name == other.is_name || relation != Relation::Be)
             }
             (None, None) => {
                 is_one_slot

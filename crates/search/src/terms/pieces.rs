@@ -137,7 +137,7 @@ fn each_part(word: &str, mut part: impl FnMut(Range<usize>)) {
 fn emit_grams(run: &str, emit: &mut impl FnMut(&str, f32)) {
     let length = run.chars().count();
     if length == 1 {
-        return emit(run, WHOLE_SHARE);
+        return emit(run, 2.0 * BIGRAM_SHARE_PER_CHAR);
     }
     let bigram_share = BIGRAM_SHARE_PER_CHAR * length as f32 / (length - 1) as f32;
     let mut previous = None;

@@ -46,69 +46,6 @@ pub(super) static FRAMING: WordTable = WordTable::new(
      over all other one ok okay",
 );
 
-/// Function words by language, in three groups: question words (`?`), other words that show the language
-/// (`+`), and words that English text also uses (`=`).
-pub(super) static LANGUAGES: [WordTable; 9] = [
-    // German
-    WordTable::new(
-        "? welche welcher welches welchen welchem wer wie wo wann warum wieso weshalb womit wofur;
-         + der das den dem ein eine einen einem einer und oder ist sind wird werden wurde wurden wir ich sie es
-           fur von zu zum zur auf bei nach aus uber nicht haben unser unsere unseren soll sollen kann noch
-           gibt viel viele dass sich verwenden nutzen;
-         = die war hat man mit im des was",
-    ),
-    // French
-    WordTable::new(
-        "? quel quelle quels quelles quoi pourquoi combien quand qui que qu;
-         + le la les un une des du de et ou est sont nous vous je il elle ils pour dans sur avec au aux ce cette
-           ces ne pas notre nos avons ont ete doit faut utilisons;
-         = comment par son sa ses en se",
-    ),
-    // Spanish
-    WordTable::new(
-        "? que cual cuales quien quienes como cuando donde cuanto cuanta cuantos cuantas;
-         + el la los las un una de del es esta estan para por se nuestro nuestra hemos fue lo su sus usamos;
-         = y o en al con son sin hay",
-    ),
-    // Italian
-    WordTable::new(
-        "? quale quali qual che cosa perche quando quanto quanti quante;
-         + il lo la gli le un uno una di del della dei delle sono da nel nella sul sulla noi abbiamo nostro
-           nostra si usiamo;
-         = come dove chi e o con non al",
-    ),
-    // Portuguese
-    WordTable::new(
-        "? qual quais que quem como quando onde quanto quantos porque;
-         + um uma de da das na nas nos em para por sao esta foi nao nosso nossa ao se usamos;
-         = o os e ou com dos",
-    ),
-    // Dutch
-    WordTable::new(
-        "? welke welk wat wie waar wanneer waarom hoeveel;
-         + de het een zijn wordt worden wij ik voor naar bij niet ons onze hebben heeft dat te er gebruiken;
-         = hoe van met op en die",
-    ),
-    // Swedish, Danish and Norwegian
-    WordTable::new(
-        "? vilken vilket vilka vad vem hur nar varfor hvilken hvilket hvilke hvad hva hvem hvor hvordan hvorfor;
-         + och og ar er det den ett att av af pa til inte ikke har som ska skal anvander bruger bruker;
-         = en et vi med var till om",
-    ),
-    // Polish
-    WordTable::new(
-        "? jaki jaka jakie jakiej jakiego ktory ktora ktore kto gdzie kiedy dlaczego czy ile jak;
-         + jest sa sie nie na dla od ze oraz nasz nasza uzywamy;
-         = co w z o",
-    ),
-    // Russian
-    WordTable::new(
-        "? что кто как где когда почему зачем сколько какой какая какое какие какую каков какова;
-         + и в во на с со по для из у о об к от до не ли мы я вы он она они это наш наша наши или а но же бы
-           был была было есть используем",
-    ),
-];
-
 /// Question words and polite endings in scripts without spaces. A longer one comes before its parts.
 pub(super) const UNSPACED_QUESTION_WORDS: &str = "为什么 為什麼 是什么 是什麼 什么 什麼 怎么样 怎么 怎麼 如何 是否 多少 \
     哪个 哪個 哪些 哪里 哪裡 哪种 请问 請問 我们 我們 吗 嗎 呢 谁 でしょうか ていますか ましたか ですか ますか について \

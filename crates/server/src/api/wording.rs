@@ -19,7 +19,9 @@ fn request_for(step: &NextStep) -> Option<(&'static str, String)> {
         NextStep::Reopen { card } => ("POST", format!("/cards/{card}/reopen")),
         NextStep::Forget { card } => ("POST", format!("/cards/{card}/forget")),
         NextStep::AffirmWithEvidence { card } => ("POST", format!("/cards/{card}/affirm")),
-        NextStep::Supersede { winner, .. } => ("POST", format!("/cards/{winner}/link")),
+        NextStep::Supersede { winner, .. } | NextStep::BothHold { card: winner, .. } => {
+            ("POST", format!("/cards/{winner}/link"))
+        }
         NextStep::ShowCard { card } => ("GET", format!("/cards/{card}")),
         NextStep::ShowHistory { card } => ("GET", format!("/cards/{card}/history")),
         NextStep::Review => ("GET", "/review".into()),

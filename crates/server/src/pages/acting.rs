@@ -16,6 +16,8 @@ use crate::problem::{Problem, Reply};
 
 /// In place of an act: this side of a conflict holds, and supersedes the others that were shown.
 pub const HOLDS: &str = "holds";
+/// This card holds together with the others that were shown.
+pub const BOTH_HOLD: &str = "both";
 
 /// `choice` is `ACT:CARD`.
 pub async fn act(
@@ -28,14 +30,10 @@ pub async fn act(
     let (act, card) = form.values.get("choice").split_once(':').ok_or_else(unchosen)?;
     let (card, why, mut saw, key) = (card.to_owned(), form.why(), form.saw()?, form.key.as_deref());
     let submitted = match act {
-        HOLDS => {
+        HOLDS | BOTH_HOLD => {
+            let kind = if act == HOLDS { LinkType::Supersedes } else { LinkType::Compatible };
             let others = saw.keys().map(ToString::to_string).filter(|id| *id != card).collect();
-            caller
-                .submit(
-                    key,
-                    ChangeLinks { saw, ..ChangeLinks::new(&card, LinkType::Supersedes, others, why) },
-                )
-                .await
+            caller.submit(key, ChangeLinks { saw, ..ChangeLinks::new(&card, kind, others, why) }).await
         }
         "affirm" => {
             let (evidence, drift) = (form.values.lines("cite"), form.values.text("drift"));

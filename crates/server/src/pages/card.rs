@@ -1,11 +1,13 @@
 //! One card: what it says, its evidence, its relations, its history, and what can be done with it.
 
+use super::acting::{BOTH_HOLD, HOLDS};
 use askama::Template;
 use axum::extract::Path;
 use memcourt_core::history::EventView;
+use memcourt_core::ledger::Act;
 use memcourt_core::view::EvidenceView;
-use memcourt_core::{CardView, Cards, LinkType, State, rivalry};
-use memcourt_service::{CardHistory, Result, Service, ShowCard};
+use memcourt_core::{CardView, Cards, LinkType, State};
+use memcourt_service::{CardHistory, NearCard, Result, Service, ShowCard, ShowNear};
 
 use super::frame::{Frame, render};
 use super::graph::Graph;
@@ -21,6 +23,8 @@ const EXCERPTS_SHOWN: usize = 20;
 struct CardPage {
     frame: Frame,
     about: About,
+    /// For a card that has just been added.
+    near: Vec<NearCard>,
     events: Vec<EventView>,
     earlier: Option<String>,
 }
@@ -37,13 +41,22 @@ struct About {
 pub async fn page(frame: Frame, Path(name): Path<String>) -> Reply {
     let card = frame.caller.call(ShowCard { card: name.clone() }).await?;
     let mut events = frame.caller.call(CardHistory::of(name)).await?.events;
+    let is_new = frame
+        .ruling
+        .as_ref()
+        .is_some_and(|event| event.act == Act::Remember && event.subject == Some(card.id));
+    let near = if is_new && card.state == State::Current {
+        frame.caller.call(ShowNear(card.id)).await?
+    } else {
+        Vec::new()
+    };
     let about = frame.caller.read(|service| about(service, card)).await?;
     let before = frame.query.parsed("before")?.unwrap_or(u64::MAX);
     events.retain(|event| event.seq < before);
     events.reverse();
     let earlier = events.get(EVENTS_SHOWN).map(|next| frame.with(&[("before", &(next.seq + 1).to_string())]));
     events.truncate(EVENTS_SHOWN);
-    render(&CardPage { frame, about, events, earlier })
+    render(&CardPage { frame, about, near, events, earlier })
 }
 
 fn about(service: &Service, card: CardView) -> Result<About> {
@@ -51,7 +64,14 @@ fn about(service: &Service, card: CardView) -> Result<About> {
     let stored = view.require(card.id)?;
     let mut against = match card.state {
         State::Current if !card.unconfirmed => view.briefs(
-            &rivalry::rivals(&view, &stored)?.iter().take(5).map(|rival| rival.id).collect::<Vec<_>>(),
+            &view
+                .contest_for(&stored, service.today())?
+                .1
+                .iter()
+                .skip(1)
+                .take(5)
+                .map(|rival| rival.id)
+                .collect::<Vec<_>>(),
         )?,
         State::Forgotten => Vec::new(),
         _ => view.proposed(card.id)?.against,

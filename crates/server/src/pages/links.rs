@@ -12,6 +12,7 @@ pub fn as_link(step: &NextStep) -> Option<(&'static str, String)> {
         | NextStep::Reopen { card }
         | NextStep::ShowCard { card }
         | NextStep::ShowHistory { card }
+        | NextStep::BothHold { card, .. }
         | NextStep::AffirmWithEvidence { card }
         | NextStep::Supersede { winner: card, .. } => ("Open the card", format!("/cards/{card}")),
         NextStep::Forget { card } => ("Forget the card", format!("/cards/{card}/forget")),

@@ -6,7 +6,7 @@ use memcourt_core::CardView;
 use memcourt_service::team::Refusal;
 use memcourt_service::{Proposed, Reversal, Review, ShowReview};
 
-use super::acting::HOLDS;
+use super::acting::{BOTH_HOLD, HOLDS};
 use super::form::Posted;
 use super::frame::{Frame, render};
 use super::words::{self, Recorded, Shown};
@@ -26,6 +26,7 @@ struct ReviewPage {
     at: usize,
     waiting: usize,
     hidden: usize,
+    all_compared: bool,
     reversals: Vec<Reversal>,
     /// Writes that waited for a team's server and were refused.
     refusals: Vec<Refusal>,
@@ -62,12 +63,13 @@ pub async fn page(frame: Frame) -> Reply {
         review = frame.caller.call(page_of(at)).await?;
     }
     let (waiting, hidden, reversals) = (review.waiting, review.hidden, std::mem::take(&mut review.reversals));
+    let all_compared = review.all_compared;
     let listed = (at - at % LISTED..).zip(ReviewItem::all_in(review)).collect();
     let refusals = frame
         .caller
         .read(|service| service.remote()?.map_or(Ok(Vec::new()), |remote| remote.refusals()))
         .await?;
-    render(&ReviewPage { frame, listed, at, waiting, hidden, reversals, refusals })
+    render(&ReviewPage { frame, listed, at, waiting, hidden, all_compared, reversals, refusals })
 }
 
 pub async fn dismiss_refusal(AtLeast(caller): AsEditor, form: Posted) -> Reply {
@@ -108,11 +110,16 @@ impl ReviewItem {
             label: format!("Side {number} holds"),
             value: format!("{HOLDS}:{}", side.id),
         };
+        let both = |first: &CardView| ReviewButton {
+            key: "b".into(),
+            label: if sides.len() == 2 { "Both hold" } else { "Side 1 holds beside the rest" }.into(),
+            value: format!("{BOTH_HOLD}:{}", first.id),
+        };
         Self {
             kind: "Conflict",
             tone: "bad",
             question: "Which one holds? It will replace the rest.",
-            choices: (1..).zip(&sides).map(holds).collect(),
+            choices: (1..).zip(&sides).map(holds).chain(sides.first().map(both)).collect(),
             sides: (1..).zip(sides).map(|(number, side)| (format!("Side {number}"), side)).collect(),
         }
     }

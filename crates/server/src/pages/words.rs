@@ -155,6 +155,7 @@ pub fn relation(kind: &LinkType) -> &'static str {
         LinkType::AlternativeTo => "is an alternative to",
         LinkType::DerivedFrom => "is derived from",
         LinkType::ConflictsWith => "conflicts with",
+        LinkType::Compatible => "holds together with",
     }
 }
 

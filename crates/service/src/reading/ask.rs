@@ -37,9 +37,11 @@ impl Operation for Ask {
     const WORK: Work = Work::Read;
 
     fn run(self, service: &Service, _: &Actor) -> Result<Packet> {
+        service.models().inspect(|models| models.prepare_to_judge());
         let (view, not_embedded) = service.view_for(&self.question, self.as_of)?;
         let budget = self.budget.unwrap_or(DEFAULT_BUDGET);
         let mut packet = resolve(&Query { question: &self.question, budget, explain: self.explain }, &view)?;
+        service.keep_comparisons(view);
         packet.coverage.not_embedded = not_embedded;
         packet.coverage.replica = service.replica()?;
         packet.coverage.complete &= not_embedded.is_none();
@@ -84,14 +86,9 @@ impl Service {
                 limits::QUESTION_BYTES
             )));
         }
-        let (meaning, not_embedded) = self.meaning_of(question)?;
-        let (private_meaning, private_not_embedded) =
-            self.private().map(|private| private.meaning_of(question)).transpose()?.unwrap_or_default();
+        self.catch_up_on_vectors()?;
         let mut view = ReadView::new(self, as_of)?;
-        view.meaning = meaning;
-        if let Some(private) = &mut view.private {
-            private.meaning = private_meaning;
-        }
-        Ok((view, not_embedded.into_iter().chain(private_not_embedded).reduce(|a, b| a + b)))
+        let not_embedded = view.embed_question(question)?;
+        Ok((view, (not_embedded > 0).then_some(not_embedded)))
     }
 }

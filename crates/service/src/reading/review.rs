@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 use std::sync::PoisonError;
+use std::time::{Duration, Instant};
 
 use super::paging;
 use super::reversals::Reversal;
@@ -15,6 +16,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Operation, ReadView, Result, ScanCache, Service, Work};
 
+/// Each review spends this long on the cards that have yet to be compared.
+const COMPARING_TIME: Duration = Duration::from_secs(4);
 const SHOWN_AGAINST: usize = 5;
 const CURRENT: &[State] = &[State::Current];
 const PENDING: &[State] = &[State::Proposed, State::Reconsidering];
@@ -31,6 +34,8 @@ pub struct Review {
     pub hidden: usize,
     /// Records that a later one seems to reverse. They are looked for only on request.
     pub reversals: Vec<Reversal>,
+    /// False while some cards have yet to be compared by meaning, so that more conflicts may come.
+    pub all_compared: bool,
     /// How many items there are, on all pages together.
     pub waiting: usize,
     /// The cursor of the next page, if there is one.
@@ -127,6 +132,7 @@ impl ReadView<'_> {
                 .collect::<Result<_>>()?,
             hidden: queue.hidden,
             reversals: Vec::new(),
+            all_compared: true,
             waiting: queue.waiting(),
             next: None,
         })
@@ -148,6 +154,7 @@ impl ReadView<'_> {
         let mut against: Vec<CardId> =
             card.links.iter().filter(|link| contests(&link.kind)).map(|link| link.to).collect();
         against.extend(rivalry::rivals(self, &card)?.iter().map(|rival| rival.id));
+        against.extend(self.suspected_rivals(&card)?.iter().map(|rival| rival.id));
         against.extend(rivalry::final_successors(self, id)?);
         let mut seen = BTreeSet::from([id]);
         against.retain(|id| seen.insert(*id));
@@ -186,10 +193,15 @@ impl Operation for ShowReview {
     const WORK: Work = Work::Scan;
 
     fn run(self, service: &Service, _: &Actor) -> Result<Review> {
+        let began = Instant::now();
+        service.catch_up_on_vectors()?;
+        // Cards are compared by their vectors, and a store that cannot be written keeps nothing.
+        let is_ready = service.unembedded()?.is_none_or(|waiting| waiting == 0);
+        let all_compared = is_ready && service.compare(|| began.elapsed() < COMPARING_TIME).unwrap_or(false);
         let (queue, view) = service.scan(|view, cache| view.queue(cache, self.all))?;
         let (places, next) = paging::places(queue.waiting(), self.cursor.as_deref(), self.limit)?;
         let reversals = if self.reversals { view.reversals()? } else { Vec::new() };
-        Ok(Review { reversals, next, ..view.review(&queue, places)? })
+        Ok(Review { reversals, next, all_compared, ..view.review(&queue, places)? })
     }
 }
 

@@ -21,13 +21,29 @@ impl ScanCache {
                 .push([card.id].into_iter().chain(card.linked(LinkType::ConflictsWith)).collect());
         }
         let (mut earlier, mut conflicts, mut seen) =
-            (std::mem::take(&mut self.contests), Vec::new(), BTreeSet::new());
+            (std::mem::take(&mut self.contests), Vec::<Vec<CardId>>::new(), BTreeSet::new());
         for group in comparable_groups {
             let found = earlier.remove(&group).map_or_else(|| contest(view, &group), Ok)?;
             // The same cards may share both a topic and a subject.
             let is_new = |conflict: &&Vec<CardId>| conflict.iter().filter(|id| seen.insert(**id)).count() > 0;
             conflicts.extend(found.iter().filter(is_new).cloned());
             self.contests.insert(group, found);
+        }
+        for id in view.snapshot.with_likely_rivals(memcourt_search::Comparison::LEAST_LIKELY_SLOT)? {
+            let card = view.require(id)?;
+            for other in view
+                .suspected_rivals(&card)?
+                .iter()
+                .filter(|other| card.holds_on(view.today()) && other.rank() == card.rank())
+            {
+                let pair = if other.recency() > card.recency() { [other.id, id] } else { [id, other.id] };
+                if !(pair.iter().all(|side| seen.contains(side))
+                    && conflicts.iter().any(|known| pair.iter().all(|side| known.contains(side))))
+                {
+                    seen.extend(pair);
+                    conflicts.push(pair.to_vec());
+                }
+            }
         }
         Ok(conflicts)
     }
@@ -86,7 +102,7 @@ fn contest(view: &ReadView, group: &[CardId]) -> Result<Vec<Vec<CardId>>> {
     });
     cards.sort_by_key(|card| !card.kind.competes());
     let runs = cards.chunks(if is_one_question { NO_LIMIT } else { COMPARED_TOGETHER });
-    Ok(runs.flat_map(|run| rivalry::contest_on(view.language(), view.today(), run).conflicts).collect())
+    Ok(runs.flat_map(|run| rivalry::contest_on(view.language(), view.today(), run, &[]).conflicts).collect())
 }
 
 #[cfg(test)]

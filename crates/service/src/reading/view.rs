@@ -7,14 +7,13 @@ use jiff::civil::Date;
 use memcourt_core::Language;
 use memcourt_core::ledger::Act;
 use memcourt_core::lookup::NO_LIMIT;
-use memcourt_core::resolve::{Match, Retriever};
 use memcourt_core::view::{EvidenceView, ViewContext};
 use memcourt_core::{Card, CardId, CardView, Cards, GroupId, LinkType, Lookup, Read, State, Tier, schedule};
-use memcourt_store::Snapshot;
+use memcourt_store::{ComparedPair, Snapshot};
 
 use crate::branches::Overlay;
 use crate::{Result, Service, evidence};
-use memcourt_search::{Found, MATCHES, Meaning, grade, recall, record_asked_about};
+use memcourt_search::{Embedder, Meaning};
 
 /// How many versions back the reason for a card's state is looked for.
 const VERSIONS_SEARCHED: usize = 50;
@@ -22,12 +21,16 @@ const VERSIONS_SEARCHED: usize = 50;
 pub struct ReadView<'a> {
     pub(crate) service: &'a Service,
     pub(crate) snapshot: Snapshot<'a>,
+    /// The question's vector.
     pub(crate) meaning: Option<Meaning<'a>>,
+    pub(crate) chosen_embedder: OnceCell<(&'a Embedder, usize)>,
+    /// What the cross-encoder has judged through this view, which is stored once the view is done with.
+    pub(crate) compared: RefCell<Vec<ComparedPair>>,
     /// Empty on the main line.
     pub(crate) overlay: Overlay,
     /// The person's private cards, which are read as if they were among these.
     pub(crate) private: Option<Box<ReadView<'a>>>,
-    as_of: Option<Date>,
+    pub(crate) as_of: Option<Date>,
     today: Date,
     /// The superseded cards whose replacements have yet to begin, each with its last day.
     outgoing: OnceCell<Vec<(CardId, Date)>>,
@@ -51,6 +54,8 @@ impl<'a> ReadView<'a> {
             service,
             snapshot,
             meaning: None,
+            compared: RefCell::default(),
+            chosen_embedder: OnceCell::new(),
             overlay,
             private: private.map(|private| Self::new(private, as_of)).transpose()?.map(Box::new),
             as_of,
@@ -77,17 +82,6 @@ impl<'a> ReadView<'a> {
             Some(private) if !private.snapshot.history(id)?.is_empty() => Ok(private),
             _ => Ok(self),
         }
-    }
-
-    /// The best matches in any state, best first.
-    pub fn matches(&self, question: &str, tiers: &[Tier], limit: usize) -> Read<Vec<Found>> {
-        let mut matches = recall(&self.snapshot, self.meaning.as_ref(), question, tiers, limit)?;
-        if let Some(private) = &self.private {
-            matches.extend(recall(&private.snapshot, private.meaning.as_ref(), question, tiers, limit)?);
-            matches.sort_by(|a, b| b.score.total_cmp(&a.score));
-            matches.truncate(limit);
-        }
-        Ok(matches)
     }
 
     fn outgoing(&self) -> Read<&[(CardId, Date)]> {
@@ -277,23 +271,6 @@ impl ViewContext for ReadView<'_> {
 
     fn is_private(&self, card: CardId) -> Read<bool> {
         Ok(self.holding(card)?.service.is_private)
-    }
-}
-
-impl Retriever for ReadView<'_> {
-    fn retrieve(&self, question: &str, tier: Tier) -> Read<Vec<Match>> {
-        // Cards from after the asked date must not use up the places, or set the score to beat.
-        let (mut matches, reach) = (Vec::new(), if self.as_of.is_some() { 20 * MATCHES } else { MATCHES });
-        for found in self.matches(question, &[tier], reach)? {
-            if matches.len() < MATCHES && (self.as_of.is_none() || self.card(found.card)?.is_some()) {
-                matches.push(found);
-            }
-        }
-        grade(question, &matches, self)
-    }
-
-    fn record_asked_about(&self, question: &str) -> Option<Lookup> {
-        record_asked_about(question)
     }
 }
 

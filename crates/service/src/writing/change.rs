@@ -105,7 +105,7 @@ impl CardRequest for ChangeState {
     }
 }
 
-/// Relate a card to others; `supersedes` settles a conflict
+/// Relate a card to others; `supersedes` or `compatible` settles a conflict
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ChangeLinks {

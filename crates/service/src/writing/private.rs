@@ -24,7 +24,7 @@ impl Service {
         let Some(workspace) = self.workspace.as_ref().filter(|_| may_have) else { return Ok(self) };
         let location = workspace.home.private_location(workspace.id);
         if location.database.exists() {
-            let private = Self::private_at(workspace, &location)?.with_embedder(self.embedder.clone());
+            let private = Self::private_at(workspace, &location)?.with_models(self.models.clone());
             self.private = Some(private.into());
         }
         Ok(self)

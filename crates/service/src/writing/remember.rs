@@ -122,6 +122,7 @@ impl Remember {
 
 impl CardRequest for Remember {
     fn submit(self, service: &Service, actor: &Actor, id: Nonce) -> Result<Ruling> {
+        service.models().inspect(|models| models.prepare_to_judge());
         service.submit(actor, self.proposal(service, id)?)
     }
 }

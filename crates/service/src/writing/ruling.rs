@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::NearCard;
 use memcourt_core::history::EventView;
 use memcourt_core::ledger::{Act, Event};
 use memcourt_core::view::ViewContext;
@@ -27,6 +28,8 @@ pub struct Ruling {
     pub stands: Vec<CardView>,
     /// The conflicts that the card is now in.
     pub conflicts: Vec<Vec<CardView>>,
+    /// For a new card: the current cards that are nearest in meaning, best first.
+    pub near: Vec<NearCard>,
     /// What the writer should know, and what they can do next.
     pub notices: Vec<Message>,
     /// For a `forget`: other cards that hold some of the same words.
@@ -52,6 +55,10 @@ impl Ruling {
 
 impl Service {
     pub(crate) fn report(&self, event: &Event, also_in: &[CardId]) -> Result<Ruling> {
+        let is_new_card = event.envelope.act == Act::Remember;
+        if is_new_card {
+            self.store.without_catching_up(|| self.catch_up_on_vectors())?;
+        }
         let view = self.store.without_catching_up(|| self.view())?;
         let mut ruling = view.ruling(event)?;
         ruling.notices.extend(clock_notice(&view.snapshot, event)?);
@@ -65,6 +72,7 @@ impl Service {
                 .into(),
             );
         }
+        self.keep_comparisons(view);
         Ok(Ruling { also_in: also_in.to_vec(), ..ruling })
     }
 }
@@ -85,6 +93,7 @@ impl ReadView<'_> {
             record,
             card: None,
             conflicts: Vec::new(),
+            near: Vec::new(),
             notices: Vec::new(),
             also_in: Vec::new(),
             instead: Vec::new(),
@@ -95,10 +104,26 @@ impl ReadView<'_> {
         if let Some(card) = card {
             ruling.card = Some(CardView::live(&card, self)?);
             if ruling.is_accepted() {
+                self.add_near(&card, &mut ruling);
                 self.advise(&card, &mut ruling)?;
             }
         }
         Ok(ruling)
+    }
+
+    /// The write is done, so a model that fails to load costs only this advice.
+    fn add_near(&self, card: &Card, ruling: &mut Ruling) {
+        let is_new =
+            ruling.record.changes.iter().any(|change| change.after.id == card.id && change.before.is_none());
+        if ruling.record.act != Act::Remember || !is_new || card.state.is_closed() {
+            return;
+        }
+        match self.near(card) {
+            Ok(near) => ruling.near = near,
+            Err(error) => {
+                ruling.notices.push(format!("It was not compared with the other cards: {error}.").into())
+            }
+        }
     }
 
     fn advise(&self, card: &Card, ruling: &mut Ruling) -> Result<()> {
@@ -156,14 +181,14 @@ impl ReadView<'_> {
 
     fn report_rivals(&self, card: &Card, ruling: &mut Ruling) -> Result<()> {
         let id = card.id;
-        let mut group = rivalry::rivals(self, card)?;
-        group.insert(0, card.clone());
         // A card that starts later is compared with those that will hold on its first day.
         let day = card.body.valid_from.map_or(self.today(), |from| from.max(self.today()));
-        let mut contest = rivalry::contest_on(self.language(), day, &group);
+        let (mut contest, group) = self.contest_for(card, day)?;
         for conflict in contest.conflicts.iter().filter(|conflict| conflict.contains(&id)) {
             let notice = Message::new("This leaves a conflict, and questions about it will stop.");
-            ruling.notices.push(notice.then(rivalry::settling_step(id, conflict)));
+            ruling.notices.push(
+                notice.then(rivalry::settling_step(id, conflict)).then(rivalry::both_hold_step(conflict)),
+            );
             ruling.conflicts.push(self.briefs(conflict)?);
         }
         if let Some(winner) = contest.outranked.get(&id) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::civil::{Date, date};
 
 use crate::card::Version;
-use crate::resolve::{Fit, Match, Retriever};
+use crate::resolve::{Fit, Likelihood, Match, Retriever};
 use crate::view::{EvidenceView, ViewContext};
 use crate::{
     Authority, Body, Card, CardId, Cards, Kind, Language, LinkType, Lookup, Nonce, Read, State, Tier,
@@ -15,6 +15,7 @@ use crate::{
 pub struct FakeMemory {
     cards: Vec<Card>,
     scores: Vec<(CardId, f32)>,
+    pub alike: Vec<([CardId; 2], Likelihood)>,
 }
 
 impl FakeMemory {
@@ -134,13 +135,18 @@ impl Retriever for FakeMemory {
         let fit = |score: f32| match score {
             0.4.. => Fit::Good,
             0.3.. => Fit::Lesser,
-            0.2.. => Fit::Doubtful("is about something else".into()),
+            0.2.. => Fit::Doubtful,
             _ => Fit::Poor,
         };
-        Ok(in_tier.map(|&(card, score)| Match { card, score, coverage: score, fit: fit(score) }).collect())
+        Ok(in_tier
+            .map(|&(card, score)| Match { card, score, coverage: score, fit: fit(score), passage: None })
+            .collect())
     }
 
-    fn record_asked_about(&self, _: &str) -> Option<Lookup> {
-        None
+    fn similar(&self, card: &Card, _: &[CardId]) -> Read<Vec<(Card, Likelihood)>> {
+        let pairs = self.alike.iter().filter(|(pair, _)| pair.contains(&card.id));
+        pairs
+            .map(|(pair, likelihood)| Ok((self.require(pair[usize::from(pair[0] == card.id)])?, *likelihood)))
+            .collect()
     }
 }

@@ -74,8 +74,11 @@ fn retrieve_gives_each_match_the_role_that_its_fit_allows() {
     let candidates =
         retrieved(memory.finds(&[(good, 0.6), (lesser, 0.3), (doubtful, 0.2), (poor, 0.1)]), QUESTION);
     let roles = [good, lesser, doubtful, poor].map(|id| role(&candidates, id));
-    assert_eq!(roles, [Some(Role::Candidate), Some(Role::Related), Some(Role::Related), None]);
-    assert_eq!(fate(&candidates, doubtful), Disposition::Related("is about something else".into()));
+    assert_eq!(roles, [Some(Role::Candidate), Some(Role::Related), Some(Role::Related), Some(Role::Related)]);
+    assert!(matches!(
+        [doubtful, poor].map(|id| fate(&candidates, id)),
+        [Disposition::Related(_), Disposition::Distant(_)]
+    ));
 }
 
 #[test]
@@ -230,4 +233,45 @@ fn answer_cites_its_cards_or_says_why_it_stops() {
         said(packet(memory.finds(&[]), DEFAULT_BUDGET)),
         (Status::Unknown, "Nothing on record answers this.".into(), 8)
     );
+}
+
+#[test]
+fn an_old_card_is_never_given_alone_however_unsure_the_likeness() {
+    let mut memory = FakeMemory::default();
+    let [old, new] = ["old", "new"].map(|text| memory.plain(text));
+    let mut asked = |likelihood, matches: &[(CardId, f32)]| {
+        memory.alike = vec![([old, new], likelihood)];
+        let packet = packet(memory.finds(matches), DEFAULT_BUDGET);
+        (ids(&packet.selected), ids(&packet.later), ids(&packet.conflicts.concat()))
+    };
+    assert_eq!(asked(Likelihood::Likely, &[(old, 0.6)]), (vec![], vec![], vec![new, old]));
+    assert_eq!(asked(Likelihood::Plausible, &[(old, 0.6), (new, 0.5)]), (vec![], vec![], vec![new, old]));
+    assert_eq!(asked(Likelihood::Plausible, &[(old, 0.6)]), (vec![old], vec![new], vec![]));
+    assert_eq!(asked(Likelihood::Possible, &[(new, 0.6)]), (vec![new], vec![], vec![]));
+    assert_eq!(asked(Likelihood::Unlikely, &[(old, 0.6)]), (vec![old], vec![], vec![]));
+}
+
+#[test]
+fn a_persons_card_outranks_an_agents_that_is_like_it_or_comes_with_it() {
+    let mut memory = FakeMemory::default();
+    let (persons, agents) =
+        (memory.plain("one"), memory.add("two", |card| card.authority = Authority::Agent));
+    memory.alike = vec![([persons, agents], Likelihood::Likely)];
+    assert_eq!(ids(&packet(memory.finds(&[(agents, 0.9)]), DEFAULT_BUDGET).selected), [persons]);
+    memory.alike = vec![([persons, agents], Likelihood::Possible)];
+    assert_eq!(ids(&packet(&memory, DEFAULT_BUDGET).related), [persons]);
+}
+
+#[test]
+fn a_doubt_gives_the_closest_as_they_now_stand_and_the_principles_that_bear_on_it() {
+    let mut memory = FakeMemory::default();
+    let old = memory.add("old", |card| card.state = State::Superseded);
+    let new = memory.linked("new", State::Current, LinkType::Supersedes, old);
+    let (far, principle) = (memory.plain("far"), memory.add("principle", |card| card.kind = Kind::Principle));
+    let packet = packet(memory.finds(&[(old, 0.25), (principle, 0.2), (far, 0.1)]), DEFAULT_BUDGET);
+    assert_eq!(
+        (packet.status, ids(&packet.related), ids(&packet.principles)),
+        (Status::Unknown, vec![new, far], vec![principle])
+    );
+    assert!(packet.answer.starts_with("Not sure. The closest on record:\n“new”"), "{}", packet.answer);
 }

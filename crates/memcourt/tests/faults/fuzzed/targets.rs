@@ -99,10 +99,9 @@ pub fn policy(text: &str) {
 pub fn statements(pair: &str) {
     let (a, b) = pair.split_once('\t').unwrap_or((pair, pair));
     statement::contradiction(a, b);
-    statement::near_miss(a, b);
     statement::restates(a, b);
     statement::advocates(a, b);
-    period::Period::named_in(a);
+    period::Period::named_in(a, jiff::civil::Date::MAX);
     memcourt_search::terms::terms(a);
     memcourt_search::terms::query_terms(b);
     secrets::redact(pair);
