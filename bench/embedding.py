@@ -1,6 +1,6 @@
 """Times embedding beside ONNX Runtime, with one model, the same cards and every core.
 
-The model is all-MiniLM-L6-v2, which is published in both forms, and whose layers are the size of the default embedder's.
+The model is all-MiniLM-L6-v2, which is published in both forms. Its layers are the size of the default embedder's.
 """
 
 import subprocess
@@ -54,5 +54,7 @@ def measure(binary: Path) -> list[str]:
         if work.json("model", "index")["embedded"] != CARDS:
             raise SystemExit("not every card was embedded")
         ours = CARDS / (time.perf_counter() - start)
-        theirs = CARDS / float(subprocess.check_output([program.with_name("python"), "-c", ONNX_RUNTIME, onnx_model, rows]))
+        theirs = CARDS / float(
+            subprocess.check_output([program.with_name("python"), "-c", ONNX_RUNTIME, onnx_model, rows])
+        )
     return [f"{ours:.0f}", f"{theirs:.0f}", f"{ours / theirs:.2f}"]

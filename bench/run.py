@@ -78,7 +78,7 @@ def embedded(binary: Path, cards: int, tables: Tables) -> None:
         jobs = [job for job in fresh.jobs(work, cards) if "tool hook" not in job.name]
         tables["fresh"] += [fresh.measure(work, job, f"{cards:,} with the models", RUNS_WITH_MODELS) for job in jobs]
         tables["mcp"].append(mcp.measure(mcp.memcourt(work, "Memcourt with the models"), cards))
-if cards <= MOST_FOR_MEMPALACE:
+        if cards <= MOST_FOR_MEMPALACE:
             tables["mcp"].append(mcp.measure(peers.mempalace(Path(home), cards), cards))
 
 

@@ -75,7 +75,9 @@ def train(families: list[Family], epochs: int, folder: Path | None) -> CrossEnco
         optimizer.zero_grad()
         losses.append(loss.item())
         if step % 50 == 0:
-            print(f"{step}/{len(steps)} loss {sum(losses[-50:]) / 50:.3f} {time.monotonic() - started:.0f} s", flush=True)
+            print(
+                f"{step}/{len(steps)} loss {sum(losses[-50:]) / 50:.3f} {time.monotonic() - started:.0f} s", flush=True
+            )
     return encoder
 
 
