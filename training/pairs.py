@@ -32,6 +32,11 @@ def statements(family: Family) -> list[str]:
     return [family["statement"], *family["replacements"], family["restatement"]]
 
 
+def prompts(family: Family) -> list[str]:
+    """All that the family's statements answer or bear on."""
+    return [*family["questions"], *family["open_questions"], family["request"]]
+
+
 def question_pairs(family: Family, index: int, nearest: Nearest, rng: random.Random) -> Iterator[Pair]:
     def pair(question: str, statement: str, answers: int) -> Pair:
         return Pair(question, statement, (answers, None, None))
@@ -53,6 +58,11 @@ def question_pairs(family: Family, index: int, nearest: Nearest, rng: random.Ran
     yield pair(rng.choice(questions), family["neighbour"], 0)
     for question in rng.sample(questions, 2):
         yield pair(question, rng.choice(nearest(question, index)), 0)
+    # These name only the subject, so another of its attributes is no wrong answer.
+    for prompt in (rng.choice(family["open_questions"]), rng.choice([*family["open_questions"], family["request"]])):
+        yield pair(prompt, rng.choice([family["statement"], *own]), 1)
+        unrelated = family["other_subject"]["statement"] if rng.random() < 0.6 else rng.choice(nearest(prompt, index))
+        yield pair(prompt, unrelated, 0)
 
 
 def statement_pairs(family: Family, index: int, nearest: Nearest, rng: random.Random) -> Iterator[Pair]:
@@ -66,6 +76,7 @@ def statement_pairs(family: Family, index: int, nearest: Nearest, rng: random.Ra
     yield pair(restatement, rng.choice(family["replacements"]), 1, 0)
     yield pair(rng.choice([statement, restatement]), family["foreign"]["replacement"], 1, 0)
     yield pair(statement, restatement, 1, 1)
+    yield pair(rng.choice([statement, statement, restatement]), family["foreign"]["translation"], 1, 1)
     others = [family["other_subject"]["statement"], family["other_attribute"]["statement"], family["neighbour"]]
     for other in others:
         yield pair(statement, other, 0)

@@ -9,7 +9,7 @@ import torch
 from transformers import get_linear_schedule_with_warmup
 
 from models import CrossEncoder, embed
-from pairs import Family, Nearest, Pair, draw_pairs, read_families, statements
+from pairs import Family, Nearest, Pair, draw_pairs, prompts, read_families, statements
 
 BATCH = 24
 LEARNING_RATE = 8e-4
@@ -21,7 +21,7 @@ NEGATIVES = slice(1, 6)
 def nearest_statements(families: list[Family], folder: Path | None) -> Nearest:
     """Hard negatives are what the embedder will hand to the cross-encoder in use."""
     rows = [(text, at) for at, family in enumerate(families) for text in statements(family)]
-    texts = [text for text, _ in rows] + [question for family in families for question in family["questions"]]
+    texts = [text for text, _ in rows] + [prompt for family in families for prompt in prompts(family)]
     vectors = embed(texts, folder)
     place = {text: at for at, text in enumerate(texts)}
     owners = torch.tensor([at for _, at in rows])
