@@ -43,7 +43,7 @@ fn one_key_settles_a_likely_pair() {
 fn init_offers_the_models_and_fetches_nothing_unasked() {
     let (asked, unattended) = (Project::bare(), Project::bare());
     let shown = at_a_terminal(&asked, &["init"], "n");
-    assert!(shown.contains("711") && shown.contains("[Enter]"), "{shown}");
+    assert!(shown.contains("710") && shown.contains("[Enter]"), "{shown}");
     assert!(unattended.run(&["init"]).exits(0).stdout.contains("memcourt model get"));
     assert!(!asked.data().join("models").exists() && !unattended.data().join("models").exists());
 }

@@ -81,7 +81,8 @@ impl Weighed {
     }
 
     fn coverage(&self) -> f32 {
-        self.passage.as_ref().map_or(self.found.coverage, |passage| passage.coverage)
+        // A passage counts every word alike, and so would hide that the rarest one is missing.
+        self.passage.as_ref().map_or(self.found.coverage, |passage| passage.coverage.min(self.found.coverage))
     }
 
     /// A record has so many words that a good fit alone says little. It must also lead the next record that could answer.

@@ -36,7 +36,10 @@ impl Comparison {
 
     pub fn likelihood(self, a: &Card, b: &Card) -> Likelihood {
         let likelihood = match self.same_slot {
-            SLOT_IS_PLAUSIBLE.. if self.same_value >= VALUE_IS_SAME => Likelihood::Possible,
+            // A person's card goes before an agent's on the same subject, whatever the model makes of their values.
+            SLOT_IS_PLAUSIBLE.. if self.same_value >= VALUE_IS_SAME && Tier::of(a) == Tier::of(b) => {
+                Likelihood::Possible
+            }
             SLOT_IS_LIKELY.. => Likelihood::Likely,
             SLOT_IS_PLAUSIBLE.. => Likelihood::Plausible,
             SLOT_IS_POSSIBLE.. => Likelihood::Possible,

@@ -61,6 +61,7 @@ fn a_question_about_another_subject_is_not_answered() {
 fn other_languages_are_stemmed_and_their_stop_words_count_for_little() {
     each_answers(&[
         ("Die Rechnungen werden zehn Jahre aufbewahrt", "Wie lange wird eine Rechnung aufbewahrt?"),
+        ("हम तीन कमरों का किराया देते हैं", "कमरे का किराया?"),
         ("Los pedidos se envían los martes", "¿Cuándo se envía un pedido?"),
         ("Le vacanze aziendali sono in agosto", "Quando è la vacanza aziendale?"),
     ]);

@@ -78,7 +78,13 @@ fn imported_rows_are_compared_for_review() {
         format!("text,date\n{NEW},2025-03-01\nLunch is at noon,2024-06-01\n{OLD},2024-01-05\n"),
     )
     .unwrap();
-    run(&service, ImportFiles::new(vec![folder.path().join("log.csv")]));
+    run(
+        &service,
+        ImportFiles {
+            uploaded_to: Some(folder.path().into()),
+            ..ImportFiles::new(vec![folder.path().join("log.csv")])
+        },
+    );
     assert_eq!(texts(&review(&service, false).conflicts.concat()), [NEW, OLD]);
 }
 

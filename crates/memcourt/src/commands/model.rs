@@ -15,7 +15,7 @@ use crate::render::counted;
 /// Add two small local models, which match by meaning and notice a change of mind
 #[derive(Subcommand)]
 pub enum Command {
-    /// Download the models (711 MB, from huggingface.co), or take them from folders
+    /// Download the models (710 MB, from huggingface.co), or take them from folders
     #[command(
         after_help = "Examples:\n  memcourt model get\n  memcourt model get ~/models/granite ~/models/mmarco"
     )]

@@ -62,7 +62,9 @@ impl Foreign {
 
     /// The terms that a card in this language holds beside its English ones.
     pub(crate) fn further_terms(self, text: &str) -> Vec<String> {
-        let Some(stemmer) = self.stemmer else { return Vec::new() };
+        let Some(stemmer) = self.stemmer else {
+            return words(text).filter_map(|word| without_final_marks(&word)).collect();
+        };
         let stems = words(text)
             .filter(|word| word.len() > 3 && !self.is_stop_word(word))
             .map(|word| stem(stemmer, &word));
@@ -71,7 +73,7 @@ impl Foreign {
 
     /// The terms under which a card may hold `word`: its stems, and then the ends of a compound.
     pub(super) fn forms(self, word: &str) -> (Vec<String>, Vec<String>) {
-        let Some(own) = self.stemmer else { return Default::default() };
+        let Some(own) = self.stemmer else { return (Vec::from_iter(without_final_marks(word)), Vec::new()) };
         let stems = LANGUAGES.iter().filter_map(|(.., stemmer)| Some(stem((*stemmer)?, word)));
         let mut stems: Vec<String> = stems.filter(|stem| stem.len() > 3).chain([stem(own, word)]).collect();
         stems.sort_unstable();
@@ -99,6 +101,12 @@ pub(super) fn spaced(text: &str) -> String {
 
 fn stem(stemmer: Algorithm, word: &str) -> String {
     plain(&Stemmer::create(stemmer).stem(word))
+}
+
+/// In the scripts of India most endings are vowel signs, which are combining marks.
+fn without_final_marks(word: &str) -> Option<String> {
+    let stem = word.trim_end_matches(unicode_normalization::char::is_combining_mark);
+    (stem.len() < word.len() && stem.chars().count() > 1).then(|| plain(stem))
 }
 
 fn ends(stem: &str) -> Vec<String> {
