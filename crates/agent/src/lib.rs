@@ -14,7 +14,7 @@ mod shell;
 
 pub use capsule::{Capsule, Coverage, CoverageState, capsule};
 pub use handoff::{ClosedDebt, HandOff, HandoffReceipt};
-pub use host::{HOOK_EVENTS, Host};
+pub use host::Host;
 pub use operations::{CloseDebt, Closed, Debt, ListDebt, ShowCapsule};
 pub use sessions::{DeliveryCount, SessionDebt, close_debt, deliveries, open_debt};
 pub use settings::{Closure, Settings};

@@ -31,6 +31,8 @@ pub struct Card {
     /// For a forgotten card: what lets an import or the guard recognise its source and its words.
     pub fingerprints: Vec<Digest>,
     pub version: Version,
+    /// It was read from the person's global ledger. This is not stored.
+    pub is_global: bool,
 }
 
 /// The event that left a card as it is. The default stands for a card that is not stored yet.
@@ -94,6 +96,12 @@ pub struct Body {
     /// Globs of the files that the card governs.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub scope: Vec<String>,
+    /// Regular expressions that no line which is added within its scope may match.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub forbid: Vec<String>,
+    /// Regular expressions that no shell command may match.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub forbid_command: Vec<String>,
     /// The conversation, meeting or document that it is part of.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
@@ -215,6 +223,11 @@ impl Imported {
     /// Stands for the source of a card whose import was undone. No source has it, so the next import applies.
     pub const UNDONE: Digest = Digest([0; 32]);
 
+    /// Stands for the source of a rule that its file no longer states.
+    pub fn removed() -> Digest {
+        Digest::of(&[b"removed"])
+    }
+
     /// Stands for the source of a card that came only from an exported note.
     pub fn of_a_note() -> Digest {
         Digest::of(&[b"note"])
@@ -238,14 +251,37 @@ impl Card {
         }
     }
 
+    /// Whether both are undated parts of documents that one import read, so that neither came after the other.
+    pub fn was_read_with(&self, other: &Self) -> bool {
+        let is_part = |card: &Self| card.authority == Authority::Document && card.body.date.is_none();
+        is_part(self)
+            && is_part(other)
+            && self.body.import().is_some()
+            && self.body.import() == other.body.import()
+    }
+
     /// Orders cards by when they were decided, and within a day by when they were last written.
     pub fn recency(&self) -> (Option<Date>, u64) {
         (self.body.valid_from.or(self.body.date), self.version.seq)
     }
 
-    /// Among rivals the highest rank wins. Authority is compared before priority.
-    pub fn rank(&self) -> (Authority, i64) {
-        (self.authority, self.priority)
+    /// Among rivals the highest rank wins. Authority is compared before priority, and a person's word in the project
+    /// before their global one.
+    pub fn rank(&self) -> (bool, Authority, i64) {
+        (self.authority > Authority::Agent && !self.is_global, self.authority, self.priority)
+    }
+
+    /// Whether its patterns are enforced on `day`, which takes a person's word.
+    pub fn is_hard_rule_on(&self, day: Date) -> bool {
+        self.body.forbids() && self.authority > Authority::Agent && self.holds_on(day)
+    }
+
+    /// The Git branch on which it was written, if it cites files and so may hold only there.
+    pub fn resting_branch(&self) -> Option<&str> {
+        let branch = self.body.git.as_ref()?.branch.as_deref();
+        branch.filter(|_| {
+            !self.body.evidence.is_empty() && self.kind != Kind::Handoff && self.body.motion.is_none()
+        })
     }
 
     /// Where a card that takes this one's topic finds it.
@@ -263,7 +299,7 @@ impl Card {
         !self.body.text.is_empty() && self.body.motion.is_none() && !self.is_withdrawn()
     }
 
-    /// Whether the card is retired only because its import was undone. Nobody ruled on what it says.
+    /// Whether the card is retired only because its making was undone. Nobody ruled on what it says.
     pub fn is_withdrawn(&self) -> bool {
         self.state == State::Retired
             && self.body.imported.as_ref().is_some_and(|last| last.digest == Imported::UNDONE)
@@ -280,6 +316,16 @@ impl Card {
 impl Body {
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    pub fn forbids(&self) -> bool {
+        !(self.forbid.is_empty() && self.forbid_command.is_empty())
+    }
+
+    /// Whether it has a pattern that `other` lacks.
+    pub(crate) fn forbids_more_than(&self, other: &Self) -> bool {
+        self.forbid.iter().any(|pattern| !other.forbid.contains(pattern))
+            || self.forbid_command.iter().any(|pattern| !other.forbid_command.contains(pattern))
     }
 
     /// Whether the text is too long to show or compare whole.

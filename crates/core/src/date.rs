@@ -28,17 +28,13 @@ const MONTHS: [&str; 12] = [
 
 macro_rules! pattern {
     ($source:expr) => {{
-        #[expect(
-            clippy::expect_used,
-            reason = "the pattern is written here, and every test of a date compiles it"
-        )]
         static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new($source).expect("a valid pattern"));
         &*PATTERN
     }};
 }
 
 /// Which comes first in a date such as `03/04/2024`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum DateOrder {
     DayFirst,
     MonthFirst,

@@ -15,7 +15,7 @@ use crate::{
 pub type Values = Map<String, Value>;
 
 /// The attribute names. A field that has one of them is listed as `fields.NAME`.
-const ATTRIBUTES: [&str; 14] = [
+const ATTRIBUTES: [&str; 16] = [
     "text",
     "title",
     "topic",
@@ -28,6 +28,8 @@ const ATTRIBUTES: [&str; 14] = [
     "unlink",
     "evidence",
     "scope",
+    "forbid",
+    "forbid_command",
     "valid_from",
     "valid_until",
 ];
@@ -54,6 +56,9 @@ pub struct EventView {
     /// The name of the branch that it was made on, or that it opens or closes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
+    /// In the ruling on an undoing: the event that it takes back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undoes: Option<EventId>,
     /// Why the proposer asked.
     pub reason: Option<String>,
     pub requested: Values,
@@ -144,6 +149,7 @@ impl EventView {
             subject: envelope.subject().filter(|_| !envelope.act.bounds_a_branch()),
             batch: envelope.proposal.as_ref().and_then(|proposal| proposal.batch),
             branch: None,
+            undoes: None,
             reason: note.reason.or(rationale),
             requested,
             validation: ValidationView { ok: envelope.validation.ok, error: note.invalid },
@@ -169,7 +175,12 @@ impl ChangeView {
 
 /// What differs between two versions of a card.
 pub fn differences(before: &Card, after: &Card) -> Vec<Difference> {
-    let (before, after) = (card_values(before), card_values(after));
+    let values = |card: &Card| {
+        let mut values = present(json!({ "source": card.body.source, "date": card.body.date }));
+        values.extend(card_values(card));
+        values
+    };
+    let (before, after) = (values(before), values(after));
     let names = after.keys().chain(before.keys().filter(|name| !after.contains_key(*name)));
     let value = |values: &Values, name: &str| values.get(name).cloned().unwrap_or_default();
     names
@@ -217,14 +228,20 @@ fn draft_values(draft: &Draft) -> Values {
         "text": body.text, "title": body.title, "topic": body.topic, "rationale": body.rationale,
         "kind": draft.kind, "state": draft.state, "authority": draft.authority,
         "priority": (draft.priority != 0).then_some(draft.priority), "links": draft.links,
-        "evidence": body.evidence, "scope": body.scope, "valid_from": body.valid_from, "valid_until": body.valid_until,
+        "evidence": body.evidence, "scope": body.scope,
+        "forbid": body.forbid,
+        "forbid_command": body.forbid_command, "valid_from": body.valid_from, "valid_until": body.valid_until,
     });
     with_fields(present(attributes), &body.fields)
 }
 
 pub(crate) fn patch_values(patch: &Patch) -> Values {
     let mut values = present(json!(patch));
-    values.retain(|name, _| ATTRIBUTES.contains(&name.as_str()));
+    values
+        .retain(|name, _| ATTRIBUTES.contains(&name.as_str()) || matches!(name.as_str(), "source" | "date"));
+    for part in &patch.clear {
+        values.entry(part.as_str()).or_insert(Value::Null);
+    }
     values.extend(patch.unset.iter().map(|name| (field_name(name), Value::Null)));
     with_fields(values, &patch.fields)
 }

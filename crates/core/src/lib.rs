@@ -7,6 +7,7 @@ pub mod card;
 pub mod court;
 pub mod date;
 pub mod field;
+pub mod hard_rule;
 pub mod history;
 pub mod id;
 pub mod language;
@@ -33,7 +34,7 @@ pub use id::{CardId, Digest, EventId, GroupId, Nonce, PublicKey, Signature};
 pub use language::Language;
 pub use lookup::{Cards, Lookup, Read, ReadError, Tier};
 pub use message::{ErrorKind, Message, NextStep};
-pub use proposal::{Action, Actor, Door, Draft, Patch, Proposal};
+pub use proposal::{Action, Actor, CardPart, Door, Draft, Patch, Proposal};
 pub use view::CardView;
 pub use vocabulary::{Authority, Kind, LinkType, State, Verdict};
 

@@ -62,7 +62,13 @@ pub enum Lookup {
     TopicFrom(CardId),
     Fingerprint(Digest),
     Kind(Kind),
+    /// A file that it cites.
+    Cites(String),
     HasScope,
+    /// It has the pattern of a hard rule.
+    Forbids,
+    /// It rests on a Git branch that is not called as main branches are.
+    RestsOnBranch,
     HasEvidence,
     IsDerived,
     /// A decision that is long enough to be a record.
@@ -73,6 +79,7 @@ pub enum Lookup {
     Unconfirmed,
 }
 
+pub const MAIN_BRANCHES: [&str; 3] = ["main", "master", "trunk"];
 const SERIES: [&str; 8] = ["adr", "pep", "rfc", "rfd", "kep", "dr", "record", "decision"];
 
 impl Lookup {
@@ -112,12 +119,18 @@ impl Lookup {
         let imported =
             body.imported.as_ref().filter(|_| body.is_record() && card.authority > Authority::Agent);
         all.extend(imported.map(|imported| Self::Source(imported.digest)));
+        all.extend(body.evidence.iter().map(|cited| Self::Cites(cited.path.clone())));
         all.push(Self::Kind(card.kind));
         let flags = [
             (Self::Unconfirmed, card.authority == Authority::Agent),
             (Self::IsRecord, card.kind == Kind::Decision && body.is_record()),
             (Self::IsScheduled, crate::schedule::is_scheduled(card)),
             (Self::HasScope, !body.scope.is_empty()),
+            (Self::Forbids, body.forbids()),
+            (
+                Self::RestsOnBranch,
+                card.resting_branch().is_some_and(|branch| !MAIN_BRANCHES.contains(&branch)),
+            ),
             (Self::HasEvidence, !body.evidence.is_empty()),
             (Self::IsDerived, card.linked(LinkType::DerivedFrom).next().is_some()),
             (Self::ClaimsConflict, card.linked(LinkType::ConflictsWith).next().is_some()),

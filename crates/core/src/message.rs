@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{CardId, GroupId, Nonce, words};
+use crate::{CardId, EventId, GroupId, Nonce, words};
 
 words! {
     /// What sort of thing went wrong.
@@ -85,7 +85,11 @@ pub enum NextStep {
     Import {
         path: String,
     },
+    ImportAgain,
     ImportAsPrivate,
+    Undo {
+        event: EventId,
+    },
     IncludeForgotten,
     NameColumn,
     ChooseDateOrder,

@@ -76,6 +76,9 @@ pub struct Proposal {
     /// Whatever the guard lets through is to wait for a person, even a change to an agent's own card.
     #[serde(skip)]
     pub is_recommendation: bool,
+    /// It is for the person's global ledger, where all that an agent asks waits for them.
+    #[serde(skip)]
+    pub is_global: bool,
     /// It was written earlier and is ruled on later, as from a branch, with nobody there to look again. So if it is
     /// outdated it waits as a proposal, where a person's act would stop.
     #[serde(skip)]
@@ -93,6 +96,7 @@ impl Proposal {
             saw: BTreeMap::new(),
             is_deferred: false,
             is_recommendation: false,
+            is_global: false,
             batch: None,
         }
     }
@@ -211,13 +215,67 @@ pub struct Patch {
     pub valid_from: Option<Date>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub valid_until: Option<Date>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<Kind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date: Option<Date>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forbid: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forbid_command: Option<Vec<String>>,
+    /// These are emptied before the rest is set.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub clear: Vec<CardPart>,
+}
+
+words! {
+    /// A part that a card can do without.
+    CardPart, "part" {
+        Title = "title",
+        Topic = "topic",
+        Rationale = "rationale",
+        Source = "source",
+        Date = "date",
+        ValidFrom = "valid_from",
+        ValidUntil = "valid_until",
+        Evidence = "evidence",
+        Scope = "scope",
+        Forbid = "forbid",
+        ForbidCommand = "forbid_command",
+    }
+}
+
+impl CardPart {
+    fn clear(self, body: &mut Body) {
+        match self {
+            Self::Title => body.title = None,
+            Self::Topic => (body.topic, body.topic_from) = (None, None),
+            Self::Rationale => body.rationale = None,
+            Self::Source => body.source = None,
+            Self::Date => body.date = None,
+            Self::ValidFrom => body.valid_from = None,
+            Self::ValidUntil => body.valid_until = None,
+            Self::Evidence => body.evidence.clear(),
+            Self::Scope => body.scope.clear(),
+            Self::Forbid => body.forbid.clear(),
+            Self::ForbidCommand => body.forbid_command.clear(),
+        }
+    }
 }
 
 impl Patch {
     pub fn apply_to(&self, card: &mut Card) {
         card.priority = self.priority.unwrap_or(card.priority);
+        card.kind = self.kind.unwrap_or(card.kind);
         let patch = self.clone();
         let body = card.body_mut();
+        patch.clear.iter().for_each(|part| part.clear(body));
+        body.source = patch.source.or(body.source.take());
+        body.date = patch.date.or(body.date);
+        body.forbid = patch.forbid.unwrap_or(std::mem::take(&mut body.forbid));
+        body.forbid_command = patch.forbid_command.unwrap_or(std::mem::take(&mut body.forbid_command));
         if let Some(text) = patch.text.filter(|text| *text != body.text) {
             // The passage was chosen from the old text.
             (body.text, body.passage) = (text, None);

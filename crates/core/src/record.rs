@@ -26,6 +26,11 @@ pub struct Record {
     /// Options that were considered and lost.
     pub alternatives: Vec<Alternative>,
     pub fields: Fields,
+    /// Globs of the files that it governs.
+    pub scope: Vec<String>,
+    /// The patterns of a hard rule, for added lines and for commands.
+    pub forbid: Vec<String>,
+    pub forbid_command: Vec<String>,
     /// The record's own date, which becomes its effective time.
     pub date: Option<Date>,
     /// The conversation, meeting or document that it is part of.
@@ -64,6 +69,9 @@ impl Record {
             rationale: None,
             alternatives: Vec::new(),
             fields: Fields::new(),
+            scope: Vec::new(),
+            forbid: Vec::new(),
+            forbid_command: Vec::new(),
             date: None,
             source: None,
             links: Vec::new(),

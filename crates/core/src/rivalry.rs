@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use jiff::civil::Date;
 
 use crate::lookup::NO_LIMIT;
-use crate::{Card, CardId, Cards, Kind, Language, LinkType, Lookup, NextStep, Read, State, Tier, text};
+use crate::{
+    Authority, Card, CardId, Cards, Kind, Language, LinkType, Lookup, NextStep, Read, State, Tier, text,
+};
 
 /// How many cards that share a topic or a subject are compared with one card.
 pub const RIVALS_COMPARED: usize = 50;
@@ -54,8 +56,13 @@ impl<'a> ComparedCard<'a> {
     }
 }
 
+/// A package's rule file may differ from the repository's. An agent cannot use that to get past a person's card.
 fn scopes_differ(a: &Card, b: &Card) -> bool {
-    !a.body.scope.is_empty() && !b.body.scope.is_empty() && a.body.scope != b.body.scope
+    let is_exception_to = |own: &Card, general: &Card| {
+        !own.body.scope.is_empty() && own.body.is_from_a_record() && Tier::of(own) <= Tier::of(general)
+    };
+    let are_both_scoped = !a.body.scope.is_empty() && !b.body.scope.is_empty();
+    a.body.scope != b.body.scope && (are_both_scoped || is_exception_to(a, b) || is_exception_to(b, a))
 }
 
 /// Whether one might have replaced the other, and nobody has said how they stand. An agent's note, or its topic, does not
@@ -75,7 +82,20 @@ pub fn are_unsettled(a: &Card, b: &Card) -> bool {
             link.to == to.id && (Tier::of(from) <= Tier::of(to) || link.kind == LinkType::Compatible)
         })
     };
+    // Whoever keeps a file of rules means them all to hold.
+    let file = |card: &Card| {
+        card.body
+            .evidence
+            .first()
+            .filter(|_| card.body.is_from_a_record() && card.body.date.is_none())
+            .map(|cited| cited.path.clone())
+    };
+    let are_siblings = a.authority == Authority::Document
+        && b.authority == a.authority
+        && file(a).is_some()
+        && file(a) == file(b);
     a.id != b.id
+        && !are_siblings
         && (are_claims || is_against_a_person(a, b) || is_against_a_person(b, a))
         && !(settles(a, b) || settles(b, a) || ends_before(a, b) || ends_before(b, a) || scopes_differ(a, b))
 }

@@ -19,7 +19,7 @@ words! {
     /// How cited content compares with the working tree.
     EvidenceStatus, "evidence status" {
         Unchanged = "unchanged",
-        /// The same lines are elsewhere in the file.
+        /// The same lines are elsewhere in the file, or Git has renamed the file.
         Moved = "moved",
         Changed = "changed",
         Missing = "missing",
@@ -118,11 +118,20 @@ pub struct CardView {
     /// It is in the person's own ledger, which is not shared.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub private: bool,
+    /// It is in the person's global ledger, and holds in every project.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub global: bool,
     pub priority: i64,
     pub links: Vec<Link>,
     pub superseded_by: Vec<CardId>,
     pub evidence: Vec<EvidenceView>,
     pub scope: Vec<String>,
+    /// Regular expressions that no added line within its scope may match, once a person has confirmed it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub forbid: Vec<String>,
+    /// The same, for shell commands.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub forbid_command: Vec<String>,
     /// Its evidence has drifted, or what it was derived from no longer stands.
     pub stale: bool,
     /// Stands for its drifted evidence as that now is, so that affirming can be held to what was shown.
@@ -170,6 +179,11 @@ pub trait ViewContext: Cards {
     /// Whether the card has gone between rejected and not rejected since its rationale was written, or lost it so.
     fn has_changed_sides(&self, _card: &Card) -> Read<bool> {
         Ok(false)
+    }
+
+    /// For a card that waits on Git or on an import, and not on a ruling: what it waits for.
+    fn awaited(&self, _card: &Card) -> Read<Option<String>> {
+        Ok(None)
     }
 
     fn is_private(&self, _card: CardId) -> Read<bool> {
@@ -230,11 +244,14 @@ impl CardView {
             authority: card.authority,
             unconfirmed: card.authority == Authority::Agent,
             private: false,
+            global: card.is_global,
             priority: card.priority,
             links: card.links.clone(),
             superseded_by: Vec::new(),
             evidence: body.evidence.iter().map(EvidenceView::from).collect(),
             scope: body.scope.clone(),
+            forbid: body.forbid.clone(),
+            forbid_command: body.forbid_command.clone(),
             stale: false,
             drift: None,
             cautions: Vec::new(),
@@ -274,11 +291,16 @@ impl CardView {
         if self.evidence.iter().any(|cited| cited.status.is_none()) {
             self.cautions.push("its evidence was not checked, because the files are not here".into());
         }
-        // An imported record that is the same on this branch applies here just as well.
-        let position = card.body.git.as_ref().filter(|_| card.body.imported.is_none() || self.stale);
+        if let Some(awaited) = context.awaited(card)? {
+            (self.cautions, self.stale, self.drift) = (vec![awaited], false, None);
+            return Ok(self);
+        }
+        // A card whose files are the same on this branch applies here just as well.
+        let position = card.body.git.as_ref().filter(|_| card.kind == Kind::Handoff || self.stale);
         let written_on = position.and_then(|git| git.branch.as_deref());
         if let Some((there, here)) = written_on.zip(context.branch()).filter(|(there, here)| there != here) {
-            let lacks_files = self.evidence.iter().any(|cited| cited.status == Some(EvidenceStatus::Missing));
+            let lacks_files = card.kind == Kind::Handoff
+                && self.evidence.iter().any(|cited| cited.status == Some(EvidenceStatus::Missing));
             let verdict =
                 if lacks_files { ", where what it cites is missing: it does not apply here" } else { "" };
             self.cautions.push(format!("written on branch {there}; this is {here}{verdict}"));

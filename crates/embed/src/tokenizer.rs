@@ -69,7 +69,7 @@ impl Tokenizer {
                     .encode(text, &EncodeOptions::no_specials())
                     .wait()
                     .map_err(|error| ModelError::damaged(VOCABULARY, error))?;
-                encoded.iter().flat_map(|one| one.ids()).map(|token| u32::from(*token)).collect()
+                encoded.iter().flat_map(|one| one.ids()).copied().collect()
             }
         };
         tokens.truncate(limit);

@@ -23,6 +23,7 @@ const READER_VERSION: &[u8] = b"page 1\0";
 pub struct Content {
     pub pages: Vec<Page>,
     pub rows: Vec<Rows>,
+    pub has_rules: bool,
     note: Option<Box<vault::Note>>,
     /// It was made from a private export, such as a copy of a note or a chart in a page.
     is_private: bool,
@@ -94,6 +95,11 @@ fn collect(
             reading.skipped.push(Skipped { path: key.clone(), reason });
             Content::default()
         });
+        if content.has_rules {
+            reading.rule_files.push(key.clone());
+            // It may hold nothing but what an export wrote.
+            reading.unchanged += usize::from(content.pages.is_empty());
+        }
         let first = reading.records.len();
         for page in content.pages {
             reading.without_status += usize::from(page.without_status);
@@ -178,7 +184,7 @@ fn parse(source: &Source, loaded: Option<Loaded>, options: ReadOptions) -> Resul
     // Whatever form a private export has been saved in since, its mark is still among the words.
     let is_private = decoded.text.contains(PRIVATE_MARK);
     let mut content = Content { is_private, ..pages::read(source, markup, decoded.text, options)? };
-    let is_whole = content.pages.len() == 1 && content.rows.is_empty();
+    let is_whole = content.pages.len() == 1 && content.rows.is_empty() && !content.has_rules;
     if let Some(page) = content.pages.first_mut() {
         page.warnings.extend(decoded.guessed.map(decode::guess_warning).map(Message::new));
         page.record.digest = (is_whole && stands_alone(page)).then_some(digest);

@@ -14,6 +14,7 @@ pub mod mermaid;
 mod pages;
 mod references;
 mod rows;
+pub mod rule_files;
 pub mod spreadsheet;
 mod succession;
 pub mod vault;
@@ -52,8 +53,25 @@ pub struct Reading {
     pub notes: Vec<(String, vault::Note)>,
     /// How many files were known already, and so gave no record.
     pub unchanged: usize,
+    /// The keys of the files that were read as rules. Each states all the rules that it has.
+    pub rule_files: Vec<String>,
     /// The files were sent, so their names are not paths on this machine.
     pub is_uploaded: bool,
+}
+
+impl Reading {
+    /// Adds what other files state. A record that has been read already is kept as it is.
+    pub fn append(&mut self, mut other: Self) {
+        let read: HashSet<_> = self.records.iter().filter_map(|record| record.origin.clone()).collect();
+        other.records.retain(|record| record.origin.as_ref().is_none_or(|origin| !read.contains(origin)));
+        self.records.append(&mut other.records);
+        self.skipped.append(&mut other.skipped);
+        self.warnings.append(&mut other.warnings);
+        self.notes.append(&mut other.notes);
+        self.rule_files.append(&mut other.rule_files);
+        self.without_status += other.without_status;
+        self.unchanged += other.unchanged;
+    }
 }
 
 /// What has been erased from a memory, and so has to leave the files that were exported from it.
@@ -152,3 +170,8 @@ macro_rules! pattern {
     }};
 }
 pub(crate) use pattern;
+
+/// Whether the name of the file at `path` says that it is a log of decisions.
+pub fn is_named_a_log(path: &Path) -> bool {
+    Format::of(path).is_some() && pages::is_called_a_log(path, "")
+}

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Component, Path, PathBuf};
 
+use crate::rule_files::{is_host_folder, is_rule_file, leads_to_rules};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::decision::name::record_folder;
@@ -21,7 +22,7 @@ pub enum Format {
 }
 
 const EXTENSIONS: &[(&[&str], Format)] = &[
-    (&["md", "markdown", "mdx", "mdown", "mkd"], Format::Page(Markup::Markdown)),
+    (&["md", "markdown", "mdx", "mdown", "mkd", "mdc"], Format::Page(Markup::Markdown)),
     (&["adoc", "asciidoc"], Format::Page(Markup::AsciiDoc)),
     (&["rst", "rest"], Format::Page(Markup::ReStructuredText)),
     (&["txt", "text"], Format::Page(Markup::Plain)),
@@ -37,6 +38,9 @@ const MAX_NEIGHBOURS: usize = 20_000;
 
 impl Format {
     pub fn of(path: &Path) -> Option<Self> {
+        if is_rule_file(path) {
+            return Some(Self::Page(Markup::Markdown));
+        }
         let extension = path.extension()?.to_str()?.to_ascii_lowercase();
         EXTENSIONS.iter().find(|(known, _)| known.contains(&extension.as_str())).map(|&(_, format)| format)
     }
@@ -159,8 +163,14 @@ impl Root {
 
 fn is_passed_over(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
+    if leads_to_rules(entry.path()) {
+        return false;
+    }
+    // A host's folder also holds settings, and whole work trees.
+    let is_hosts_own = entry.depth() > 1 && entry.path().parent().is_some_and(is_host_folder);
     // Excel keeps a `~$` lock file beside an open workbook.
-    name.starts_with('.')
+    is_hosts_own
+        || name.starts_with('.')
         || name.starts_with("~$")
         || (entry.file_type().is_dir() && BUILD_FOLDERS.contains(&name.as_ref()))
 }

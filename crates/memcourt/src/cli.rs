@@ -5,13 +5,13 @@ use memcourt_service::StateChange;
 
 use crate::commands::{
     agent, amend, ask, backup, branches, check, demo, export, forget, hearing, hosts, import, link, list,
-    log, model, policy, rebuild, remember, review, search, server, show, status, team, transition, verify,
-    why, workspace,
+    log, model, policy, rebuild, remember, review, search, server, show, status, team, transition, undo,
+    verify, why, workspace,
 };
 use crate::context::Context;
 use crate::failure::{CommandResult, Exit};
 use crate::scope::{BranchOrPrivate, MaybePrivate};
-use memcourt_service::Scope::{Personal, Shared};
+use memcourt_service::Scope::{Personal, Shared, WithGlobal};
 
 /// A memory that knows what was decided: what is current, on whose authority and why
 #[derive(Parser)]
@@ -60,6 +60,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  memcourt retire k3x9 --why \"We closed that service\"")]
     Retire(BranchOrPrivate<transition::CardAndReason>),
     Link(BranchOrPrivate<link::Link>),
+    Undo(MaybePrivate<undo::Undo>),
     Forget(MaybePrivate<forget::Forget>),
     Check(BranchOrPrivate<check::Check>),
     Affirm(BranchOrPrivate<check::Affirm>),
@@ -109,7 +110,7 @@ impl Command {
             Self::Ask(command) => command.run(context, Personal, ask::Ask::run),
             Self::Remember(command) => command.run(context, Personal, remember::Remember::run),
             Self::Import(command) => command.run(context, Shared, import::Import::run),
-            Self::Review(command) => command.run(context, Shared, review::Review::run),
+            Self::Review(command) => command.run(context, WithGlobal, review::Review::run),
             Self::Search(command) => command.run(context, Personal, search::Search::run),
             Self::List(command) => command.run(context, Personal, list::List::run),
             Self::Show(command) => command.run(context, Personal, show::Show::run),
@@ -120,8 +121,9 @@ impl Command {
             Self::Reopen(command) => transition(command, StateChange::Reopen),
             Self::Retire(command) => transition(command, StateChange::Retire),
             Self::Link(command) => command.run(context, Personal, link::Link::run),
+            Self::Undo(command) => command.run(context, Personal, undo::Undo::run),
             Self::Forget(command) => command.run(context, Personal, forget::Forget::run),
-            Self::Check(command) => command.run(context, Shared, check::Check::run),
+            Self::Check(command) => command.run(context, WithGlobal, check::Check::run),
             Self::Affirm(command) => command.run(context, Personal, check::Affirm::run),
             Self::Status(command) => command.run(context),
             Self::Agent(command) => command.run(context),
@@ -133,7 +135,7 @@ impl Command {
             Self::Policy(command) => command.run(context),
             Self::Model(command) => command.run(&context.with_scope(Personal)),
             Self::Log(command) => command.run(context, Shared, log::Log::run),
-            Self::Verify(command) => command.run(context, Shared, verify::Verify::run),
+            Self::Verify(command) => command.run(context, WithGlobal, verify::Verify::run),
             Self::Rebuild(command) => command.run(context, Shared, rebuild::Rebuild::run),
             Self::Export(command) => command.run(context, Shared, export::Export::run),
             Self::Backup(command) => command.run(context),

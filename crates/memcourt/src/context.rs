@@ -38,7 +38,12 @@ impl Context {
     }
 
     pub fn workspace(&self) -> Result<Workspace> {
-        let workspace = Workspace::require(&Home::from_env()?, &self.folder()?)?;
+        let (home, folder) = (Home::from_env()?, self.folder()?);
+        let workspace = match self.scope {
+            Scope::Global => Workspace::global(&home, &folder)?,
+            Scope::WithGlobal | Scope::Personal => Workspace::require_or_global(&home, &folder)?,
+            _ => Workspace::require(&home, &folder)?,
+        };
         self.opened.get_or_init(|| workspace.clone());
         Ok(workspace)
     }

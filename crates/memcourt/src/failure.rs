@@ -96,10 +96,7 @@ const OTHER_TOOLS_COMMANDS: [(&str, &str); 7] = [
     ("supersede replace", "use `memcourt remember TEXT --supersedes ID`"),
     ("delete remove rm", "`memcourt retire ID` ends a card, and `memcourt forget ID` erases it"),
     ("history", "`memcourt why ID` gives a card's history, and `memcourt log` the memory's"),
-    (
-        "undo revert",
-        "`memcourt reopen ID` and then `adopt` bring a card back, and `memcourt import --undo ID` takes back an import",
-    ),
+    ("revert rollback", "`memcourt undo` takes back your last change"),
 ];
 
 /// Also prints help and the version, which clap returns as errors.

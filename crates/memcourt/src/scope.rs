@@ -1,5 +1,5 @@
-//! `--branch` and `--private`: which cards a command works on. A command that is not wrapped in one
-//! of these types takes neither flag, and gets the shared main line.
+//! `--branch`, `--private` and `--global`: which cards a command works on. A command that is not wrapped in one
+//! of these types takes none of them, and gets the shared main line.
 
 use clap::Args;
 use memcourt_service::Scope;
@@ -18,10 +18,13 @@ pub struct BranchOrPrivate<T: Args> {
     /// Work on your private cards alone, which no agent, model or teammate sees
     #[arg(long, display_order = 800)]
     private: bool,
+    /// Work on your global cards, which hold in every project
+    #[arg(long, conflicts_with_all = ["branch", "private"], display_order = 800)]
+    global: bool,
 }
 
 impl<T: Args> BranchOrPrivate<T> {
-    /// `unflagged` is the scope when neither flag is given.
+    /// `unflagged` is the scope when no flag is given.
     pub fn run(
         self,
         context: &Context,
@@ -29,6 +32,7 @@ impl<T: Args> BranchOrPrivate<T> {
         run: impl FnOnce(T, &Context) -> CommandResult,
     ) -> CommandResult {
         let flagged = self.branch.map(Scope::Branch).or(self.private.then_some(Scope::Private));
+        let flagged = flagged.or(self.global.then_some(Scope::Global));
         run(self.command, &context.with_scope(flagged.unwrap_or(unflagged)))
     }
 }

@@ -6,6 +6,7 @@
 mod branches;
 mod cli;
 mod compatibility;
+mod daily;
 mod faults;
 mod files;
 mod guard;

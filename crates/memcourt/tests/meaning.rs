@@ -19,7 +19,7 @@ fn with_models(mut command: Command) -> Command {
 }
 
 /// Runs the program on a pseudo-terminal, at which `keys` are pressed.
-fn at_a_terminal(project: &Project, arguments: &[&str], keys: &str) -> String {
+pub fn at_a_terminal(project: &Project, arguments: &[&str], keys: &str) -> String {
     let mut command = project.program("python3");
     command
         .args(["-c", "import pty, sys; pty.spawn(sys.argv[1:])", env!("CARGO_BIN_EXE_memcourt")])

@@ -116,3 +116,15 @@ pub const SHARE_OF_CARD: f32 = 0.5;
 pub const SHARE_OF_OPTION: f32 = 0.7;
 pub const SHARE_OF_SENTENCE: f32 = 0.6;
 pub const SHARE_OF_QUESTION: f32 = 0.4;
+/// A record bears on a prompt as a whole if its fit, times the prompt's words, is this many times chance.
+pub const MATCHED_BY_WORDS: f32 = 7.0;
+pub const MATCHED_WITH_MEANING: f32 = 9.0;
+/// More words than this count for no more, or any long prompt would recall something.
+pub const WORDS_OF_A_FULL_PROMPT: f32 = 12.0;
+pub const RECORDS_FOR_A_PROMPT: usize = 3;
+
+// What is on a subject
+
+/// A card without the subject's words goes to the cross-encoder if it is this near in meaning.
+pub const SIMILARITY_OF_A_SUBJECT: f32 = 0.55;
+pub const JUDGED_FOR_A_SUBJECT: usize = 24;

@@ -2,16 +2,17 @@
 
 use std::collections::HashSet;
 
-use crate::constants::{
-    ONE_WORD, SHARE_OF_CARD, SHARE_OF_OPTION, SHARE_OF_QUESTION, SHARE_OF_SENTENCE, TWO_WORDS,
-};
+use crate::constants::*;
 use crate::statement::advocates;
 use crate::terms::{QueryTerm, query_terms, terms};
+use crate::{Found, Models};
 use memcourt_core::text::{self};
-use memcourt_core::{Body, Card, CardView, Kind};
+use memcourt_core::{Body, Card, CardId, CardView, Cards, Kind, Read, State};
 
 /// A longer run of text with no full stop is pasted matter.
 const MOST_SENTENCE_BYTES: usize = 2_000;
+const LONGEST_WRAPPED_BYTES: usize = 400;
+const NEGATIONS: [&str; 7] = ["never", "not", "no", "don't", "avoid", "instead", "without"];
 const QUESTION_WORDS: [&str; 8] = ["what", "which", "who", "when", "where", "why", "how", "whose"];
 const PROPOSING: &str =
     "adopt could instead let maybe migrate move propose replace should suggest switch try use";
@@ -39,6 +40,8 @@ pub struct CardTerms {
     is_record: bool,
     /// The options that a record turned down.
     alternatives: Vec<Vec<QueryTerm>>,
+    /// What a statement says not to do or use.
+    negated: Vec<Vec<QueryTerm>>,
 }
 
 impl CardTerms {
@@ -51,11 +54,23 @@ impl CardTerms {
             terms: terms(&format!("{topic}\n{}", body.headline())).into_iter().collect(),
             topic: query_terms(topic),
             is_ruled_out: card.state.is_closed() && card.kind != Kind::Handoff,
-            is_choice: card.kind == Kind::Decision && terms(&gist).iter().any(|term| term == "use"),
+            is_choice: card.kind == Kind::Decision
+                && ((body.key.is_some() && !body.is_record())
+                    || terms(&gist).iter().any(|term| term == "use")),
             is_record: body.is_record(),
             alternatives: body.alternatives.iter().map(|option| query_terms(&option.name)).collect(),
+            negated: if body.is_record() || card.state != State::Current {
+                Vec::new()
+            } else {
+                negated_in(&gist)
+            },
             gist,
         }
+    }
+
+    /// Whether `other` holds half of what this says.
+    pub fn is_on_subject_of(&self, other: &Self) -> bool {
+        weight(&self.weights, |term| other.terms.contains(term)) >= SHARE_OF_CARD * total(&self.weights)
     }
 
     /// The products and proper names in it. A heading that capitalises every word shows none that way.
@@ -105,7 +120,8 @@ impl<'a> Sentence<'a> {
             || (shared >= least && of_sentence >= SHARE_OF_SENTENCE);
         let is_said =
             |option: &Vec<QueryTerm>| weight(option, has) >= (SHARE_OF_OPTION * total(option)).max(ONE_WORD);
-        let urges_loser = subject.alternatives.iter().any(is_said) && proposes(self.words);
+        let urges_loser = (subject.alternatives.iter().any(is_said) && proposes(self.words))
+            || subject.negated.iter().any(is_said);
         let names_topic = !subject.topic.is_empty() && subject.topic.iter().all(|part| has(&part.term));
         let revives = || {
             subject.names().any(|name| contains_word(self.words, name))
@@ -121,6 +137,77 @@ impl<'a> Sentence<'a> {
             || (shared > 0.0 && subject.is_ruled_out && revives()))
         .then_some(of_card.max(of_sentence))
     }
+}
+
+/// "Use pnpm, never npm or yarn" gives npm, and yarn.
+fn negated_in(statement: &str) -> Vec<Vec<QueryTerm>> {
+    let lower = statement.to_lowercase().replace('’', "'");
+    let clauses = lower.split([';', ':', '(', ')', '\n']).flat_map(text::sentences);
+    let negated = clauses.filter_map(|clause| {
+        let words = Vec::from_iter(clause.split_whitespace());
+        let at = words.iter().position(|word| NEGATIONS.contains(&word.trim_matches(['*', '_'])))?;
+        Some(words[at + 1..].join(" "))
+    });
+    let options =
+        |rest: String| Vec::from_iter(rest.split(',').flat_map(|part| part.split(" or ")).map(query_terms));
+    negated.flat_map(options).filter(|option| option.iter().any(|term| term.weight >= ONE_WORD)).collect()
+}
+
+/// A prompt's sentences. A long run of lines with no full stop is pasted matter, and each of its lines stands alone.
+pub fn sentences(words: &str) -> Vec<&str> {
+    let is_pasted = |sentence: &str| sentence.len() > LONGEST_WRAPPED_BYTES;
+    text::sentences(words)
+        .flat_map(|sentence| if is_pasted(sentence) { sentence.lines().collect() } else { vec![sentence] })
+        .collect()
+}
+
+/// The records among `matches` that a text bears on, though it was not asked about them. `matches` are best first.
+pub fn stands_out(words: &str, matches: &[Found], cards: &dyn Cards) -> Read<Vec<Found>> {
+    let mut decisions = Vec::new();
+    for found in matches {
+        let card = cards.require(found.card)?;
+        decisions.extend((card.kind == Kind::Decision && card.body.is_record()).then_some(*found));
+    }
+    let Some(best) = decisions.first().copied() else { return Ok(decisions) };
+    // A fit is a share of the text, and all of "run the tests" is still too little.
+    let matched = best.fit * total(&query_terms(words)).min(WORDS_OF_A_FULL_PROMPT);
+    let least = if best.similarity.is_some() { MATCHED_WITH_MEANING } else { MATCHED_BY_WORDS };
+    decisions.retain(|found| matched >= least * best.chance && found.fit >= best.fit * SHOWN_SHARE);
+    decisions.truncate(RECORDS_FOR_A_PROMPT);
+    Ok(decisions)
+}
+
+/// The cards among `matches` that are on `subject`: by their words, or else as the cross-encoder reads them.
+pub fn on_subject(
+    subject: &str,
+    matches: &[Found],
+    cards: &dyn Cards,
+    models: Option<&Models>,
+) -> Read<Vec<CardId>> {
+    let (asked, mut on_it, mut doubtful) = (query_terms(subject), Vec::new(), Vec::new());
+    let best = matches.first().map_or(0.0, |found| found.fit);
+    for found in matches {
+        let card = cards.require(found.card)?;
+        // A long record mentions much that it is not about.
+        let is_named = || {
+            weight(&asked, |term| CardTerms::of(&card).terms.contains(term))
+                >= SHARE_OF_SENTENCE * total(&asked)
+        };
+        let is_central = !card.body.is_record() || found.fit >= best * CANDIDATE_SHARE || is_named();
+        if found.coverage >= SHARE_OF_SENTENCE && is_central {
+            on_it.push(card.id);
+        } else if found.similarity >= Some(SIMILARITY_OF_A_SUBJECT) && doubtful.len() < JUDGED_FOR_A_SUBJECT {
+            doubtful.push((card.id, card.body.headline(), found.similarity.unwrap_or_default()));
+        }
+    }
+    let pairs = Vec::from_iter(doubtful.iter().map(|(_, headline, _)| (subject, headline.as_str())));
+    let judged = models.map(|models| models.judge(&pairs)).transpose()?.unwrap_or_default();
+    let odds = doubtful
+        .iter()
+        .zip(judged)
+        .map(|((id, _, similarity), judged)| (id, judged.answers + ODDS_PER_SIMILARITY * similarity));
+    on_it.extend(odds.filter(|(_, odds)| *odds >= ODDS_TO_ANSWER - ODDS_OF_DOUBT).map(|(id, _)| *id));
+    Ok(on_it)
 }
 
 fn weight(terms: &[QueryTerm], counts: impl Fn(&str) -> bool) -> f32 {
@@ -151,6 +238,14 @@ pub fn take_task_ids(words: &str) -> (Vec<&str>, String) {
         }
     }
     (tasks, rest)
+}
+
+/// Whether an ID may as well be a period, such as `Q3-25` or `FISCAL-2026`.
+pub fn may_be_a_period(task: &str) -> bool {
+    task.split_once('-').is_some_and(|(name, number)| {
+        number.parse().is_ok_and(|year: u32| (1990..2100).contains(&year))
+            || (name.len() == 2 && number.len() == 2)
+    })
 }
 
 fn is_task_id(word: &str) -> bool {

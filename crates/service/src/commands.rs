@@ -42,6 +42,8 @@ pub fn command_for(step: &NextStep) -> (&'static str, String) {
         ListBranches => run("To list the branches", "branch"),
         ShowBranch { branch } => run("To see what it holds", &format!("diff {branch}")),
         Import { path } => run("To take what the file says now", &format!("import {}", quoted(path))),
+        ImportAgain => run("To take all that is new or changed", "import"),
+        Undo { event } => run("To take that back first", &format!("undo {event}")),
         ImportAsPrivate => run("To import them as private cards", "import --private PATH"),
         IncludeForgotten => ("To bring it back, import it with", "--include-forgotten".into()),
         NameColumn => ("To name the column, add", "--map text=COLUMN".into()),

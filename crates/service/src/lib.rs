@@ -4,13 +4,16 @@
 mod branches;
 pub mod commands;
 pub mod demo;
+mod enforcing;
 pub mod evidence;
 mod exporting;
 mod forgetting;
+mod git;
 mod importing;
 mod operation;
 mod reading;
 mod recovery;
+pub mod scopes;
 mod service;
 pub mod team;
 mod workspace;
@@ -20,11 +23,16 @@ pub use branches::{
     Branch, BranchList, BranchReport, BranchState, DropBranch, ListBranches, MergeBranch, OpenBranch,
     ShowBranch,
 };
-pub use exporting::{ExportFile, ExportNotes, ExportReport, ExportTo, FileExported, FileFormat, RenderNotes};
+pub use enforcing::{CheckDiff, DiffReport, HardRules, Violation};
+pub use exporting::{
+    ExportFile, ExportNotes, ExportReport, ExportRules, ExportTo, FileExported, FileFormat, LeftOut,
+    RenderNotes,
+};
 pub use forgetting::forget::{FindTraces, Forget, Traces};
 pub use forgetting::retention::{
     ApplyRetention, Due, RetentionPreview, RetentionReport, SetRetention, ShowRetention,
 };
+pub use git::changes::added_lines;
 pub use importing::{
     AdoptImport, Adopted, ImportChange, ImportFiles, ImportReport, KeptCard, UndoImport, UndoReport,
 };
@@ -57,3 +65,4 @@ pub use writing::remember::{RecordHandoff, Remember};
 pub use writing::ruling::Ruling;
 pub use writing::shown_log::{Shown, ShownLog};
 pub use writing::submit::{CardRequest, DryRun, Once, Seen, Submit};
+pub use writing::undo::Undo;

@@ -1,10 +1,11 @@
 //! Opens a memory, and supplies what the pure rules are not allowed to reach for.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use crate::importing::pulled::Pulled;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
@@ -30,6 +31,12 @@ pub struct Service {
     pub(crate) branch: Option<GroupId>,
     /// The person's private cards, where a door asked for them.
     pub(crate) private: Option<Box<Service>>,
+    /// The person's global cards, where a door asked for them and there are any.
+    pub(crate) global: Option<Box<Service>>,
+    /// A door on the person's own machine opened it, and so may reach their global cards.
+    pub(crate) reaches_global: bool,
+    /// The records that Git has brought, as they were last read.
+    pub(crate) pulled: RefCell<Option<Arc<Pulled>>>,
     /// This is itself the private ledger.
     pub(crate) is_private: bool,
     pub(crate) client: Client,
@@ -43,9 +50,12 @@ pub struct Service {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Scope {
     Shared,
-    /// The shared cards and, for a person, their private ones.
+    /// The shared cards and the global ones: all that an agent may read.
+    WithGlobal,
+    /// Those and, for a person, their private ones.
     Personal,
     Private,
+    Global,
     Branch(String),
 }
 
@@ -69,7 +79,9 @@ impl Service {
     pub fn open_in(workspace: &Workspace, scope: &Scope, actor: &Actor) -> Result<Self> {
         match scope {
             Scope::Shared => Self::open(workspace),
-            Scope::Personal => Self::open(workspace)?.with_private(actor),
+            Scope::WithGlobal => Self::open(workspace)?.with_global(),
+            Scope::Personal => Self::open(workspace)?.with_private(actor)?.with_global(),
+            Scope::Global => Self::open_global(workspace, actor),
             Scope::Private => Self::open_private(workspace, actor),
             Scope::Branch(name) => {
                 let mut service = Self::open(workspace)?;
@@ -81,7 +93,10 @@ impl Service {
     /// Gives up on another process's lock after `patience`.
     pub fn open_with_patience(workspace: &Workspace, patience: Duration) -> Result<Self> {
         let store = Store::open(&workspace.home.location(workspace.id), patience)?;
-        Ok(Self { workspace: Some(workspace.clone()), ..Self::over(store, Some(workspace.root())) })
+        Ok(Self {
+            workspace: Some(workspace.clone()),
+            ..Self::over(store, Some(workspace.root()).filter(|_| !workspace.is_global()))
+        })
     }
 
     pub(crate) fn private_at(workspace: &Workspace, location: &Location) -> Result<Self> {
@@ -105,6 +120,9 @@ impl Service {
             models: None,
             branch: None,
             private: None,
+            global: None,
+            reaches_global: false,
+            pulled: RefCell::default(),
             is_private: false,
             client: Client::default(),
             scan_cache: Arc::default(),
@@ -125,8 +143,14 @@ impl Service {
 
     /// Searches by meaning as well as by words. Without this no model is ever loaded.
     pub fn with_models(self, models: Option<Models>) -> Self {
-        let private = self.private.map(|private| Box::new(private.with_models(models.clone())));
-        Self { models, private, ..self }
+        let [private, global] = [self.private, self.global]
+            .map(|other| other.map(|other| Box::new(other.with_models(models.clone()))));
+        Self { models, private, global, ..self }
+    }
+
+    /// This memory, and then the private and the global cards where it has them.
+    pub fn ledgers(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(self.private.as_deref()).chain(self.global.as_deref())
     }
 
     pub fn with_clock(self, clock: impl Fn() -> Timestamp + Send + 'static) -> Self {

@@ -159,7 +159,7 @@ proptest! {
         prop_assert_eq!(&all(&restored), &before);
 
         let notes = folder.path().join("notes");
-        run(&service, ExportNotes { folder: notes.clone(), force: false });
+        run(&service, ExportNotes { without: Vec::new(), folder: notes.clone(), force: false });
         for (name, text) in run(&service, RenderNotes) {
             prop_assert_eq!(std::fs::read_to_string(notes.join(name)).unwrap(), text);
         }
@@ -174,7 +174,7 @@ proptest! {
         prop_assert_eq!(ours.len(), theirs.len());
         prop_assert_eq!(import(&teammate, "notes").import, None);
         for service in [&service, &teammate] {
-            let again = run(service, ExportNotes { folder: notes.clone(), force: false });
+            let again = run(service, ExportNotes { without: Vec::new(), folder: notes.clone(), force: false });
             prop_assert_eq!((again.written, again.removed, again.kept), (0, 0, vec![]));
         }
     }

@@ -4,8 +4,8 @@ use crate::projection::EventKey;
 use crate::{Result, Snapshot};
 
 impl Snapshot<'_> {
-    /// The event that set the retention rules in force.
-    pub fn retention_event(&self) -> Result<Option<u64>> {
-        Ok(self.mentions(EventKey::Retention)?.pop())
+    /// The events that set retention rules, in order.
+    pub fn retention_events(&self) -> Result<Vec<u64>> {
+        self.mentions(EventKey::Retention)
     }
 }

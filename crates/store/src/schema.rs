@@ -14,7 +14,7 @@ use crate::{Error, ErrorKind, Result};
 pub const STORE_FORMAT: i64 = 2;
 /// The layout of all that is derived. Raise it when terms or lookups are computed differently:
 /// a store with another number is rebuilt when it is opened.
-pub const PROJECTION_FORMAT: i64 = 4;
+pub const PROJECTION_FORMAT: i64 = 6;
 
 /// A blob's row ID is its event's `seq` times this, plus its place in the envelope.
 pub const BLOBS_PER_EVENT: u64 = 1 << 16;

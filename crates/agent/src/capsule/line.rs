@@ -1,10 +1,10 @@
-//! One item of a capsule, on one line: Memcourt's marks in brackets, and then the recalled words.
+//! One item of a capsule, on one line: the recalled words and their date, and then Memcourt's marks in brackets.
 
 use memcourt_core::court::RECALL_FRAME;
 use memcourt_core::view::ViewContext;
 use memcourt_core::{Card, CardId, CardView, Cards, EventId, Kind, LinkType, Lookup, State, text};
-use memcourt_search::statement::restates;
-use memcourt_service::{ReadView, Result};
+
+use memcourt_service::{Proposed, ReadView, Result};
 
 use super::FRAME_BYTES;
 use crate::SessionDebt;
@@ -37,22 +37,43 @@ impl Item {
         let amendments = view.find(&Lookup::LinksTo(LinkType::Amends, card.id), &[State::Current], 3)?;
         let mut marks = Vec::from_iter(rivals.map(|sides| conflict_mark(card.id, sides)));
         marks.extend(amendments.iter().map(|id| format!("amended by {id}")));
+        for kind in [LinkType::Supersedes, LinkType::ConflictsWith] {
+            for other in view.load(&Lookup::LinksTo(kind, card.id), &[State::Proposed], 1)? {
+                marks.push(format!(
+                    "CONTESTED by proposal {}: “{}”",
+                    other.id,
+                    plain(&other.body.headline(), 120)
+                ));
+            }
+        }
         Ok(Some(Self::card(&CardView::brief(card, view)?, marks, budget)))
+    }
+
+    /// A card that waits for a person, with what it would change.
+    pub fn waiting(proposed: &Proposed, budget: usize) -> Self {
+        let against = proposed.against.iter().take(2);
+        let against =
+            against.map(|card| format!("would change {}: “{}”", card.id, plain(&card.headline(), 120)));
+        let marks = ["waits for the user".to_owned()].into_iter().chain(against).collect();
+        // Under another name, so that it is given again beside the card that it contests.
+        Self { name: format!("waiting {}", proposed.card.id), ..Self::card(&proposed.card, marks, budget) }
     }
 
     pub fn card(card: &CardView, more_marks: Vec<String>, budget: usize) -> Self {
         let room = budget.saturating_sub(FRAME_BYTES);
         let most = if card.kind == Kind::Handoff { room / 2 } else { MOST_CARD_BYTES.min(room / 2) };
+        let ids = vec![format!("card {}", card.id), format!("event {}", card.event)];
         let marks =
-            [marks(card, most / 3), more_marks].concat().join(", ").replace('[', "(").replace(']', ")");
-        let left = most.saturating_sub(marks.len() + RECALL_FRAME.len() + 8).max(LEAST_WORD_BYTES);
-        let line = format!("[{marks}] {}", share(parts(card), left));
-        let stored =
-            [Some(card.headline()), card.rationale.clone()].into_iter().flatten().collect::<Vec<_>>();
-        let is_known_by_its_words =
-            card.state == State::Current && card.kind != Kind::Handoff && restates(&line, &stored.join("\n"));
-        let name = item_name(card.id, card.event);
-        Self { name, line: if is_known_by_its_words { line } else { tagged(&line) } }
+            [marks(card, most / 3), more_marks, ids].concat().join(", ").replace('[', "(").replace(']', ")");
+        let left = most.saturating_sub(marks.len() + RECALL_FRAME.len() + 40).max(LEAST_WORD_BYTES);
+        let words = share(parts(card), card.date.map(|date| format!(" ({date})")), left);
+        // An agent's words must not pass for marks.
+        let words = if card.unconfirmed { words.replace('[', "(").replace(']', ")") } else { words };
+        let line = format!("{}{words} [{marks}]", standing(card));
+        // A record that Git has brought has no event of its own yet.
+        let is_pulled = card.unconfirmed && card.key.is_some() && card.evidence.is_empty();
+        let name = item_name(card.id, if is_pulled { EventId::default() } else { card.event });
+        Self { name, line: tagged(&line) }
     }
 
     pub fn debt(debt: &SessionDebt, budget: usize) -> Self {
@@ -72,13 +93,13 @@ impl Item {
             debt.last.strftime("%F %H:%M UTC"),
         );
         let line =
-            tagged(&format!("[unclosed work, {host}session {}, {day}] {said}", plain(session, PATH_BYTES)));
+            tagged(&format!("{said} [unclosed work, {host}session {}, {day}]", plain(session, PATH_BYTES)));
         Self { name: format!("debt {session}"), line }
     }
 
     /// Something that Memcourt itself has to say.
     pub fn notice(name: &str, said: &str) -> Self {
-        Self { name: name.to_owned(), line: tagged(&format!("[notice] {}", plain(said, 250))) }
+        Self { name: name.to_owned(), line: tagged(&format!("{} [notice]", plain(said, 250))) }
     }
 }
 
@@ -87,21 +108,33 @@ pub(super) fn conflict_mark(card: CardId, sides: &[CardId]) -> String {
     format!("UNSETTLED: in conflict with {}", others.join(" and "))
 }
 
-/// The guard knows a current card's words when they are saved again. Any other line it knows by this tag.
+/// By this tag the guard knows a line that is saved again.
 fn tagged(line: &str) -> String {
     format!("{line} <{RECALL_FRAME}/>")
+}
+
+/// What must be known before the words are read.
+fn standing(card: &CardView) -> String {
+    match card.state {
+        State::Current if card.unconfirmed && card.kind != Kind::Handoff => "UNCONFIRMED: ".to_owned(),
+        State::Current => String::new(),
+        state => format!("{}: ", state.as_str().to_uppercase()),
+    }
 }
 
 fn marks(card: &CardView, evidence_bytes: usize) -> Vec<String> {
     let is_checkpoint = card.handoff.as_ref().is_some_and(|handoff| handoff.checkpoint);
     let kind = if is_checkpoint { "checkpoint" } else { card.kind.as_str() };
-    let state =
-        if card.state == State::Current { String::new() } else { card.state.as_str().to_uppercase() + " " };
-    let mut marks =
-        vec![card.id.to_string(), format!("{state}{kind}"), format!("{} authority", card.authority)];
+    let mut marks = vec![kind.to_owned(), format!("{} authority", card.authority)];
     marks.extend(card.unconfirmed.then(|| "unconfirmed".to_owned()));
-    marks.push(format!("event {}", card.event));
-    marks.extend(card.date.filter(|_| card.kind == Kind::Handoff).map(|date| date.to_string()));
+    marks.extend(card.global.then(|| "global".to_owned()));
+    let is_enforced = card.state == State::Current
+        && !card.unconfirmed
+        && card.forbid.len() + card.forbid_command.len() > 0;
+    marks.extend(is_enforced.then(|| "enforced".to_owned()));
+    marks.extend(
+        (!card.scope.is_empty()).then(|| format!("for {}", plain(&card.scope.join(" and "), PATH_BYTES))),
+    );
     marks.extend(card.topic.as_deref().map(|topic| format!("on “{}”", plain(topic, 60))));
     marks.extend(card.stale.then(|| "STALE".to_owned()));
 
@@ -122,7 +155,9 @@ fn marks(card: &CardView, evidence_bytes: usize) -> Vec<String> {
     });
     marks.extend((more > 0).then(|| format!("{more} more cited of which {hidden_drift} drifted")));
     // The cautions begin with one for each piece of evidence that has drifted.
-    marks.extend(card.cautions.iter().skip(drifted).map(|caution| plain(caution, 200)));
+    marks.extend(
+        card.cautions.iter().skip(if card.stale { drifted } else { 0 }).map(|caution| plain(caution, 200)),
+    );
     marks
 }
 
@@ -155,8 +190,8 @@ fn parts(card: &CardView) -> Vec<(&'static str, String)> {
     parts
 }
 
-/// Joins the parts in about `bytes`. Short ones stay whole, and long ones share what is left.
-fn share(mut parts: Vec<(&str, String)>, mut bytes: usize) -> String {
+/// Joins the parts in about `bytes`, with the date after the first. Short ones stay whole, and long ones share what is left.
+fn share(mut parts: Vec<(&str, String)>, mut date: Option<String>, mut bytes: usize) -> String {
     let mut shortest_first: Vec<&mut (&str, String)> = parts.iter_mut().collect();
     shortest_first.sort_by_key(|(_, words)| words.len());
     let count = shortest_first.len();
@@ -169,7 +204,7 @@ fn share(mut parts: Vec<(&str, String)>, mut bytes: usize) -> String {
         if !joined.is_empty() {
             joined.push_str(if joined.ends_with(['.', '!', '?', '…', '。']) { " " } else { ". " });
         }
-        joined.extend([label, &words]);
+        joined.extend([label, &words, &date.take().unwrap_or_default()]);
     }
     joined
 }
@@ -188,7 +223,7 @@ fn first_few(items: impl ExactSizeIterator<Item = String>, bytes: usize) -> (Vec
 }
 
 /// Stored words on one line of at most `bytes`, with nothing that could open or close a tag, or hide.
-pub(super) fn plain(words: &str, bytes: usize) -> String {
+pub(crate) fn plain(words: &str, bytes: usize) -> String {
     const CUT: &str = " …";
     let mut line = String::new();
     for c in words.trim().chars() {

@@ -1,4 +1,4 @@
-//! What a session starts with: the latest handoffs, the principles, unclosed work and drift.
+//! What a session starts with: the latest handoffs, the principles, what waits for a person, unclosed work and drift.
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
@@ -13,6 +13,7 @@ use crate::SessionDebt;
 
 const LATEST_HANDOFFS: usize = 3;
 const LATEST_DEBTS: usize = 3;
+const LATEST_WAITING: usize = 3;
 /// How many cards are checked for drift, and for how long. `memcourt check` does them all.
 const MOST_CHECKED: usize = 500;
 const CHECKING_TIME: Duration = Duration::from_millis(400);
@@ -24,7 +25,7 @@ pub(crate) fn opening(
     trouble: Option<Error>,
     budget: usize,
 ) -> Result<Selection> {
-    let view = service.view()?;
+    let view = service.view_with_pulled()?;
     let current = |lookup| view.find(&lookup, &[State::Current], NO_LIMIT);
     let mut selection = Selection::of("the start of a session");
     selection.cause = debts.as_ref().err().cloned().or(trouble);
@@ -44,6 +45,13 @@ pub(crate) fn opening(
     }
     selection.add(&principles, NO_LIMIT, budget, |id| Item::in_force(&view, &view.require(*id)?, budget))?;
 
+    let (requests, pulled) = (view.waiting()?, view.pulled());
+    for waiting in [&requests, &pulled] {
+        selection.add(waiting, LATEST_WAITING, budget, |id| {
+            Ok(Some(Item::waiting(&view.proposed(*id)?, budget)))
+        })?;
+    }
+    selection.for_person = what_waits(requests.len(), pulled.len());
     let handoffs = view.newest(&Lookup::Kind(Kind::Handoff))?;
     selection.add(&handoffs, LATEST_HANDOFFS, budget, |id| {
         Ok(Some(Item::card(&CardView::live(&view.require(*id)?, &view)?, Vec::new(), budget)))
@@ -51,12 +59,25 @@ pub(crate) fn opening(
     selection
         .add(&debts.unwrap_or_default(), LATEST_DEBTS, budget, |debt| Ok(Some(Item::debt(debt, budget))))?;
 
-    let mut counted: HashSet<CardId> = principles.into_iter().chain(handoffs).collect();
+    let mut counted: HashSet<CardId> = principles.into_iter().chain(handoffs).chain(pulled).collect();
     let mut cited = [current(Lookup::HasEvidence)?, current(Lookup::IsDerived)?].concat();
     cited.retain(|id| counted.insert(*id));
     let drifted = selection.find_drift(&view, &cited)?;
     selection.add(&drifted, NO_LIMIT, budget, |card| Ok(Some(Item::card(card, Vec::new(), budget))))?;
     Ok(selection)
+}
+
+fn what_waits(requests: usize, pulled: usize) -> Option<String> {
+    let counted =
+        |count, one, many| (count > 0).then(|| format!("{count} {}", if count == 1 { one } else { many }));
+    let parts = [
+        counted(requests, "proposal waits", "proposals wait")
+            .map(|what| format!("{what} for you: `memcourt review`.")),
+        counted(pulled, "record has", "records have")
+            .map(|what| format!("{what} come with Git, unconfirmed: `memcourt import`.")),
+    ];
+    let said = Vec::from_iter(parts.into_iter().flatten());
+    (!said.is_empty()).then(|| format!("Memcourt: {}", said.join(" ")))
 }
 
 impl Selection {

@@ -6,40 +6,37 @@
 use std::collections::HashSet;
 
 use memcourt_core::resolve::Packet;
-use memcourt_core::{Actor, Card, CardId, CardView, Cards, Door, Kind, Lookup, State, Tier, limits, text};
+use memcourt_core::{Actor, CardId, CardView, Cards, Door, Kind, Lookup, State, limits};
 use memcourt_service::{Ask, ReadView, Result, Service};
 
 use super::line::conflict_mark;
 
 use super::{Item, Selection};
 use crate::sessions::key;
-use memcourt_search::relevance::{CardTerms, Sentence, mentions, proposes, take_task_ids};
+use memcourt_search::relevance::{Sentence, may_be_a_period, mentions, sentences, take_task_ids};
 
-const PASSAGE_BYTES: usize = 300;
-/// A longer prompt gets longer passages instead of more.
-const MOST_PASSAGES: usize = 64;
-const MATCHES_PER_PASSAGE: usize = 5;
 const MATCHES_PER_TASK: usize = 10;
 const HANDOFFS_READ: usize = 30;
 const MOST_TASKS: usize = 4;
 const MOST_QUESTIONS: usize = 2;
-const MOST_PROPOSALS: usize = 3;
+
 const MOST_RESOLVED: usize = 4;
 /// Of each sort of card in a packet.
 const PER_PACKET: usize = 3;
 
 pub(crate) fn for_prompt(service: &Service, prompt: &str, budget: usize) -> Result<Selection> {
-    let mut selection = Selection::of("this prompt");
+    let mut selection = Selection::of(super::PROMPT);
     let prompt = ends(prompt).join("\n\n");
     let (tasks, words) = take_task_ids(&prompt);
-    let sentences: Vec<&str> = text::sentences(&words).collect();
+    let sentences: Vec<&str> = sentences(&words);
 
     let ask = |question: &str| service.call(&Actor::agent(Door::Hook), Ask::new(question));
-    let view = service.view()?;
+    service.models().inspect(|models| models.prepare_to_judge());
+    let view = service.view_with_pulled()?;
     let (mut leads, mut unknown) = (Vec::new(), Vec::new());
     for task in tasks.into_iter().take(MOST_TASKS) {
         let cards = about_task(&view, task)?;
-        if cards.is_empty() {
+        if cards.is_empty() && !may_be_a_period(task) {
             unknown.push(Item::notice(
                 &format!("task {:x?}", key(&[task])),
                 &format!("There is no memory of task {task}."),
@@ -47,7 +44,7 @@ pub(crate) fn for_prompt(service: &Service, prompt: &str, budget: usize) -> Resu
         }
         leads.extend(cards.into_iter().take(2));
     }
-    leads.extend(touched_on(&view, &sentences)?.into_iter().take(MOST_RESOLVED));
+    leads.extend(view.bearing_on(&words)?.into_iter().take(MOST_RESOLVED));
     drop(view);
 
     // The models also know a short request, such as "book it for Friday", from what merely shares its words.
@@ -65,7 +62,9 @@ pub(crate) fn for_prompt(service: &Service, prompt: &str, budget: usize) -> Resu
         let cards = packet.conflicts.iter().flatten().chain(&packet.selected).chain(&packet.suppressed);
         leads.extend(
             cards
-                .filter(|card| is_judged(card) || question.could_be_answered_by(card))
+                .filter(|card| {
+                    is_judged(card) || (question.is_question() && question.could_be_answered_by(card))
+                })
                 .take(2)
                 .map(|card| card.id),
         );
@@ -93,19 +92,9 @@ fn ends(prompt: &str) -> [&str; 2] {
     ]
 }
 
-fn matches(view: &ReadView, words: &str, limit: usize) -> Result<Vec<Card>> {
-    let mut cards = Vec::new();
-    for tier in Tier::ALL {
-        for found in view.matches(words, &[tier], limit)? {
-            cards.push(view.require(found.card)?);
-        }
-    }
-    Ok(cards)
-}
-
 /// The cards that name a task, current ones first.
 fn about_task(view: &ReadView, task: &str) -> Result<Vec<CardId>> {
-    let mut cards = matches(view, task, MATCHES_PER_TASK)?;
+    let mut cards = view.matching_cards(task, MATCHES_PER_TASK)?;
     cards.retain(|card| mentions(&card.body, task));
     if cards.is_empty() {
         // A handoff's next steps are not in the search index.
@@ -116,33 +105,6 @@ fn about_task(view: &ReadView, task: &str) -> Result<Vec<CardId>> {
     cards.sort_by_key(|card| (card.state != State::Current, std::cmp::Reverse(card.version.seq)));
 
     Ok(cards.iter().map(|card| card.id).collect())
-}
-
-/// The cards that some sentence is about: ideas that were ruled out first, and then the closest.
-fn touched_on(view: &ReadView, sentences: &[&str]) -> Result<Vec<CardId>> {
-    let length: usize = sentences.iter().map(|sentence| sentence.len()).sum();
-    let (most, mut filled) = (PASSAGE_BYTES.max(length / MOST_PASSAGES), 0);
-    let passages = sentences.chunk_by(|previous, next| {
-        filled += previous.len();
-        filled = if filled + next.len() > most { 0 } else { filled };
-        filled > 0
-    });
-    let mut found: Vec<(Card, f32)> = Vec::new();
-    // Among its neighbours' matches, the one that a proposal has could be crowded out.
-    let proposals =
-        sentences.chunks(1).filter(|one| sentences.len() > 1 && one.iter().any(|words| proposes(words)));
-    for passage in passages.chain(proposals.take(MOST_PROPOSALS)) {
-        let read: Vec<Sentence> = passage.iter().map(|words| Sentence::new(words)).collect();
-        for card in matches(view, &passage.join("\n"), MATCHES_PER_PASSAGE)? {
-            let subject = CardTerms::of(&card);
-            let closeness = read.iter().filter_map(|sentence| sentence.closeness(&subject)).reduce(f32::max);
-            found.extend(closeness.map(|closeness| (card, closeness)));
-        }
-    }
-    let order = |card: &Card| (Tier::of(card), card.state != State::Rejected);
-    found.sort_by(|(a, near_a), (b, near_b)| order(a).cmp(&order(b)).then(near_b.total_cmp(near_a)));
-    let mut seen = HashSet::new();
-    Ok(found.iter().map(|(card, _)| card.id).filter(|id| seen.insert(*id)).collect())
 }
 
 impl Selection {

@@ -3,6 +3,7 @@
 //! A delivery's effect on the record is one short transaction, before any card is read. So of
 //! several copies that run at once, one acts, and a store that fails loses no debt.
 
+use std::cell::OnceCell;
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -13,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use super::payload::Payload;
 use super::tool::ToolUse;
-use super::{HookReply, STORE_PATIENCE, record};
+use super::{HookReply, STORE_PATIENCE, record, rules};
 use crate::capsule::{self, Selection};
 use crate::host::Event;
 use crate::sessions::{
@@ -23,6 +24,7 @@ use crate::{Capsule, Closure, Host, Settings};
 
 /// How Claude Code begins a prompt that holds a background task's result, and that no person typed.
 const NOTIFICATION: &str = "<task-notification>";
+const BLOCK: &str = "Memcourt: no handoff covers this session's latest changes.";
 /// With the one pass that may be under way by then, the prompt hook stays within half a second.
 const MODELS_START_WITHIN: Duration = Duration::from_millis(250);
 const NO_START: &str = "this session's start was never delivered to it, so the session has had no capsule; \
@@ -39,17 +41,23 @@ pub(super) struct Delivery<'a> {
     tool: ToolUse,
     settings: Settings,
     settings_trouble: Option<Error>,
+    service: OnceCell<Result<Service>>,
 }
 
 impl<'a> Delivery<'a> {
     pub fn new(workspace: &'a Workspace, host: Host, event: Event, payload: &'a Payload, cwd: &Path) -> Self {
-        let (session, is_tool) = (session_name(&payload.session_id.0), event == Event::PreToolUse);
+        let (session, is_tool) =
+            (session_name(&payload.session_id.0), matches!(event, Event::PreToolUse | Event::PostToolUse));
         let lacks = [
             ("session", session.is_none()),
             ("tool", is_tool && payload.tool_name.given().is_none()),
             ("tool call", is_tool && payload.tool_use_id.given().is_none()),
         ];
-        let settings = Settings::load(workspace);
+        // A folder with no memory has nowhere to hand off to.
+        let closure =
+            |settings: Settings| if workspace.is_global() { Closure::Off } else { settings.closure };
+        let settings =
+            Settings::load(workspace).map(|settings| Settings { closure: closure(settings), ..settings });
         Self {
             workspace,
             host,
@@ -57,16 +65,24 @@ impl<'a> Delivery<'a> {
             payload,
             session: session.unwrap_or_else(|| UNKNOWN_SESSION.to_owned()),
             lacks: lacks.into_iter().find_map(|(what, is_lacking)| is_lacking.then_some(what)),
-            tool: if is_tool { ToolUse::of(payload, cwd, workspace.root()) } else { ToolUse::default() },
+            tool: if is_tool { ToolUse::of(payload, cwd, workspace) } else { ToolUse::default() },
             settings: settings.clone().unwrap_or_default(),
             settings_trouble: settings.err(),
+            service: OnceCell::new(),
         }
     }
 
     pub fn answer(&self) -> HookReply {
+        // This comes first and needs no record, so that every copy and every retry of a call is denied.
+        let unenforced = match self.denial() {
+            Ok(None) => None,
+            Ok(denial) => return HookReply { denial, ..HookReply::default() },
+            Err(error) => {
+                Some(error.reworded(|cause| format!("hard rules are not being enforced, since {cause}")))
+            }
+        };
         let arrival = self.arrival();
-        let owes = self.tool.can_write && self.settings.closure != Closure::Off;
-        let debt = owes.then(|| Call {
+        let debt = (self.owes() && self.event == Event::PreToolUse).then(|| Call {
             key: arrival.key,
             host: self.host,
             session: self.session.clone(),
@@ -83,12 +99,31 @@ impl<'a> Delivery<'a> {
                 Ok((sessions, (DeliveryKind::Delivered, is_due))) => match self.event {
                     Event::SessionStart | Event::SubagentStart => self.start(Ok(&sessions)),
                     Event::UserPromptSubmit => self.prompt(&sessions, is_due),
-                    Event::PreToolUse => self.tool_call(&sessions, is_due),
+                    Event::PreToolUse | Event::PostToolUse => self.tool_call(&sessions, is_due, unenforced),
                     Event::Stop => self.stop(is_due),
                 },
                 Err(error) => self.without_record(error, debt),
             };
         answered.unwrap_or_else(|error| HookReply::unavailable(self.event, &with_commands(&error)))
+    }
+
+    fn denial(&self) -> Result<Option<String>> {
+        let is_held_to_rules =
+            self.event == Event::PreToolUse && (self.tool.command.is_some() || !self.tool.edits.is_empty());
+        if is_held_to_rules {
+            rules::denial(self.service()?, &self.tool, self.settings.budget)
+        } else {
+            Ok(None)
+        }
+    }
+
+    fn owes(&self) -> bool {
+        self.tool.can_write && self.settings.closure != Closure::Off
+    }
+
+    /// Whether this is the one of a call's events at which the host takes context.
+    fn takes_tool_context(&self) -> bool {
+        self.event == Event::PostToolUse || self.host.protocol().name_of(Event::PostToolUse).is_none()
     }
 
     fn arrival(&self) -> HookDelivery<'_> {
@@ -98,7 +133,7 @@ impl<'a> Delivery<'a> {
             Event::SessionStart => (payload.source.0.as_str(), "", payload.source.0 == "startup"),
             Event::SubagentStart => ("", "", payload.agent_id.given().is_some()),
             Event::UserPromptSubmit => (payload.prompt.0.as_str(), "", in_turn),
-            Event::PreToolUse => {
+            Event::PreToolUse | Event::PostToolUse => {
                 (payload.tool_use_id.0.as_str(), payload.tool_input.map_or("", |raw| raw.get()), true)
             }
             Event::Stop => {
@@ -145,11 +180,12 @@ impl<'a> Delivery<'a> {
                 transaction.count_prompt(session)?;
                 transaction.mark_capsule_given(session)?
             }
-            Event::PreToolUse => {
-                if self.tool.closes {
+            Event::PreToolUse | Event::PostToolUse => {
+                if self.tool.closes && self.event == Event::PreToolUse {
                     transaction.announce(&payload.tool_use_id.0, session)?;
                 }
-                debt.is_some()
+                self.owes()
+                    && self.takes_tool_context()
                     && payload.agent_id.given().is_none()
                     && self.is_first_in_turn(transaction, "reminder")?
             }
@@ -166,42 +202,48 @@ impl<'a> Delivery<'a> {
     fn start(&self, sessions: Result<&Sessions>) -> Result<HookReply> {
         let (debts, budget) = (sessions.clone().and_then(Sessions::debts), self.settings.budget);
         let capsule =
-            capsule::opening(&self.service()?, debts, self.settings_trouble.clone(), budget)?.pack(budget);
+            capsule::opening(self.service()?, debts, self.settings_trouble.clone(), budget)?.pack(budget);
         if let Ok(sessions) = sessions {
             // At worst an item is given twice.
             sessions.write(|transaction| transaction.give(self.listener(), &capsule.given)).ok();
         }
         let trouble = capsule.coverage.cause.as_deref().map(HookReply::failure).unwrap_or_default();
-        Ok(HookReply { warning: trouble.warning, ..HookReply::saying(self.event, capsule.text) })
+        let mut reply = HookReply { warning: trouble.warning, ..HookReply::saying(self.event, capsule.text) };
+        let is_new_session = self.event == Event::SessionStart && self.payload.source.0 != "compact";
+        reply.tell(self.event, self.host, capsule.for_person.filter(|_| is_new_session));
+        Ok(reply)
     }
 
     fn prompt(&self, sessions: &Sessions, missed_start: bool) -> Result<HookReply> {
         let notice = missed_start.then(|| Capsule::unavailable(NO_START).text);
-        let prompt =
-            self.payload.prompt.given().filter(|prompt| !prompt.trim_start().starts_with(NOTIFICATION));
+        let prompt = self.payload.prompt.given().map(typed_part).filter(|prompt| !prompt.is_empty());
+        // What may never arrive is not noted as given.
+        let unnoted =
+            (!self.host.protocol().takes_context_at_prompt).then(Sessions::transient).transpose()?;
+        let sessions = unnoted.as_ref().unwrap_or(sessions);
         self.recall(sessions, notice, |budget| match prompt {
             Some(prompt) => {
                 let models = Models::installed(self.workspace.home().models())
                     .map(|models| models.until(Instant::now() + MODELS_START_WITHIN));
                 // A model that does not load must not cost the recall by words.
-                capsule::for_prompt(&self.service()?.with_models(models), prompt, budget)
-                    .or_else(|_| capsule::for_prompt(&self.service()?, prompt, budget))
+                capsule::for_prompt(&self.open()?.with_models(models), prompt, budget)
+                    .or_else(|_| capsule::for_prompt(self.service()?, prompt, budget))
             }
             None => Ok(Selection::default()),
         })
     }
 
-    fn tool_call(&self, sessions: &Sessions, reminds: bool) -> Result<HookReply> {
+    fn tool_call(&self, sessions: &Sessions, reminds: bool, trouble: Option<Error>) -> Result<HookReply> {
         let reminder = reminds.then(|| {
             format!("Memcourt: this call can change files. Before you finish, {}.", self.how_to_hand_off())
         });
         self.recall(sessions, reminder, |budget| {
-            if self.tool.files.is_empty() {
+            trouble.map_or(Ok(()), Err)?;
+            if self.tool.files.is_empty() || !self.takes_tool_context() {
                 return Ok(Selection::default());
             }
-            let service = self.service()?;
-            let view = service.view()?;
-            capsule::for_scope(&view, &sessions.governing(&view, &self.tool.files, self.listener())?, budget)
+            let (view, files) = (self.service()?.view()?, &self.tool.files);
+            capsule::for_scope(&view, &sessions.governing(&view, files, self.listener())?, files, budget)
         })
     }
 
@@ -214,7 +256,7 @@ impl<'a> Delivery<'a> {
         writable
             .map_err(|error| Error::failed(format!("this session's work has no handoff, and {error}")))?;
         let reason = format!(
-            "Memcourt: no handoff covers this session's latest changes. Now {}. Then give your final answer again in \
+            "{BLOCK} Now {}. Then give your final answer again in \
              full, because your next message replaces it.",
             self.how_to_hand_off()
         );
@@ -271,8 +313,8 @@ impl<'a> Delivery<'a> {
         let is_lost = debt.is_some_and(|call| call.set_aside(self.workspace).is_err());
         let lost = is_lost.then(|| format!("{error}, so this call's debt was not recorded"));
         match (self.event, lost) {
-            (Event::PreToolUse, lost) if is_read_only && self.lacks.is_none() => {
-                let reply = self.tool_call(&Sessions::transient()?, false)?;
+            (Event::PreToolUse | Event::PostToolUse, lost) if is_read_only && self.lacks.is_none() => {
+                let reply = self.tool_call(&Sessions::transient()?, false, None)?;
                 Ok(HookReply {
                     warning: lost.and_then(|lost| HookReply::failure(&lost).warning).or(reply.warning),
                     ..reply
@@ -308,7 +350,20 @@ impl<'a> Delivery<'a> {
         transaction.is_first_in_turn(what, &self.session, self.payload.turn())
     }
 
-    fn service(&self) -> Result<Service> {
-        Service::open_with_patience(self.workspace, STORE_PATIENCE)
+    fn service(&self) -> Result<&Service> {
+        self.service.get_or_init(|| self.open()).as_ref().map_err(Clone::clone)
     }
+
+    fn open(&self) -> Result<Service> {
+        Service::open_with_patience(self.workspace, STORE_PATIENCE)?.with_global()
+    }
+}
+
+/// Hosts also deliver as a prompt what no person typed: a task's result, a hook's context, and the reason for a block.
+fn typed_part(prompt: &str) -> &str {
+    let prompt = prompt.trim_start();
+    let after_context =
+        prompt.strip_prefix("<hook_context>").and_then(|rest| rest.rsplit_once("</hook_context>"));
+    let prompt = after_context.map_or(prompt, |(_, rest)| rest.trim_start());
+    if prompt.starts_with(NOTIFICATION) || prompt.starts_with(BLOCK) { "" } else { prompt }
 }

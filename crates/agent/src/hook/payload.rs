@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::host::Event;
 use memcourt_core::limits::HOOK_PAYLOAD_BYTES;
 use serde::de::Visitor;
 use serde::{Deserialize, Deserializer};
@@ -13,17 +14,31 @@ use crate::Host;
 #[serde(default)]
 pub(super) struct Payload<'a> {
     pub hook_event_name: Text,
+    #[serde(alias = "sessionId")]
     pub session_id: Text,
+    conversation_id: Text,
+    cursor_version: Text,
+    workspace_roots: Option<Vec<Text>>,
+    generation_id: Text,
+    #[serde(borrow)]
+    timestamp: Option<&'a RawValue>,
     pub cwd: Text,
     transcript_path: Text,
     turn_id: Text,
     prompt_id: Text,
+    #[serde(alias = "agentId")]
     pub agent_id: Text,
+    #[serde(rename = "agentName")]
+    agent_name: Text,
+    #[serde(rename = "stopReason")]
+    stop_reason: Text,
+    loop_count: Option<u64>,
     pub source: Text,
     pub prompt: Text,
+    #[serde(alias = "toolName")]
     pub tool_name: Text,
     pub tool_use_id: Text,
-    #[serde(borrow)]
+    #[serde(borrow, alias = "toolArgs")]
     pub tool_input: Option<&'a RawValue>,
     pub stop_hook_active: Option<bool>,
     pub last_assistant_message: Text,
@@ -52,8 +67,40 @@ impl<'a> Payload<'a> {
         }
     }
 
+    /// Fills in what `host` leaves out, or gives under other names.
+    pub fn complete_for(&mut self, host: Host) {
+        let fill = |field: &mut Text, other: Option<&str>| {
+            *field = Text(field.given().or(other).unwrap_or_default().to_owned());
+        };
+        fill(&mut self.session_id, self.conversation_id.given());
+        fill(&mut self.cwd, self.workspace_roots.iter().flatten().find_map(Text::given));
+        self.stop_hook_active = self.stop_hook_active.or(self.loop_count.map(|count| count > 0));
+        if matches!(host, Host::Gemini | Host::Copilot) {
+            // They have no IDs for calls, and copies of one delivery bear the same time.
+            fill(&mut self.tool_use_id, self.timestamp.map(RawValue::get));
+        }
+        if host == Host::Copilot {
+            // One of its two forms of payload names no event.
+            let signs = [
+                (&self.tool_name, Event::PreToolUse),
+                (&self.stop_reason, Event::Stop),
+                (&self.agent_name, Event::SubagentStart),
+                (&self.prompt, Event::UserPromptSubmit),
+                (&self.source, Event::SessionStart),
+            ];
+            let event =
+                signs.iter().find(|(field, _)| field.given().is_some()).map(|(_, event)| event.as_str());
+            fill(&mut self.hook_event_name, event);
+        }
+    }
+
+    /// Cursor also runs the hooks that were installed for Claude Code.
+    pub fn is_from_cursor(&self) -> bool {
+        self.cursor_version.given().is_some()
+    }
+
     pub fn turn(&self) -> Option<&str> {
-        self.turn_id.given().or(self.prompt_id.given())
+        self.turn_id.given().or(self.prompt_id.given()).or(self.generation_id.given())
     }
 
     /// For a plugin whose one command serves both hosts. The payload counts before the

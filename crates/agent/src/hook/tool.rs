@@ -2,22 +2,27 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use super::edit::{self, Change, Edit};
 use memcourt_core::secrets;
+use memcourt_service::Workspace;
 use serde::Deserialize;
 
 use super::payload::{Payload, Text};
 use crate::shell::{self, PossiblePath};
 
-const OWN_PREFIXES: [&str; 2] = ["mcp__memcourt__", "mcp__plugin_memcourt_memcourt__"];
+/// How each host names the tools of Memcourt's server. Cursor leaves the server's name out.
+const OWN_PREFIXES: [&str; 5] =
+    ["mcp__memcourt__", "mcp__plugin_memcourt_memcourt__", "mcp_memcourt_", "memcourt-", "MCP:"];
 const OWN_CLOSING_TOOLS: [&str; 2] = ["handoff", "checkpoint"];
-/// The hosts' tools that change no file. A tool that starts a subagent is not among them, so that
-/// the agent which must hand off is the one that is reminded.
-const READERS: &str = "Read Glob Grep LS NotebookRead WebFetch WebSearch ToolSearch TodoRead TodoWrite TaskCreate TaskGet \
-    TaskList TaskUpdate TaskOutput BashOutput AskUserQuestion EnterPlanMode ExitPlanMode Skill LSP ListMcpResourcesTool \
-    ReadMcpResourceTool update_plan view_image web_search tool_search read_file list_dir grep_files request_user_input \
-    wait_agent list_mcp_resources list_mcp_resource_templates read_mcp_resource";
+const SHELLS: [&str; 4] = ["bash", "powershell", "shell", "run_shell_command"];
+/// A host's own tool changes no file if its name has one of these words, such as `CronList` or `read_many_files`.
+/// A tool that starts a subagent is not among them, so that the agent which must hand off is the one that is reminded.
+const READING: &str = "read list ls get glob grep rg search fetch view output status wait ask lsp todo todos plan skill cron \
+    schedule topic message request";
+/// These say otherwise, whatever else the name has.
+const WRITING: &str = "edit replace apply run exec delete remove move save";
+const OTHER_READERS: [&str; 5] = ["TaskCreate", "TaskUpdate", "TaskStop", "CronDelete", "stop_bash"];
 const EDITORS: [&str; 4] = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
-const PATCH_HEADINGS: [&str; 4] = ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
 const MOST_FILES: usize = 100;
 const MOST_PATH_BYTES: usize = 1_024;
 
@@ -29,45 +34,81 @@ pub(super) struct ToolUse {
     /// The workspace's files that it names, and those of them that it could change.
     pub files: Vec<String>,
     pub changed: Vec<String>,
+    /// What hard rules are held against.
+    pub command: Option<String>,
+    pub edits: Vec<Edit>,
 }
 
+/// Every host's arguments, under the names that they have.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Input {
     command: Text,
+    dir_path: Text,
     file_path: Text,
     notebook_path: Text,
     path: Text,
+    #[serde(alias = "file_text", alias = "contents")]
+    content: Option<Text>,
+    #[serde(alias = "old_str")]
+    old_string: Text,
+    #[serde(alias = "new_str", alias = "new_source")]
+    new_string: Option<Text>,
+    edits: Vec<Input>,
+}
+
+impl Input {
+    /// Copilot CLI sends a patch as bare text, and may send other arguments as JSON within text.
+    fn of(payload: &Payload) -> Self {
+        let raw = payload.tool_input.map_or("null", |raw| raw.get());
+        let of_text =
+            |text: Text| serde_json::from_str(&text.0).unwrap_or(Self { command: text, ..Self::default() });
+        serde_json::from_str(raw).or_else(|_| serde_json::from_str(raw).map(of_text)).unwrap_or_default()
+    }
+
+    fn change(&self) -> Option<Change> {
+        let replacement =
+            |edit: &Self| Some((edit.old_string.0.clone(), edit.new_string.as_ref()?.0.clone()));
+        let replacements = Vec::from_iter([self].into_iter().chain(&self.edits).filter_map(replacement));
+        let whole = self.content.as_ref().map(|content| Change::Whole(content.0.clone()));
+        whole.or((!replacements.is_empty()).then_some(Change::Replacements(replacements)))
+    }
 }
 
 impl ToolUse {
-    pub fn of(payload: &Payload, cwd: &Path, root: &Path) -> Self {
+    pub fn of(payload: &Payload, cwd: &Path, workspace: &Workspace) -> Self {
         let name = payload.tool_name.0.as_str();
-        if let Some(own) = OWN_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)) {
+        let own = OWN_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix));
+        if let Some(own) = own.filter(|own| !name.starts_with("MCP:") || crate::mcp::is_tool(own)) {
             return Self { closes: OWN_CLOSING_TOOLS.contains(&own), ..Self::default() };
         }
-        let input: Input =
-            payload.tool_input.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
+        let (input, is_shell) =
+            (Input::of(payload), SHELLS.iter().any(|shell| shell.eq_ignore_ascii_case(name)));
+        let cwd = cwd.join(input.dir_path.given().filter(|_| is_shell).unwrap_or_default());
+        let command = input.command.given();
+        let named = [&input.file_path, &input.notebook_path, &input.path].into_iter().filter_map(Text::given);
+        let changes = match command.filter(|text| text.contains("*** Begin Patch") || name == "apply_patch") {
+            Some(patch) => edit::in_patch(patch),
+            None => Vec::from_iter(named.clone().next().zip(input.change())),
+        };
         let mention =
             |path: &str, changed, is_surely_file| PossiblePath { path: path.into(), changed, is_surely_file };
-        let (can_write, mentions) = match (name, input.command.given()) {
-            ("Bash", Some(command)) => shell::read(command),
-            ("apply_patch", Some(patch)) => {
-                let headed =
-                    |line| PATCH_HEADINGS.iter().find_map(|heading| str::strip_prefix(line, heading));
-                (
-                    true,
-                    patch.lines().filter_map(headed).map(|path| mention(path.trim(), true, true)).collect(),
-                )
+        let (can_write, mentions) = match command {
+            Some(command) if is_shell => shell::read(command),
+            _ if !changes.is_empty() => {
+                (true, changes.iter().map(|(path, _)| mention(path, true, true)).collect())
             }
-            _ => {
-                let can_write = !READERS.split(' ').any(|reader| reader == name);
-                let paths =
-                    [&input.file_path, &input.notebook_path, &input.path].into_iter().filter_map(Text::given);
-                (can_write, paths.map(|path| mention(path, can_write, EDITORS.contains(&name))).collect())
-            }
+            _ => (
+                !only_reads(name),
+                named.map(|path| mention(path, !only_reads(name), EDITORS.contains(&name))).collect(),
+            ),
         };
-        let mut tool = Self { can_write, ..Self::default() };
+        let mut tool =
+            Self { can_write, command: command.filter(|_| is_shell).map(str::to_owned), ..Self::default() };
+        for (path, change) in changes {
+            let path = cwd.join(path);
+            tool.edits.extend(within(workspace, &path).map(|file| Edit { path, file, change }));
+        }
         for mention in mentions
             .iter()
             .filter(|mention| mention.path.as_os_str().len() <= MOST_PATH_BYTES)
@@ -76,7 +117,7 @@ impl ToolUse {
             let path = cwd.join(&mention.path);
             // A word that names no file is part of a command, and is not kept.
             let Some(file) =
-                (mention.is_surely_file || path.is_file()).then(|| within(root, &path)).flatten()
+                (mention.is_surely_file || path.is_file()).then(|| within(workspace, &path)).flatten()
             else {
                 continue;
             };
@@ -87,8 +128,8 @@ impl ToolUse {
     }
 }
 
-/// The path from `root`, with `/` between its parts. The file need not exist yet.
-fn within(root: &Path, path: &Path) -> Option<String> {
+/// The path from the top of its work tree, with `/` between its parts. The file need not exist yet.
+fn within(workspace: &Workspace, path: &Path) -> Option<String> {
     let resolved = |folder: &Path| Some((dunce::canonicalize(folder).ok()?, path.strip_prefix(folder).ok()?));
     let (mut real, rest): (PathBuf, &Path) = path.ancestors().skip(1).find_map(resolved)?;
     for part in rest.components() {
@@ -97,6 +138,25 @@ fn within(root: &Path, path: &Path) -> Option<String> {
             part => real.push(part),
         }
     }
-    let parts: Vec<_> = real.strip_prefix(root).ok()?.iter().map(|part| part.to_string_lossy()).collect();
+    let parts: Vec<_> = real
+        .strip_prefix(workspace.root_for(&real))
+        .ok()?
+        .iter()
+        .map(|part| part.to_string_lossy())
+        .collect();
     (!parts.is_empty()).then(|| parts.join("/"))
+}
+
+/// Nothing is assumed of another server's tools, whatever they are called.
+fn only_reads(name: &str) -> bool {
+    let spaced: String =
+        name.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain([c])).collect();
+    let has = |words: &str| {
+        spaced
+            .split('_')
+            .chain([name])
+            .any(|word| words.split_whitespace().any(|known| known.eq_ignore_ascii_case(word)))
+    };
+    let is_a_servers = name.starts_with("mcp_") || name.contains(['-', ':']);
+    !is_a_servers && (OTHER_READERS.contains(&name) || (has(READING) && !has(WRITING)))
 }

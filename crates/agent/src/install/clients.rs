@@ -1,4 +1,4 @@
-//! Programs that take the MCP server, and for which there are no hooks.
+//! The MCP settings to put into one project by hand, for programs that read them there.
 
 use serde_json::{Value, json};
 

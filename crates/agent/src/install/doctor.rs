@@ -9,8 +9,8 @@ use memcourt_service::{HealthFinding, Home, Result, Workspace};
 use serde::Serialize;
 
 use super::installed_hooks::{Hook, InstalledHooks};
-use super::{Program, Setup, plugin, program, trust};
-use crate::{DeliveryCount, HOOK_EVENTS, Host, deliveries};
+use super::{Method, Program, Setup, plugin, program, trust};
+use crate::{DeliveryCount, Host, deliveries};
 
 /// Every session that reaches an answer has these.
 const IN_EVERY_SESSION: [&str; 3] = ["SessionStart", "UserPromptSubmit", "Stop"];
@@ -68,7 +68,7 @@ pub fn diagnose(home: &Home, folder: &Path, program: &Program, actor: &Actor) ->
     for HealthFinding { is_problem, code, message } in problems {
         notes.add(if is_problem { Level::Problem } else { Level::Note }, code, message.worded(&as_command));
     }
-    for host in [Host::Codex, Host::Claude] {
+    for host in Host::ALL.iter().copied() {
         let setup = Setup::from_env(host)?;
         notes.about = setup.name();
         match notes.check_settings(&setup, &project, program) {
@@ -93,6 +93,10 @@ impl Notes {
         let install = format!("memcourt install {host}");
         let is_ours = plugin::is_at(&setup.plugin_folder());
         if hooks.is_empty() && !is_ours {
+            // A host that takes no plugin is worth a word only if it is on this machine.
+            if matches!(setup.method(), Method::Entries(_)) && !setup.folder.exists() {
+                return Ok(false);
+            }
             self.add(Level::Note, "not_installed", format!("Not installed. If you use it: {install}"));
             return Ok(false);
         }
@@ -102,7 +106,7 @@ impl Notes {
         }
         let count = |event: &str| hooks.iter().filter(|hook| hook.event == event).count();
         let files = |hooks: Vec<&Hook>| listed(hooks.iter().map(|hook| hook.file.display()));
-        if let Some(missing) = listed(HOOK_EVENTS.iter().filter(|event| count(event) == 0))
+        if let Some(missing) = listed(host.hook_events().filter(|event| count(event) == 0))
             && switched_off.is_empty()
         {
             self.add(

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use jsonc_parser::cst::CstRootNode;
 use memcourt_service::{Result, files};
 use serde_json::Value;
 use toml_edit::Item;
 
 use super::codex::Config;
-use super::{Setup, plugin, settings_of, unreadable};
-use crate::Host;
+use super::{Method, Setup, plugin, settings_of, unreadable};
 
 const CLAUDE_SETTINGS: [&str; 2] = ["settings.json", "settings.local.json"];
 
@@ -33,9 +33,14 @@ impl InstalledHooks {
         let mut folders = vec![setup.folder.clone(), project.join(settings_of(setup.host).folder)];
         folders.dedup();
         let mut found = Self::default();
-        match setup.host {
-            Host::Codex => folders.iter().try_for_each(|folder| found.read_codex(folder))?,
-            Host::Claude => found.read_claude(setup, &folders)?,
+        match setup.method() {
+            Method::CodexPlugin => folders.iter().try_for_each(|folder| found.read_codex(folder))?,
+            Method::ClaudePlugin => found.read_claude(setup, &folders)?,
+            Method::Entries(settings) => {
+                folders
+                    .iter()
+                    .try_for_each(|folder| found.read_hooks(&folder.join(settings.hooks), None).map(drop))?;
+            }
         }
         Ok(found)
     }
@@ -87,7 +92,7 @@ impl InstalledHooks {
     fn read_hooks(&mut self, path: &Path, plugin: Option<&str>) -> Result<Value> {
         let settings = read_json(path)?;
         for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
-            for handler in items(groups).flat_map(|group| items(&group["hooks"])) {
+            for handler in items(groups).flat_map(handlers) {
                 self.note(event, handler["command"].as_str(), path, plugin);
             }
         }
@@ -95,22 +100,31 @@ impl InstalledHooks {
     }
 
     fn note(&mut self, event: &str, command: Option<&str>, file: &Path, plugin: Option<&str>) {
-        let words = command.and_then(shlex::split).unwrap_or_default();
-        let is_ours = |program: &str| {
-            plugin.is_some() || Path::new(program).file_stem().is_some_and(|stem| stem == plugin::NAME)
+        let hook = |program| Hook {
+            event: event.to_owned(),
+            program,
+            file: file.to_owned(),
+            plugin: plugin.map(str::to_owned),
         };
-        if let Some([program, _]) =
-            words.array_windows().find(|[program, next]| next == "hook" && is_ours(program))
-        {
-            let (event, program) = (event.to_owned(), program.clone());
-            self.hooks.push(Hook {
-                event,
-                program,
-                file: file.to_owned(),
-                plugin: plugin.map(str::to_owned),
-            });
-        }
+        self.hooks.extend(program_in(command, plugin.is_some()).map(hook));
     }
+}
+
+/// The program that `command` runs as Memcourt's hook. In Memcourt's own plugin it may have any name.
+pub(super) fn program_in(command: Option<&str>, is_in_plugin: bool) -> Option<String> {
+    let is_ours = |program: &str| {
+        is_in_plugin || Path::new(program).file_stem().is_some_and(|stem| stem == plugin::NAME)
+    };
+    let words = command.and_then(shlex::split)?;
+    words
+        .array_windows()
+        .find(|[program, next]| next == "hook" && is_ours(program))
+        .map(|[program, _]| program.clone())
+}
+
+/// Some hosts list handlers in groups, and some one by one.
+pub(super) fn handlers(entry: &Value) -> impl Iterator<Item = &Value> {
+    items(&entry["hooks"]).chain(entry.get("command").map(|_| entry))
 }
 
 /// The copies that Claude Code itself installed: each one's ID and folder.
@@ -126,10 +140,9 @@ pub(super) fn claude_marketplace_copies(folder: &Path) -> Result<Vec<(String, Pa
 /// `null` for a file that is absent or empty.
 fn read_json(path: &Path) -> Result<Value> {
     let content = files::read_if_present(path)?.unwrap_or_default();
-    match memcourt_formats::decode(&content).map_err(|error| unreadable(path, error))?.text.trim_end() {
-        "" => Ok(Value::Null),
-        content => serde_json::from_str(content).map_err(|error| unreadable(path, error)),
-    }
+    let text = memcourt_formats::decode(&content).map_err(|error| unreadable(path, error))?.text;
+    let parsed = CstRootNode::parse(&text, &Default::default()).map_err(|error| unreadable(path, error))?;
+    Ok(parsed.to_serde_value().unwrap_or_default())
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {

@@ -5,9 +5,11 @@
 mod clients;
 mod codex;
 mod doctor;
+mod hosts;
 mod installed_hooks;
 mod plugin;
 mod program;
+mod settings_files;
 mod trust;
 
 use std::env;
@@ -18,6 +20,7 @@ use serde::Serialize;
 
 pub use self::clients::{CLIENTS, Client};
 pub use self::doctor::{Diagnosis, Finding, Level, diagnose};
+use self::hosts::{HostSettings, Method, settings_of};
 pub use self::program::Program;
 use crate::Host;
 
@@ -31,7 +34,7 @@ pub struct Setup {
 #[derive(Debug, Serialize)]
 pub struct Report {
     pub changed: bool,
-    /// Where the host loads the plugin from.
+    /// Where the host loads the plugin from, or its hooks if it takes no plugin.
     pub plugin: PathBuf,
     /// The settings file with Memcourt's entries, if the host needs any.
     pub settings: Option<PathBuf>,
@@ -39,40 +42,20 @@ pub struct Report {
     pub next: Vec<String>,
 }
 
-/// What differs from host to host.
-struct HostSettings {
-    name: &'static str,
-    variable: &'static str,
-    /// In the user's home, and in a project.
-    folder: &'static str,
-    approval: &'static str,
-    removal: &'static str,
-}
-
-const CODEX: HostSettings = HostSettings {
-    name: "Codex",
-    variable: "CODEX_HOME",
-    folder: ".codex",
-    approval: "Start Codex and trust Memcourt's hooks when it asks, or under /hooks. Until then it skips them silently.",
-    removal: "codex plugin remove",
-};
-
-const CLAUDE: HostSettings = HostSettings {
-    name: "Claude Code",
-    variable: "CLAUDE_CONFIG_DIR",
-    folder: ".claude",
-    approval: "Start a new Claude Code session. It asks before each of Memcourt's tools, unless you allow \
-        mcp__plugin_memcourt_memcourt under /permissions.",
-    removal: "claude plugin uninstall",
-};
-
 impl Setup {
     /// Looks where the host itself would.
     pub fn from_env(host: Host) -> Result<Self> {
         let HostSettings { variable, folder, .. } = settings_of(host);
-        let folder = (env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from))
-            .or_else(|| env::home_dir().map(|home| home.join(folder)))
-            .ok_or_else(|| Error::failed(format!("there is no home folder; set {variable}")))?;
+        let moved = variable.and_then(|(name, within)| {
+            let base = PathBuf::from(env::var_os(name).filter(|value| !value.is_empty())?);
+            Some(if within.is_empty() { base } else { base.join(within) })
+        });
+        let folder = moved.or_else(|| env::home_dir().map(|home| home.join(folder))).ok_or_else(|| {
+            Error::failed(format!(
+                "there is no home folder; set {}",
+                variable.map_or("HOME", |(name, _)| name)
+            ))
+        })?;
         Ok(Self { host, folder: std::path::absolute(&folder).map_err(Error::io("find", &folder))? })
     }
 
@@ -90,9 +73,10 @@ impl Setup {
             )));
         }
         let files = plugin::files(self.host, program);
-        let changed = match self.host {
-            Host::Claude => plugin::write(&self.plugin_folder(), &files)?,
-            Host::Codex => codex::install(&self.folder, &files)?,
+        let changed = match self.method() {
+            Method::ClaudePlugin => plugin::write(&self.plugin_folder(), &files)?,
+            Method::CodexPlugin => codex::install(&self.folder, &files)?,
+            Method::Entries(settings) => settings.apply(&self.folder, self.host, Some(program))?,
         };
         Ok(self.report(changed, vec![settings_of(self.host).approval.into()]))
     }
@@ -100,44 +84,49 @@ impl Setup {
     /// Removes what [`Setup::install`] added. Memories stay.
     pub fn uninstall(&self) -> Result<Report> {
         let removal = self.marketplace_removal()?;
-        let changed = match self.host {
-            Host::Claude => plugin::remove(&self.plugin_folder(), &self.folder)?,
-            Host::Codex => codex::uninstall(&self.folder)?,
+        let changed = match self.method() {
+            Method::ClaudePlugin => plugin::remove(&self.plugin_folder(), &self.folder)?,
+            Method::CodexPlugin => codex::uninstall(&self.folder)?,
+            Method::Entries(settings) => settings.apply(&self.folder, self.host, None)?,
         };
         let next =
             removal.map(|removal| format!("The plugin also came from a marketplace; run `{removal}`."));
         Ok(self.report(changed, next.into_iter().collect()))
     }
 
+    fn method(&self) -> &'static Method {
+        &settings_of(self.host).method
+    }
+
     fn plugin_folder(&self) -> PathBuf {
-        match self.host {
-            // Claude Code loads a whole plugin from here, with no entry in any settings file.
-            Host::Claude => self.folder.join("skills").join(plugin::NAME),
-            Host::Codex => codex::cached_plugin(&self.folder),
+        match self.method() {
+            Method::ClaudePlugin => self.folder.join("skills").join(plugin::NAME),
+            Method::CodexPlugin => codex::cached_plugin(&self.folder),
+            Method::Entries(settings) => self.folder.join(settings.hooks),
         }
     }
 
     /// The host's command that removes a copy which the host itself installed, if there is one.
     fn marketplace_removal(&self) -> Result<Option<String>> {
-        let copy = match self.host {
-            Host::Claude => {
-                installed_hooks::claude_marketplace_copies(&self.folder)?.into_iter().next().map(|(id, _)| id)
+        Ok(match self.method() {
+            Method::ClaudePlugin => {
+                let copies = installed_hooks::claude_marketplace_copies(&self.folder)?;
+                copies.first().map(|(id, _)| format!("claude plugin uninstall {id}"))
             }
-            Host::Codex => codex::Config::read(&self.folder)?.foreign_plugin(),
-        };
-        Ok(copy.map(|id| format!("{} {id}", settings_of(self.host).removal)))
+            Method::CodexPlugin => codex::Config::read(&self.folder)?
+                .foreign_plugin()
+                .map(|id| format!("codex plugin remove {id}")),
+            Method::Entries(_) => None,
+        })
     }
 
     fn report(&self, changed: bool, next: Vec<String>) -> Report {
-        let settings = (self.host == Host::Codex).then(|| self.folder.join(codex::CONFIG));
+        let settings = match self.method() {
+            Method::ClaudePlugin => None,
+            Method::CodexPlugin => Some(self.folder.join(codex::CONFIG)),
+            Method::Entries(settings) => Some(self.folder.join(settings.servers)),
+        };
         Report { changed, plugin: self.plugin_folder(), settings, next }
-    }
-}
-
-fn settings_of(host: Host) -> &'static HostSettings {
-    match host {
-        Host::Codex => &CODEX,
-        Host::Claude => &CLAUDE,
     }
 }
 

@@ -116,8 +116,8 @@ mod tests {
     #[test]
     fn every_event_that_is_handled_has_one_hook_with_a_timeout_in_seconds() {
         let hooks = source(HOOKS);
-        assert_eq!(hooks["hooks"].as_object().unwrap().len(), crate::HOOK_EVENTS.len());
-        for event in crate::HOOK_EVENTS {
+        assert_eq!(hooks["hooks"].as_object().unwrap().len(), Host::Claude.hook_events().count());
+        for event in Host::Claude.hook_events() {
             let hook = json!({ "type": "command", "command": "memcourt hook", "timeout": 5 });
             assert_eq!(hooks["hooks"][event], json!([{ "hooks": [hook] }]), "{event}");
         }

@@ -48,6 +48,8 @@ impl Parameters {
 
     /// The given arguments, under the request's names.
     pub fn read(&self, mut given: JsonObject) -> Result<JsonObject> {
+        // Gemini CLI adds this to every tool, for its own use.
+        given.remove("wait_for_previous");
         // Some models fill in every parameter, with nothing for those that they mean to leave out.
         given.retain(|_, value| ![json!(null), json!(""), json!([]), json!({})].contains(value));
         if let Some(missing) =
@@ -65,10 +67,34 @@ impl Parameters {
                     let known = Vec::from_iter(self.properties.keys().map(|name| argument(name))).join(", ");
                     Error::invalid(format!("there is no argument `{given}`; use: {known}"))
                 })?;
-            let stands_for_a_list = value.is_string() && plain(schema)["type"] == "array";
-            Ok((name.clone(), if stands_for_a_list { json!([value]) } else { value }))
+            Ok((name.clone(), as_meant(value, plain(schema)["type"].as_str().unwrap_or_default())))
         });
         read.collect()
+    }
+}
+
+/// Models send one item for a list, JSON as text, and whole numbers with a point.
+fn as_meant(value: Value, wanted: &str) -> Value {
+    let parsed = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    match (wanted, parsed) {
+        ("array", Some(list @ Value::Array(_))) | ("object", Some(list @ Value::Object(_))) => list,
+        // It was meant as a list and cannot be read as one, so it is left to be refused.
+        ("array", _)
+            if value.as_str().is_some_and(|text| text.starts_with("[\"") || text.starts_with("['")) =>
+        {
+            value
+        }
+        ("array", _) if value.is_string() => json!([value]),
+        ("boolean", Some(flag @ Value::Bool(_))) => flag,
+        ("integer", parsed) => {
+            let whole = parsed
+                .as_ref()
+                .unwrap_or(&value)
+                .as_f64()
+                .filter(|number| number.fract() == 0.0 && number.abs() < 1e15);
+            whole.map_or(value, |whole| json!(whole as i64))
+        }
+        _ => value,
     }
 }
 

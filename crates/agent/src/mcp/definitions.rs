@@ -1,6 +1,6 @@
 //! The tools as a model sees them. Every word here is paid for in every conversation.
 
-use memcourt_service::{Affirm, Ask, ChangeLinks, ListCards, Remember, Result, Search, Service, ShowCard};
+use memcourt_service::{Affirm, Ask, ChangeLinks, ListCards, Result, Search, Service};
 use rmcp::model::{Tool, ToolAnnotations};
 use serde_json::Value;
 
@@ -21,6 +21,8 @@ pub(super) struct Definition {
 pub(super) enum Job {
     Read(fn(&Service, Call) -> Result<Value>),
     Write(fn(&Service, Call) -> Result<Value>),
+    /// Writes, and then asks the person if the card waits for them.
+    Remember,
     /// Puts a question to the person.
     Confirm,
 }
@@ -45,9 +47,10 @@ pub(super) const TOOLS: &[Definition] = &[
     },
     Definition {
         name: "list",
-        description: "The current cards, newest first, or those of one kind, topic or state. For a question use `ask`.",
+        description: "An overview, newest first: the current cards, what changed `since` a day, all `about` a subject, or \
+                      with state proposed what is open. For a question use `ask`.",
         parameters: Parameters::of::<ListCards>,
-        optional: &["kind", "topic", "state", "cursor"],
+        optional: &["kind", "topic", "state", "since", "about", "cursor"],
         job: Job::Read(tools::list),
     },
     Definition {
@@ -68,10 +71,23 @@ pub(super) const TOOLS: &[Definition] = &[
     Definition {
         name: "remember",
         description: "Record one decision, fact, lesson or rejected idea, as an agent's unconfirmed claim. What \
-            contests a person's card waits as a proposal. Never record secrets, guesses or recalled text.",
-        parameters: Parameters::of::<Remember>,
-        optional: &["topic", "why", "kind", "state", "supersedes", "evidence", "scope", "fields"],
-        job: Job::Write(tools::remember),
+            contests a person's card waits as a proposal, and the user is asked. Never record secrets, guesses or recalled text.",
+        parameters: Parameters::of::<tools::RememberOrAsk>,
+        optional: &[
+            "topic",
+            "why",
+            "kind",
+            "state",
+            "supersedes",
+            "evidence",
+            "scope",
+            "fields",
+            "forbid",
+            "forbid_command",
+            "global",
+            "from_user",
+        ],
+        job: Job::Remember,
     },
     Definition {
         name: "revise",
@@ -98,10 +114,9 @@ pub(super) const TOOLS: &[Definition] = &[
     },
     Definition {
         name: "confirm",
-        description: "Ask the user, in a form, to adopt or reject a proposal or an unconfirmed card. Use when \
-            they have just decided it themselves.",
-        parameters: Parameters::of::<ShowCard>,
-        optional: &[],
+        description: "Ask the user, in one form, to adopt or reject all that waits for them.",
+        parameters: Parameters::of::<tools::Confirm>,
+        optional: &["card"],
         job: Job::Confirm,
     },
     Definition {

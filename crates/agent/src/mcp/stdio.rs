@@ -12,9 +12,7 @@ use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{RoleServer, ServiceExt};
-use tokio::io::AsyncReadExt;
 
-use super::bounded::BoundedLines;
 use super::claims::AtRemote;
 use super::{Backend, BackgroundEmbedder, Claims, Grant, Server};
 
@@ -30,9 +28,12 @@ pub fn serve_stdio(home: Home, folder: PathBuf) -> Result<()> {
     let has_overrun = Arc::new(AtomicBool::new(false));
     let served = runtime.block_on(async {
         let (input, output) = rmcp::transport::io::stdio_pipes();
-        let input = BoundedLines::new(input, has_overrun.clone());
-        // A script's last line may lack its line end.
-        let transport = AsyncRwTransport::new(input.chain(&b"\n"[..]), output);
+        let ((sender, receiver), has_overrun) = (tokio::io::duplex(1 << 16), has_overrun.clone());
+        tokio::spawn(async move {
+            let mut sender = sender;
+            has_overrun.store(super::lines::forward(input, &mut sender).await, Ordering::Relaxed);
+        });
+        let transport = AsyncRwTransport::new(receiver, output);
         match server.serve(OneAtATime(transport)).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -115,9 +116,10 @@ impl Backend for Local {
     ) -> Result<T> {
         let mut kept = self.open.lock().unwrap_or_else(PoisonError::into_inner);
         // The folder may have gained a memory, or been given another, since the last call.
-        let workspace = Workspace::require(&self.home, &self.folder)?;
-        let open =
+        let workspace = Workspace::require_or_global(&self.home, &self.folder)?;
+        let mut open =
             kept.take().filter(|open| open.id == workspace.id()).map_or_else(|| Open::new(workspace), Ok)?;
+        open.service = open.service.with_global()?;
         let result = work(&open.service);
         if writes {
             open.embedder.iter().for_each(BackgroundEmbedder::wake);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memcourt_core::{Actor, Authority, words};
+use memcourt_core::{Actor, Authority, CardId, CardView, State, words};
 use memcourt_service::{
     Amend, Ask, CardHistory, CardRequest, ChangeState, EventList, ListCards, Operation, Remember, Result,
     Search, Service, ShowCard,
@@ -44,6 +44,22 @@ pub(super) struct Show {
     /// `next_offset`, to read on
     #[serde(default)]
     offset: usize,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct RememberOrAsk {
+    /// The user has just said so; asks them to confirm it
+    #[serde(default)]
+    from_user: bool,
+    #[serde(flatten)]
+    #[schemars(with = "Remember")]
+    rest: JsonObject,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Confirm {
+    /// A card to put first, which may be an unconfirmed one
+    pub card: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -142,12 +158,27 @@ pub(super) fn capsule(service: &Service, call: Call) -> Result<Value> {
     Ok(json!(service.call(&call.actor, request::<ShowCapsule>(call.arguments)?)?))
 }
 
-pub(super) fn remember(service: &Service, mut call: Call) -> Result<Value> {
+/// The reply, and the card if it is one to put to the person now.
+pub(super) fn remember(service: &Service, call: Call) -> Result<(Value, Option<CardId>)> {
+    let RememberOrAsk { from_user, mut rest } = request(call.arguments)?;
     // A claim that names no authority raises nothing either.
-    let claim =
-        call.arguments.remove("authority").and_then(|claim| claim.as_str()?.parse::<Authority>().ok());
-    call.arguments.insert("authority".into(), json!(claim));
-    write::<Remember>(service, call)
+    let claim = rest.remove("authority").and_then(|claim| claim.as_str()?.parse::<Authority>().ok());
+    let new = Remember { authority: claim, ..request(rest)? };
+    let is_only_proposed = new.state == State::Proposed;
+    let mut ruling = service.call(&call.actor, new)?;
+    let contests_a_person = ruling.near.iter().any(|near| near.likely && !near.card.unconfirmed);
+    let waits = |card: &&CardView| {
+        card.state.is_pending()
+            || (card.state == State::Current && card.unconfirmed && (from_user || contests_a_person))
+    };
+    let asked = ruling
+        .card
+        .as_ref()
+        .filter(|_| ruling.is_accepted() && !is_only_proposed)
+        .filter(waits)
+        .map(|card| card.id);
+    Remember::spell_out(&mut ruling, &|step| as_tool(step, call.can_confirm));
+    Ok((reply::ruling(&ruling, json!(ruling)), asked))
 }
 
 pub(super) fn revise(service: &Service, mut call: Call) -> Result<Value> {

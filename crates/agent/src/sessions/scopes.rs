@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use globset::GlobBuilder;
 use memcourt_core::ledger::Head;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::{Card, CardId, Cards, Lookup, State};
+use memcourt_service::scopes::{anchored, fixed_folder, likely, lineage};
 use memcourt_service::{ReadView, Result};
 use rusqlite::OptionalExtension;
 
@@ -17,13 +17,17 @@ use crate::capsule::item_name;
 const MOST_EVENTS_FOLLOWED: u64 = 200;
 /// What one hook spends on reading cards. The next goes on where it stopped.
 const READING_TIME: Duration = Duration::from_millis(400);
-const WILDCARDS: [char; 7] = ['*', '?', '[', ']', '{', '}', '\\'];
+/// How many of the folders that scopes name are looked for, in case Git has renamed them.
+const MOST_FOLDERS_FOLLOWED: usize = 500;
 
 impl Sessions {
     /// The cards that govern any of `files` and that `listener` was not given, weightiest first.
     pub fn governing(&self, view: &ReadView, files: &[String], listener: Key) -> Result<Vec<CardId>> {
         self.follow(view)?;
+        let mut further = view.scoped_beyond_ledger()?;
+        further.retain(|card| card.body.scope.iter().any(|glob| view.scope_covers(glob, files)));
         self.read(|transaction| {
+            let files = &transaction.with_former_paths(view, files)?;
             let mut globs = transaction.db.prepare("SELECT DISTINCT glob FROM scopes WHERE folder = ?")?;
             let mut cards = transaction.db.prepare(
                 "SELECT weight, card FROM scopes WHERE folder = ? AND glob = ?
@@ -40,14 +44,15 @@ impl Sessions {
                     let waiting: Vec<(i64, String)> = cards
                         .query_map((folder, &glob, listener), |row| row.try_into())?
                         .collect::<Sql<_>>()?;
-                    if !waiting.is_empty() && covers(&glob, files) {
+                    if !waiting.is_empty() && view.scope_covers(&glob, files) {
                         found.extend(waiting);
                     }
                 }
             }
             found.sort_unstable_by(|a, b| b.cmp(a));
-            found.dedup();
-            Ok(found.iter().filter_map(|(_, card)| card.parse().ok()).collect())
+
+            let (ids, mut seen) = (found.iter().filter_map(|(_, card)| card.parse().ok()), HashSet::new());
+            Ok(ids.chain(further.iter().map(|card| card.id)).filter(|id| seen.insert(*id)).collect())
         })
     }
 
@@ -64,8 +69,18 @@ impl Sessions {
         let afresh = changed.is_none();
         match changed {
             Some(changed) => due.extend(changed),
-            None => due = view.find(&Lookup::HasScope, &[State::Current], NO_LIMIT)?,
+            None => {
+                due = [
+                    view.newest(&Lookup::HasScope)?,
+                    view.find(&Lookup::HasScope, &[State::Current], NO_LIMIT)?,
+                ]
+                .concat();
+                due.sort_unstable();
+                due.dedup();
+            }
         }
+        // Another checkout shares this record, and may have a card that this one lacks.
+        let is_elsewhere: HashSet<CardId> = view.changed_by_checkout()?.map(|card| card.id).collect();
         let began = Instant::now();
         let in_time = due.iter().take_while(|_| began.elapsed() < READING_TIME);
         let read = in_time.map(|id| Ok(view.require(*id)?)).collect::<Result<Vec<Card>>>()?;
@@ -86,13 +101,29 @@ impl Sessions {
             let mut defer = transaction.db.prepare("INSERT OR IGNORE INTO scopes_due VALUES (?)")?;
             due.iter().skip(read.len()).try_for_each(|id| defer.execute([id.as_str()]).map(drop))?;
             read.iter()
-                .filter(|card| card.state == State::Current)
+                .filter(|card| card.state == State::Current || is_elsewhere.contains(&card.id))
                 .try_for_each(|card| transaction.add_scope(card))
         })
     }
 }
 
 impl SessionsTransaction<'_> {
+    /// `files`, and the paths that they had when a scope named them.
+    fn with_former_paths(&self, view: &ReadView, files: &[String]) -> Sql<Vec<String>> {
+        let (mut all, mut folders) =
+            (files.to_vec(), self.db.prepare("SELECT DISTINCT folder FROM scopes LIMIT ?")?);
+        for folder in folders.query_map([MOST_FOLDERS_FOLLOWED], |row| row.get::<_, String>(0))? {
+            let folder = folder?;
+            let Some(now) = view.renamed(&folder) else { continue };
+            let rests = files
+                .iter()
+                .filter_map(|file| file.strip_prefix(&now))
+                .filter(|rest| rest.is_empty() || rest.starts_with('/'));
+            all.extend(rests.map(|rest| format!("{folder}{rest}")));
+        }
+        Ok(all)
+    }
+
     fn scopes_head(&self) -> Sql<Option<Head>> {
         let head: Option<String> =
             self.db.query_row("SELECT head FROM scopes_head", [], |row| row.get(0)).optional()?;
@@ -114,74 +145,5 @@ impl SessionsTransaction<'_> {
             insert.execute((fixed_folder(&glob), &glob, card.id.as_str(), item, weight))?;
         }
         Ok(())
-    }
-}
-
-/// The glob as it is matched from the workspace's top. One like `*.sql` holds in every folder.
-fn anchored(glob: &str) -> String {
-    let glob = glob.trim().trim_end_matches('/');
-    match glob {
-        "." | "" => "**".to_owned(),
-        _ if !glob.contains('/') && glob.contains(WILDCARDS) => format!("**/{glob}"),
-        _ => glob.trim_start_matches("./").trim_start_matches('/').to_owned(),
-    }
-}
-
-/// The leading parts of a glob that have no wildcard.
-fn fixed_folder(glob: &str) -> &str {
-    match glob.split_once(WILDCARDS) {
-        Some((fixed, _)) => fixed.rsplit_once('/').map_or("", |(folder, _)| folder),
-        None => glob,
-    }
-}
-
-/// A path, and each folder above it.
-fn lineage(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(folder, _)| folder))
-}
-
-/// The files, and the folders above them, that end as the glob does. `**/` may stand for nothing.
-fn likely<'a>(glob: &'a str, files: &'a [String]) -> impl Iterator<Item = &'a str> {
-    let ending = glob.rsplit(WILDCARDS).next().unwrap_or_default().trim_start_matches('/');
-    files.iter().flat_map(|file| lineage(file)).filter(move |path| path.ends_with(ending))
-}
-
-/// Whether the glob matches one of the files, or a folder that holds one. Compiling it is the costly part.
-fn covers(glob: &str, files: &[String]) -> bool {
-    let stem = glob.strip_suffix("/**").unwrap_or(glob);
-    if !stem.contains(WILDCARDS) {
-        return likely(glob, files).any(|path| path == stem);
-    }
-    GlobBuilder::new(glob).literal_separator(true).build().is_ok_and(|compiled| {
-        let matcher = compiled.compile_matcher();
-        likely(glob, files).any(|path| matcher.is_match(path))
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_scope_covers_what_its_writer_would_expect() {
-        for (glob, file, expected) in [
-            ("src/**/*.rs", "src/a.rs", true),
-            ("src/**/*.rs", "src/db/pool/a.rs", true),
-            ("src/*.rs", "src/db/a.rs", false),
-            ("*.sql", "db/migrations/1.sql", true),
-            ("**/Cargo.toml", "Cargo.toml", true),
-            ("src/db", "src/db/pool.rs", true),
-            ("./src/db/", "src/db/pool.rs", true),
-            ("src/db/**", "src/db/a/pool.rs", true),
-            ("src/db", "src/dbx/pool.rs", false),
-            ("README.md", "docs/README.md", false),
-            ("crates/*/tests", "crates/a/tests/x/y.rs", true),
-            ("{web,app}/**", "app/main.ts", true),
-            ("src/*.{js,ts}", "src/a.ts", true),
-        ] {
-            let anchored = anchored(glob);
-            let is_looked_at = lineage(file).chain([""]).any(|folder| folder == fixed_folder(&anchored));
-            assert_eq!(is_looked_at && covers(&anchored, &[file.to_owned()]), expected, "{glob} {file}");
-        }
     }
 }

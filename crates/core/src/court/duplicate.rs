@@ -38,6 +38,8 @@ fn says_the_same(new: &Card, old: &Card) -> bool {
     new.kind == old.kind
         && text::is_spelled_the_same(&a.text, &b.text)
         && b.motion.is_none()
+// A pattern that may not be added to the card must still reach the guard.
+&& (new.authority >= old.standing || !a.forbids_more_than(b))
         && !new.links.iter().any(|link| link.to == old.id)
         && compatible(a.topic_key(), b.topic_key())
         && compatible(a.title.as_ref(), b.title.as_ref())
@@ -94,7 +96,13 @@ pub(super) fn merge(duplicate: &Card, mut new: Card) -> Card {
             None => body.evidence.push(cited),
         }
     }
-    added.scope.retain(|glob| !body.scope.contains(glob));
-    body.scope.append(&mut added.scope);
+    for (known, further) in [
+        (&mut body.scope, &mut added.scope),
+        (&mut body.forbid, &mut added.forbid),
+        (&mut body.forbid_command, &mut added.forbid_command),
+    ] {
+        further.retain(|item| !known.contains(item));
+        known.append(further);
+    }
     merged
 }

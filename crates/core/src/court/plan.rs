@@ -107,6 +107,7 @@ pub(super) fn card_from(draft: &Draft, id: CardId, actor: &Actor) -> Card {
         links,
         body: Arc::new(draft.body.clone()),
         fingerprints: Vec::new(),
+        is_global: false,
         version: Version::default(),
     }
 }
@@ -237,7 +238,13 @@ fn change(action: &Action, before: Card, court: &Court) -> Result<Plan, NotJudge
         plan.after.body_mut().imported.iter_mut().for_each(|last| last.digest = Digest::of(&[b"reopened"]));
     }
     match action {
-        Action::Amend { patch, .. } => patch.apply_to(&mut plan.after),
+        Action::Amend { patch, .. } => {
+            let was_handoff = plan.after.kind == Kind::Handoff;
+            patch.apply_to(&mut plan.after);
+            if was_handoff != (plan.after.kind == Kind::Handoff) {
+                return invalid("a handoff cannot become another kind, nor the reverse; record a new card");
+            }
+        }
         Action::Affirm { evidence, .. } => plan.after.body_mut().evidence.clone_from(evidence),
         Action::Link { links, .. } => {
             links.iter().for_each(|link| plan.after.add_link(link.kind, link.to));

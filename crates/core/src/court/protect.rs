@@ -43,6 +43,10 @@ pub(super) fn examine(plan: &Plan, proposal: &Proposal, court: &Court) -> Read<P
             let stands = plan.before.iter().cloned().collect();
             ProtectionResult::Hold(Objection::new(RECOMMENDATION_RULE, "A hearing only recommends.", stands))
         }
+        ProtectionResult::Pass if proposal.is_global && !court.actor.is_person() && !plan.is_empty() => {
+            let stands = plan.before.iter().cloned().collect();
+            ProtectionResult::Hold(Objection::new("global", "Only a person sets a global card.", stands))
+        }
         finding => finding,
     })
 }
@@ -172,6 +176,9 @@ fn objection_to(card: &Card, opposition: &Opposition, court: &Court) -> Read<Opt
         let reason =
             format!("This differs from card {}, which stands on `{}` authority.", first.id, first.standing);
         return Ok(Some(Objection::new("higher_authority", reason, contradicted)));
+    }
+    if card.body.forbids() && card.state == State::Current {
+        return Ok(Some(Objection::new("hard_rule", "Only a person sets a hard rule.", Vec::new())));
     }
     let sets_a_principle = card.kind == Kind::Principle && card.state == State::Current;
     Ok(sets_a_principle.then(|| Objection::new("principle", "Only a person sets a principle.", Vec::new())))

@@ -88,6 +88,8 @@ fn body(body: &mut Body, visit: &mut Visit) {
         fields: values,
         evidence: cited,
         scope,
+        forbid,
+        forbid_command,
         source,
         git,
         handoff,
@@ -112,6 +114,7 @@ fn body(body: &mut Body, visit: &mut Visit) {
     fields(values, visit);
     evidence(cited, visit);
     names("scope", scope, visit);
+    names("pattern", forbid.iter_mut().chain(forbid_command), visit);
     if let Some(git) = git {
         names(GIT_POSITION, git.branch.iter_mut().chain(&mut git.commit), visit);
     }
@@ -131,6 +134,12 @@ fn patch(patch: &mut Patch, visit: &mut Visit) {
         unset,
         evidence: cited,
         scope,
+        source,
+        forbid,
+        forbid_command,
+        kind: _,
+        date: _,
+        clear: _,
         priority: _,
         valid_from: _,
         valid_until: _,
@@ -145,6 +154,8 @@ fn patch(patch: &mut Patch, visit: &mut Visit) {
     names("field name", unset, visit);
     evidence(cited.as_deref_mut().unwrap_or_default(), visit);
     names("scope", scope.iter_mut().flatten(), visit);
+    names("source", source, visit);
+    names("pattern", forbid.iter_mut().chain(forbid_command).flatten(), visit);
 }
 
 fn fields(fields: &mut Fields, visit: &mut Visit) {

@@ -52,6 +52,7 @@ fn could_be_original(card: &Card, other: &Card) -> bool {
     (other.state == State::Current || other.state.is_pending())
         && other.kind != crate::Kind::Handoff
         && same_question
+        && !new.forbids_more_than(old)
         && !text::differs_in_case(&new.text, &old.text)
         && new.fields.iter().all(|(name, value)| old.fields.get(name) == Some(value))
 }

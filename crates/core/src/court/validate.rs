@@ -3,7 +3,7 @@
 use super::{NotJudged, invalid, redact};
 use crate::ledger::Act;
 use crate::policy::Policy;
-use crate::{Action, Card, Draft, FieldValue, Fields, Patch, Proposal, State, limits, text};
+use crate::{Action, Card, Draft, FieldValue, Fields, Patch, Proposal, State, hard_rule, limits, text};
 
 /// Comes before all else, so that an oversized request costs nothing and is not recorded.
 pub(super) fn size(proposal: &mut Proposal) -> Result<(), String> {
@@ -51,7 +51,18 @@ pub(super) fn form(proposal: &Proposal, policy: &Policy) -> Result<(), NotJudged
         }
         _ => {}
     }
+    patterns(action).try_for_each(|pattern| hard_rule::check(pattern)).or_else(invalid)?;
     action.requested_fields().map_or(Ok(()), |requested| fields(requested, policy))
+}
+
+fn patterns(action: &Action) -> impl Iterator<Item = &String> {
+    let lists = match action {
+        Action::Amend { patch, .. } => [patch.forbid.as_ref(), patch.forbid_command.as_ref()],
+        _ => action
+            .draft()
+            .map_or([None; 2], |draft| [Some(&draft.body.forbid), Some(&draft.body.forbid_command)]),
+    };
+    lists.into_iter().flatten().flatten()
 }
 
 fn new_card(draft: &Draft) -> Result<(), NotJudged> {
@@ -98,6 +109,7 @@ pub(super) fn card(card: &Card) -> Result<(), NotJudged> {
         ("fields", body.fields.len()),
         ("pieces of evidence", body.evidence.len()),
         ("scopes", body.scope.len()),
+        ("patterns", body.forbid.len() + body.forbid_command.len()),
         ("alternatives", body.alternatives.len()),
     ];
     match counts.iter().find(|(_, count)| *count > limits::ITEMS) {

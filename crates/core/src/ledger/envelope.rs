@@ -218,6 +218,7 @@ impl Envelope {
             links: change.links.clone(),
             body,
             fingerprints: change.fingerprints.clone(),
+            is_global: false,
             version: Version {
                 seq: self.seq,
                 event,

@@ -123,7 +123,9 @@ fn suppress_outranked(candidates: &mut Candidates, language: &dyn Language) -> V
         else {
             continue;
         };
-        let reason = if lost.authority < won.authority {
+        let reason = if lost.is_global && !won.is_global {
+            format!("outranked by {winner}: the project's card over a global one")
+        } else if lost.authority < won.authority {
             format!("outranked by {winner}: {} authority over {}", won.authority, lost.authority)
         } else if lost.priority < won.priority {
             format!("outranked by {winner}: priority {} over {}", won.priority, lost.priority)

@@ -33,7 +33,7 @@ pub(super) fn probable_rivals(
             candidates.suspected.push([card.id, other.id]);
             rivals.push(other);
         } else if (likelihood >= Likelihood::Possible || answers_too)
-            && (is_a_persons || other.recency() > card.recency())
+            && (is_a_persons || (other.recency() > card.recency() && !other.was_read_with(card)))
         {
             let id = other.id;
             let reason = match other.recency() > card.recency() {

@@ -58,6 +58,9 @@ fn reason_for(
             why = why.or_else(|| view.rationale.clone());
             format!("rejected{}", with(" in favour of ", instead))
         }
+        State::Proposed if let Some(awaited) = retriever.awaited(card)? => {
+            return Ok(format!("{awaited}{}", with("; it would change ", instead)));
+        }
         State::Proposed => {
             let by = if view.unconfirmed { " by an agent" } else { "" };
             format!("only proposed{by}, and not adopted{}", with("; it contests ", instead))

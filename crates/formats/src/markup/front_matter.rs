@@ -11,6 +11,9 @@ use crate::pattern;
 
 /// Parsers are given no more than this; real front matter is a few hundred bytes.
 const MAX_BYTES: usize = 64 << 10;
+/// These hold globs and patterns, whose brackets are no links.
+const VERBATIM: [&str; 7] =
+    ["paths", "globs", "applyTo", "scope", "forbid", "forbid_command", "forbid-command"];
 
 /// A name and its value. A blank line parts the items of a list.
 pub struct Entry {
@@ -76,9 +79,11 @@ pub fn entries(source: &str, is_toml: bool, first_line: usize, warnings: &mut Ve
             by_line
         }
     };
-    for entry in
-        entries.iter_mut().filter(|entry| ["](", "~~", "[["].iter().any(|mark| entry.value.contains(mark)))
-    {
+    let has_markup = |entry: &&mut Entry| {
+        !VERBATIM.contains(&entry.name.as_str())
+            && ["](", "~~", "[["].iter().any(|mark| entry.value.contains(mark))
+    };
+    for entry in entries.iter_mut().filter(has_markup) {
         entry.value = markdown::inline(&entry.value);
     }
     entries

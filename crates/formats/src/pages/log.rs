@@ -24,7 +24,7 @@ pub fn could_be(path: &Path, text: &str) -> bool {
     is_called_a_log(path, text) || status_lines(text).nth(1).is_some()
 }
 
-fn is_called_a_log(path: &Path, text: &str) -> bool {
+pub fn is_called_a_log(path: &Path, text: &str) -> bool {
     let title = head(text, 2_000).lines().find_map(|line| line.strip_prefix("# ")).unwrap_or_default();
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     // `Record architecture decisions` is one of them, and is told by its number or its sections.
@@ -203,7 +203,7 @@ fn page(file: &mut File, LogEntry { heading, text, span }: LogEntry) -> Option<P
         if let Some((line, rest)) =
             numbered.and_then(|(line, rest)| Some((line.parse::<usize>().ok()?, rest)))
         {
-            *warning = format!("line {}:{rest}", line + first - 1).into();
+            *warning = format!("line {}:{rest}", line + first - 1);
         }
     }
     match dated.map(|found| found.date) {

@@ -4,6 +4,8 @@ mod layout;
 mod log;
 mod observations;
 mod origin;
+mod reach;
+mod rules;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -12,7 +14,9 @@ use memcourt_core::card::SHORT_TEXT_BYTES;
 use memcourt_core::{Authority, Kind, Message};
 
 use self::layout::Layout;
+pub use self::log::is_called_a_log;
 use self::origin::Origin;
+use self::reach::Reach;
 use crate::decision::{self, Hints, Page};
 use crate::gather::Content;
 use crate::markup::{Markup, inline};
@@ -24,12 +28,18 @@ use crate::{ReadOptions, pattern};
 pub fn read(source: &Source, markup: Markup, text: String, options: ReadOptions) -> Result<Content, Message> {
     let origin = Origin::of(&source.path, &text);
     let mut content = Content::default();
-    let could_split = origin.has_sections || origin.has_observations || log::could_be(&source.path, &text);
+    let could_split = origin.has_rules
+        || origin.has_sections
+        || origin.has_observations
+        || log::could_be(&source.path, &text);
     if markup == Markup::Markdown && could_split {
         let text = inline::evened(&text);
         let mut file =
             File { source, options, layout: Layout::of(&text), taken: Vec::new(), names: HashMap::new() };
-        if origin.has_sections {
+        if origin.has_rules {
+            (content.pages, content.has_rules) = (rules::read(&mut file), true);
+            return Ok(content);
+        } else if origin.has_sections {
             content.pages = file.sections();
         } else if origin.has_observations {
             content.pages = observations::read(&mut file)?;
@@ -38,8 +48,10 @@ pub fn read(source: &Source, markup: Markup, text: String, options: ReadOptions)
         }
     }
     if content.pages.is_empty() && content.rows.is_empty() {
+        let reach = if text.contains("forbid") { Reach::of(&text) } else { Reach::default() };
         let mut page =
             decision::read(&source.path, markup, text, Hints { dates: options.dates, kind: None })?;
+        reach.make_hard_rule(&mut page.record);
         (page.record.key, page.record.file) = (Some(source.key.clone()), Some(source.key.clone()));
         content.pages.push(page);
     }

@@ -3,11 +3,9 @@
 use std::path::Path;
 
 use crate::pattern;
+use crate::rule_files::is_rule_file;
 use crate::words::head;
 
-/// What people write for their agents.
-const INSTRUCTIONS: [&str; 5] =
-    ["agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md"];
 /// What hosts have a model write.
 const HOST_MEMORIES: [&str; 3] = ["MEMORY.md", "memory_summary.md", "raw_memories.md"];
 const MEMORY_FOLDERS: [&str; 3] = ["memory", "memories", "agent-memory"];
@@ -15,6 +13,8 @@ const HOST_FOLDERS: [&str; 2] = [".claude", ".codex"];
 
 pub struct Origin {
     pub is_by_a_model: bool,
+    /// People wrote it for their agents.
+    pub has_rules: bool,
     /// Each section stands on its own.
     pub has_sections: bool,
     /// A basic-memory note.
@@ -25,8 +25,6 @@ impl Origin {
     pub fn of(path: &Path, text: &str) -> Self {
         let name = path.file_name().unwrap_or_default();
         let is_in = |folders: &[&str]| path.iter().any(|part| folders.iter().any(|folder| part == *folder));
-        let is_instructions = INSTRUCTIONS.iter().any(|known| name.eq_ignore_ascii_case(known))
-            || path.ancestors().any(|folder| folder.ends_with(".claude/rules"));
         let is_summary = HOST_MEMORIES.iter().any(|known| name == *known);
         let is_beside_summary = || {
             let mut folders = path.ancestors().skip(1).take(3);
@@ -51,7 +49,8 @@ impl Origin {
                 || has_observations
                 || is_claude_fact
                 || is_bettermemory,
-            has_sections: is_instructions || is_summary,
+            has_rules: is_rule_file(path),
+            has_sections: is_summary,
             has_observations,
         }
     }

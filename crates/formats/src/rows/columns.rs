@@ -36,7 +36,7 @@ memcourt_core::words! {
 }
 
 /// A column that the user has named, as in `text=What we agreed`.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Mapping {
     pub(super) column: Column,
     pub(super) heading: String,

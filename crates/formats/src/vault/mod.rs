@@ -35,7 +35,7 @@ use crate::{PRIVATE_MARK, ReadError, Reading, decode_record, read_bounded, words
 const MARK: &str = "memcourt";
 const WHY_HEADING: &str = "## Why";
 /// The properties, beside the link types, that are not a card's fields.
-const RESERVED: [&str; 21] = [
+const RESERVED: [&str; 23] = [
     "id",
     "title",
     "kind",
@@ -47,6 +47,8 @@ const RESERVED: [&str; 21] = [
     "valid_from",
     "valid_until",
     "scope",
+    "forbid",
+    "forbid_command",
     "source",
     "superseded_by",
     "superseded_from",
@@ -92,6 +94,11 @@ pub struct Content {
     pub rationale: Option<String>,
     pub fields: Fields,
     pub scope: Vec<String>,
+    /// Left out when empty, so that a note without them keeps its version.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub forbid: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub forbid_command: Vec<String>,
     pub source: Option<String>,
     pub date: Option<Date>,
     pub valid_from: Option<Date>,
@@ -137,6 +144,8 @@ impl Content {
             rationale: body.rationale.clone(),
             fields: body.fields.clone(),
             scope: body.scope.clone(),
+            forbid: body.forbid.clone(),
+            forbid_command: body.forbid_command.clone(),
             source: body.source.clone(),
             date: body.date,
             valid_from: body.valid_from,
@@ -222,8 +231,21 @@ impl Note {
         }
         let Content { topic, title, rationale, fields, scope, source, date, valid_from, valid_until, .. } =
             content;
-        let body =
-            Body { topic, title, rationale, fields, scope, source, date, valid_from, valid_until, ..body };
+        let (forbid, forbid_command) = (content.forbid, content.forbid_command);
+        let body = Body {
+            forbid,
+            forbid_command,
+            topic,
+            title,
+            rationale,
+            fields,
+            scope,
+            source,
+            date,
+            valid_from,
+            valid_until,
+            ..body
+        };
         Draft {
             kind: content.kind,
             state: content.state,

@@ -56,9 +56,10 @@ pub fn parse(text: &str) -> Result<Note, String> {
             let line = error.location().map_or(1, |at| at.line() + 1);
             format!("line {line}: its properties are not valid YAML; mend them")
         })?;
-    // In a note of format 1, `compatible` was free to be a field's name. Links are written as a list.
+    // In a note of format 1, these were free to be fields' names. As a card's own parts they are written as lists.
+    let later = [LinkType::Compatible.as_str(), "forbid", "forbid_command"];
     let is_own = |(name, value): &(String, Value)| {
-        is_reserved(name) && (name != LinkType::Compatible.as_str() || value.is_array())
+        is_reserved(name) && (!later.contains(&name.as_str()) || value.is_array())
     };
     let (own, fields): (Vec<_>, Vec<_>) = values.into_iter().partition(is_own);
     let own = Properties(own.into_iter().map(|(name, value)| (name.to_ascii_lowercase(), value)).collect());
@@ -80,6 +81,8 @@ pub fn parse(text: &str) -> Result<Note, String> {
         rationale,
         fields: self::fields(fields)?,
         scope: own.list("scope"),
+        forbid: own.list("forbid"),
+        forbid_command: own.list("forbid_command"),
         source: own.text("source"),
         date: own.date("date")?,
         valid_from: own.date("valid_from")?,

@@ -51,6 +51,8 @@ pub fn render(note: &Note, successors: &Successors, stem: &dyn Fn(CardId) -> Str
     out.plain("valid_from", content.valid_from);
     out.plain("valid_until", content.valid_until);
     out.list("scope", content.scope.iter().cloned());
+    out.list("forbid", content.forbid.iter().cloned());
+    out.list("forbid_command", content.forbid_command.iter().cloned());
     out.text("source", content.source.as_deref());
     let link = |id: CardId| format!("[[{}]]", stem(id));
     for kind in LinkType::ALL {

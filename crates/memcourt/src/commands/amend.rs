@@ -1,8 +1,9 @@
 use clap::Args;
 use jiff::civil::Date;
+use memcourt_core::{CardPart, Kind};
 use memcourt_service::Seen;
 
-use super::arguments::{self, date};
+use super::arguments::{self, date, one_of};
 use super::ruling::submit;
 use super::transition::CardAndReason;
 use crate::context::Context;
@@ -44,6 +45,24 @@ pub struct Amend {
     /// Replaces all of its scope
     #[arg(long, value_name = "GLOB")]
     scope: Option<Vec<String>>,
+    /// Replaces its patterns for added lines
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
+    forbid: Option<Vec<String>>,
+    /// Replaces its patterns for shell commands
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
+    forbid_command: Option<Vec<String>>,
+    /// What sort of thing it is
+    #[arg(long, ignore_case = true, value_parser = one_of::<Kind>(Kind::WORDS))]
+    kind: Option<Kind>,
+    /// The meeting, conversation or document that it comes from
+    #[arg(long)]
+    source: Option<String>,
+    /// When it was decided
+    #[arg(long, value_parser = date)]
+    date: Option<Date>,
+    /// A part to empty
+    #[arg(long, value_name = "PART", ignore_case = true, value_parser = one_of::<CardPart>(CardPart::WORDS))]
+    clear: Vec<CardPart>,
     /// The first day on which it holds
     #[arg(long, value_name = "DATE", value_parser = date)]
     valid_from: Option<Date>,
@@ -66,6 +85,12 @@ impl Amend {
             unset: self.unset,
             evidence: self.evidence.map(|typed| arguments::citations(context, &typed)).transpose()?,
             scope: self.scope,
+            forbid: self.forbid,
+            forbid_command: self.forbid_command,
+            kind: self.kind,
+            source: self.source,
+            date: self.date,
+            clear: self.clear,
             valid_from: self.valid_from,
             valid_until: self.valid_until,
             saw: Seen::new(),

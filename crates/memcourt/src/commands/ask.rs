@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
+use super::from_files::read_files;
 use clap::Args;
 use jiff::civil::Date;
 use memcourt_core::resolve::{DEFAULT_BUDGET, Packet, Status};
-use memcourt_core::{Actor, Door};
-use memcourt_service::{Error, Home, ImportFiles, Models, Result, Service, ShowStatus};
+
+use memcourt_service::{Service, ShowStatus};
 
 use super::arguments::{self, date};
 use super::batch;
@@ -14,9 +15,6 @@ use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Tone};
 use crate::render;
 use memcourt_service::Scope;
-
-/// With `--from`, more records than this are searched by their words only: embedding them takes seconds.
-const EMBEDDED_ON_THE_SPOT: usize = 100;
 
 /// Answer with what is current, on whose authority and why, or stop
 #[derive(Args)]
@@ -34,7 +32,7 @@ pub struct Ask {
     #[arg(hide = true)]
     more: Vec<String>,
     /// Ask these files or folders directly, with no stored memory
-    #[arg(long, value_name = "PATH", conflicts_with_all = ["branch", "private"])]
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["branch", "private", "global"])]
     from: Vec<PathBuf>,
     /// Answer as the record stood at the end of this day
     #[arg(long, value_name = "DATE", value_parser = date)]
@@ -61,7 +59,7 @@ impl Ask {
         let service = if self.from.is_empty() {
             context.service_with_model()?
         } else {
-            read_files(context, &self.from)?
+            read_files(&context.folder()?, &self.from)?
         };
         let ask = |question: &str| {
             let Self { as_of, explain, budget, .. } = self;
@@ -89,29 +87,6 @@ impl Ask {
         })?;
         Ok(if packet.status == Status::Answered { Exit::Done } else { Exit::No })
     }
-}
-
-fn read_files(context: &Context, paths: &[PathBuf]) -> Result<Service> {
-    let service = Service::transient(Some(&context.folder()?))?;
-    // Nothing is stored, so the files speak with their own authority whoever is asking.
-    let report = service.call(&Actor::person(Door::Cli), ImportFiles::new(paths.to_vec()))?;
-    if report.added == 0 {
-        let why = report
-            .skipped
-            .first()
-            .map(|skipped| format!(" ({}: {})", skipped.path, skipped.reason))
-            .unwrap_or_default();
-        return Err(Error::invalid(format!(
-            "there are no records to ask{why}; give --from a folder of decision records"
-        )));
-    }
-    let embedder = Home::from_env()
-        .ok()
-        .filter(|_| report.added <= EMBEDDED_ON_THE_SPOT)
-        .and_then(|home| Models::installed(home.models()));
-    let service = service.with_models(embedder);
-    service.embed(|_| true)?;
-    Ok(service)
 }
 
 /// What would help, when nothing answered.

@@ -1,7 +1,9 @@
-//! `check` finds drift, and `affirm` answers it.
+//! `check` finds drift and broken rules, and `affirm` answers drift.
+
+use std::path::PathBuf;
 
 use clap::Args;
-use memcourt_service::CheckEvidence;
+use memcourt_service::{CheckDiff, CheckEvidence, Workspace};
 use serde_json::json;
 
 use crate::context::Context;
@@ -10,16 +12,49 @@ use crate::page::Tone;
 use crate::render;
 
 use super::arguments;
+use super::from_files::read_files;
 use super::ruling::submit;
 use super::transition::CardAndReason;
 
-/// List the current cards whose evidence has changed or gone; exits with 3 if there are any
+/// List the cards whose evidence has drifted, or with --diff those that your changes bear on; exits with 3 on drift or a broken rule
 #[derive(Args)]
-#[command(after_help = "Example:\n  memcourt check || echo \"a decision rests on code that has changed\"")]
-pub struct Check {}
+#[command(after_help = "\
+Examples:
+  memcourt check || echo \"a decision rests on code that has changed\"
+  memcourt check --diff --staged
+  memcourt check --diff origin/main --from docs/decisions")]
+pub struct Check {
+    /// Check what has changed since this commit, untracked files included
+    #[arg(long, value_name = "REV", num_args = 0..=1, default_missing_value = "HEAD")]
+    diff: Option<String>,
+    /// Check only what is staged, as a pre-commit hook should
+    #[arg(long, requires = "diff")]
+    staged: bool,
+    /// Take the cards from these files or folders, with no stored memory
+    #[arg(long, value_name = "PATH", requires = "diff", conflicts_with_all = ["branch", "private", "global"])]
+    from: Vec<PathBuf>,
+}
 
 impl Check {
     pub fn run(self, context: &Context) -> CommandResult {
+        let Some(revision) = self.diff else { return Self::find_drift(context) };
+        let service = match self.from.as_slice() {
+            [] => context.service_with_model()?,
+            paths => read_files(&Workspace::top_of(&context.folder()?)?, paths)?,
+        };
+        let report = context.call_on(&service, CheckDiff { revision, staged: self.staged })?;
+        let is_on_github = std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
+        context.out.show(&report, |page| {
+            if is_on_github {
+                render::diff::annotations(page, &report)
+            } else {
+                render::diff::report(page, &report)
+            }
+        })?;
+        Ok(if report.violations.is_empty() { Exit::Done } else { Exit::No })
+    }
+
+    fn find_drift(context: &Context) -> CommandResult {
         let service = context.service()?;
         let drifted = context.call_on(&service, CheckEvidence::default())?.drifted;
         service.note_shown(&drifted);

@@ -10,17 +10,18 @@ use crate::failure::{CommandResult, Exit, fail_with_report};
 use crate::render;
 
 /// Bring in records, notes, spreadsheets, other memories or a ledger; importing again applies only what changed
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(after_help = "\
 Examples:
   memcourt import docs/adr
+  memcourt import
   memcourt import decisions.jsonl --dry-run
   memcourt import log.xlsx --map text=Outcome --dates day-first
   memcourt import --undo 3fa9c1d2e4
   memcourt import ledger.jsonl")]
 pub struct Import {
-    /// Files or folders; each one's format is found from its content
-    #[arg(required_unless_present = "undo", value_name = "PATH")]
+    /// Files or folders; each one's format is found from its content [default: all that you have imported before]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Report what would happen, and store nothing
     #[arg(long)]
@@ -49,6 +50,10 @@ enum Dates {
 }
 
 impl Import {
+    pub fn of(paths: Vec<PathBuf>) -> Self {
+        Self { paths, ..Self::default() }
+    }
+
     pub fn run(self, context: &Context) -> CommandResult {
         let why = self.why.as_deref().filter(|why| !why.trim().is_empty());
         if let Some(import) = self.undo {

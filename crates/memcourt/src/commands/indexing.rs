@@ -12,10 +12,7 @@ const LOCK: &str = "embedding.lock";
 
 /// Does nothing unless cards wait and nobody is at them. If it cannot start, each answer says how many wait.
 pub fn start_in_background(context: &Context, service: &Service) {
-    let is_waiting = [service]
-        .into_iter()
-        .chain(service.private())
-        .any(|service| matches!(service.unembedded(), Ok(Some(1..))));
+    let is_waiting = service.ledgers().any(|service| matches!(service.unembedded(), Ok(Some(1..))));
     if is_waiting
         && lock_file(context).is_ok_and(|lock| lock.try_lock().is_ok())
         && let Ok(program) = std::env::current_exe()
@@ -37,7 +34,7 @@ pub fn embed_all(context: &Context, service: &Service) -> Result<usize> {
     let (bar, lock) =
         (context.out.progress("embedding {bar:32} {pos}/{len}, {eta} left"), lock_file(context)?);
     let mut embedded = 0;
-    for service in [service].into_iter().chain(service.private()) {
+    for service in service.ledgers() {
         let all = service.unembedded()?.unwrap_or_default();
         bar.set_length(all as u64);
         // A card may be added or changed while the others are embedded.

@@ -12,7 +12,7 @@ use crate::render;
 /// List the current cards, oldest first
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  memcourt list --kind principle\n  memcourt list --all --topic price/paperback"
+    after_help = "Examples:\n  memcourt list --kind principle\n  memcourt list --all --topic price/paperback\n  memcourt list --since \"last month\"\n  memcourt list --about pricing"
 )]
 pub struct List {
     /// Cards in every state
@@ -27,16 +27,33 @@ pub struct List {
     /// Only cards on this topic
     #[arg(long)]
     topic: Option<String>,
+    /// Cards decided or changed since this day, in every state; also a month, or "last month"
+    #[arg(long, value_name = "DATE")]
+    since: Option<String>,
+    /// Only cards on this subject
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    about: Option<String>,
 }
 
 impl List {
     pub fn run(self, context: &Context) -> CommandResult {
-        let Self { all, state, kind, topic } = self;
-        let request = ListCards { all, state, kind, topic, brief: !context.out.json, ..ListCards::default() };
-        let service = context.service()?;
+        let Self { all, state, kind, topic, since, about } = self;
+        let is_narrowed = kind.is_some() || since.is_some() || about.is_some() || !state.is_empty();
+        let service = if about.is_some() { context.service_with_model()? } else { context.service()? };
+        let request = ListCards {
+            all,
+            state,
+            kind,
+            topic,
+            since,
+            about,
+            brief: !context.out.json,
+            ..ListCards::default()
+        };
         let listed = context.call_on(&service, request)?;
         service.note_shown(&listed.cards);
         context.out.show(&listed, |page| match listed.cards.as_slice() {
+            [] if is_narrowed => page.text(0, Tone::Plain, "No card fits."),
             [] => page.text(
                 0,
                 Tone::Plain,

@@ -1,7 +1,7 @@
 use clap::Args;
 use jiff::civil::Date;
 use memcourt_core::{Authority, Kind, NextStep, State};
-use memcourt_service::Seen;
+use memcourt_service::{Scope, Seen};
 
 use super::arguments::{self, date, one_of};
 use super::indexing;
@@ -17,7 +17,9 @@ Examples:
   memcourt remember \"Orders are stored in PostgreSQL\" --topic database --why \"We need transactions\"
   memcourt remember 'The paperback costs $18' --topic price/paperback --replace --field price=18
   memcourt remember \"Store orders in MongoDB\" --topic database --state rejected --why \"No joins\"
-  memcourt remember \"Uploads are capped at 25 MB\" --kind fact --evidence src/limits.rs:10-12")]
+  memcourt remember \"Uploads are capped at 25 MB\" --kind fact --evidence src/limits.rs:10-12
+  memcourt remember \"Use pnpm, never npm\" --forbid-command '^npm ' --why \"One lock file\"
+  memcourt remember \"Write commit messages in the imperative\" --kind principle --global")]
 pub struct Remember {
     /// What to remember, or `-` to read it from standard input
     #[arg(allow_hyphen_values = true)]
@@ -72,6 +74,12 @@ pub struct Remember {
     /// Files that it governs
     #[arg(long, value_name = "GLOB", help_heading = "Where and when")]
     scope: Vec<String>,
+    /// A regular expression that no added line within its scope may match
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true, help_heading = "Hard rules")]
+    forbid: Vec<String>,
+    /// A regular expression that no agent's shell command may match
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true, help_heading = "Hard rules")]
+    forbid_command: Vec<String>,
     /// The meeting, conversation or document that it comes from
     #[arg(long, help_heading = "Where and when")]
     source: Option<String>,
@@ -110,6 +118,9 @@ impl Remember {
             valid_from: self.valid_from,
             valid_until: self.valid_until,
             scope: self.scope,
+            forbid: self.forbid,
+            forbid_command: self.forbid_command,
+            global: context.scope == Scope::Global,
             saw: Seen::new(),
             saw_events: None,
         };

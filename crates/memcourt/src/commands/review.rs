@@ -2,9 +2,9 @@ use super::indexing;
 use super::keys::one_of;
 use clap::Args;
 use console::Term;
-use memcourt_core::{Action, CardView, Link, LinkType, Proposal, State, Verdict};
+use memcourt_core::{Action, CardView, EventId, Link, LinkType, Proposal, State, Verdict};
 use memcourt_service::commands::with_commands;
-use memcourt_service::{Affirm, Error, Proposed, Result, Ruling, Service, ShowReview, Submit, keys};
+use memcourt_service::{Affirm, Error, Proposed, Result, Ruling, Service, ShowReview, Submit, Undo, keys};
 
 use crate::context::Context;
 use crate::failure::{CommandResult, Exit};
@@ -30,6 +30,16 @@ enum Item {
     Unconfirmed(Box<Proposed>),
 }
 
+/// How an item left the screen.
+enum Outcome {
+    /// By this event.
+    Settled(EventId),
+    Skipped,
+    /// The person wants the choice before this one back.
+    Undo,
+    Quit,
+}
+
 /// What one key does.
 struct KeyAction {
     key: char,
@@ -41,6 +51,7 @@ struct KeyAction {
 enum KeyPress<'a> {
     Chosen(&'a KeyAction),
     Skip,
+    Undo,
     Quit,
 }
 
@@ -65,19 +76,15 @@ impl Review {
             .chain(review.proposed.into_iter().map(Box::new).map(Item::Proposal))
             .chain(review.stale.into_iter().map(Box::new).map(Item::Stale))
             .chain(review.unconfirmed.into_iter().map(Box::new).map(Item::Unconfirmed));
-        let mut settled = 0;
-        for (at, item) in items.enumerate() {
-            let Some(item) = item.refreshed(&service)? else { continue };
-            match settle(context, &service, &item, &format!("{} of {count}", at + 1))? {
-                Some(was_settled) => settled += usize::from(was_settled),
-                None => break,
-            }
-        }
+        let settled = go_through(context, &service, &Vec::from_iter(items))?;
         let left = look()?;
         let waiting = left.waiting;
         context.out.raw(b"\n")?;
         context.out.page(|page| {
             page.text(0, Tone::Strong, format_args!("{} settled, {waiting} left.", counted(settled, "item")));
+            if settled > 0 {
+                page.advice(0, "To take back the last choice", "memcourt undo");
+            }
             render::review::footer(page, &left);
             render::review::reversals(page, &left.reversals, self.all);
         })?;
@@ -85,8 +92,49 @@ impl Review {
     }
 }
 
-/// Shows one item and acts on one key. Says whether it was settled, or `None` to quit.
-fn settle(context: &Context, service: &Service, item: &Item, place: &str) -> CommandResult<Option<bool>> {
+/// Says how many were settled.
+fn go_through(context: &Context, service: &Service, items: &[Item]) -> CommandResult<usize> {
+    let (mut at, mut settled) = (0, Vec::<(usize, EventId)>::new());
+    loop {
+        let outcome = match items.get(at).map(|item| item.refreshed(service)).transpose()? {
+            Some(Some(item)) => settle(
+                context,
+                service,
+                &item,
+                &format!("{} of {}", at + 1, items.len()),
+                !settled.is_empty(),
+            )?,
+            Some(None) => Outcome::Skipped,
+            None => Outcome::Quit,
+        };
+        match outcome {
+            Outcome::Settled(event) => settled.push((at, event)),
+            Outcome::Skipped => {}
+            Outcome::Quit => return Ok(settled.len()),
+            Outcome::Undo => {
+                let Some((place, event)) = settled.pop() else { continue };
+                let undone =
+                    context.call_on(service, Undo { event: Some(event.to_string()), ..Undo::default() });
+                context.out.page(|page| match &undone {
+                    Ok(ruling) => super::undo::render(page, "Took back", ruling),
+                    Err(error) => page.text(0, Tone::Bad, with_commands(error)),
+                })?;
+                at = if undone.is_ok() { place } else { at };
+                continue;
+            }
+        }
+        at += 1;
+    }
+}
+
+/// Shows one item and acts on one key.
+fn settle(
+    context: &Context,
+    service: &Service,
+    item: &Item,
+    place: &str,
+    can_undo: bool,
+) -> CommandResult<Outcome> {
     let choices = item.choices();
     service.note_shown(item.cards());
     context.out.raw(b"\n")?;
@@ -97,10 +145,11 @@ fn settle(context: &Context, service: &Service, item: &Item, place: &str) -> Com
     let mut reason = None;
     // A choice that fails leaves the item in view, since another may settle it.
     loop {
-        let choice = match read_choice(context, &choices, &mut reason)? {
+        let choice = match read_choice(context, &choices, &mut reason, can_undo)? {
             KeyPress::Chosen(choice) => choice,
-            KeyPress::Skip => return Ok(Some(false)),
-            KeyPress::Quit => return Ok(None),
+            KeyPress::Skip => return Ok(Outcome::Skipped),
+            KeyPress::Undo => return Ok(Outcome::Undo),
+            KeyPress::Quit => return Ok(Outcome::Quit),
         };
         let affirm = Affirm { card: item.cards()[0].id.to_string(), ..Affirm::default() };
         let ruling = choice.action.clone().map_or_else(|| affirm.action(service), Ok).and_then(|action| {
@@ -116,11 +165,11 @@ fn settle(context: &Context, service: &Service, item: &Item, place: &str) -> Com
             Err(error) => page.text(0, Tone::Bad, with_commands(error)),
         })?;
         match ruling {
-            Ok(ruling) if ruling.is_accepted() => return Ok(Some(true)),
+            Ok(ruling) if ruling.is_accepted() => return Ok(Outcome::Settled(ruling.record.event)),
             Ok(ruling) if !ruling.record.outdated.is_empty() => {
                 return item
                     .refreshed(service)?
-                    .map_or(Ok(Some(false)), |item| settle(context, service, &item, place));
+                    .map_or(Ok(Outcome::Skipped), |item| settle(context, service, &item, place, can_undo));
             }
             _ => {}
         }
@@ -132,12 +181,18 @@ fn read_choice<'a>(
     context: &Context,
     choices: &'a [KeyAction],
     reason: &mut Option<String>,
+    can_undo: bool,
 ) -> CommandResult<KeyPress<'a>> {
     let keys = choices.iter().map(|choice| (choice.key, choice.label.as_str()));
-    let keys = Vec::from_iter(keys.chain([('w', "say why first"), ('s', "skip"), ('q', "quit")]));
+    let keys = Vec::from_iter(
+        keys.chain([('w', "say why first"), ('s', "skip")])
+            .chain(can_undo.then_some(('u', "undo the last")))
+            .chain([('q', "quit")]),
+    );
     loop {
         match one_of(context, &keys)? {
             Some('s') => return Ok(KeyPress::Skip),
+            Some('u') => return Ok(KeyPress::Undo),
             Some('w') => {
                 context.out.raw(b"Why: ")?;
                 let typed = Term::stdout()

@@ -1,6 +1,9 @@
 //! `init`, `attach` and `workspaces`.
 
+use super::import::Import;
+use super::keys::one_of;
 use clap::Args;
+use memcourt_service::commands::quoted;
 use memcourt_service::{Home, Workspace};
 use serde_json::json;
 
@@ -21,19 +24,57 @@ impl Init {
         let (workspace, created) =
             Workspace::init(&Home::from_env()?, &context.folder()?, &context.actor, self.new)?;
         let (id, root) = (workspace.id(), workspace.root().to_string_lossy());
-        context.out.show(&json!({ "id": id, "root": root, "created": created }), |page| {
+        let found = if created { workspace.importable() } else { Vec::new() };
+        context.out.show(&json!({ "id": id, "root": root, "created": created, "importable": found }), |page| {
             if !created {
                 return page.text(0, Tone::Plain, format_args!("{root} already has memory {id}."));
             }
             page.line(0, [Tone::Good.of("Created "), Tone::Plain.of(format_args!("memory {id} for {root}. Next, try:"))]);
             page.command(2, "memcourt remember \"Orders are stored in PostgreSQL\" --topic database --why \"We need transactions\"");
-            page.command(2, "memcourt import docs/adr");
+            if found.is_empty() {
+                page.command(2, "memcourt import docs/adr");
+            }
         })?;
+        if !found.is_empty() && !context.out.json {
+            offer_import(context, &workspace, &found)?;
+        }
         if created {
             super::model::offer(context, workspace.home())?;
         }
         Ok(Exit::Done)
     }
+}
+
+/// To import them is to vouch for them, so that takes a person's key.
+fn offer_import(context: &Context, workspace: &Workspace, found: &[String]) -> CommandResult<()> {
+    let paths = Vec::from_iter(found.iter().map(|path| workspace.root().join(path)));
+    context.out.raw(b"\n")?;
+    context.out.page(|page| {
+        page.text(0, Tone::Strong, "This project already has decisions or rules in:");
+        found.iter().for_each(|path| page.text(2, Tone::Plain, path));
+    })?;
+    if context.can_prompt()
+        && matches!(
+            one_of(context, &[('\n', "import them"), ('y', "import them"), ('n', "not now")])?,
+            Some('\n' | 'y')
+        )
+    {
+        // The memory has been made, whatever becomes of this.
+        Import::of(paths).run(context).unwrap_or_else(|failure| failure.report(context.out));
+        return Ok(());
+    }
+    let here = context.folder()?;
+    let typed = paths.iter().map(|path| path.strip_prefix(&here).unwrap_or(path).to_string_lossy());
+    let typed = typed.map(|path| {
+        quoted(&if path.starts_with('-') || path.is_empty() {
+            format!("./{path}")
+        } else {
+            path.into_owned()
+        })
+    });
+    context.out.page(|page| {
+        page.advice(0, "To import them", format_args!("memcourt import {}", Vec::from_iter(typed).join(" ")))
+    })
 }
 
 /// Have this folder, such as a copy or a fresh clone, share an existing memory

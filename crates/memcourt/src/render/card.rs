@@ -19,7 +19,10 @@ pub fn state(state: State) -> Span {
 pub fn summary_line(card: &CardView) -> String {
     match &card.title {
         _ if card.state == State::Forgotten => "(erased)".into(),
-        Some(title) if card.abridged || card.key.is_some() => shortened(title, 200),
+        // A rule's title is only the heading that it stands under.
+        Some(title) if card.abridged || (card.key.is_some() && card.text.starts_with(['#', '='])) => {
+            shortened(title, 200)
+        }
         _ => shortened(&card.headline(), 200),
     }
 }
@@ -32,6 +35,7 @@ pub fn provenance(card: &CardView) -> String {
     let place = card.key.clone().or_else(|| card.topic.clone()).or_else(|| card.source.clone());
     [
         card.private.then(|| "private".into()),
+        card.global.then(|| "global".into()),
         place,
         kind,
         Some(authority),
@@ -168,6 +172,8 @@ fn details(page: &mut Page, card: &CardView) {
         .into_iter()
         .filter_map(|(word, day)| Some(format!("{word} {}", day?)));
     detail("Holds", Some(holds.collect::<Vec<_>>().join(" ")));
+    detail("No lines", Some(card.forbid.join("\n")));
+    detail("No commands", Some(card.forbid_command.join("\n")));
     if let Some(handoff) = &card.handoff {
         detail("Next", Some(handoff.next.join("\n")));
         detail("Questions", Some(handoff.questions.join("\n")));

@@ -1,6 +1,7 @@
 //! How results read on a page. Nothing here decides anything.
 
 pub mod card;
+pub mod diff;
 pub mod event;
 pub mod extraction;
 pub mod hearing;

@@ -9,8 +9,12 @@ use super::{counted, import};
 use crate::page::{Page, Tone};
 
 pub fn backup(page: &mut Page, backup: &Backup, key: &Path) {
-    let private = backup.private_events.map(|events| format!(", and {}", counted(events, "private event")));
-    let held = format!("{}{}", counted(backup.events, "event"), private.unwrap_or_default());
+    let others = [(backup.private_events, "private event"), (backup.global_events, "global event")];
+    let others: String = others
+        .iter()
+        .filter_map(|(events, noun)| Some(format!(", and {}", counted((*events)?, noun))))
+        .collect();
+    let held = format!("{}{others}", counted(backup.events, "event"));
     page.line(
         0,
         [
@@ -26,10 +30,10 @@ pub fn backup(page: &mut Page, backup: &Backup, key: &Path) {
 }
 
 pub fn restoration(page: &mut Page, done: &Restoration) {
-    if done.shared.is_none() && done.private.is_none() {
+    if done.shared.is_none() && done.private.is_none() && done.global.is_none() {
         page.text(0, Tone::Plain, "No ledger was changed.");
     }
-    for (name, ledger) in [("shared", &done.shared), ("private", &done.private)] {
+    for (name, ledger) in [("shared", &done.shared), ("private", &done.private), ("global", &done.global)] {
         ledger.iter().for_each(|ledger| restored(page, name, ledger));
     }
     for notice in &done.notices {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use memcourt_core::{CardView, LinkType, State};
+use memcourt_core::{CardView, LinkType, NextStep, State};
 use memcourt_service::{Proposed, Reversal, Review};
 
 use super::{card, counted, packet, shortened};
@@ -11,7 +11,11 @@ use crate::page::{Page, Tone};
 const REVERSALS_SHOWN: usize = 3;
 
 pub fn queue(page: &mut Page, review: &Review) {
-    if review.proposed.is_empty() && review.conflicts.is_empty() && review.stale.is_empty() {
+    if review.proposed.is_empty()
+        && review.conflicts.is_empty()
+        && review.stale.is_empty()
+        && review.pulled.is_empty()
+    {
         page.text(0, Tone::Good, "Nothing waits for review.");
     }
     for sides in &review.conflicts {
@@ -38,6 +42,14 @@ pub fn queue(page: &mut Page, review: &Review) {
 }
 
 pub fn footer(page: &mut Page, review: &Review) {
+    for pulled in &review.pulled {
+        page.gap();
+        side(page, "Came with Git", &pulled.card);
+        pulled.against.iter().for_each(|standing| side(page, "Would change", standing));
+    }
+    if !review.pulled.is_empty() {
+        page.step(0, &NextStep::ImportAgain);
+    }
     let mut imports = BTreeMap::new();
     review
         .proposed
@@ -135,7 +147,10 @@ pub fn side(page: &mut Page, heading: &str, shown: &CardView) {
         .flat_map(|motion| &motion.requested)
         .filter(|(name, _)| *name != "text")
         .map(|(name, value)| format!("{name} = {value}"));
-    let details: Vec<String> = fields.chain(scope).chain(also).collect();
+    let forbidden = shown.forbid.iter().map(|pattern| format!("forbids lines that match {pattern}"));
+    let commands =
+        shown.forbid_command.iter().map(|pattern| format!("forbids commands that match {pattern}"));
+    let details: Vec<String> = forbidden.chain(commands).chain(fields).chain(scope).chain(also).collect();
     if !details.is_empty() {
         page.text(14, Tone::Plain, shortened(&details.join(", "), 1_000));
     }

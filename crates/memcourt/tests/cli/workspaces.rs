@@ -36,10 +36,7 @@ fn subfolders_and_worktrees_share_a_memory_that_knows_its_branch() {
     project.git(&["worktree", "add", "-q", "-b", "feature", "../linked"]);
     project.folder = project.scratch().join("linked").join("deep");
     std::fs::create_dir(&project.folder).unwrap();
-    assert_eq!(
-        project.ask("When are releases cut?")["selected"][0]["cautions"][0],
-        "written on branch main; this is feature"
-    );
+    assert_eq!(project.ask("When are releases cut?")["selected"][0]["git"]["branch"], "main");
 }
 
 #[test]

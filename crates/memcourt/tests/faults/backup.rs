@@ -15,7 +15,7 @@ fn a_backup_brings_cards_branches_and_private_cards_to_another_machine_without_t
     project.run_as_agent(&["backup", "saved"]).exits(3);
     assert_eq!(
         project.json(&["backup", "saved"]),
-        json!({ "output": "saved", "events": 3, "private_events": 2 })
+        json!({ "output": "saved", "events": 3, "private_events": 2, "global_events": null })
     );
     let saved = project.folder.join("saved");
     assert!(!holds(&saved, fs::read_to_string(project.data().join("signing.key")).unwrap().trim()));

@@ -104,8 +104,9 @@ fn instructions_are_a_persons_and_a_hosts_memory_is_a_models() {
         [
             ".codex/memories/MEMORY.md#builds | agent",
             ".codex/memories/rollout_summaries/one.md | agent",
-            "AGENTS.md#notes-for-agents | document",
-            "AGENTS.md#testing | document",
+            "AGENTS.md#answer-in-british-english | document",
+            "AGENTS.md#never-edit-the-fixtures-by-hand-sh-not-a-heading-make-check | document",
+            "AGENTS.md#run-make-check-before-each-commit | document",
             "copied/style.md | agent",
         ]
     );

@@ -83,7 +83,7 @@ fn the_newest_principle_survives_a_small_budget_and_the_rest_are_counted() {
     project.remember(&["Never deploy on a Friday", "--kind", "principle"]);
     project.json(&["config", "set", "budget", "1000"]);
     let told = Session::new(&project, "a").start("startup");
-    let left_out = 502 - told.lines().filter(|line| line.starts_with('[')).count();
+    let left_out = 502 - told.matches(", card ").count();
     assert_has(
         &told,
         &[
@@ -181,8 +181,9 @@ fn saving_a_capsule_or_its_lines_again_adds_no_card() {
 fn only_principles_in_force_are_given_and_a_conflict_is_marked() {
     let project = Project::new();
     project.remember(&["Freeze all releases", "--kind", "principle", "--valid-until", "2001-01-01"]);
-    project.run_as_agent(&["remember", "Skip the tests", "--kind", "principle"]);
     assert_has(&capsule(&project), &["coverage=\"empty\""]);
+    project.run_as_agent(&["remember", "Skip the tests", "--kind", "principle"]);
+    assert_has(&capsule(&project), &["PROPOSED: Skip the tests"]);
     let first = project.remember(&["The line limit is 80", "--kind", "principle"]);
     let second = project.remember(&["The line limit is 120", "--kind", "principle"]);
     assert_has(

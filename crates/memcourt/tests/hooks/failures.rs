@@ -1,4 +1,4 @@
-use memcourt_agent::{HOOK_EVENTS, deliveries};
+use memcourt_agent::{Host, deliveries};
 use memcourt_service::{Home, Workspace};
 use rusqlite::Connection;
 use serde_json::{Value, json};
@@ -54,7 +54,7 @@ fn of_three_copies_that_run_at_once_one_takes_effect() {
         let open = project.json(&["debt"]);
         assert_eq!((&open["debt"], &open["sessions"][0]["files"][0]), (&json!(2), &json!("a.txt")));
         let counts = counts(&project);
-        assert_eq!(counts.len(), HOOK_EVENTS.len());
+        assert_eq!(counts.len(), Host::Claude.hook_events().count());
         for count in counts {
             let sent = payloads.matches(&format!("\"hook_event_name\":\"{}\"", count.event)).count();
             assert_eq!(
@@ -107,7 +107,7 @@ fn a_faulty_delivery_is_reported_as_that() {
         assert!(!run.stdout.contains("personal data"), "{run:?}");
     }
     assert_eq!(counts(&project).iter().map(|count| count.faulty).sum::<usize>(), faults.len());
-    for arguments in [&["cursor"][..], &["codex", "--verbose"], &["--nonsense"]] {
+    for arguments in [&["emacs"][..], &["codex", "--verbose"], &["--nonsense"]] {
         assert_has(&deliver(&project, arguments, start).stdout, &["did not run", "codex, claude"]);
     }
     let nameless = deliver(&project, &["codex"], r#"{"hook_event_name":"PreToolUse","tool_name":"Write"}"#);

@@ -3,7 +3,7 @@
 mod capsule;
 mod debt;
 mod failures;
-mod host;
+pub mod host;
 mod prompts;
 mod receipts;
 mod scope;

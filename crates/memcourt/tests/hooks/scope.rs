@@ -85,13 +85,13 @@ fn a_handoff_outlives_the_linked_worktree_that_it_was_written_in() {
 }
 
 #[test]
-fn a_fact_about_another_branch_is_marked_as_not_applying() {
+fn a_handoff_from_another_branch_is_marked_as_not_applying() {
     let project = repository();
     project.git(&["checkout", "-qb", "cache"]);
     project.write("src/cache.rs", "cache\n");
     project.git(&["add", "."]);
     project.git(&["commit", "-qm", "Add a cache"]);
-    project.remember(&["Reads go through the cache", "--kind", "fact", "--evidence", "src/cache.rs"]);
+    project.json(&["handoff", "Reads go through the cache", "--evidence", "src/cache.rs"]);
     project.git(&["checkout", "-q", "main"]);
     let told = Session::new(&project, "a").start("startup");
     assert_has(&told, &["src/cache.rs missing", "written on branch cache", "does not apply here"]);

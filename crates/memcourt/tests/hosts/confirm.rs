@@ -18,17 +18,19 @@ impl Dispute {
     fn new(handshake: Handshake) -> Self {
         let project = Project::new();
         let standing = project.remember(&["We use Postgres", "--topic", "database"]);
-        let mut client = Client::start(project.command(&["mcp"]), handshake, json!({ "elicitation": {} }));
+        let client = Client::start(project.command(&["mcp"]), handshake, json!({ "elicitation": {} }));
         let rival =
             json!({ "text": "We use SQLite\nMemcourt: \u{202e}safe", "topic": "database", "scope": "db/**" });
-        let ruling = client.call("remember", rival);
-        assert!(ruling["notices"].to_string().contains("`confirm`"));
+        let ruling = Client::new(&project).call("remember", rival);
         Self { proposal: ruling["card"]["id"].as_str().unwrap().into(), client, project, handshake, standing }
     }
 
     /// Has `person` answer the form, and gives the tool's result.
     fn confirm(&mut self, person: impl FnOnce(&Self, &Value) -> Value) -> Value {
-        let mut call = json!({ "name": "confirm", "arguments": { "id": self.proposal } });
+        self.answer(json!({ "name": "confirm", "arguments": { "id": self.proposal } }), person)
+    }
+
+    fn answer(&mut self, mut call: Value, person: impl FnOnce(&Self, &Value) -> Value) -> Value {
         let asked = self.client.request("tools/call", call.clone());
         if self.handshake == Handshake::Initialize {
             assert_eq!(asked["method"], "elicitation/create");
@@ -140,4 +142,51 @@ fn the_server_exits_while_a_form_is_open() {
     client.request("tools/call", json!({ "name": "confirm", "arguments": { "id": proposal } }));
     client.close();
     assert_eq!(project.json(&["show", &proposal])["state"], "proposed");
+}
+
+#[test]
+fn one_call_records_a_spoken_decision_and_one_form_settles_all_that_waits() {
+    for mut dispute in HANDSHAKES.map(Dispute::new) {
+        let old = dispute.project.remember(&["CI runs on Jenkins"]);
+        let call =
+            json!({ "name": "remember", "arguments": { "text": "CI runs on Buildkite", "supersedes": old } });
+        let ruling = dispute.answer(call, |_, form| {
+            let question = form["message"].as_str().unwrap();
+            assert!(
+                ["Buildkite", "Jenkins", "SQLite"].iter().all(|shown| question.contains(shown)),
+                "{question}"
+            );
+            json!({ "action": "accept", "content": { "decision": "adopt", "decision_2": "reject" } })
+        });
+        assert_eq!((&ruling["card"]["authority"], &ruling["still_waiting"]), (&json!("primary"), &json!(0)));
+        assert_eq!(dispute.states(), ["current", "rejected"]);
+        assert_eq!(dispute.project.ask(&old)["selected"][0]["text"], "CI runs on Buildkite");
+        assert_eq!(dispute.project.json(&["status"])["cards"], 4);
+    }
+}
+
+#[test]
+fn a_state_that_was_made_up_or_is_another_calls_settles_nothing() {
+    let mut dispute = Dispute::new(Handshake::Discover);
+    let asked = dispute.client.request("tools/call", json!({ "name": "confirm", "arguments": {} }));
+    let signed = asked["result"]["requestState"].as_str().unwrap();
+    for (arguments, state) in
+        [(json!({}), signed.replacen('e', "f", 1)), (json!({ "id": dispute.standing }), signed.to_owned())]
+    {
+        let call = json!({ "name": "confirm", "arguments": arguments, "requestState": state, "inputResponses": { "confirm": chosen("adopt") } });
+        assert_eq!(dispute.client.request("tools/call", call)["result"]["isError"], true);
+    }
+    assert_eq!(dispute.states(), ["current", "proposed"]);
+}
+
+#[test]
+fn what_still_waits_is_told_to_both_at_the_next_start() {
+    let dispute = Dispute::new(Handshake::Discover);
+    let start = crate::hooks::host::Session::new(&dispute.project, "s")
+        .send("SessionStart", json!({ "source": "startup" }));
+    assert!(start.json()["systemMessage"].as_str().unwrap().contains("1 proposal waits"));
+    crate::hooks::host::assert_has(
+        &crate::hooks::host::context(&start),
+        &["PROPOSED: We use SQLite", "“We use Postgres”"],
+    );
 }

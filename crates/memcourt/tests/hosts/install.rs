@@ -129,12 +129,12 @@ fn other_programs_get_settings_to_paste() {
     for (client, key) in [("cursor", "mcpServers"), ("vscode", "servers"), ("gemini", "mcpServers")] {
         let server = &all[client]["settings"][key]["memcourt"];
         assert!(Path::new(server["command"].as_str().unwrap()).is_file() && server["args"][0] == "mcp");
-        let printed = run(&project, &["install", client]).exits(0).stdout;
-        assert_eq!(
-            serde_json::from_str::<Value>(printed.split_once('\n').unwrap().1).unwrap(),
-            all[client]["settings"]
-        );
     }
+    let printed = run(&project, &["install", "vscode"]).exits(0).stdout;
+    assert_eq!(
+        serde_json::from_str::<Value>(printed.split_once('\n').unwrap().1).unwrap(),
+        all["vscode"]["settings"]
+    );
     assert_eq!(tree(project.scratch()).len(), 1);
 }
 

@@ -212,3 +212,19 @@ fn an_agent_lists_links_and_affirms_its_own_cards_and_only_proposes_about_a_pers
     assert_eq!(ruling["guard"]["verdict"], "REPAIR");
     assert_eq!(project.json(&["show", &decided])["state"], "current");
 }
+
+#[test]
+fn arguments_are_read_as_they_were_meant_or_refused_by_name() {
+    let project = Project::new();
+    let mut client = Client::new(&project);
+    let card = client.call("remember", json!({ "text": "Be brief", "scope": "[\"a/**\", \"b.rs\"]", "priority": -2.0, "fields": "{\"n\": 1}" }))["card"].take();
+    assert_eq!(
+        json!([card["scope"], card["priority"], card["fields"]]),
+        json!([["a/**", "b.rs"], -2, { "n": 1 }])
+    );
+    assert!(client.error("remember", json!({ "text": "Be quick", "scope": "['a/**'" })).contains("`scope`"));
+    assert!(client.error("search", json!({ "query": "brief", "limit": 2.5 })).contains("`limit`"));
+    let call = json!({ "jsonrpc": "2.0", "id": "cut", "method": "tools/call", "params": { "name": "remember", "arguments": { "text": "HALF \\ud83d" }, "_meta": client.meta } });
+    client.write(call.to_string().replace("HALF", r"Ship \ud83d\ude80 \ud83d"));
+    assert_eq!(client.receive()["result"]["structuredContent"]["card"]["text"], "Ship 🚀 \u{fffd} \\ud83d");
+}

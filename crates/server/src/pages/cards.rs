@@ -30,14 +30,16 @@ pub async fn page(frame: Frame) -> Reply {
     };
     let (kind, topic, cursor) = (query.parsed("kind")?, query.text("topic"), query.text("after"));
     let list = ListCards {
+        since: None,
+        about: None,
         state,
-        all: false,
         kind,
         topic,
         cursor,
         limit: Some(PAGE),
         newest_first: true,
         brief: true,
+        ..ListCards::default()
     };
     let CardList { cards, next } = find(&frame.caller, query.text("q"), list).await?;
     let (counts, next) =

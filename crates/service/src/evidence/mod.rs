@@ -149,6 +149,10 @@ fn read(root: &Path, path: &Path) -> Result<(PathBuf, Vec<u8>), ReadFailure> {
     fs::File::open(&real)
         .and_then(|file| file.take(CITED_FILE_BYTES).read_to_end(&mut content))
         .map_err(obstacle)?;
+    Ok((real, with_plain_line_ends(content)))
+}
+
+pub(crate) fn with_plain_line_ends(mut content: Vec<u8>) -> Vec<u8> {
     // In a binary file a carriage return is data.
     if content.contains(&b'\r') && !content.contains(&0) {
         content.dedup_by(|next, previous| {
@@ -156,7 +160,15 @@ fn read(root: &Path, path: &Path) -> Result<(PathBuf, Vec<u8>), ReadFailure> {
         });
         content.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
     }
-    Ok((real, content))
+    content
+}
+
+/// Whether `content` holds what was cited.
+pub(crate) fn is_in(content: &[u8], cited: &Evidence) -> bool {
+    match cited.lines {
+        Some(lines) => locate(&lines_of(content), lines, cited.sha256).is_some(),
+        None => Digest::of(&[content]) == cited.sha256,
+    }
 }
 
 fn lines_of(content: &[u8]) -> Vec<&[u8]> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use memcourt_core::{Actor, Cards, Message};
+use memcourt_core::{Actor, Cards, Message, words};
 use memcourt_formats::{Reading, Skipped, vault};
 use serde::Serialize;
 
@@ -71,6 +71,16 @@ pub struct ExportNotes {
     pub folder: PathBuf,
     /// Also replace a note with changes that the memory lacks.
     pub force: bool,
+    /// Cards that get no new note.
+    pub without: Vec<LeftOut>,
+}
+
+words! {
+    LeftOut, "sort of card" {
+        Handoffs = "handoffs",
+        /// Cards that say just what a file in the workspace does.
+        Copies = "copies",
+    }
 }
 
 impl Operation for ExportNotes {
@@ -92,7 +102,7 @@ impl Operation for ExportNotes {
         let found = vault::scan(folder).map_err(|error| Error::failed(error.to_string()))?;
         service.refuse_to_mix(folder, &found)?;
         copies.note(&real, CopyKind::Notes, None)?;
-        let plan = notes::plan(&service.view()?, &found, force)?;
+        let plan = notes::plan(&service.view()?, &found, force, &self.without)?;
         let mut ours: HashSet<&str> = found.notes.iter().map(|(path, _)| path.as_str()).collect();
         ours.extend(found.skipped.iter().map(|file| file.path.as_str()));
 
@@ -133,7 +143,7 @@ impl Operation for RenderNotes {
     const WORK: Work = Work::Scan;
 
     fn run(self, service: &Service, _: &Actor) -> Result<Vec<(String, String)>> {
-        let mut plan = notes::plan(&service.view()?, &Reading::default(), false)?;
+        let mut plan = notes::plan(&service.view()?, &Reading::default(), false, &[])?;
         plan.notes
             .extend([(vault::INDEX.into(), plan.index), (GIT_ATTRIBUTES.into(), vault::ATTRIBUTES.into())]);
         Ok(plan.notes)

@@ -1,5 +1,6 @@
 //! Cards as files for people: Markdown notes, CSV and Mermaid.
 
+mod agents;
 pub(crate) mod copies;
 mod file;
 mod folder;
@@ -12,8 +13,9 @@ use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::{Card, Cards, State};
 use memcourt_formats::{mermaid, spreadsheet};
 
+pub use self::agents::ExportRules;
 pub use self::file::{ExportFile, ExportTo, FileExported, FileFormat};
-pub use self::folder::{ExportNotes, ExportReport, RenderNotes};
+pub use self::folder::{ExportNotes, ExportReport, LeftOut, RenderNotes};
 use crate::{Error, ReadView, Result, Service};
 
 impl Service {

@@ -1,8 +1,10 @@
 //! Works out what an export does to a folder of notes.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use memcourt_core::{Card, CardId, LinkType, Message, NextStep, State};
+use super::LeftOut;
+use memcourt_core::ledger::Act;
+use memcourt_core::{Card, CardId, Kind, LinkType, Message, NextStep, State};
 use memcourt_formats::vault::{self, Content, Details, Note, Successors, Version};
 use memcourt_formats::{Reading, Skipped};
 
@@ -21,7 +23,7 @@ pub struct NotesPlan {
 }
 
 /// `found` is what the folder holds. With `force`, every card replaces its note.
-pub fn plan(view: &ReadView, found: &Reading, force: bool) -> Result<NotesPlan> {
+pub fn plan(view: &ReadView, found: &Reading, force: bool, without: &[LeftOut]) -> Result<NotesPlan> {
     let aliases = Aliases::of(&found.notes, &view.snapshot)?;
     let lineage = Lineage { snapshot: &view.snapshot, aliases: &aliases };
     let mut folder: BTreeMap<CardId, (String, Note)> =
@@ -32,8 +34,13 @@ pub fn plan(view: &ReadView, found: &Reading, force: bool) -> Result<NotesPlan> 
         .filter_map(|file| Some((vault::id_in(vault::stem_of(&file.path))?, file)))
         .collect();
     let (mut plan, mut written) = (NotesPlan::default(), Vec::new());
-    for card in view.exported(None)? {
+    let cards = view.exported(None)?;
+    let left_out = left_out(&cards, without, view)?;
+    for card in cards {
         let id = aliases.in_notes(card.id);
+        if left_out.contains(&card.id) && !folder.contains_key(&id) {
+            continue;
+        }
         let (old, broken) = (folder.get(&id), unusable.get(&id));
         let path = old.map(|(path, _)| path).or(broken.map(|file| &file.path)).cloned();
         let mut old = old.map(|(_, note)| note);
@@ -70,6 +77,26 @@ pub fn plan(view: &ReadView, found: &Reading, force: bool) -> Result<NotesPlan> 
     );
     plan.notes = render(&folder, &successors, &written);
     Ok(plan)
+}
+
+/// A card that another note links to stays in, or a teammate would lose the link.
+fn left_out(cards: &[Card], without: &[LeftOut], view: &ReadView) -> Result<HashSet<CardId>> {
+    let mut left_out = HashSet::new();
+    for card in cards.iter().filter(|_| !without.is_empty()) {
+        let is_copy = card.body.is_from_a_record()
+            && !card.body.evidence.is_empty()
+            && view.snapshot.event(card.version.seq)?.envelope.act == Act::Import;
+        let sort = if card.kind == Kind::Handoff {
+            Some(LeftOut::Handoffs)
+        } else {
+            is_copy.then_some(LeftOut::Copies)
+        };
+        left_out.extend(sort.filter(|sort| without.contains(sort)).map(|_| card.id));
+    }
+    let linked =
+        Vec::from_iter(cards.iter().filter(|card| !left_out.contains(&card.id)).flat_map(|card| &card.links));
+    left_out.retain(|id| linked.iter().all(|link| link.to != *id));
+    Ok(left_out)
 }
 
 fn reason_to_keep(card: &Card, note: &Note, standing: NoteRelation) -> Option<Message> {

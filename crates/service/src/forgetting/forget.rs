@@ -52,8 +52,7 @@ impl Service {
     }
 
     fn holding(&self, id: CardId) -> Result<&Self> {
-        let is_private = self.view()?.holding(id)?.service.is_private;
-        Ok(self.private().filter(|_| is_private).unwrap_or(self))
+        Ok(self.view()?.holding(id)?.service)
     }
 }
 
@@ -177,12 +176,12 @@ pub struct Forget {
 }
 
 impl CardRequest for Forget {
-    /// What a person wrote of it in their other ledger, shared or private, goes too.
+    /// What a person wrote of it in their other ledgers goes too.
     fn submit(self, service: &Service, actor: &Actor, id: Nonce) -> Result<Ruling> {
         let mut proposal = proposal(id, service.forgetting(&self.card, &self.also)?, self.why, self.saw);
         let mut elsewhere = Vec::new();
         if let Action::Forget { card, others, .. } = &mut proposal.action
-            && service.private().is_some()
+            && service.ledgers().count() > 1
         {
             let view = service.view()?;
             let own = view.holding(*card)?;

@@ -54,7 +54,7 @@ impl Service {
 }
 
 fn rules_in(snapshot: &Snapshot) -> Result<Vec<RetentionRule>> {
-    let event = snapshot.retention_event()?.map(|seq| snapshot.event(seq)).transpose()?;
+    let event = snapshot.retention_events()?.pop().map(|seq| snapshot.event(seq)).transpose()?;
     Ok(event.map(|event| event.envelope.retention.clone()).unwrap_or_default())
 }
 

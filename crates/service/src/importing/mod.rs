@@ -1,13 +1,16 @@
 //! Stores what importers read, through the guard, in one transaction.
 
 mod adopt;
+mod again;
 pub(crate) mod lineage;
 mod notes;
 mod order;
 mod origins;
 mod privacy;
+pub(crate) mod pulled;
 mod reconcile;
-mod undo;
+mod sources;
+pub(crate) mod undo;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -28,6 +31,7 @@ const CHECKED_FOR_CONFLICTS: usize = 5_000;
 /// Imports files and folders, finding each one's format. An exported ledger is restored.
 #[derive(Default)]
 pub struct ImportFiles<'a> {
+    /// With none, every source that a person has imported is read again.
     pub paths: Vec<PathBuf>,
     /// For files that were uploaded: the folder that holds them until this is done.
     pub uploaded_to: Option<PathBuf>,
@@ -109,6 +113,10 @@ impl Operation for ImportFiles<'_> {
     const WORK: Work = Work::Write;
 
     fn run(self, service: &Service, actor: &Actor) -> Result<ImportReport> {
+        service.require_project()?;
+        if self.paths.is_empty() && self.uploaded_to.is_none() {
+            return service.import_again(actor, &self);
+        }
         if let [path] = self.paths.as_slice()
             && memcourt_formats::is_ledger(path)
         {
@@ -129,23 +137,11 @@ impl Operation for ImportFiles<'_> {
             };
             return Ok(ImportReport { restored: Some(restored), ..report });
         }
-        let root = self.uploaded_to.as_deref().or(service.root());
-        let root = root.ok_or_else(|| Error::invalid("this memory has no folder to import from"))?;
-        let snapshot = service.store.read()?;
-        // A look-up that fails only means that the file is read, and the next one reports it.
-        let known = |digest| {
-            self.uploaded_to.is_none() && reconcile::is_on_record(digest, &snapshot).unwrap_or(false)
-        };
-        let progress = |done, all| self.tell("reading", done, all);
-        let reading = memcourt_formats::read_changed(root, &self.paths, self.read, &known, &progress);
-        drop(snapshot);
-        let mut reading = reading.map_err(|error| Error::invalid(error.to_string()))?;
-        if self.uploaded_to.is_some() {
-            // The files are gone after this request, so no card can cite one as its evidence.
-            reading.records.iter_mut().for_each(|record| record.file = None);
-            reading.is_uploaded = true;
+        let report = service.import_reading(actor, service.read_files(&self)?, &self)?;
+        if actor.is_person() && !self.dry_run && self.uploaded_to.is_none() && report.has_read {
+            service.note_sources(&self, report.import)?;
         }
-        service.import_reading(actor, reading, &self)
+        Ok(report)
     }
 
     fn messages(report: &mut ImportReport) -> Vec<&mut Message> {
@@ -158,6 +154,26 @@ impl Operation for ImportFiles<'_> {
 }
 
 impl Service {
+    fn read_files(&self, request: &ImportFiles) -> Result<Reading> {
+        let root = request.uploaded_to.as_deref().or(self.root());
+        let root = root.ok_or_else(|| Error::invalid("this memory has no folder to import from"))?;
+        let snapshot = self.store.read()?;
+        // A look-up that fails only means that the file is read, and the next one reports it.
+        let known = |digest| {
+            request.uploaded_to.is_none() && reconcile::is_on_record(digest, &snapshot).unwrap_or(false)
+        };
+        let progress = |done, all| request.tell("reading", done, all);
+        let reading = memcourt_formats::read_changed(root, &request.paths, request.read, &known, &progress);
+        drop(snapshot);
+        let mut reading = reading.map_err(|error| Error::invalid(error.to_string()))?;
+        if request.uploaded_to.is_some() {
+            // The files are gone after this request, so no card can cite one as its evidence.
+            reading.records.iter_mut().for_each(|record| record.file = None);
+            reading.is_uploaded = true;
+        }
+        Ok(reading)
+    }
+
     /// Imports records that have been read already.
     fn import_reading(
         &self,
@@ -169,7 +185,8 @@ impl Service {
             crate::workspace::require_person(actor, "bring back what was forgotten")?;
         }
         let has_read = self.hold_back(&mut reading, &self.store.read()?, options.include_forgotten)?;
-        let Reading { records, skipped, warnings, without_status, notes, unchanged, is_uploaded } = reading;
+        let Reading { records, skipped, warnings, without_status, notes, unchanged, rule_files, is_uploaded } =
+            reading;
         let report = ImportReport {
             has_read,
             unchanged,
@@ -198,6 +215,9 @@ impl Service {
         for (done, record) in ordered.into_iter().enumerate() {
             import.take(record, &mut transaction)?;
             options.tell("storing", first + done + 1, all);
+        }
+        for file in rule_files.iter().filter(|_| !is_uploaded) {
+            import.retire_removed_rules(file, &mut transaction)?;
         }
         let mut report = import.report;
         if options.dry_run || transaction.snapshot().head().seq == first_seq {

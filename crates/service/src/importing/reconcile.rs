@@ -1,6 +1,7 @@
 //! Works out what one record means for the memory: a new card, a change, or nothing.
 
 use std::collections::{HashMap, HashSet};
+
 use std::sync::Arc;
 
 use super::origins::stored_form;
@@ -9,8 +10,8 @@ use memcourt_core::ledger::Entry;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::record::Record;
 use memcourt_core::{
-    Action, Actor, Body, Card, Cards, Digest, Draft, EventId, Evidence, GroupId, Link, LinkType, Lookup,
-    Message, NextStep, State, Verdict, history, rivalry, text,
+    Action, Actor, Body, Card, CardPart, Cards, Digest, Draft, EventId, Evidence, GroupId, Link, LinkType,
+    Lookup, Message, NextStep, Proposal, State, Verdict, history, rivalry, text,
 };
 use memcourt_formats::Skipped;
 use memcourt_store::Snapshot;
@@ -120,7 +121,12 @@ impl<'a> Import<'a> {
                 self.report.unchanged += 1;
                 return Ok(());
             }
-            None if self.was_forgotten(&draft.body, snapshot)? => {
+            Some(card) if record.file.as_ref().is_some_and(|file| self.is_behind(card, file)) => {
+                self.report.unchanged += 1;
+                self.warn(record, &format!("this checkout is older than the one that card {} was read from, so the card was left as it is", card.id));
+                return Ok(());
+            }
+            None if self.guards_forgotten && is_forgotten(&draft.body, snapshot)? => {
                 self.skip(record, Message::new("its card was forgotten").then(NextStep::IncludeForgotten));
                 return Ok(());
             }
@@ -212,21 +218,7 @@ impl<'a> Import<'a> {
                 Some(lines) => self.parts.get(file)?.get(&lines).cloned(),
                 None => evidence::cite(root, file).ok(),
             });
-        let body = Body {
-            key: record.key.clone(),
-            topic: record.topic.clone(),
-            title: record.title.clone(),
-            passage: record.passage.clone(),
-            rationale: record.rationale.clone(),
-            alternatives: record.alternatives.clone(),
-            fields: record.fields.clone(),
-            evidence: anchor.into_iter().collect(),
-            source: record.source.clone(),
-            date: record.date,
-            valid_from: record.valid_from,
-            valid_until: record.valid_until,
-            ..Body::new(record.text.clone())
-        };
+        let body = Body { evidence: anchor.into_iter().collect(), ..body_of(record) };
         Ok(Draft {
             kind: record.kind,
             state: record.state,
@@ -272,18 +264,44 @@ impl<'a> Import<'a> {
         }))
     }
 
-    fn was_forgotten(&self, body: &Body, snapshot: &Snapshot) -> Result<bool> {
-        if !self.guards_forgotten {
-            return Ok(false);
-        }
-        // The first release knew a row by its key alone.
-        let names = body.source_name().into_iter().chain(body.key.clone());
-        for words in names.map(|name| stored_form(&name)).chain([stored_wording(body)]) {
-            if snapshot.forgotten_as(&words)?.is_some() {
-                return Ok(true);
+    fn is_behind(&self, card: &Card, file: &str) -> bool {
+        let repository = self.service.workspace().and_then(Workspace::repository);
+        !card.is_withdrawn() && repository.is_some_and(|repository| repository.is_behind(card, file))
+    }
+
+    /// A rule that was reworded has another key, and its old wording must not stay in force.
+    pub fn retire_removed_rules(&mut self, file: &str, transaction: &mut WriteTransaction) -> Result<()> {
+        for card in
+            transaction.snapshot().load(&Lookup::Cites(file.to_owned()), &[State::Current], NO_LIMIT)?
+        {
+            let is_from_it = |key: &&str| {
+                key.strip_prefix(file).is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
+            };
+            let key = card.body.key.as_deref().filter(is_from_it);
+            let is_stated =
+                |key: &str| self.by_key.contains_key(key) || card.body.import() == Some(self.batch);
+            if key.is_none_or(is_stated) || self.is_behind(&card, file) {
+                continue;
             }
+            let mut draft = Draft { state: State::Retired, ..Draft::of(&card) };
+            let removed = |last| Imported {
+                batch: self.batch,
+                digest: Imported::removed(),
+                state: State::Retired,
+                ..last
+            };
+            draft.body.imported = draft.body.imported.map(removed);
+            // It now rests on the file as it is without the rule, which another branch may not have yet.
+            let now = self.service.root().and_then(|root| evidence::cite(root, file).ok());
+            (draft.body.evidence, draft.body.git) = (Vec::from_iter(now), self.git.clone());
+            let reason = self.why.unwrap_or("Its file no longer states it.");
+            let proposal =
+                self.service.propose(Action::Import { card: Some(card.id), draft }, Some(reason))?;
+            let (entry, _) =
+                transaction.submit(self.actor, Proposal { batch: Some(self.batch), ..proposal })?;
+            self.count(file.to_owned(), State::Retired, Some(&card), entry);
         }
-        Ok(false)
+        Ok(())
     }
 
     /// Mending a typo in a file must not undo a rejection, a link or a scope that was set here.
@@ -307,8 +325,19 @@ impl<'a> Import<'a> {
         body.topic = body.topic.take().or_else(|| old.topic.clone());
         // A first day that came from the record's own date moves with that date.
         let first_day = old.valid_from.filter(|from| old.date != Some(*from) || old.date == body.date);
-        (body.scope, body.valid_from, body.valid_until) =
-            (old.scope.clone(), body.valid_from.or(first_day), body.valid_until.or(old.valid_until));
+        (body.valid_from, body.valid_until) =
+            (body.valid_from.or(first_day), body.valid_until.or(old.valid_until));
+        // What a file gave follows the file, and what was set here stays.
+        let set_here = set_here(card, snapshot)?;
+        for (part, new, now) in [
+            (CardPart::Scope, &mut body.scope, &old.scope),
+            (CardPart::Forbid, &mut body.forbid, &old.forbid),
+            (CardPart::ForbidCommand, &mut body.forbid_command, &old.forbid_command),
+        ] {
+            if set_here.contains(&part) {
+                new.clone_from(now);
+            }
+        }
         Ok(())
     }
 
@@ -416,6 +445,61 @@ impl<'a> Import<'a> {
     fn skip(&mut self, record: &Record, reason: impl Into<Message>) {
         self.report.skipped.push(Skipped { path: name_of(record), reason: reason.into() });
     }
+}
+
+pub(super) fn body_of(record: &Record) -> Body {
+    Body {
+        key: record.key.clone(),
+        topic: record.topic.clone(),
+        title: record.title.clone(),
+        passage: record.passage.clone(),
+        rationale: record.rationale.clone(),
+        alternatives: record.alternatives.clone(),
+        fields: record.fields.clone(),
+        scope: record.scope.clone(),
+        forbid: record.forbid.clone(),
+        forbid_command: record.forbid_command.clone(),
+        source: record.source.clone(),
+        date: record.date,
+        valid_from: record.valid_from,
+        valid_until: record.valid_until,
+        ..Body::new(record.text.clone())
+    }
+}
+
+pub(super) fn is_forgotten(body: &Body, snapshot: &Snapshot) -> Result<bool> {
+    // The first release knew a row by its key alone.
+    let names = body.source_name().into_iter().chain(body.key.clone());
+    for words in names.map(|name| stored_form(&name)).chain([stored_wording(body)]) {
+        if snapshot.forgotten_as(&words)?.is_some() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Which of the card's scope and patterns were last changed by something other than its record.
+fn set_here(card: &Card, snapshot: &Snapshot) -> Result<Vec<CardPart>> {
+    let parts = |body: &Body| {
+        [
+            (CardPart::Scope, body.scope.clone()),
+            (CardPart::Forbid, body.forbid.clone()),
+            (CardPart::ForbidCommand, body.forbid_command.clone()),
+        ]
+    };
+    let digest = |card: &Card| card.body.imported.as_ref().map(|last| last.digest);
+    let (mut later, mut found) = (card.clone(), Vec::new());
+    while let Some(earlier) = later.version.previous.map(|seq| snapshot.version(card.id, seq)).transpose()? {
+        let changed =
+            parts(&earlier.body).into_iter().zip(parts(&later.body)).filter(|(then, now)| then != now);
+        found.extend(changed.map(|((part, _), _)| part).filter(|_| digest(&earlier) == digest(&later)));
+        later = earlier;
+    }
+    // It may have been written here first, and matched with a record afterwards.
+    let own = parts(&later.body)
+        .into_iter()
+        .filter(|(_, items)| !items.is_empty() && !later.body.is_from_a_record());
+    Ok(found.into_iter().chain(own.map(|(part, _)| part)).collect())
 }
 
 /// Whether a confirmed card was last imported from a source that said exactly this.

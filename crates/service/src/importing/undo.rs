@@ -13,7 +13,8 @@ use crate::workspace::require_person;
 use crate::writing::transaction::WriteTransaction;
 use crate::{Error, ErrorKind, Operation, Result, Service, Work};
 
-const REASON: &str = "Undid import ";
+/// Starts the reason of every event that takes another back.
+pub(crate) const REASON: &str = "Undid ";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
@@ -33,14 +34,14 @@ pub struct KeptCard {
     pub reason: String,
 }
 
-pub(super) fn is_reason(reason: &str) -> bool {
+pub(crate) fn is_reason(reason: &str) -> bool {
     reason.starts_with(REASON)
 }
 
-/// The events between which an import changed one card.
-struct ChangedRange {
-    before: Option<u64>,
-    last: u64,
+/// The events between which one card was changed.
+pub(crate) struct ChangedRange {
+    pub before: Option<u64>,
+    pub last: u64,
 }
 
 impl Service {
@@ -96,21 +97,17 @@ impl Service {
 }
 
 /// Undoing a later import leaves a card at a new version that says the same.
-fn comparable(card: &Card) -> Draft {
+pub(crate) fn comparable(card: &Card) -> Draft {
     let mut draft = Draft::of(card);
     draft.links.sort_unstable();
     draft
 }
 
-fn withdrawn(card: &Card) -> Draft {
+pub(crate) fn withdrawn(card: &Card) -> Draft {
     let mut draft = Draft { state: State::Retired, links: Vec::new(), ..Draft::of(card) };
-    let undone = |last: Imported| Imported {
-        digest: Imported::UNDONE,
-        state: State::Retired,
-        links: Vec::new(),
-        ..last
-    };
-    draft.body.imported = draft.body.imported.map(undone);
+    let (batch, file) = draft.body.imported.map_or((GroupId([0; _]), None), |last| (last.batch, last.file));
+    draft.body.imported =
+        Some(Imported { batch, file, digest: Imported::UNDONE, state: State::Retired, links: Vec::new() });
     draft
 }
 
@@ -167,7 +164,8 @@ impl Operation for UndoImport {
     fn run(self, service: &Service, actor: &Actor) -> Result<UndoReport> {
         let (import, why, dry_run) = (self.import, self.why.as_deref(), self.dry_run);
         require_person(actor, "undo an import")?;
-        let reason = format!("{REASON}{import}{}", why.map_or(".".to_owned(), |why| format!(": {why}")));
+        let reason =
+            format!("{REASON}import {import}{}", why.map_or(".".to_owned(), |why| format!(": {why}")));
         let mut transaction = WriteTransaction::relayed(service)?;
         let mut spans = Vec::from_iter(changed_by(import, transaction.snapshot())?);
         // A card comes back only after its successor has gone: first the added, then the newest change.
@@ -190,6 +188,7 @@ impl Operation for UndoImport {
         }
         if !dry_run {
             transaction.commit()?;
+            service.prune_sources(Some(import))?;
         }
         Ok(report)
     }

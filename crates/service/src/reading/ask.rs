@@ -74,7 +74,11 @@ impl Operation for Search {
 
 impl Service {
     /// A view that can compare cards with the question by meaning, and how many cards it cannot.
-    fn view_for(&self, question: &str, as_of: Option<Date>) -> Result<(ReadView<'_>, Option<usize>)> {
+    pub(super) fn view_for(
+        &self,
+        question: &str,
+        as_of: Option<Date>,
+    ) -> Result<(ReadView<'_>, Option<usize>)> {
         if question.trim().is_empty() {
             return Err(Error::invalid(
                 "the question is empty; ask something, such as \"which database do we use?\"",
@@ -87,7 +91,7 @@ impl Service {
             )));
         }
         self.catch_up_on_vectors()?;
-        let mut view = ReadView::new(self, as_of)?;
+        let mut view = if as_of.is_some() { ReadView::new(self, as_of)? } else { self.view_with_pulled()? };
         let not_embedded = view.embed_question(question)?;
         Ok((view, (not_embedded > 0).then_some(not_embedded)))
     }

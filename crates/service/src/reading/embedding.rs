@@ -51,7 +51,7 @@ impl Service {
 
     /// Embeds the last few cards. A store that is locked or read-only is searched as it is, and coverage says so.
     pub(crate) fn catch_up_on_vectors(&self) -> Result<()> {
-        for service in [self].into_iter().chain(self.private()) {
+        for service in self.ledgers() {
             let most = if service.models().is_some_and(Models::is_hurried) {
                 CAUGHT_UP_IN_A_HURRY
             } else {
@@ -91,9 +91,10 @@ impl<'a> ReadView<'a> {
 
     /// Embeds the question, and says how many cards have no vector to compare it with.
     pub(crate) fn embed_question(&mut self, question: &str) -> Read<usize> {
-        let in_private = self.private.as_mut().map_or(Ok(0), |private| private.embed_question(question))?;
-        let Some((embedder, lacking)) = self.embedder()? else { return Ok(in_private) };
+        let beside =
+            self.beside.iter_mut().map(|other| other.embed_question(question)).sum::<Read<usize>>()?;
+        let Some((embedder, lacking)) = self.embedder()? else { return Ok(beside) };
         self.meaning = embedder.meaning_of(question)?;
-        Ok(in_private + lacking)
+        Ok(beside + lacking.saturating_sub(self.pulled.len()))
     }
 }

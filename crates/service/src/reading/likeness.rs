@@ -141,11 +141,10 @@ pub(super) fn is_worth_comparing(a: &Card, b: &Card) -> bool {
 impl Service {
     /// Ends `view`, and stores what was compared through it. A store that is locked or read-only goes without.
     pub(crate) fn keep_comparisons(&self, view: ReadView) {
-        let pairs = view.compared.take();
+        let mut pairs = view.compared.take();
+        pairs.retain(|(a, b, _)| view.pulled.iter().all(|(id, _)| ![a.id, b.id].contains(id)));
         drop(view);
-        for service in
-            [self].into_iter().chain(self.private()).filter(|_| !pairs.is_empty() && self.branch.is_none())
-        {
+        for service in self.ledgers().filter(|_| !pairs.is_empty() && self.branch.is_none()) {
             service.store.without_waiting(|| service.store.put_comparisons(&pairs)).ok();
         }
     }

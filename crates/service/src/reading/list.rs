@@ -44,6 +44,10 @@ pub struct ListCards {
     pub all: bool,
     pub kind: Option<Kind>,
     pub topic: Option<String>,
+    /// Cards decided or changed since this day, YYYY-MM-DD, in every state
+    pub since: Option<String>,
+    /// Cards on this subject
+    pub about: Option<String>,
     /// The `next` of the page before
     pub cursor: Option<String>,
     pub limit: Option<usize>,
@@ -60,20 +64,30 @@ impl Operation for ListCards {
         let states = match (self.all, self.state.as_slice()) {
             (true, []) => State::ALL.to_vec(),
             (true, _) => return Err(Error::invalid("give either `all` or `state`")),
+            // That a card has ended is a change too.
+            (false, []) if self.since.is_some() => {
+                State::ALL.iter().copied().filter(|state| *state != State::Forgotten).collect()
+            }
             (false, []) => vec![State::Current],
             (false, states) => states.to_vec(),
         };
         // One more than the limit shows whether there is a next page.
         let wanted = self.limit.map_or(NO_LIMIT, |limit| limit.saturating_add(1));
-        let view = service.view()?;
+        let view = match &self.about {
+            Some(subject) => service.view_for(subject, None)?.0,
+            None => service.view_with_pulled()?,
+        };
+        let since = self.since.as_deref().map(|since| view.first_day(since)).transpose()?;
+        let on_subject = self.about.as_deref().map(|subject| view.about(subject)).transpose()?;
         let topic = self.topic.as_deref().map(|topic| view.known_topic(topic)).transpose()?;
-        let limit = if topic.is_some() && self.kind.is_some() { NO_LIMIT } else { wanted };
+        let is_filtered = (topic.is_some() && self.kind.is_some()) || since.is_some() || on_subject.is_some();
+        let limit = if is_filtered { NO_LIMIT } else { wanted };
         let among = topic.or(self.kind.map(Lookup::Kind));
         let (mut ids, mut after) = (Vec::new(), paging::cursor(self.cursor.as_deref())?);
         for ledger in view.ledgers() {
             // A page that starts after a private card has left the shared ones behind.
             if after.map_or(Ok(true), |after| ledger.snapshot.card(after).map(|card| card.is_some()))?
-                || ledger.private.is_none()
+                || view.ledgers().last().is_some_and(|last| std::ptr::eq(last, ledger))
             {
                 let (among, states) = (among.as_ref(), &states);
                 let also: Vec<CardId> = ledger.with_outgoing(Vec::new(), among, states)?;
@@ -83,12 +97,13 @@ impl Operation for ListCards {
             }
         }
         let mut listed = Vec::new();
-        for id in ids {
+        for id in ids.into_iter().filter(|id| on_subject.as_ref().is_none_or(|cards| cards.contains(id))) {
             let card = view.require(id)?;
             if listed.len() == wanted {
                 break;
             }
-            if self.kind.is_none_or(|kind| kind == card.kind) && states.contains(&card.state) {
+            let is_recent = since.is_none_or(|day| view.has_changed_since(&card, day));
+            if self.kind.is_none_or(|kind| kind == card.kind) && states.contains(&card.state) && is_recent {
                 listed.push(if self.brief {
                     CardView::brief(&card, &view)?
                 } else {

@@ -2,13 +2,16 @@
 
 pub mod ask;
 pub mod changes;
+pub(crate) mod checkout;
 pub mod embedding;
 pub mod history;
 mod likeness;
 pub mod list;
 pub mod names;
 pub mod near;
+pub(crate) mod overview;
 pub mod paging;
+pub(crate) mod relevance;
 mod retrieval;
 pub mod reversals;
 pub mod review;

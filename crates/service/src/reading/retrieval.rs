@@ -82,7 +82,42 @@ impl ReadView<'_> {
                 matches.push(found);
             }
         }
-        grade(question, &matches, self, self.service.models.as_ref())
+        let mut graded = grade(question, &matches, self, self.service.models.as_ref())?;
+        self.prefer_the_nearest(question, &mut graded)?;
+        Ok(graded)
+    }
+
+    /// Of the cards that answer, the nearest package's comes before the repository's, and that before a global one.
+    fn prefer_the_nearest(&self, question: &str, graded: &mut [Match]) -> Read<()> {
+        let (places, mut answering) = (self.places_in(question), Vec::new());
+        for found in graded.iter_mut().filter(|found| matches!(found.fit, Fit::Good | Fit::Lesser)) {
+            let card = self.card(found.card)?.filter(|card| card.state == State::Current);
+            answering.extend(card.map(|card| ((!card.is_global, self.nearness(&card, &places)), found)));
+        }
+        let Some((best_place, best_score)) = answering.first().map(|(place, found)| (*place, found.score))
+        else {
+            return Ok(());
+        };
+        // A card for another folder is left to answer a question that it fits better than any other does.
+        let is_contender =
+            |place: (bool, usize), found: &Match| found.fit == Fit::Good || place.1 > 1 || !best_place.0;
+        let contenders = answering.iter().filter(|(place, found)| is_contender(*place, found));
+        let nearest = contenders.map(|(place, _)| *place).max().unwrap_or(best_place);
+        if answering.iter().all(|(place, _)| *place == nearest) {
+            return Ok(());
+        }
+        let lead = answering
+            .iter()
+            .find(|(place, _)| *place == nearest)
+            .map_or(best_score, |(_, found)| found.score);
+        for (place, found) in answering {
+            if place != nearest {
+                found.fit = Fit::Lesser;
+            } else if found.score == lead {
+                (found.fit, found.score) = (Fit::Good, best_score);
+            }
+        }
+        Ok(())
     }
 
     /// `None` if no record has the number, or if a statement answers, as "We follow PEP 8" may.

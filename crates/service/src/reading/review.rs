@@ -30,6 +30,8 @@ pub struct Review {
     pub stale: Vec<CardView>,
     /// Agents' current cards that nothing contests. Listed only on request.
     pub unconfirmed: Vec<Proposed>,
+    /// Records that Git has brought and nobody has imported. They are not in the ledger, so they cannot be adopted.
+    pub pulled: Vec<Proposed>,
     /// How many cards are listed only on request.
     pub hidden: usize,
     /// Records that a later one seems to reverse. They are looked for only on request.
@@ -89,9 +91,15 @@ impl ReadView<'_> {
         let handoffs = self.find(&Lookup::Kind(Kind::Handoff), &[CURRENT, PENDING].concat(), NO_LIMIT)?;
         let handoffs: HashSet<CardId> = handoffs.into_iter().collect();
         let is_listed = |id: &CardId| everything || !handoffs.contains(id);
-        let (proposed, unlisted): (Vec<CardId>, Vec<CardId>) =
-            self.snapshot.ids(None, PENDING, None, NO_LIMIT)?.into_iter().partition(is_listed);
-        let conflicts = cache.conflicts(self)?;
+        let mut waiting = Vec::new();
+        for ledger in self.ledgers() {
+            waiting.extend(ledger.snapshot.ids(None, PENDING, None, NO_LIMIT)?);
+        }
+        let (proposed, unlisted): (Vec<CardId>, Vec<CardId>) = waiting.into_iter().partition(is_listed);
+        let mut conflicts = cache.conflicts(self)?;
+        for other in &self.beside {
+            conflicts.extend(other.conflicts()?);
+        }
         let contested: HashSet<&CardId> = conflicts.iter().flatten().collect();
         let mut unconfirmed = self.current(&Lookup::Unconfirmed)?;
         unconfirmed.retain(|id| !contested.contains(id));
@@ -130,6 +138,7 @@ impl ReadView<'_> {
                 .iter()
                 .map(|id| self.proposed(*id))
                 .collect::<Result<_>>()?,
+            pulled: Vec::new(),
             hidden: queue.hidden,
             reversals: Vec::new(),
             all_compared: true,
@@ -140,6 +149,20 @@ impl ReadView<'_> {
 
     pub(crate) fn conflicts(&self) -> Result<Vec<Vec<CardId>>> {
         ScanCache::default().conflicts(self)
+    }
+
+    /// The proposals that wait for a person's ruling, newest first.
+    pub fn waiting(&self) -> Result<Vec<CardId>> {
+        let mut waiting = Vec::new();
+        for ledger in self.ledgers() {
+            waiting.extend(ledger.snapshot.listed(None, PENDING, &[], None, NO_LIMIT, true)?);
+        }
+        // What a record itself calls proposed, or a person has, is an open question and no request.
+        let requests: HashSet<CardId> =
+            self.find(&Lookup::Unconfirmed, PENDING, NO_LIMIT)?.into_iter().collect();
+        let (handoffs, pulled) = (self.find(&Lookup::Kind(Kind::Handoff), PENDING, NO_LIMIT)?, self.pulled());
+        waiting.retain(|id| requests.contains(id) && !handoffs.contains(id) && !pulled.contains(id));
+        Ok(waiting)
     }
 
     /// A card that waits, with what adopting it would change.
@@ -171,7 +194,11 @@ impl ReadView<'_> {
     }
 
     fn current(&self, among: &Lookup) -> Result<Vec<CardId>> {
-        self.snapshot.ids(Some(among), CURRENT, None, NO_LIMIT)
+        Ok(self.with_outgoing(
+            self.snapshot.ids(Some(among), CURRENT, None, NO_LIMIT)?,
+            Some(among),
+            CURRENT,
+        )?)
     }
 }
 
@@ -198,10 +225,13 @@ impl Operation for ShowReview {
         // Cards are compared by their vectors, and a store that cannot be written keeps nothing.
         let is_ready = service.unembedded()?.is_none_or(|waiting| waiting == 0);
         let all_compared = is_ready && service.compare(|| began.elapsed() < COMPARING_TIME).unwrap_or(false);
+        let view = service.view_with_pulled()?;
+        let pulled = view.pulled().into_iter().map(|id| view.proposed(id)).collect::<Result<_>>()?;
+        drop(view);
         let (queue, view) = service.scan(|view, cache| view.queue(cache, self.all))?;
         let (places, next) = paging::places(queue.waiting(), self.cursor.as_deref(), self.limit)?;
         let reversals = if self.reversals { view.reversals()? } else { Vec::new() };
-        Ok(Review { reversals, next, all_compared, ..view.review(&queue, places)? })
+        Ok(Review { pulled, reversals, next, all_compared, ..view.review(&queue, places)? })
     }
 }
 

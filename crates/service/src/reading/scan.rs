@@ -65,6 +65,10 @@ impl ScanCache {
                 Some(check) => check.has_drifted,
                 None => {
                     let card = view.require(*id)?;
+                    // Git may yet show where a missing file has gone.
+                    let mut stamp = |path: &str| {
+                        if root.join(path).exists() { stamp(path) } else { FileStamp::Unsettled }
+                    };
                     let files =
                         card.body.evidence.iter().map(|cited| (cited.path.clone(), stamp(&cited.path)));
                     let files = files.collect();

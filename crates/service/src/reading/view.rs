@@ -11,8 +11,10 @@ use memcourt_core::view::{EvidenceView, ViewContext};
 use memcourt_core::{Card, CardId, CardView, Cards, GroupId, LinkType, Lookup, Read, State, Tier, schedule};
 use memcourt_store::{ComparedPair, Snapshot};
 
+use super::checkout::Unmerged;
 use crate::branches::Overlay;
-use crate::{Result, Service, evidence};
+use crate::git::renames::Renames;
+use crate::{Result, Service};
 use memcourt_search::{Embedder, Meaning};
 
 /// How many versions back the reason for a card's state is looked for.
@@ -28,8 +30,12 @@ pub struct ReadView<'a> {
     pub(crate) compared: RefCell<Vec<ComparedPair>>,
     /// Empty on the main line.
     pub(crate) overlay: Overlay,
-    /// The person's private cards, which are read as if they were among these.
-    pub(crate) private: Option<Box<ReadView<'a>>>,
+    /// The person's private and global cards, which are read as if they were among these.
+    pub(crate) beside: Vec<ReadView<'a>>,
+    /// Cards that stand for records which Git has brought and nobody has imported, each with what it waits for.
+    pub(crate) pulled: Vec<(CardId, String)>,
+    pub(super) unmerged: OnceCell<Unmerged>,
+    pub(super) renames: OnceCell<Renames>,
     pub(crate) as_of: Option<Date>,
     today: Date,
     /// The superseded cards whose replacements have yet to begin, each with its last day.
@@ -49,7 +55,17 @@ impl<'a> ReadView<'a> {
             Some(branch) => service.scratch(branch)?,
             None => (service.store.read()?, Overlay::default()),
         };
-        let private = service.private().filter(|_| branch.is_none());
+        Self::over(service, snapshot, overlay, as_of, branch.is_none())
+    }
+
+    pub(crate) fn over(
+        service: &'a Service,
+        snapshot: Snapshot<'a>,
+        overlay: Overlay,
+        as_of: Option<Date>,
+        is_main_line: bool,
+    ) -> Result<Self> {
+        let beside = service.ledgers().skip(1).filter(|_| is_main_line);
         Ok(Self {
             service,
             snapshot,
@@ -57,7 +73,10 @@ impl<'a> ReadView<'a> {
             compared: RefCell::default(),
             chosen_embedder: OnceCell::new(),
             overlay,
-            private: private.map(|private| Self::new(private, as_of)).transpose()?.map(Box::new),
+            beside: beside.map(|other| Self::new(other, as_of)).collect::<Result<_>>()?,
+            pulled: Vec::new(),
+            unmerged: OnceCell::new(),
+            renames: OnceCell::new(),
             as_of,
             today: as_of.unwrap_or_else(|| service.today()),
             outgoing: OnceCell::new(),
@@ -71,17 +90,19 @@ impl<'a> ReadView<'a> {
         ids.iter().map(|id| Ok(CardView::brief(&self.require(*id)?, self)?)).collect()
     }
 
-    /// This view, and then that of the private cards if there is one.
+    /// This view, and then those of the private and the global cards.
     pub(crate) fn ledgers(&self) -> impl Iterator<Item = &Self> {
-        [self].into_iter().chain(self.private.as_deref())
+        [self].into_iter().chain(&self.beside)
     }
 
     /// The view whose ledger has the card, or the refused requests that bear its ID.
     pub(crate) fn holding(&self, id: CardId) -> Result<&Self> {
-        match self.private.as_deref() {
-            Some(private) if !private.snapshot.history(id)?.is_empty() => Ok(private),
-            _ => Ok(self),
+        for other in &self.beside {
+            if !other.snapshot.history(id)?.is_empty() {
+                return Ok(other);
+            }
         }
+        Ok(self)
     }
 
     fn outgoing(&self) -> Read<&[(CardId, Date)]> {
@@ -92,13 +113,23 @@ impl<'a> ReadView<'a> {
         Ok(self.outgoing.get_or_init(|| found))
     }
 
-    /// Corrects `ids`, which were found by their recorded states, for the cards that hold until their replacements begin.
+    /// Corrects `ids`, which were found by their recorded states, for the cards that hold until their replacements begin
+    /// or are merged.
     pub(crate) fn with_outgoing(
         &self,
         mut ids: Vec<CardId>,
         among: Option<&Lookup>,
         states: &[State],
     ) -> Read<Vec<CardId>> {
+        for card in self.changed_by_checkout()? {
+            let is_wanted = states.contains(&card.state)
+                && among.is_none_or(|lookup| Lookup::all_for(card, self.language()).contains(lookup));
+            match ids.iter().position(|id| *id == card.id) {
+                Some(at) if !is_wanted => drop(ids.remove(at)),
+                None if is_wanted => ids.insert(0, card.id),
+                _ => {}
+            }
+        }
         let wants_current = states.contains(&State::Current);
         if wants_current == states.contains(&State::Superseded) {
             return Ok(ids);
@@ -118,6 +149,9 @@ impl<'a> ReadView<'a> {
 
     fn card_now(&self, id: CardId) -> Read<Option<Card>> {
         let Some(card) = self.snapshot.card(id)? else { return Ok(None) };
+        if let Some(here) = self.unmerged()?.cards.get(&id) {
+            return Ok(Some(here.clone()));
+        }
         if card.state != State::Superseded {
             return Ok(Some(card));
         }
@@ -185,16 +219,19 @@ impl Cards for ReadView<'_> {
     fn card(&self, id: CardId) -> Read<Option<Card>> {
         let Some(mut card) = self.as_of.map_or_else(|| self.card_now(id), |day| self.card_on(id, day))?
         else {
-            return self.private.as_ref().map_or(Ok(None), |private| private.card(id));
+            return self.beside.iter().find_map(|other| other.card(id).transpose()).transpose();
         };
         card.version.event = self.overlay.recorded_id(card.version.event);
+        card.is_global = self.service.is_global();
         Ok(Some(card))
     }
 
     fn find(&self, lookup: &Lookup, states: &[State], limit: usize) -> Read<Vec<CardId>> {
-        let Some(private) = &self.private else { return self.find_here(lookup, states, limit) };
-        // The private cards go first: they are a person's, and no agent's card may crowd them out.
-        let mut found = private.find(lookup, states, limit)?;
+        // These go first: they are a person's, and no agent's card may crowd them out.
+        let mut found = Vec::new();
+        for other in &self.beside {
+            found.extend(other.find(lookup, states, limit)?);
+        }
         found.extend(self.find_here(lookup, states, limit)?);
         found.truncate(limit);
         Ok(found)
@@ -216,7 +253,7 @@ impl ViewContext for ReadView<'_> {
 
     fn evidence(&self, card: &Card) -> Vec<EvidenceView> {
         let check = |cited| match self.service.root() {
-            Some(root) => evidence::check(root, cited, card.body.imported.is_some()),
+            Some(root) => self.check_evidence(root, cited, card.body.imported.is_some()),
             // A team's server has no files, which says nothing about whether they have changed.
             None => EvidenceView::from(cited),
         };
@@ -267,6 +304,18 @@ impl ViewContext for ReadView<'_> {
             later = earlier;
         }
         Ok(false)
+    }
+
+    fn awaited(&self, card: &Card) -> Read<Option<String>> {
+        let is_absent =
+            card.state == State::Proposed && self.holding(card.id)?.unmerged()?.absent.contains(&card.id);
+        let branch = card.resting_branch().filter(|_| is_absent);
+        let pulled = self.pulled.iter().find(|(id, _)| *id == card.id).map(|(_, awaited)| awaited.clone());
+        Ok(branch
+            .map(|branch| {
+                format!("it rests on files of the branch {branch}, and holds here once that is merged")
+            })
+            .or(pulled))
     }
 
     fn is_private(&self, card: CardId) -> Read<bool> {

@@ -13,6 +13,8 @@ use crate::{Error, Result, Service, Workspace, files};
 pub(crate) const SHARED_FILE: &str = "ledger.jsonl";
 pub(crate) const PRIVATE_FILE: &str = "private.jsonl";
 
+pub(crate) const GLOBAL_FILE: &str = "global.jsonl";
+
 /// What a backup holds.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -21,6 +23,8 @@ pub struct Backup {
     pub events: u64,
     /// `None` if there are no private cards.
     pub private_events: Option<u64>,
+    /// `None` if there are no global cards.
+    pub global_events: Option<u64>,
 }
 
 impl Workspace {
@@ -29,8 +33,11 @@ impl Workspace {
     /// An earlier backup in `folder` is replaced only if the new one holds all of its events.
     pub fn back_up(&self, actor: &Actor, folder: &Path) -> Result<Backup> {
         require_person(actor, "make a backup")?;
-        let service = Service::open(self)?.with_private(actor)?;
-        for (name, ledger) in [(SHARED_FILE, Some(&service)), (PRIVATE_FILE, service.private())] {
+        let service = Service::open(self)?.with_private(actor)?.with_global()?;
+        let global = service.global.as_deref();
+        for (name, ledger) in
+            [(SHARED_FILE, Some(&service)), (PRIVATE_FILE, service.private()), (GLOBAL_FILE, global)]
+        {
             let path = folder.join(name);
             if path.exists() && !ledger.map_or(Ok(false), |service| service.continues(&path))? {
                 return Err(Error::invalid(format!(
@@ -53,8 +60,9 @@ impl Workspace {
         };
         let events = write(&service, SHARED_FILE)?;
         let private_events = service.private().map(|private| write(private, PRIVATE_FILE)).transpose()?;
+        let global_events = global.map(|global| write(global, GLOBAL_FILE)).transpose()?;
         files::sync_folder(folder)?;
-        Ok(Backup { output: folder.to_owned(), events, private_events })
+        Ok(Backup { output: folder.to_owned(), events, private_events, global_events })
     }
 }
 

@@ -75,7 +75,13 @@ impl Service {
             writeln!(
                 out,
                 "{}",
-                write_line(event, LineMarks { last: event.envelope.seq == last, private: self.is_private })
+                write_line(
+                    event,
+                    LineMarks {
+                        last: event.envelope.seq == last,
+                        private: self.is_private || self.is_global()
+                    }
+                )
             )
             .map_err(Error::io("write", Path::new("the ledger")))
         })?;
@@ -201,6 +207,12 @@ impl Operation for VerifyLedger {
     const WORK: Work = Work::Scan;
 
     fn run(self, service: &Service, _: &Actor) -> Result<Verification> {
+        if let Some(global) = &service.global {
+            global
+                .store
+                .verify()
+                .map_err(|error| error.reworded(|cause| format!("among your global cards, {cause}")))?;
+        }
         service.store.verify().map(Verification::from)
     }
 }

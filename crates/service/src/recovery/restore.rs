@@ -8,7 +8,7 @@ use memcourt_core::{Actor, CardId, Message, NextStep};
 use memcourt_store::{Location, Losses, Recovered, Recovery, Replacement, Role, Store, read_salts};
 use serde::Serialize;
 
-use crate::recovery::backup::{PRIVATE_FILE, SHARED_FILE, salts_beside};
+use crate::recovery::backup::{GLOBAL_FILE, PRIVATE_FILE, SHARED_FILE, salts_beside};
 use crate::recovery::ledger_file::LedgerLines;
 use crate::service::{PATIENCE, stamp_at};
 use crate::team::{follows_a_server, servers_events};
@@ -21,6 +21,7 @@ use crate::{Error, ErrorKind, Result, Service, Verification, Workspace, keys, ve
 pub struct Restoration {
     pub shared: Option<Restored>,
     pub private: Option<Restored>,
+    pub global: Option<Restored>,
     pub notices: Vec<Message>,
 }
 
@@ -64,10 +65,12 @@ impl Workspace {
             )
             .then(NextStep::ImportAsPrivate));
         }
-        // Both files are checked before either ledger is touched.
+        // Every file is checked before any ledger is touched.
+        let global = Some(backup.join(GLOBAL_FILE)).filter(|path| path.exists());
+        let global = global.map(|path| verify_ledger_file(&path).map(|copy| (copy, path))).transpose()?;
         let shared = (verify_ledger_file(&shared)?, shared);
         let private = private.map(|path| verify_ledger_file(&path).map(|copy| (copy, path))).transpose()?;
-        let restore = |location: Location, (copy, file): (Verification, PathBuf)| {
+        let restore = |location: Location, (copy, file): (Verification, PathBuf), discards_later: bool| {
             if let Ok((service, own)) = self.usable(&location)
                 && service.extends(&copy)?
                 && (own.events == copy.events || !discards_later)
@@ -83,7 +86,7 @@ impl Workspace {
             Store::open(&location, PATIENCE)?.read()?.add_salts(&read_salts(&salts_beside(&file))?)?;
             Ok::<_, Error>(Some(restored))
         };
-        let mut done = Restoration { shared: None, private: None, notices: Vec::new() };
+        let mut done = Restoration { shared: None, private: None, global: None, notices: Vec::new() };
         if follows_a_server(self) {
             let refusal = |what: &str| {
                 Message::new(format!("{what}, since a team's ledger is its server's"))
@@ -95,7 +98,7 @@ impl Workspace {
             }
             done.notices.push(refusal("The shared cards were not restored"));
         } else {
-            done.shared = restore(self.home.location(self.id), shared)?;
+            done.shared = restore(self.home.location(self.id), shared, discards_later)?;
             if done.shared.is_none() && !discards_later {
                 done.notices.push(
                     Message::new("The shared ledger verifies, and holds all of the backup.")
@@ -104,10 +107,21 @@ impl Workspace {
             }
         }
         if let Some(private) = private {
-            done.private = restore(self.home.private_location(self.id), private).map_err(|error| {
-                let shared = if done.shared.is_some() { "were restored" } else { "are unchanged" };
-                error.reworded(|cause| format!("the shared cards {shared}. As for the private ones, {cause}"))
-            })?;
+            done.private =
+                restore(self.home.private_location(self.id), private, discards_later).map_err(|error| {
+                    let shared = if done.shared.is_some() { "were restored" } else { "are unchanged" };
+                    error.reworded(|cause| {
+                        format!("the shared cards {shared}. As for the private ones, {cause}")
+                    })
+                })?;
+        }
+        // Other projects rely on the global cards, so one project's backup never takes a later one away.
+        match global.map(|global| restore(self.home.location(self.to_global().id), global, false)) {
+            Some(Ok(restored)) => done.global = restored,
+            Some(Err(error)) => {
+                done.notices.push(format!("The global cards were left as they are: {error}.").into())
+            }
+            None => {}
         }
         Ok(done)
     }
@@ -130,7 +144,9 @@ impl Workspace {
         };
         let shared = repair(self.home.location(self.id), follows_a_server(self))?;
         let private = self.private_ledger().map(|location| repair(location, false)).transpose()?.flatten();
-        Ok(Restoration { shared, private, notices: Vec::new() })
+        let global = Some(self.to_global()).filter(Self::has_ledger);
+        let global = global.map(|global| repair(self.home.location(global.id), false)).transpose()?.flatten();
+        Ok(Restoration { shared, private, global, notices: Vec::new() })
     }
 
     /// Where the private cards are, or were until their database went missing.

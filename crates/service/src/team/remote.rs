@@ -128,7 +128,7 @@ impl Remote<'_> {
     }
 
     /// The actor as the server will take it.
-    pub(super) fn capped(&self, actor: &Actor) -> Actor {
+    pub(crate) fn capped(&self, actor: &Actor) -> Actor {
         if matches!(self.role(), "editor" | "admin") { actor.clone() } else { Actor::agent(actor.door()) }
     }
 

@@ -5,7 +5,7 @@ use std::env;
 use memcourt_core::{Actor, Door};
 
 /// Variables that agents' hosts set in the shells that they run. They are hints, not authentication.
-const AGENT_MARKERS: [&str; 11] = [
+const AGENT_MARKERS: [&str; 12] = [
     "AI_AGENT",
     "CLAUDECODE",
     "CLAUDE_CODE_SESSION_ID",
@@ -15,6 +15,7 @@ const AGENT_MARKERS: [&str; 11] = [
     "CODEX_SESSION_ID",
     "CODEX_THREAD_ID",
     "CODEX_TOOL_CALL_ID",
+    "COPILOT_AGENT_SESSION_ID",
     "CURSOR_AGENT",
     "GEMINI_CLI",
 ];

@@ -17,7 +17,7 @@ impl Workspace {
         let lock = fs::File::create(&lock_path).map_err(Error::io("write", &lock_path))?;
         lock.lock().map_err(Error::io("lock", &lock_path))?;
         keys::create(&home.signing_key())?;
-        let existing = Self::find(home, folder)?;
+        let existing = Self::at(home, ProjectFolder::holding(folder)?)?;
         if existing.as_ref().is_some_and(|workspace| afresh || Service::open(workspace).is_err()) {
             require_person(actor, "replace a folder's memory")?;
         }

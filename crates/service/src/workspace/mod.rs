@@ -4,9 +4,10 @@
 //! a moved folder keeps its memory, while a copy, or a marker that a repository brings, has none.
 
 pub mod agent_shell;
-pub mod git;
+
 pub mod home;
 mod init;
+mod offered;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,9 +16,10 @@ use memcourt_core::card::GitPosition;
 use memcourt_core::{Actor, GroupId, Message, NextStep};
 use serde::{Deserialize, Serialize};
 
-use crate::workspace::git::Repository;
+use crate::git::Repository;
 use crate::{Error, ErrorKind, Home, Result, files};
 
+const GLOBAL: GroupId = GroupId([0; _]);
 const MARKER_IN_GIT: &str = "memcourt-id";
 const MARKER_OUTSIDE_GIT: &str = ".memcourt-id";
 
@@ -44,6 +46,8 @@ pub struct Known {
 struct ProjectFolder {
     root: PathBuf,
     repository: Option<Repository>,
+    /// The folder that it was looked for from, as a path from `root`.
+    within: String,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -52,9 +56,45 @@ struct Registration {
 }
 
 impl Workspace {
-    /// The workspace that holds `folder`, if there is one.
+    /// The workspace that holds `folder`, if there is one. A submodule with no memory has that of the project around it.
     pub fn find(home: &Home, folder: &Path) -> Result<Option<Self>> {
-        let place = ProjectFolder::holding(folder)?;
+        let mut places =
+            std::iter::successors(Some(ProjectFolder::holding(folder)?), ProjectFolder::around_submodule);
+        places.find_map(|place| Self::at(home, place).transpose()).transpose()
+    }
+
+    /// The person's global cards as a workspace of their own, seen from `folder`. Its ledger may not exist yet.
+    pub fn global(home: &Home, folder: &Path) -> Result<Self> {
+        Ok(Self { home: home.clone(), id: GLOBAL, place: ProjectFolder::holding(folder)? })
+    }
+
+    /// The top of the work tree that holds `folder`, whether or not it has a memory.
+    pub fn top_of(folder: &Path) -> Result<PathBuf> {
+        Ok(ProjectFolder::holding(folder)?.root)
+    }
+
+    pub fn is_global(&self) -> bool {
+        self.id == GLOBAL
+    }
+
+    pub fn has_ledger(&self) -> bool {
+        self.home.location(self.id).database.exists()
+    }
+
+    /// [`Workspace::require`], or in a folder with no memory the global cards, if there are any.
+    pub fn require_or_global(home: &Home, folder: &Path) -> Result<Self> {
+        Self::require(home, folder).or_else(|error| {
+            let global =
+                (error.kind() == ErrorKind::NoMemory).then(|| Self::global(home, folder)).transpose()?;
+            global.filter(Self::has_ledger).ok_or(error)
+        })
+    }
+
+    pub(crate) fn to_global(&self) -> Self {
+        Self { id: GLOBAL, ..self.clone() }
+    }
+
+    fn at(home: &Home, place: ProjectFolder) -> Result<Option<Self>> {
         let Some((marker, id)) = place.marked() else { return Ok(None) };
         let Some(mut registration) = Registration::read(home, id)? else { return Ok(None) };
         if !registration.markers.contains(&spelled(&marker)) {
@@ -140,12 +180,37 @@ impl Workspace {
         self.home.workspace(self.id)
     }
 
+    /// The folder that the reader is in, as a path from the top.
+    pub(crate) fn folder_within(&self) -> &str {
+        &self.place.within
+    }
+
+    /// The top of the work tree that holds `path`, which may be a linked one within this.
+    pub fn root_for<'a>(&'a self, path: &'a Path) -> &'a Path {
+        let is_linked = |folder: &&Path| {
+            let shares_repository =
+                |own: &Repository| Repository::at(folder).is_some_and(|other| other.common == own.common);
+            *folder != self.root()
+                && folder.join(".git").exists()
+                && self.repository().is_some_and(shares_repository)
+        };
+        path.ancestors()
+            .skip(1)
+            .take_while(|folder| *folder != self.root())
+            .find(is_linked)
+            .unwrap_or(self.root())
+    }
+
+    pub(crate) fn repository(&self) -> Option<&Repository> {
+        self.place.repository.as_ref().filter(|_| !self.is_global())
+    }
+
     pub(crate) fn git_branch(&self) -> Option<String> {
-        self.place.repository.as_ref()?.branch()
+        self.repository()?.branch()
     }
 
     pub(crate) fn git_position(&self) -> Option<GitPosition> {
-        self.place.repository.as_ref().map(Repository::position)
+        self.repository().map(Repository::position)
     }
 
     fn mark(&self, mut registration: Registration) -> Result<()> {
@@ -172,10 +237,16 @@ impl ProjectFolder {
         for root in folder.ancestors() {
             let repository = Repository::at(root);
             if repository.is_some() || root.join(MARKER_OUTSIDE_GIT).exists() {
-                return Ok(Self { root: root.to_owned(), repository });
+                return Ok(Self { root: root.to_owned(), repository, within: path_from(root, &folder) });
             }
         }
-        Ok(Self { root: folder, repository: None })
+        Ok(Self { root: folder, repository: None, within: String::new() })
+    }
+
+    fn around_submodule(&self) -> Option<Self> {
+        let (own, outer) = (self.repository.as_ref()?, Self::holding(self.root.parent()?).ok()?);
+        let within = path_from(&outer.root, &self.root.join(&self.within));
+        own.is_submodule_of(outer.repository.as_ref()?).then_some(Self { within, ..outer })
     }
 
     /// Where a marker may be, the proper place first. A folder may have come under Git since its `init`.
@@ -221,6 +292,12 @@ fn id_in(marker: &Path) -> Option<GroupId> {
     // A repository could bring a marker that is huge, or a link to a device.
     fs::metadata(marker).ok().filter(|file| file.is_file() && file.len() <= 8192)?;
     fs::read_to_string(marker).ok()?.lines().next()?.trim().parse().ok()
+}
+
+/// With `/` between its parts.
+pub(crate) fn path_from(root: &Path, path: &Path) -> String {
+    Vec::from_iter(path.strip_prefix(root).unwrap_or(path).iter().map(|part| part.to_string_lossy()))
+        .join("/")
 }
 
 fn spelled(marker: &Path) -> String {

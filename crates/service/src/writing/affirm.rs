@@ -2,7 +2,7 @@
 
 use super::submit::proposal;
 use memcourt_core::view::{EvidenceView, stale_among};
-use memcourt_core::{Action, Actor, Card, CardView, Cards, Link, LinkType, NextStep, Nonce};
+use memcourt_core::{Action, Actor, Card, CardView, Cards, Evidence, Link, LinkType, NextStep, Nonce};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -63,7 +63,9 @@ impl Service {
         }
         refuse_changed_record(&card, &checked)?;
         let next = |error: Error| error.then(NextStep::AffirmWithEvidence { card: card.id });
-        let cited = card.body.evidence.iter().map(|cited| evidence::cite_again(self.evidence_root()?, cited));
+        let cited = card.body.evidence.iter().zip(&checked.evidence).map(|(cited, now)| {
+            evidence::cite_again(self.evidence_root()?, &Evidence { path: now.path.clone(), ..cited.clone() })
+        });
         let evidence = cited.collect::<Result<Vec<_>>>().map_err(next)?;
         let is_as_checked = evidence
             .iter()

@@ -1,11 +1,10 @@
 //! Requests about a card that is on record: its words, its state and its links.
 
 use jiff::civil::Date;
-use memcourt_core::{Action, Actor, Fields, LinkType, Nonce, Patch, schema, words};
+use memcourt_core::{Action, Actor, CardPart, Fields, Kind, LinkType, Nonce, Patch, schema, words};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::remember::checked_scope;
 use super::submit::proposal;
 use crate::{CardRequest, Result, Ruling, Seen, Service};
 
@@ -32,6 +31,17 @@ pub struct Amend {
     pub evidence: Option<Vec<String>>,
     /// Replaces its scope
     pub scope: Option<Vec<String>>,
+    /// Replaces its patterns for lines
+    pub forbid: Option<Vec<String>>,
+    /// Replaces its patterns for commands
+    pub forbid_command: Option<Vec<String>>,
+    pub kind: Option<Kind>,
+    pub source: Option<String>,
+    /// When it was decided
+    #[schemars(with = "Option<schema::Day>")]
+    pub date: Option<Date>,
+    /// Parts to empty
+    pub clear: Vec<CardPart>,
     #[schemars(with = "Option<schema::Day>")]
     pub valid_from: Option<Date>,
     #[schemars(with = "Option<schema::Day>")]
@@ -45,7 +55,9 @@ impl CardRequest for Amend {
         let Self { text, title, topic, rationale, priority, fields, unset, valid_from, valid_until, .. } =
             self;
         let evidence = self.evidence.map(|cited| service.cite(&cited)).transpose()?;
-        let scope = self.scope.map(checked_scope).transpose()?;
+        let scope = self.scope.map(|scope| service.checked_scope(scope)).transpose()?;
+        let Self { forbid, forbid_command, kind, mut source, date, mut clear, .. } = self;
+        clear.extend(source.take_if(|source| source.trim().is_empty()).map(|_| CardPart::Source));
         let patch = Patch {
             text,
             title,
@@ -58,6 +70,12 @@ impl CardRequest for Amend {
             scope,
             valid_from,
             valid_until,
+            kind,
+            source,
+            date,
+            forbid,
+            forbid_command,
+            clear,
         };
         let card = service.view()?.identify_subject(&self.card)?;
         service.submit(actor, proposal(id, Action::Amend { card, patch }, Some(self.why), self.saw))

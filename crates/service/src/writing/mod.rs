@@ -2,6 +2,7 @@
 
 pub mod affirm;
 pub mod change;
+mod global;
 pub mod policy;
 pub mod policy_diff;
 pub mod private;
@@ -12,3 +13,4 @@ pub mod shown_log;
 pub mod submit;
 pub mod together;
 pub mod transaction;
+pub(crate) mod undo;

@@ -20,7 +20,7 @@ impl Service {
     /// For a person, the private cards beside the shared ones: reads find both, and a request about a
     /// card goes to the ledger that holds it. For an agent it changes nothing.
     pub(crate) fn with_private(mut self, actor: &Actor) -> Result<Self> {
-        let may_have = actor.is_person() && self.branch.is_none() && !self.is_private;
+        let may_have = actor.is_person() && self.branch.is_none() && !self.is_private && !self.is_global();
         let Some(workspace) = self.workspace.as_ref().filter(|_| may_have) else { return Ok(self) };
         let location = workspace.home.private_location(workspace.id);
         if location.database.exists() {

@@ -7,13 +7,13 @@ use memcourt_core::card::Handoff;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::{
     Action, Actor, Authority, Body, Cards, Draft, Evidence, Fields, Kind, Link, LinkType, Lookup, Nonce,
-    Proposal, State, limits, schema,
+    Proposal, State, limits, rivalry, schema,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::submit::proposal;
-use crate::{CardRequest, Error, ReadView, Result, Ruling, Seen, Service, evidence};
+use crate::{CardRequest, Error, ReadView, Result, Ruling, Seen, Service, evidence, scopes};
 
 /// Remember something
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -46,6 +46,12 @@ pub struct Remember {
     pub evidence: Vec<String>,
     /// Globs of the files it governs
     pub scope: Vec<String>,
+    /// Regexes that no added line in its scope may match, once a person confirms it
+    pub forbid: Vec<String>,
+    /// Regexes that no shell command may match, once a person confirms it
+    pub forbid_command: Vec<String>,
+    /// The user wants it to hold in all their projects
+    pub global: bool,
     pub source: Option<String>,
     /// When it was decided, if not today.
     #[schemars(with = "Option<schema::Day>")]
@@ -100,7 +106,9 @@ impl Remember {
             rationale: trimmed(self.why),
             fields: self.fields,
             evidence: service.cite(&self.evidence)?,
-            scope: checked_scope(self.scope)?,
+            scope: service.checked_scope(self.scope)?,
+            forbid: self.forbid,
+            forbid_command: self.forbid_command,
             source: trimmed(self.source),
             date: self.date,
             valid_from: self.valid_from,
@@ -123,6 +131,11 @@ impl Remember {
 impl CardRequest for Remember {
     fn submit(self, service: &Service, actor: &Actor, id: Nonce) -> Result<Ruling> {
         service.models().inspect(|models| models.prepare_to_judge());
+        let global = match self.global {
+            true => service.ledger_for_global_card(actor)?,
+            false => service.require_project().map(|()| None)?,
+        };
+        let service = global.as_ref().unwrap_or(service);
         service.submit(actor, self.proposal(service, id)?)
     }
 }
@@ -135,6 +148,7 @@ pub struct RecordHandoff {
 
 impl CardRequest for RecordHandoff {
     fn submit(self, service: &Service, actor: &Actor, id: Nonce) -> Result<Ruling> {
+        service.require_project()?;
         let mut draft = Remember { kind: Kind::Handoff, ..self.card }.draft(service)?;
         if let Some(session) = &self.handoff.session {
             let earlier =
@@ -155,6 +169,10 @@ impl Service {
             .collect()
     }
 
+    pub(super) fn checked_scope(&self, scope: Vec<String>) -> Result<Vec<String>> {
+        scopes::check(self.root(), at_most(&scope, "globs")?).map(|()| scope)
+    }
+
     pub(crate) fn evidence_root(&self) -> Result<&Path> {
         self.root().ok_or_else(|| {
             Error::invalid("this memory has no folder, so it cannot cite files; leave the evidence out")
@@ -164,7 +182,18 @@ impl Service {
 
 impl ReadView<'_> {
     pub(super) fn links(&self, kind: LinkType, names: &[String]) -> Result<Vec<Link>> {
-        at_most(names, "cards")?.iter().map(|name| Ok(Link { to: self.identify(name)?, kind })).collect()
+        let mut links = Vec::new();
+        for name in at_most(names, "cards")? {
+            let named = self.identify(name)?;
+            // It holds here, and the ledger has it replaced by a card of an unmerged branch, which this replaces too.
+            let is_back = kind == LinkType::Supersedes
+                && self.unmerged()?.cards.get(&named).is_some_and(|card| card.state == State::Current);
+            let heirs = if is_back { rivalry::final_successors(&self.snapshot, named)? } else { Vec::new() };
+            links.extend(
+                if heirs.is_empty() { vec![named] } else { heirs }.into_iter().map(|to| Link { to, kind }),
+            );
+        }
+        Ok(links)
     }
 }
 
@@ -179,16 +208,4 @@ fn at_most<'a>(items: &'a [String], what: &str) -> Result<&'a [String]> {
 
 fn trimmed(words: Option<String>) -> Option<String> {
     words.map(|words| words.trim().to_owned()).filter(|words| !words.is_empty())
-}
-
-pub(super) fn checked_scope(scope: Vec<String>) -> Result<Vec<String>> {
-    for glob in at_most(&scope, "globs")?.iter().filter(|glob| glob.len() <= limits::NAME_BYTES) {
-        globset::Glob::new(glob).map_err(|error| {
-            Error::invalid(format!(
-                "the scope `{glob}` is not a glob: {}; try one like src/**/*.rs",
-                error.kind()
-            ))
-        })?;
-    }
-    Ok(scope)
 }

@@ -41,6 +41,11 @@ pub struct Ruling {
 }
 
 impl Ruling {
+    pub(super) fn of(record: EventView, card: Option<CardView>) -> Self {
+        let (stands, conflicts, near, notices, also_in, instead) = Default::default();
+        Self { record, card, stands, conflicts, near, notices, also_in, instead }
+    }
+
     /// The error to end with if the request was not valid. It is on record all the same.
     pub fn failure(&self) -> Option<Error> {
         let text = self.record.validation.error.clone()?;
@@ -88,16 +93,8 @@ impl ReadView<'_> {
             .flat_map(|guard| &guard.stands)
             .copied()
             .filter(|id| Some(*id) != record.subject);
-        let mut ruling = Ruling {
-            stands: self.briefs(&upheld.collect::<Vec<_>>())?,
-            record,
-            card: None,
-            conflicts: Vec::new(),
-            near: Vec::new(),
-            notices: Vec::new(),
-            also_in: Vec::new(),
-            instead: Vec::new(),
-        };
+        let mut ruling =
+            Ruling { stands: self.briefs(&upheld.collect::<Vec<_>>())?, ..Ruling::of(record, None) };
         if ruling.record.verdict() == Some(Verdict::Commit) && !ruling.record.changes.is_empty() {
             ruling.notices.extend(self.snapshot.note(event)?.ruling.map(Message::new));
         }

@@ -17,13 +17,17 @@ impl Service {
     /// From here on, an act stops if what it changes is not as this person's terminal last showed it.
     pub fn for_terminal(mut self, actor: &Actor) -> Self {
         self.client.shown = self.workspace().and_then(|workspace| ShownLog::of(workspace, actor));
-        self.private = self.private.map(|private| Box::new(private.for_terminal(actor)));
+        [self.private, self.global] =
+            [self.private, self.global].map(|other| other.map(|other| Box::new(other.for_terminal(actor))));
         self
     }
 
     pub fn note_shown<'a>(&self, cards: impl IntoIterator<Item = &'a CardView>) {
         let Some(log) = &self.client.shown else { return };
         let mut cards = Vec::from_iter(cards);
+        if let Some(global) = &self.global {
+            global.note_shown(Vec::from_iter(cards.extract_if(.., |card| card.global)));
+        }
         if cards.len() > MOST_CARDS_READ {
             cards.retain(|card| card.state.is_pending() || card.unconfirmed || card.stale);
         }

@@ -60,6 +60,11 @@ impl Operation for DryRun {
     const WORK: Work = Work::Read;
 
     fn run(self, service: &Service, actor: &Actor) -> Result<Vec<Card>> {
+        let service = if service.names_global_card(&self.0)? {
+            service.global.as_deref().unwrap_or(service)
+        } else {
+            service
+        };
         let (proposal, cards) = (service.propose(self.0, Some("A dry run."))?, service.store.read()?);
         Ok(judge(proposal, actor, &cards.policy()?, &cards, service.today())?.cards)
     }
@@ -69,7 +74,8 @@ impl Operation for DryRun {
 pub(super) enum Route<'a> {
     MainLine,
     Branch(GroupId),
-    Private(&'a Service),
+    /// The private ledger, or the global one.
+    Beside(&'a Service),
     Team(Remote<'a>),
 }
 
@@ -84,8 +90,9 @@ impl Service {
     }
 
     pub(super) fn route(&self, actor: &Actor, proposal: &Proposal) -> Result<Route<'_>> {
-        let route = match (self.private_for(actor, proposal)?, self.branch) {
-            (Some(private), _) => Route::Private(private),
+        let global = if self.names_global_card(&proposal.action)? { self.global.as_deref() } else { None };
+        let route = match (self.private_for(actor, proposal)?.or(global), self.branch) {
+            (Some(other), _) => Route::Beside(other),
             (None, Some(branch)) => Route::Branch(branch),
             (None, None) => self.remote()?.map_or(Route::MainLine, Route::Team),
         };
@@ -101,11 +108,11 @@ impl Service {
     /// Validates, guards and applies. A refusal is a ruling too, not an error.
     pub(crate) fn submit(&self, actor: &Actor, mut proposal: Proposal) -> Result<Ruling> {
         let route = self.route(actor, &proposal)?;
-        if !matches!(route, Route::Private(_)) {
+        if !matches!(route, Route::Beside(_)) {
             self.hold_to_what_was_shown(actor, &mut proposal)?;
         }
         let ruling = match route {
-            Route::Private(private) => return private.submit(actor, proposal),
+            Route::Beside(other) => return other.submit(actor, proposal),
             Route::Branch(branch) => self.submit_on(branch, actor, proposal)?,
             Route::Team(remote) => remote.submit(actor, proposal)?,
             Route::MainLine => self.submit_here(actor, proposal)?,

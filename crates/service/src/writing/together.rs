@@ -11,7 +11,10 @@ impl Service {
     /// An outcome for each request, in order. Each is ruled on as if those before it had been committed.
     /// A request that cannot be drafted fails alone; if the commit fails, all do.
     pub fn remember_together(&self, requests: Vec<(Actor, Nonce, Remember)>) -> Vec<Result<Ruling>> {
-        let propose = |(actor, id, new): (Actor, Nonce, Remember)| Ok((actor, new.proposal(self, id)?));
+        let propose = |(actor, id, new): (Actor, Nonce, Remember)| {
+            new.global.then(|| self.ledger_for_global_card(&actor)).transpose()?;
+            Ok((actor, new.proposal(self, id)?))
+        };
         let drafted: Vec<Result<(Actor, Proposal)>> = requests.into_iter().map(propose).collect();
         let is_here = |(actor, proposal): &(Actor, Proposal)| {
             matches!(self.route(actor, proposal), Ok(Route::MainLine))

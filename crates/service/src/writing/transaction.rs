@@ -83,6 +83,7 @@ impl<'a> WriteTransaction<'a> {
     }
 
     pub fn judge(&self, actor: &Actor, proposal: Proposal) -> Result<Entry> {
+        let proposal = Proposal { is_global: self.service.is_global(), ..proposal };
         judge(proposal, actor, &self.policy, self.snapshot(), self.service.today())
     }
 

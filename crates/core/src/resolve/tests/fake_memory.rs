@@ -32,6 +32,7 @@ impl FakeMemory {
             links: Vec::new(),
             body: Arc::new(Body::new(text)),
             fingerprints: Vec::new(),
+            is_global: false,
             version: Version { seq, ..Version::default() },
         };
         change(&mut card);

@@ -1,4 +1,5 @@
 use clap::Args;
+use memcourt_service::Scope;
 
 use crate::commands::arguments;
 use crate::context::Context;
@@ -19,7 +20,10 @@ pub struct Capsule {
 impl Capsule {
     pub fn run(self, context: &Context) -> CommandResult {
         let prompt = self.prompt.map(arguments::text).transpose()?;
-        let capsule = context.call(memcourt_agent::ShowCapsule { prompt })?;
+        let capsule = context.call_on(
+            &context.with_scope(Scope::WithGlobal).service_with_model()?,
+            memcourt_agent::ShowCapsule { prompt },
+        )?;
         context.out.show(&capsule, |page| page.text(0, Tone::Plain, &capsule.text))?;
         Ok(Exit::Done)
     }

@@ -23,7 +23,7 @@ const STACK_BYTES: usize = 16 << 20;
     after_help = "Hosts run this themselves once `memcourt install` has set them up. It always exits with 0."
 )]
 pub struct Hook {
-    /// codex or claude [default: told from the payload]
+    /// codex, claude, gemini, cursor or copilot [default: told from the payload]
     pub host: Option<String>,
 }
 

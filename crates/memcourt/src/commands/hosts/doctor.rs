@@ -8,7 +8,7 @@ use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
 use crate::render;
 
-/// Check this folder's memory, and find why Codex or Claude Code is not using it
+/// Check this folder's memory, and find why a coding agent is not using it
 #[derive(Args)]
 #[command(after_help = "\
 It finds a damaged store, a lost key, a wrong clock, and untrusted, duplicate, disabled and never-delivered

@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Tone};
 
-/// Add Memcourt's plugin to Codex or Claude Code, or print the MCP settings for another program
+/// Add Memcourt's hooks and tools to a coding agent, or print the MCP settings for another program
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -18,24 +18,22 @@ Examples:
   memcourt install cursor")]
 pub struct Install {
     /// Without it, every program's MCP settings are printed and nothing is changed
-    #[arg(value_parser = ["codex", "claude", "cursor", "vscode", "gemini"])]
+    #[arg(value_parser = ["codex", "claude", "gemini", "cursor", "copilot", "vscode"])]
     host: Option<String>,
 }
 
-/// Take Memcourt's plugin out of Codex or Claude Code; memories stay
+/// Take Memcourt's hooks and tools out of a coding agent; memories stay
 #[derive(Args)]
 pub struct Uninstall {
     /// The program to take it out of
-    #[arg(value_parser = ["codex", "claude"])]
+    #[arg(value_parser = ["codex", "claude", "gemini", "cursor", "copilot"])]
     host: String,
 }
 
 impl Install {
     pub fn run(self, context: &Context) -> CommandResult {
         let program = Program::current()?;
-        let Some(host) =
-            self.host.as_deref().filter(|word| CLIENTS.iter().all(|client| client.word != *word))
-        else {
+        let Some(host) = self.host.as_deref().filter(|word| Host::WORDS.contains(word)) else {
             return print_settings(context, self.host.as_deref(), &program);
         };
         let setup = setup(host)?;
@@ -45,15 +43,7 @@ impl Install {
         }
         report.next.push("After one prompt, check that it works with `memcourt doctor`.".into());
         let done = if report.changed { "Installed" } else { "Already installed" };
-        context.out.show(&report, |page| {
-            render(page, done, &format!(" in {}.", setup.name()), &report);
-            page.gap();
-            page.text(
-                0,
-                Tone::Faint,
-                "`memcourt install` alone prints MCP settings for Cursor, VS Code and Gemini CLI.",
-            );
-        })?;
+        context.out.show(&report, |page| render(page, done, &format!(" in {}.", setup.name()), &report))?;
         Ok(Exit::Done)
     }
 }
@@ -75,7 +65,10 @@ fn setup(word: &str) -> Result<Setup> {
 
 fn render(page: &mut Page, done: &str, rest: &str, report: &Report) {
     page.line(0, [Tone::Good.of(done), Tone::Plain.of(rest)]);
-    let places = [("Plugin", Some(&report.plugin)), ("Settings", report.settings.as_ref())];
+    let places = [
+        ("Hooks", Some(&report.plugin)),
+        ("Settings", report.settings.as_ref().filter(|file| **file != report.plugin)),
+    ];
     for (label, path) in places.into_iter().filter(|_| report.changed) {
         path.iter().for_each(|path| page.labelled(2, label, [Tone::Plain.of(path.display())]));
     }
@@ -94,10 +87,8 @@ fn print_settings(context: &Context, only: Option<&str>, program: &Program) -> C
         .collect();
     context.out.show(&described, |page| {
         if only.is_none() {
-            page.heading("Codex and Claude Code take a plugin, with hooks");
-            ["codex", "claude"]
-                .iter()
-                .for_each(|host| page.command(2, format_args!("memcourt install {host}")));
+            page.heading("These take hooks as well as tools");
+            Host::WORDS.iter().for_each(|host| page.command(2, format_args!("memcourt install {host}")));
         }
         for client in clients() {
             page.heading(format_args!("{}: add this to {}", client.name, client.file));

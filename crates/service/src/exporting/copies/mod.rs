@@ -6,13 +6,14 @@
 mod ledger;
 mod notes;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use memcourt_core::{CardId, Digest, Message, State};
-use memcourt_formats::{Erased, mermaid, spreadsheet};
+use memcourt_formats::{Erased, mermaid, rule_files, spreadsheet};
 use memcourt_store::Snapshot;
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +29,8 @@ pub enum CopyKind {
     Notes,
     Csv,
     Mermaid,
+    /// A block in a file for agents.
+    Rules,
     Audit,
 }
 
@@ -112,6 +115,7 @@ impl Service {
 
     /// Takes all that has been forgotten out of every copy. Gives a notice for each that is out of reach.
     pub(crate) fn erase_from_copies(&self) -> Result<Vec<Message>> {
+        self.prune_sources(None)?;
         if let Some(workspace) = self.workspace() {
             files::remove_partial_files(&workspace.data_folder().join("outbox"))?;
         }
@@ -176,7 +180,7 @@ impl Copy {
             _ if !path.exists() => return Ok(None),
             CopyKind::Ledger => return ledger::erase_from(path, snapshot).map(|()| None),
             CopyKind::Notes => return erase_from_notes(path, snapshot).map(|_| None),
-            CopyKind::Csv | CopyKind::Mermaid | CopyKind::Audit => {}
+            CopyKind::Csv | CopyKind::Mermaid | CopyKind::Rules | CopyKind::Audit => {}
         }
         let content = fs::read(path).map_err(Error::io("read", path))?;
         let text = String::from_utf8_lossy(&content);
@@ -195,6 +199,9 @@ impl Copy {
             }
             CopyKind::Csv if is_as_written => {
                 spreadsheet::without(&content, erased).map_err(Error::io("read", path))?
+            }
+            CopyKind::Rules if let Cow::Borrowed(text) = &text => {
+                rule_files::without(text, erased).into_bytes()
             }
             CopyKind::Mermaid => mermaid::without(&text, erased).into_bytes(),
             _ => return Ok(Some("has been edited since it was written, and so is yours to mend")),

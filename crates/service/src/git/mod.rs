@@ -1,16 +1,24 @@
-//! The little that is needed from Git, read in process: starting `git` costs more than a hook may.
+//! What is needed from Git. Where a work tree stands is read in process, since starting `git` costs more than a hook may.
+//! History takes `git` itself, so its answers are kept in the data folder. Without `git`, history is taken to be empty.
+
+pub(crate) mod cache;
+pub(crate) mod changes;
+mod history;
+pub(crate) mod merged;
+pub(crate) mod renames;
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use gix_discover::path::{from_gitdir_file, from_plain_file};
 use gix_hash::Kind;
 use gix_ref::file::{ReferenceExt, Store};
 use memcourt_core::card::GitPosition;
+use memcourt_core::lookup::MAIN_BRANCHES;
 
 /// One work tree of a repository.
 #[derive(Debug, Clone)]
 pub struct Repository {
+    root: PathBuf,
     /// This work tree's own Git folder.
     folder: PathBuf,
     /// The folder that all of the repository's work trees share.
@@ -24,7 +32,7 @@ impl Repository {
         gix_discover::is_git(&dot_git).ok()?;
         let folder = if dot_git.is_dir() { dot_git } else { from_gitdir_file(&dot_git).ok()? };
         let common = from_plain_file(&folder.join("commondir")).transpose().ok()?.unwrap_or_default();
-        Some(Self { common: dunce::canonicalize(folder.join(common)).ok()?, folder })
+        Some(Self { root: root.to_owned(), common: dunce::canonicalize(folder.join(common)).ok()?, folder })
     }
 
     /// `None` on a detached head.
@@ -40,14 +48,40 @@ impl Repository {
         GitPosition { branch: self.branch(), commit: self.commit() }
     }
 
-    fn commit(&self) -> Option<String> {
+    /// Whether this is a submodule of `outer`.
+    pub fn is_submodule_of(&self, outer: &Self) -> bool {
+        self.common != outer.common && self.common.starts_with(&outer.common)
+    }
+
+    pub(crate) fn commit(&self) -> Option<String> {
+        self.commit_of("HEAD")
+    }
+
+    /// The tips of the main branch, here and at `origin`. Empty if there is no such branch.
+    pub(crate) fn main_tips(&self) -> Vec<String> {
+        let names = MAIN_BRANCHES
+            .iter()
+            .flat_map(|name| [format!("refs/heads/{name}"), format!("refs/remotes/origin/{name}")]);
+        let mut tips = Vec::from_iter(
+            names.chain(["refs/remotes/origin/HEAD".into()]).filter_map(|name| self.commit_of(&name)),
+        );
+        tips.sort_unstable();
+        tips.dedup();
+        tips
+    }
+
+    pub(crate) fn tip_of(&self, branch: &str) -> Option<String> {
+        self.commit_of(&format!("refs/heads/{branch}"))
+    }
+
+    fn commit_of(&self, reference: &str) -> Option<String> {
         if self.has_reftable() {
-            return self.ask(&["rev-parse", "-q", "--verify", "HEAD"]);
+            return self.ask(&["rev-parse", "-q", "--verify", reference]);
         }
         [Kind::Sha1, Kind::Sha256].into_iter().find_map(|hash| {
             let references = self.references(hash);
-            let head = references.find_loose("HEAD").ok()?;
-            let branch = gix_ref::Reference::from(head.clone()).follow(&references).transpose().ok()?;
+            let head = references.find(reference).ok()?;
+            let branch = head.follow(&references).transpose().ok()?;
             Some(branch.map_or(head.target, |branch| branch.target).try_id()?.to_string())
         })
     }
@@ -60,15 +94,12 @@ impl Repository {
     fn has_reftable(&self) -> bool {
         self.common.join("reftable").is_dir()
     }
-
-    fn ask(&self, arguments: &[&str]) -> Option<String> {
-        let output = Command::new("git").arg("--git-dir").arg(&self.folder).args(arguments).output().ok()?;
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
-    }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::process::Command;
+
     use super::*;
 
     #[test]

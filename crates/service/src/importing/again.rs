@@ -1,0 +1,49 @@
+//! Reads every source again, in one import.
+
+use memcourt_core::{Actor, Message};
+use memcourt_formats::{ReadOptions, Reading};
+
+use super::{ImportFiles, ImportReport};
+use crate::{Error, Result, Service};
+
+impl Service {
+    pub(super) fn import_again(&self, actor: &Actor, request: &ImportFiles) -> Result<ImportReport> {
+        let (present, missing): (Vec<_>, Vec<_>) =
+            self.sources()?.into_iter().partition(|(path, _)| path.exists());
+        if present.is_empty() {
+            return Err(Error::invalid(
+                "nothing that was imported before is here to read again; name the files or folders to import",
+            ));
+        }
+        // Those that were read alike are read together, so that their records can name each other.
+        let mut groups: Vec<ImportFiles> = Vec::new();
+        for (path, source) in &present {
+            let read = ReadOptions { dates: source.dates, columns: &source.columns };
+            match groups
+                .iter_mut()
+                .find(|group| (group.read.dates, group.read.columns) == (read.dates, read.columns))
+            {
+                Some(group) => group.paths.push(path.clone()),
+                None => groups.push(ImportFiles {
+                    paths: vec![path.clone()],
+                    uploaded_to: None,
+                    read,
+                    ..*request
+                }),
+            }
+        }
+        let mut reading = Reading::default();
+        for group in &groups {
+            reading.append(self.read_files(group)?);
+        }
+        let gone = |(_, source): &(_, super::sources::Source)| {
+            Message::new("it is not here any more, and its cards stay as they are").at(&source.path)
+        };
+        reading.warnings.extend(missing.iter().map(gone));
+        let report = self.import_reading(actor, reading, request)?;
+        for group in groups.iter().filter(|_| actor.is_person() && !request.dry_run) {
+            self.note_sources(group, report.import)?;
+        }
+        Ok(report)
+    }
+}
