@@ -69,12 +69,20 @@ def remember(name: str, first: int) -> Job:
     return Job(name, lambda run: [*arguments, corpus.text(first + run)], expected=lambda _: '"COMMIT"')
 
 
-def jobs(work: Project, cards: int) -> list[Job]:
+def add_hard_rules(work: Project, count: int) -> None:
+    """Half are for commands, and half for lines within a scope. None is broken by the benchmark's calls."""
+    for number in range(count):
+        rule = ["--forbid", rf"\bimport\s+\w*legacy{number}\b", "--scope", "**/*.rs"]
+        command = ["--forbid-command", rf"^\s*(sudo )?tool{number} (install|add)\b"]
+        work.run("remember", corpus.text(2_000_000 + number), *(rule if number % 2 else command))
+
+
+def jobs(work: Project, cards: int, session: str = "bench") -> list[Job]:
     def card(run: int) -> int:
         return run * 997 % cards
 
     def hook(name: str, event: str, details: Callable[[int], dict[str, object]]) -> Job:
-        common = {"session_id": "bench", "cwd": str(work.folder), "transcript_path": None, "hook_event_name": event}
+        common = {"session_id": session, "cwd": str(work.folder), "transcript_path": None, "hook_event_name": event}
         return Job(name, lambda _: ["hook", "claude"], lambda run: json.dumps(common | details(run)))
 
     def tool(run: int) -> dict[str, object]:
@@ -91,11 +99,11 @@ def jobs(work: Project, cards: int) -> list[Job]:
     prompt = hook(
         "prompt hook",
         "UserPromptSubmit",
-        lambda run: {"session_id": f"bench-{run}", "prompt_id": "turn", "prompt": corpus.question(card(run))},
+        lambda run: {"session_id": f"{session}-{run}", "prompt_id": "turn", "prompt": corpus.question(card(run))},
     )
     prompt.expected = lambda run: corpus.marker(card(run))
     # Each prompt has a session of its own, since a card is given to a session only once.
-    sessions = ["bench", *(f"bench-{run}" for run in range(RUNS + 1))]
+    sessions = [session, *(f"{session}-{run}" for run in range(RUNS + 1))]
     start = hook("start", "SessionStart", lambda run: {"session_id": sessions[run], "source": "startup"})
     for run in range(len(sessions)):
         once(work, start, run)

@@ -30,6 +30,7 @@ HEADERS = {
 MOST_FOR_MEMPALACE = 1_000
 MOST_EMBEDDED = 10_000
 SERVED = 10_000
+HARD_RULES = 100
 POLICY_RUNS = 201
 RUNS_WITH_MODELS = 9
 
@@ -66,6 +67,10 @@ def synthetic(binary: Path, cards: int, parts: list[str], tables: Tables) -> Non
             tables["mcp"].append(mcp.measure(peers.server_memory(Path(home), cards), cards))
         if "http" in parts and cards == SERVED:
             tables["http"].append(load.measure(work, cards))
+        if "fresh" in parts and cards == SERVED:
+            fresh.add_hard_rules(work, HARD_RULES)
+            hooks = [job for job in fresh.jobs(work, cards, "ruled") if "tool hook" in job.name]
+            tables["fresh"] += [fresh.measure(work, job, f"{cards:,} and {HARD_RULES} hard rules") for job in hooks]
 
 
 def embedded(binary: Path, cards: int, tables: Tables) -> None:
