@@ -4,6 +4,11 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
+import threading
+import unittest
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from model import Json, ScriptedModel
@@ -11,6 +16,22 @@ from model import Json, ScriptedModel
 PATIENCE_SECONDS = 180
 # What the hosts and their shells need. Nothing else is on PATH, so no other copy of a host can run.
 PROGRAMS = ["bash", "cat", "env", "git", "sh"]
+
+
+class Dialogue:
+    """A running program that reads and writes one JSON value a line."""
+
+    def __init__(self, process: subprocess.Popen[str]) -> None:
+        self.process = process
+
+    def send(self, message: Json) -> None:
+        print(json.dumps(message), file=self.process.stdin, flush=True)
+
+    def receive(self) -> Json:
+        for line in self.process.stdout or []:
+            message: Json = json.loads(line)
+            return message
+        raise AssertionError(f"{self.process.args!r} ended before it had answered")
 
 
 class Machine:
@@ -59,9 +80,41 @@ class Machine:
             raise AssertionError(f"{command} exited with {ran.returncode}:\n{ran.stdout}\n{ran.stderr}")
         return ran.stdout
 
+    @contextmanager
+    def dialogue(self, *command: str) -> Iterator[Dialogue]:
+        with subprocess.Popen(
+            command,
+            cwd=self.project,
+            env=self.environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        ) as process:
+            watchdog = threading.Timer(PATIENCE_SECONDS, process.kill)
+            watchdog.start()
+            try:
+                yield Dialogue(process)
+                # Closing its input lets it end its own children, which would otherwise outlive the test.
+                process.communicate()
+            finally:
+                watchdog.cancel()
+                process.kill()
+
     def memcourt(self, *arguments: str) -> Json:
         result: Json = json.loads(self.run(self.program, *arguments, "--json", statuses=(0, 3)))
         return result
 
     def problems(self) -> list[str]:
         return [found["code"] for found in self.memcourt("doctor")["findings"] if found["level"] == "problem"]
+
+
+class MachineTest(unittest.TestCase):
+    """Gives each test a machine of its own."""
+
+    maxDiff = None
+
+    def setUp(self) -> None:
+        model = ScriptedModel()
+        self.addCleanup(model.stop)
+        self.machine = Machine(Path(self.enterContext(tempfile.TemporaryDirectory())).resolve(), model)

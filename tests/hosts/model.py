@@ -1,4 +1,4 @@
-"""A scripted model on loopback, for Codex (OpenAI Responses) and Claude Code (Anthropic Messages)."""
+"""A scripted model on loopback, which speaks the wire format of each host."""
 
 import json
 import threading
@@ -10,6 +10,7 @@ from typing import Any
 
 Json = dict[str, Any]
 FINAL_ANSWER = "That is all."
+GEMINI_MODEL = "gemini-2.5-pro"
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,30 @@ def messages_stream(call: ToolCall | None) -> list[Json]:
     ]
 
 
-STREAMS = {"/v1/responses": responses_stream, "/v1/messages": messages_stream}
+def completions_stream(call: ToolCall | None) -> list[Json]:
+    identifier = uuid.uuid4().hex
+    delta: Json = {"role": "assistant", "content": FINAL_ANSWER}
+    if call is not None:
+        function = {"name": call.name, "arguments": json.dumps(call.arguments)}
+        calls = [{"index": 0, "id": f"call_{identifier}", "type": "function", "function": function}]
+        delta = {"role": "assistant", "tool_calls": calls}
+    choice = {"index": 0, "delta": delta, "finish_reason": "tool_calls" if call else "stop"}
+    return [
+        {"id": identifier, "object": "chat.completion.chunk", "created": 0, "model": "scripted", "choices": [choice]}
+    ]
+
+
+def gemini_stream(call: ToolCall | None) -> list[Json]:
+    part = {"functionCall": {"name": call.name, "args": call.arguments}} if call else {"text": FINAL_ANSWER}
+    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
+
+
+STREAMS = {
+    "/v1/responses": responses_stream,
+    "/v1/messages": messages_stream,
+    "/v1/chat/completions": completions_stream,
+    f"/v1beta/models/{GEMINI_MODEL}:streamGenerateContent": gemini_stream,
+}
 
 
 class ScriptedModel(ThreadingHTTPServer):
@@ -89,7 +113,10 @@ class Exchange(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         for event in stream(self.server.script.pop(0) if self.server.script else None):
-            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+        if stream is completions_stream:
+            self.wfile.write(b"data: [DONE]\n\n")
 
     def log_message(self, format: str, *args: object) -> None:
         """Hosts probe for much that is not here, and that is no news."""

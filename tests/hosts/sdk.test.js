@@ -60,8 +60,15 @@ for (const [version, mode] of Object.entries(HANDSHAKES)) {
     assert.equal((await call("list", {})).cards[0].id, card.id);
     const affirmed = await call("affirm", { id: card.id, why: "It says so", evidence: ["api.toml:1-1"] });
     assert.equal(affirmed.guard.verdict, "REPAIR");
-    const linked = await call("link", { id: affirmed.card.id, type: "governed_by", to: [card.id], why: "It follows" });
-    assert(linked.event);
+    const lesson = JSON.parse(
+      execFileSync(command, ["remember", "Slow clients need time", "--kind", "lesson", "--json"], {
+        cwd,
+        env,
+        encoding: "utf8",
+      }),
+    ).card;
+    const links = { id: card.id, type: "derived_from", to: [lesson.id], why: "It follows" };
+    assert.equal((await call("link", links)).guard.verdict, "REPAIR");
     const { event } = await call("handoff", { text: "Set the timeout", evidence: ["api.toml"] });
     assert.match(JSON.stringify(await call("capsule", {})), new RegExp(event));
     assert.deepEqual([...uncalled], []);

@@ -2,14 +2,12 @@
 
 import hashlib
 import re
-import tempfile
-import unittest
 from collections import Counter
-from pathlib import Path
 
-from hosts import Claude, Codex, CodexInCodeMode, Host
-from machine import Machine
-from model import ScriptedModel
+from claude import Claude
+from codex import Codex, CodexInCodeMode
+from host import Host
+from machine import MachineTest
 
 FILE, LINE = "greeting.txt", "Hello from DEMO-1"
 NOTES = {"text": "DEMO-1: wrote the greeting", "next": ["Translate it"], "evidence": [FILE]}
@@ -19,13 +17,9 @@ REMINDER = "Memcourt: this call can change files."
 BLOCK = "Memcourt: no handoff covers"
 
 
-class Continuity(unittest.TestCase):
-    maxDiff = None
-
+class Continuity(MachineTest):
     def setUp(self) -> None:
-        model = ScriptedModel()
-        self.addCleanup(model.stop)
-        self.machine = Machine(Path(self.enterContext(tempfile.TemporaryDirectory())).resolve(), model)
+        super().setUp()
         self.expected: Counter[tuple[str, str]] = Counter()
 
     def test_codex(self) -> None:
@@ -103,7 +97,7 @@ class Continuity(unittest.TestCase):
         self.expect(host, tool_calls=1, stops=2)
         self.assertEqual([request.count(BLOCK) > 0 for request in sent], [False, False, True])
         self.assertEqual(self.machine.memcourt("status")["debt"], 1)
-        self.assertRegex(host.session("Hello")[0], r"unclosed work.*farewell\.txt")
+        self.assertRegex(host.session("Hello")[0], r"farewell\.txt.*\[unclosed work")
         self.expect(host, tool_calls=0)
         self.assert_each_event_arrived_once()
 
