@@ -1,6 +1,5 @@
 """The next session follows a correction that a person has said aloud. Run it with scripts/checks/hosts."""
 
-import unittest
 
 from claude import Claude
 from codex import Codex
@@ -39,8 +38,6 @@ class Corrections(MachineTest):
     def test_copilot(self) -> None:
         self.confirmed_in_the_terminal(Copilot(self.machine))
 
-    # A known fault: without the models, a prompt that shares only the product's name does not recall this card.
-    @unittest.expectedFailure
     def test_a_correction_that_names_only_the_product(self) -> None:
         claude = Claude(self.machine)
         claude.install()

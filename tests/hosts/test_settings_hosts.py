@@ -1,6 +1,5 @@
 """Hooks and tools work in the hosts that take no plugin. Run it with scripts/checks/hosts."""
 
-import unittest
 
 from copilot import Copilot
 from gemini import Gemini
@@ -25,17 +24,12 @@ class SettingsHosts(MachineTest):
     def test_copilot(self) -> None:
         self.from_install_to_uninstall(Copilot(self.machine))
 
-    # A known fault: these hosts give a tool call no ID, and the server does not find its session without one.
-    @unittest.expectedFailure
     def test_a_handoff_closes_debt_in_gemini(self) -> None:
         self.handoff_closes_debt(Gemini(self.machine))
 
-    @unittest.expectedFailure
     def test_a_handoff_closes_debt_in_copilot(self) -> None:
         self.handoff_closes_debt(Copilot(self.machine))
 
-    # A known fault: Gemini CLI writes the frame's own `<` as `&lt;`, just as Memcourt writes a card's.
-    @unittest.expectedFailure
     def test_a_card_cannot_close_the_frame_in_gemini(self) -> None:
         gemini = Gemini(self.machine)
         gemini.install()

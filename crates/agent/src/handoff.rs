@@ -117,6 +117,11 @@ impl Operation for HandOff {
     }
 }
 
+/// Where a host gives a call no ID, its hook and the server both know it by its notes.
+pub(crate) fn call_named_by(notes: &str) -> String {
+    format!("notes {notes}")
+}
+
 /// The session that a handoff from this caller would name.
 pub(crate) fn session_of(service: &Service, caller: &HandOff) -> Option<String> {
     let named = caller.session.as_deref().and_then(session_name);

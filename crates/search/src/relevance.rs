@@ -36,6 +36,8 @@ pub struct CardTerms {
     is_ruled_out: bool,
     /// A decision that says what is used, or what is not.
     is_choice: bool,
+    /// A current decision in a few words, which a person may correct in as few.
+    is_statement: bool,
     /// A record has so many words that some are shared by chance.
     is_record: bool,
     /// The options that a record turned down.
@@ -57,6 +59,7 @@ impl CardTerms {
             is_choice: card.kind == Kind::Decision
                 && ((body.key.is_some() && !body.is_record())
                     || terms(&gist).iter().any(|term| term == "use")),
+            is_statement: card.kind == Kind::Decision && card.state == State::Current && !body.is_record(),
             is_record: body.is_record(),
             alternatives: body.alternatives.iter().map(|option| query_terms(&option.name)).collect(),
             negated: if body.is_record() || card.state != State::Current {
@@ -73,17 +76,23 @@ impl CardTerms {
         weight(&self.weights, |term| other.terms.contains(term)) >= SHARE_OF_CARD * total(&self.weights)
     }
 
-    /// The products and proper names in it. A heading that capitalises every word shows none that way.
     fn names(&self) -> impl Iterator<Item = &str> {
-        let words = || self.gist.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2);
-        let is_title_case = words().count() > 2
-            && !words().any(|word| word.len() > 4 && word.starts_with(char::is_lowercase));
-        words().enumerate().filter_map(move |(at, word)| {
-            let is_capitalised = at > 0 && !is_title_case && word.starts_with(char::is_uppercase);
-            let is_mixed = word.chars().skip(1).any(char::is_uppercase);
-            (word.contains(char::is_lowercase) && (is_capitalised || is_mixed)).then_some(word)
-        })
+        names_in(&self.gist, self.is_record)
     }
+}
+
+/// The products and proper names in a text. One that capitalises every word shows none that way.
+fn names_in(text: &str, is_heading: bool) -> impl Iterator<Item = &str> {
+    let words = move || text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    // A heading leaves its short words small.
+    let longest_small = if is_heading { 4 } else { 0 };
+    let is_title_case = words().filter(|word| word.len() > 2).count() > 2
+        && !words().any(|word| word.len() > longest_small && word.starts_with(char::is_lowercase));
+    words().enumerate().filter_map(move |(at, word)| {
+        let is_capitalised = at > 0 && !is_title_case && word.starts_with(char::is_uppercase);
+        let is_mixed = word.chars().skip(1).any(char::is_uppercase);
+        (word.len() > 2 && word.contains(char::is_lowercase) && (is_capitalised || is_mixed)).then_some(word)
+    })
 }
 
 impl<'a> Sentence<'a> {
@@ -130,8 +139,15 @@ impl<'a> Sentence<'a> {
         // A choice of product bears on any work with that product.
         let names_choice =
             || subject.is_choice && subject.names().any(|name| contains_word(self.words, name));
+        // "We don't use Jenkins any more" shares one word with "Builds run on Jenkins".
+        let disputes_name = || {
+            (denies(self.words) || proposes(self.words))
+                && (subject.names().any(|name| contains_word(self.words, name))
+                    || names_in(self.words, false).any(|name| contains_word(&subject.gist, name)))
+        };
         (is_much_alike
             || names_topic
+            || (shared > 0.0 && subject.is_statement && disputes_name())
             || urges_loser
             || (shared > 0.0 && names_choice())
             || (shared > 0.0 && subject.is_ruled_out && revives()))
@@ -222,6 +238,11 @@ fn total(terms: &[QueryTerm]) -> f32 {
 pub fn proposes(sentence: &str) -> bool {
     let is_cue = |word: &str| PROPOSING.split(' ').any(|cue| cue.eq_ignore_ascii_case(word));
     sentence.split(|c: char| !c.is_alphabetic()).any(is_cue)
+}
+
+fn denies(sentence: &str) -> bool {
+    let lower = sentence.to_lowercase().replace('’', "'");
+    lower.split(|c: char| !c.is_alphabetic() && c != '\'').any(|word| NEGATIONS.contains(&word))
 }
 
 /// The distinct IDs such as `PAY-142`, in order, and the words without them: an ID's parts would match other tasks.

@@ -235,6 +235,10 @@ pub(crate) fn plain(words: &str, bytes: usize) -> String {
             _ => line.push(c),
         }
     }
+    // Gemini CLI writes the frame's own `<` as `&lt;` too, so the frame's name must differ as well.
+    for (at, name) in line.to_ascii_lowercase().match_indices(RECALL_FRAME) {
+        line.replace_range(at..at + name.len(), &name.replace('-', " "));
+    }
     if line.len() <= bytes {
         return line;
     }

@@ -133,7 +133,7 @@ impl Selection {
         let contested =
             others.into_iter().filter(|card| card.state == State::Rejected || card.state.is_pending());
         for sort in
-            [led, packet.selected.iter().collect(), packet.principles.iter().collect(), contested.collect()]
+            [packet.selected.iter().collect(), led, packet.principles.iter().collect(), contested.collect()]
         {
             self.omitted += sort.len().saturating_sub(PER_PACKET);
             cards.extend(sort.into_iter().take(PER_PACKET).map(|card| (card, None)));

@@ -182,7 +182,7 @@ impl<'a> Delivery<'a> {
             }
             Event::PreToolUse | Event::PostToolUse => {
                 if self.tool.closes && self.event == Event::PreToolUse {
-                    transaction.announce(&payload.tool_use_id.0, session)?;
+                    transaction.announce(&self.tool.call, session)?;
                 }
                 self.owes()
                     && self.takes_tool_context()

@@ -8,6 +8,7 @@ use memcourt_service::Workspace;
 use serde::Deserialize;
 
 use super::payload::{Payload, Text};
+use crate::handoff::call_named_by;
 use crate::shell::{self, PossiblePath};
 
 /// How each host names the tools of Memcourt's server. Cursor leaves the server's name out.
@@ -31,6 +32,8 @@ pub(super) struct ToolUse {
     pub can_write: bool,
     /// It is Memcourt's own call to hand off.
     pub closes: bool,
+    /// The ID of that call.
+    pub call: String,
     /// The workspace's files that it names, and those of them that it could change.
     pub files: Vec<String>,
     pub changed: Vec<String>,
@@ -45,6 +48,7 @@ pub(super) struct ToolUse {
 struct Input {
     command: Text,
     dir_path: Text,
+    text: Text,
     file_path: Text,
     notebook_path: Text,
     path: Text,
@@ -80,7 +84,11 @@ impl ToolUse {
         let name = payload.tool_name.0.as_str();
         let own = OWN_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix));
         if let Some(own) = own.filter(|own| !name.starts_with("MCP:") || crate::mcp::is_tool(own)) {
-            return Self { closes: OWN_CLOSING_TOOLS.contains(&own), ..Self::default() };
+            let call = payload
+                .tool_use_id
+                .given()
+                .map_or_else(|| call_named_by(&Input::of(payload).text.0), str::to_owned);
+            return Self { closes: OWN_CLOSING_TOOLS.contains(&own), call, ..Self::default() };
         }
         let (input, is_shell) =
             (Input::of(payload), SHELLS.iter().any(|shell| shell.eq_ignore_ascii_case(name)));

@@ -207,6 +207,9 @@ pub(super) fn handoff(service: &Service, call: Call) -> Result<Value> {
     let text = |key: &str| meta.get(key)?.as_str().map(str::to_owned);
     notes.call_id = CALL_ID_KEYS.into_iter().find_map(text);
     notes.session = text("sessionId").or(notes.session.filter(|_| notes.call_id.is_none()));
+    if notes.call_id.is_none() && notes.session.is_none() {
+        notes.call_id = Some(crate::handoff::call_named_by(&notes.text));
+    }
 
     let answer = claim.map(|task| claims.take(service, &task, session_of(service, &notes))).transpose()?;
     if let Some(taken) = answer.as_ref().filter(|answer| !answer.granted) {

@@ -106,3 +106,17 @@ fn the_exported_block_holds_only_confirmed_rules_and_adds_nothing_when_imported(
     project.json(&["forget", &secret, "--yes"]);
     assert!(!std::fs::read_to_string(project.folder.join("AGENTS.md")).unwrap().contains("Zorbday"));
 }
+
+#[test]
+fn a_correction_that_names_only_the_product_recalls_its_card() {
+    for (card, correction) in [
+        ("Builds run on Jenkins", "no, we don't use jenkins any more, use Buildkite"),
+        ("Sentry collects our errors", "Let's move away from Sentry"),
+    ] {
+        let project = repository();
+        project.json(&["remember", card]);
+        let session = Session::started(&project, "s");
+        assert_eq!(session.prompt("Don't touch the README"), "");
+        assert_has(&session.prompt(correction), &[card, "`remember`"]);
+    }
+}

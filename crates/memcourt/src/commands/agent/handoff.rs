@@ -7,7 +7,8 @@ use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Tone};
 use crate::render::{self, counted};
 
-const SESSION_VARIABLES: [&str; 2] = ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"];
+const SESSION_VARIABLES: [&str; 3] =
+    ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "COPILOT_AGENT_SESSION_ID"];
 
 #[derive(Args)]
 pub struct Handoff {
