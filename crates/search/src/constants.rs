@@ -119,6 +119,8 @@ pub const SHARE_OF_QUESTION: f32 = 0.4;
 /// A record bears on a prompt as a whole if its fit, times the prompt's words, is this many times chance.
 pub const MATCHED_BY_WORDS: f32 = 7.0;
 pub const MATCHED_WITH_MEANING: f32 = 9.0;
+/// A shorter prompt must name what a card is about.
+pub const WORDS_OF_A_SHORT_PROMPT: f32 = 4.0;
 /// More words than this count for no more, or any long prompt would recall something.
 pub const WORDS_OF_A_FULL_PROMPT: f32 = 12.0;
 pub const RECORDS_FOR_A_PROMPT: usize = 3;

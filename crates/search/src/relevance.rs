@@ -184,9 +184,12 @@ pub fn stands_out(words: &str, matches: &[Found], cards: &dyn Cards) -> Read<Vec
         let card = cards.require(found.card)?;
         decisions.extend((card.kind == Kind::Decision && card.body.is_record()).then_some(*found));
     }
-    let Some(best) = decisions.first().copied() else { return Ok(decisions) };
     // A fit is a share of the text, and all of "run the tests" is still too little.
-    let matched = best.fit * total(&query_terms(words)).min(WORDS_OF_A_FULL_PROMPT);
+    let length = total(&query_terms(words));
+    let Some(best) = decisions.first().copied().filter(|_| length >= WORDS_OF_A_SHORT_PROMPT) else {
+        return Ok(Vec::new());
+    };
+    let matched = best.fit * length.min(WORDS_OF_A_FULL_PROMPT);
     let least = if best.similarity.is_some() { MATCHED_WITH_MEANING } else { MATCHED_BY_WORDS };
     decisions.retain(|found| matched >= least * best.chance && found.fit >= best.fit * SHOWN_SHARE);
     decisions.truncate(RECORDS_FOR_A_PROMPT);
