@@ -37,7 +37,7 @@ test("prices: the current ones answer, the old ones are history, and nothing is 
   await sees(page, ".verdict.good", "$16");
 
   await ask("What is the hardcover price?");
-  await sees(page, ".verdict.stop", "Nothing on record answers this.");
+  await sees(page, ".verdict.stop", "Not sure.");
   await sees(page, ".verdict.stop a", "Record the decision");
 });
 

@@ -56,10 +56,17 @@ impl<'a> ComparedCard<'a> {
     }
 }
 
-/// A package's rule file may differ from the repository's. An agent cannot use that to get past a person's card.
+/// A package's rule file may differ from the repository's, and from what was said before it. What is said afterwards may
+/// be meant to correct it. An agent cannot use a rule file to get past a person's card.
 fn scopes_differ(a: &Card, b: &Card) -> bool {
     let is_exception_to = |own: &Card, general: &Card| {
-        !own.body.scope.is_empty() && own.body.is_from_a_record() && Tier::of(own) <= Tier::of(general)
+        let is_said_after = !general.body.is_from_a_record()
+            && !general.is_global
+            && (general.version.seq == 0 || general.version.seq > own.version.seq);
+        !own.body.scope.is_empty()
+            && own.body.is_from_a_record()
+            && Tier::of(own) <= Tier::of(general)
+            && !is_said_after
     };
     let are_both_scoped = !a.body.scope.is_empty() && !b.body.scope.is_empty();
     a.body.scope != b.body.scope && (are_both_scoped || is_exception_to(a, b) || is_exception_to(b, a))

@@ -99,7 +99,9 @@ fn line(card: &Card) -> String {
     };
     let parts = [
         listed("In", &body.scope).map(|place| format!("{}:", place.trim_end_matches('.'))),
-        Some(body.headline()),
+        Some(body.headline()).map(|said| {
+            if body.forbids() && said.ends_with(char::is_alphanumeric) { said + "." } else { said }
+        }),
         body.rationale.as_ref().map(|why| format!("(Why: {why})")),
         listed("Add no line that matches", &body.forbid),
         listed("Run no command that matches", &body.forbid_command),

@@ -42,8 +42,8 @@ fn one_key_settles_a_likely_pair() {
 #[test]
 fn init_offers_the_models_and_fetches_nothing_unasked() {
     let (asked, unattended) = (Project::bare(), Project::bare());
-    let shown = at_a_terminal(&asked, &["init"], "n");
-    assert!(shown.contains("710") && shown.contains("[Enter]"), "{shown}");
+    let shown = at_a_terminal(&asked, &["init"], "n\n");
+    assert!(shown.contains("710") && shown.contains("[Y/n]"), "{shown}");
     assert!(unattended.run(&["init"]).exits(0).stdout.contains("memcourt model get"));
     assert!(!asked.data().join("models").exists() && !unattended.data().join("models").exists());
 }

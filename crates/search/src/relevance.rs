@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::constants::*;
 use crate::statement::advocates;
-use crate::terms::{QueryTerm, query_terms, terms};
+use crate::terms::{Foreign, QueryTerm, query_terms, terms};
 use crate::{Found, Models};
 use memcourt_core::text::{self};
 use memcourt_core::{Body, Card, CardId, CardView, Cards, Kind, Read, State};
@@ -141,9 +141,11 @@ impl<'a> Sentence<'a> {
             || subject.is_choice && subject.names().any(|name| contains_word(self.words, name));
         // "We don't use Jenkins any more" shares one word with "Builds run on Jenkins".
         let disputes_name = || {
-            (denies(self.words) || proposes(self.words))
-                && (subject.names().any(|name| contains_word(self.words, name))
-                    || names_in(self.words, false).any(|name| contains_word(&subject.gist, name)))
+            let in_card = subject.names().any(|name| contains_word(self.words, name));
+            let in_sentence = names_in(self.words, false).any(|name| contains_word(&subject.gist, name));
+            // In some languages a capital letter does not mark a name.
+            (in_card && in_sentence && Foreign::of(&subject.gist).is_none())
+                || ((in_card || in_sentence) && (denies(self.words) || proposes(self.words)))
         };
         (is_much_alike
             || names_topic

@@ -19,6 +19,24 @@ pub fn anchored(glob: &str) -> String {
     }
 }
 
+/// A scope as it was typed in the folder `within`. It is taken from the top unless it only makes sense from there.
+pub(crate) fn from_the_top(root: &Path, within: &str, glob: &str) -> String {
+    let fixed = fixed_folder(glob);
+    let is_local = glob == "." || ["./", "../"].iter().any(|start| glob.starts_with(start));
+    let real =
+        |folder: &Path| dunce::canonicalize(folder.join(fixed)).ok().filter(|real| real.starts_with(root));
+    let is_at_top = fixed.is_empty() || (!is_local && Path::new(fixed).is_relative() && real(root).is_some());
+    let Some(real) = real(&root.join(within))
+        .filter(|_| !is_at_top && (Path::new(fixed).is_absolute() || !within.is_empty()))
+    else {
+        return glob.to_owned();
+    };
+    match (crate::workspace::path_from(root, &real), glob.strip_prefix(fixed).unwrap_or_default()) {
+        (path, "") if path.is_empty() => "**".to_owned(),
+        (path, rest) => format!("{path}{rest}"),
+    }
+}
+
 /// The leading parts of a glob that have no wildcard.
 pub fn fixed_folder(glob: &str) -> &str {
     match glob.split_once(WILDCARDS) {

@@ -94,7 +94,7 @@ fn an_agent_cannot_get_past_a_persons_card_by_another_language_or_by_calling_it_
     let own = service
         .call(
             &agent,
-            Remember { kind: Kind::Note, ..Remember::new("Der Pro-Tarif kostet 5 Dollar im Monat") },
+            Remember { kind: Some(Kind::Note), ..Remember::new("Der Pro-Tarif kostet 5 Dollar im Monat") },
         )
         .unwrap()
         .card

@@ -53,7 +53,7 @@ fn a_reused_title_replaces_nothing() {
     for text in ["We painted the fence", "We mended the gate"] {
         remember(
             &service,
-            Remember { title: Some("Monday".into()), kind: Kind::Note, ..Remember::new(text) },
+            Remember { title: Some("Monday".into()), kind: Some(Kind::Note), ..Remember::new(text) },
         );
     }
     assert_eq!(Vec::from_iter(cards(&service).iter().map(|card| card.state)), [State::Current; 2]);

@@ -7,6 +7,7 @@ use memcourt_service::{Result, Service};
 
 use super::tool::ToolUse;
 use crate::capsule::{Item, plain};
+use crate::shell;
 
 const MOST_NAMED: usize = 3;
 
@@ -17,7 +18,8 @@ pub(super) fn denial(service: &Service, tool: &ToolUse, budget: usize) -> Result
     if rules.is_empty() {
         return Ok(None);
     }
-    let by_command = tool.command.iter().flat_map(|command| rules.broken_by_command(command));
+    let by_command =
+        tool.command.iter().flat_map(|command| rules.broken_by_command(&shell::commands(command)));
     let mut broken: Vec<(&Card, String)> = by_command.map(|card| (card, "This command".to_owned())).collect();
     for edit in &tool.edits {
         let (text, added) = edit.outcome();

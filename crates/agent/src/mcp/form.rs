@@ -168,6 +168,13 @@ fn describe(out: &mut String, before: Option<&Card>, after: &Card, is_global: bo
     if let Some(before) = before {
         let headline = json!(memcourt_core::text::excerpt(&before.body.headline(), 200));
         writeln!(out, "\nThis changes card {} ({}), {headline}", before.id, before.authority)?;
+        if before.body.forbids() && before.state != after.state {
+            let patterns = json!([&before.body.forbid[..], &before.body.forbid_command].concat());
+            writeln!(
+                out,
+                "  It is a hard rule. These are no longer enforced, unless the new card has them too: {patterns}"
+            )?;
+        }
         return differences(before, after).iter().try_for_each(|change| {
             writeln!(out, "  {}: {} -> {}", json!(change.name), change.before, change.after)
         });

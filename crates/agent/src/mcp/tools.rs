@@ -163,8 +163,12 @@ pub(super) fn remember(service: &Service, call: Call) -> Result<(Value, Option<C
     let RememberOrAsk { from_user, mut rest } = request(call.arguments)?;
     // A claim that names no authority raises nothing either.
     let claim = rest.remove("authority").and_then(|claim| claim.as_str()?.parse::<Authority>().ok());
-    let new = Remember { authority: claim, ..request(rest)? };
+    let mut new = Remember { authority: claim, ..request(rest)? };
     let is_only_proposed = new.state == State::Proposed;
+    // It then waits, and is mentioned at every start, until the user has confirmed that they said it.
+    if from_user && new.state == State::Current {
+        new.state = State::Proposed;
+    }
     let mut ruling = service.call(&call.actor, new)?;
     let contests_a_person = ruling.near.iter().any(|near| near.likely && !near.card.unconfirmed);
     let waits = |card: &&CardView| {

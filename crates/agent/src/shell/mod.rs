@@ -1,4 +1,4 @@
-//! Whether a shell command could write, and which files it names. Whatever is not understood could write.
+//! What a shell command runs, whether it could write, and which files it names. Whatever is not understood could write.
 
 mod programs;
 #[cfg(test)]
@@ -24,6 +24,8 @@ const MOST_TOKENS: usize = 2_000;
 const MOST_DEPTH: usize = 3;
 const BLOCK_OPENERS: [&str; 10] =
     ["{", "if", "for", "while", "until", "case", "[[", "!", "coproc", "function"];
+/// Where a command that is not understood is cut.
+const SEPARATORS: [char; 6] = [';', '&', '|', '\n', '(', '`'];
 const SINKS: [&str; 4] = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"];
 
 /// A word that may name a file.
@@ -48,8 +50,28 @@ pub(crate) fn read(command: &str) -> (bool, Vec<PossiblePath>) {
     (reading.can_write, reading.mentions)
 }
 
+/// The whole command, and each one that it runs, so that `^npm` matches `cd web && CI=1 npm test` and not a quoted "npm".
+pub(crate) fn commands(command: &str) -> Vec<String> {
+    let (mut reading, whole) =
+        (Reading { commands: Some(Vec::new()), ..Reading::default() }, command.replace("\\\n", " "));
+    reading.script(command);
+    let pieces =
+        whole.split(SEPARATORS).filter(|_| reading.has_unread_parts).map(|piece| piece.trim().to_owned());
+    reading
+        .commands
+        .into_iter()
+        .flatten()
+        .chain(pieces)
+        .chain([whole.clone()])
+        .filter(|part| !part.is_empty())
+        .collect()
+}
+
 #[derive(Default)]
 struct Reading {
+    /// These are gathered only when they are asked for.
+    commands: Option<Vec<String>>,
+    has_unread_parts: bool,
     can_write: bool,
     mentions: Vec<PossiblePath>,
     /// Where `cd` has led.
@@ -70,10 +92,16 @@ impl Reading {
         let program = tokens
             .filter(|tokens| is_shallow(tokens))
             .and_then(|tokens| parse_tokens(&tokens, &self.options).ok());
-        let Some(program) = program else { return self.can_write = true };
+        let Some(program) = program else { return self.give_up_if(true) };
         self.depth += 1;
         self.apart(&program.complete_commands);
         self.depth -= 1;
+    }
+
+    /// A part that is not understood could run anything.
+    fn give_up_if(&mut self, is_unclear: bool) {
+        self.can_write |= is_unclear;
+        self.has_unread_parts |= is_unclear;
     }
 
     /// Commands in a shell of their own, whose `cd` ends with them.
@@ -93,9 +121,9 @@ impl Reading {
                 }
                 Command::ExtendedTest(test, None) => {
                     let test = test.to_string();
-                    self.can_write |= ["$(", "`", "<(", ">("].iter().any(|opener| test.contains(opener));
+                    self.give_up_if(["$(", "`", "<(", ">("].iter().any(|opener| test.contains(opener)));
                 }
-                _ => self.can_write = true,
+                _ => self.give_up_if(true),
             }
         }
     }
@@ -120,7 +148,7 @@ impl Reading {
             CompoundCommand::WhileClause(repeat) | CompoundCommand::UntilClause(repeat) => {
                 [&repeat.0, &repeat.1.list].into_iter().for_each(|list| self.list(list));
             }
-            _ => self.can_write = true,
+            _ => self.give_up_if(true),
         }
     }
 
@@ -136,6 +164,19 @@ impl Reading {
         words.extend(command.suffix.iter().flat_map(|suffix| &suffix.0).filter_map(|part| self.part(part)));
         let words: Vec<Option<&str>> = words.iter().map(Option::as_deref).collect();
         let effect = programs::effect(&words);
+        if let Some(commands) = &mut self.commands {
+            commands.push(command.to_string());
+            let typed = command.suffix.iter().flat_map(|suffix| &suffix.0).map(ToString::to_string);
+            let typed = Vec::from_iter(command.word_or_name.iter().map(ToString::to_string).chain(typed));
+            for start in programs::possible_starts(&words) {
+                let rest = typed.get(start..).unwrap_or_default();
+                let unquoted = Vec::from_iter(rest.iter().map(|word| unquote_str(word))).join(" ");
+                let folder =
+                    unquoted.split(' ').next().and_then(|program| program.rfind('/')).map_or(0, |at| at + 1);
+                commands.extend([rest.join(" "), unquoted.split_at(folder).1.to_owned()]);
+            }
+            self.has_unread_parts |= !matches!(effect, Effect::Runs(_)) && programs::runs_text(&words);
+        }
         let (changed, is_surely_file) = match effect {
             Effect::Runs(script) => return self.script(script),
             Effect::Enters(folder) => return self.folder.push(folder),
@@ -177,7 +218,7 @@ impl Reading {
             IoRedirect::HereString(_, text) => return drop(self.word(&text.value)),
             IoRedirect::HereDocument(_, here) => {
                 let runs = ["$(", "`"].iter().any(|opener| here.doc.value.contains(opener));
-                return self.can_write |= here.requires_expansion && runs;
+                return self.give_up_if(here.requires_expansion && runs);
             }
         };
         match self.word(&target.value) {
@@ -203,7 +244,7 @@ impl Reading {
         } else {
             is_shallow.then(|| word::parse(word, &self.options).ok()).flatten()
         };
-        self.can_write |= pieces.is_none();
+        self.give_up_if(pieces.is_none());
         self.are_literal(word, &pieces?).then(|| unquote_str(word))
     }
 
@@ -221,7 +262,7 @@ impl Reading {
                 }
                 _ => {
                     let inside = word.get(start_index + 2..*end_index).unwrap_or_default();
-                    self.can_write |= inside.contains("$(") || inside.contains('`');
+                    self.give_up_if(inside.contains("$(") || inside.contains('`'));
                     false
                 }
             };

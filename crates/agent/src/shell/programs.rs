@@ -49,6 +49,10 @@ const GIT_LISTERS: [(&str, &str, &str); 7] = [
 const MEMCOURT_WRITERS: &str = "export install uninstall key";
 const HARMLESS_VARIABLES: &str = "COLUMNS IFS LANG LC_ALL LC_COLLATE LC_CTYPE NO_COLOR TERM TZ";
 const SYSTEM_FOLDERS: [&str; 4] = ["/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/"];
+/// These run the command that follows their own options.
+const LAUNCHERS: &str = "command doas env exec nice nohup stdbuf sudo time timeout watch xargs";
+const MOST_LAUNCHER_WORDS: usize = 8;
+const INTERPRETERS: &str = "bash dash eval sh zsh";
 /// How many wrappers such as `env` and `timeout` are seen through.
 const MOST_WRAPPERS: usize = 4;
 
@@ -59,6 +63,21 @@ fn is_among(word: &str, list: &str) -> bool {
 /// Variables in capitals, such as `PATH` and `GIT_EXTERNAL_DIFF`, can change what a reader runs.
 pub(super) fn is_harmless_variable(name: &str) -> bool {
     !name.contains(|c: char| c.is_uppercase()) || is_among(name, HARMLESS_VARIABLES)
+}
+
+/// Where among the words a command may begin.
+pub(super) fn possible_starts(words: &[Argument]) -> std::ops::Range<usize> {
+    let is_launcher = words.first().copied().flatten().is_some_and(|program| is_one_of(program, LAUNCHERS));
+    0..words.len().min(if is_launcher { MOST_LAUNCHER_WORDS } else { 1 })
+}
+
+/// Whether it may take commands from an argument or from its input.
+pub(super) fn runs_text(words: &[Argument]) -> bool {
+    possible_starts(words).any(|at| words[at].is_none_or(|program| is_one_of(program, INTERPRETERS)))
+}
+
+fn is_one_of(program: &str, list: &str) -> bool {
+    is_among(program.rsplit('/').next().unwrap_or(program), list)
 }
 
 pub(super) fn effect<'a>(words: &[Argument<'a>]) -> Effect<'a> {

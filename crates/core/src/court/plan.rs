@@ -179,7 +179,34 @@ fn remember(draft: &Draft, id: CardId, court: &Court) -> Result<Plan, NotJudged>
             card.add_link(LinkType::Supersedes, rival.id);
         }
     }
+    if before.is_none() {
+        take_the_place_of_older(&mut card, court)?;
+    }
     Ok(Plan { act: Act::Remember, acting, before, after: card, others: Vec::new() })
+}
+
+/// A replacement governs the files that the older cards did, and also ends a rule that a second file states.
+fn take_the_place_of_older(card: &mut Card, court: &Court) -> Result<(), NotJudged> {
+    let older = card.linked(LinkType::Supersedes).filter_map(|id| court.cards.card(id).transpose());
+    let older = older.collect::<Result<Vec<Card>, _>>()?;
+    let shared = older
+        .first()
+        .map(|first| &first.body.scope)
+        .filter(|scope| older.iter().all(|old| old.body.scope == **scope));
+    if let Some(scope) = shared.filter(|_| card.body.scope.is_empty()) {
+        card.body_mut().scope.clone_from(scope);
+    }
+    for old in older.iter().filter(|old| old.body.is_from_a_record()) {
+        for twin in rivalry::with_same_words(court.cards, old, State::Current)? {
+            if twin.body.is_from_a_record()
+                && twin.body.scope == old.body.scope
+                && twin.authority == old.authority
+            {
+                card.add_link(LinkType::Supersedes, twin.id);
+            }
+        }
+    }
+    Ok(())
 }
 
 fn import(draft: &Draft, before: Option<Card>, new_id: CardId, court: &Court) -> Result<Plan, NotJudged> {

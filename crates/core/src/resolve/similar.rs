@@ -29,14 +29,16 @@ pub(super) fn probable_rivals(
     for (other, likelihood) in retriever.similar(card, &also)? {
         let answers_too = candidates.answering.contains(&other.id);
         let is_a_persons = Tier::of(&other) < Tier::of(card);
+        // A project's card prevails over a global one, whichever came first.
+        let is_newer = other.recency() > card.recency() && (card.is_global || !other.is_global);
         if likelihood == Likelihood::Likely || (likelihood == Likelihood::Plausible && answers_too) {
             candidates.suspected.push([card.id, other.id]);
             rivals.push(other);
         } else if (likelihood >= Likelihood::Possible || answers_too)
-            && (is_a_persons || (other.recency() > card.recency() && !other.was_read_with(card)))
+            && (is_a_persons || (is_newer && !other.was_read_with(card)))
         {
             let id = other.id;
-            let reason = match other.recency() > card.recency() {
+            let reason = match is_newer {
                 true => {
                     candidates.later.entry(card.id).or_default().push(id);
                     format!("newer than {}, and may have replaced it", card.id)

@@ -29,3 +29,11 @@ pub fn one_of(context: &Context, keys: &[(char, &str)]) -> CommandResult<Option<
         }
     }
 }
+
+/// Yes is the default. It reads a whole line, or the Enter after a `y` would answer the next question.
+pub fn is_wanted(context: &Context, question: &str) -> CommandResult<bool> {
+    context.out.page(|page| page.text(0, Tone::Strong, format_args!("{question} [Y/n]")))?;
+    let mut reply = String::new();
+    let read = std::io::stdin().read_line(&mut reply).unwrap_or(0);
+    Ok(read > 0 && matches!(reply.trim().to_lowercase().as_str(), "" | "y" | "yes"))
+}

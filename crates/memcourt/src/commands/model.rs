@@ -6,7 +6,7 @@ use memcourt_service::{Error, Home, Result};
 use serde_json::json;
 
 use super::indexing;
-use super::keys::one_of;
+use super::keys::is_wanted;
 use crate::context::Context;
 use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
@@ -54,12 +54,7 @@ pub fn offer(context: &Context, home: &Home) -> CommandResult<()> {
          installed. They take {megabytes} MB, come from huggingface.co, and run on this machine."
 ))
     })?;
-    if context.can_prompt()
-        && !matches!(
-            one_of(context, &[('\n', "download"), ('y', "download"), ('n', "not now")])?,
-            None | Some('n')
-        )
-    {
+    if context.can_prompt() && is_wanted(context, "Do you want to download them?")? {
         // The memory has been made, and works without them.
         match get(context, &[]) {
             Ok(()) => return Ok(()),

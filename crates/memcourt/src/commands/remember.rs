@@ -30,9 +30,9 @@ pub struct Remember {
     /// The reason for it
     #[arg(long, value_name = "REASON", allow_hyphen_values = true)]
     why: Option<String>,
-    /// What sort of thing it is
-    #[arg(long, default_value = "decision", ignore_case = true, value_parser = one_of::<Kind>(Kind::WORDS))]
-    kind: Kind,
+    /// What sort of thing it is [default: decision, or principle if it supersedes one]
+    #[arg(long, ignore_case = true, value_parser = one_of::<Kind>(Kind::WORDS))]
+    kind: Option<Kind>,
     /// Whether it is in force, waits for a person, or is ruled out
     #[arg(long, default_value = "current", ignore_case = true, value_parser = one_of::<State>(&["current", "proposed", "rejected"]))]
     state: State,

@@ -1,7 +1,7 @@
 //! `init`, `attach` and `workspaces`.
 
 use super::import::Import;
-use super::keys::one_of;
+use super::keys::is_wanted;
 use clap::Args;
 use memcourt_service::commands::quoted;
 use memcourt_service::{Home, Workspace};
@@ -53,12 +53,7 @@ fn offer_import(context: &Context, workspace: &Workspace, found: &[String]) -> C
         page.text(0, Tone::Strong, "This project already has decisions or rules in:");
         found.iter().for_each(|path| page.text(2, Tone::Plain, path));
     })?;
-    if context.can_prompt()
-        && matches!(
-            one_of(context, &[('\n', "import them"), ('y', "import them"), ('n', "not now")])?,
-            Some('\n' | 'y')
-        )
-    {
+    if context.can_prompt() && is_wanted(context, "Do you want to import them?")? {
         // The memory has been made, whatever becomes of this.
         Import::of(paths).run(context).unwrap_or_else(|failure| failure.report(context.out));
         return Ok(());

@@ -27,7 +27,7 @@ impl NewCard {
 
     /// What sort of thing it is.
     pub fn kind(mut self, kind: Kind) -> Self {
-        self.0.kind = kind.inner();
+        self.0.kind = Some(kind.inner());
         self
     }
 

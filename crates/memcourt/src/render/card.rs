@@ -32,11 +32,12 @@ pub fn provenance(card: &CardView) -> String {
     let authority = if card.unconfirmed { "agent, unconfirmed".into() } else { card.authority.to_string() };
     let kind = (card.kind != Kind::Decision).then(|| card.kind.to_string());
     let priority = (card.priority != 0).then(|| format!("priority {}", card.priority));
-    let place = card.key.clone().or_else(|| card.topic.clone()).or_else(|| card.source.clone());
+    let source = card.source.clone().filter(|_| card.key.is_none());
     [
         card.private.then(|| "private".into()),
         card.global.then(|| "global".into()),
-        place,
+        card.key.clone().or_else(|| card.topic.clone()),
+        source,
         kind,
         Some(authority),
         priority,
@@ -59,6 +60,15 @@ pub fn row(page: &mut Page, indent: usize, card: &CardView) {
         .then(|| [state(card.state), Tone::Faint.of(" · ")]);
     page.line(under, standing.into_iter().flatten().chain([Tone::Faint.of(provenance(card))]));
     cautions(page, under, card);
+}
+
+/// The files that it governs and what it forbids, as they were understood.
+pub fn reach(page: &mut Page, indent: usize, card: &CardView) {
+    for (label, items) in
+        [("for", &card.scope), ("no lines like", &card.forbid), ("no commands like", &card.forbid_command)]
+    {
+        items.iter().for_each(|item| page.text(indent, Tone::Faint, format_args!("{label} {item}")));
+    }
 }
 
 /// A card that may be the answer: what it says, with its state and date.

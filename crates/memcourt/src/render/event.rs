@@ -16,6 +16,11 @@ pub fn ruling(page: &mut Page, ruling: &Ruling) {
     page.line(0, [outcome(ruling)]);
     if record.verdict() == Some(Verdict::Commit) {
         ruling.card.iter().for_each(|card| card::row(page, 2, card));
+        ruling
+            .card
+            .iter()
+            .filter(|card| card.state == State::Current)
+            .for_each(|card| card::reach(page, 14, card));
         record
             .changes
             .iter()
@@ -54,7 +59,9 @@ pub fn ruling(page: &mut Page, ruling: &Ruling) {
     let near: Vec<_> =
         ruling.near.iter().map(|near| near.card.clone()).filter(|card| !is_shown(card.id)).collect();
     card::rows(page, "Nearest on record", &near);
-    if let Some(new) = ruling.card.as_ref().filter(|_| !near.is_empty()) {
+    // A global card and a project's cannot be linked.
+    let can_replace = |new: &&memcourt_core::CardView| near.iter().any(|old| old.global == new.global);
+    if let Some(new) = ruling.card.as_ref().filter(can_replace) {
         let other = if let [only] = near.as_slice() { only.id.as_str() } else { "ID" };
         page.advice(
             2,

@@ -61,7 +61,9 @@ pub fn packet(page: &mut Page, packet: &Packet) {
         }
     }
     card::rows(page, "Later, and may have replaced this", &packet.later);
-    if let Some((later, answer)) = packet.later.first().zip(packet.selected.first()) {
+    if let Some((later, answer)) =
+        packet.later.first().zip(packet.selected.first()).filter(|(a, b)| a.global == b.global)
+    {
         for step in
             [rivalry::settling_step(later.id, &[answer.id]), rivalry::both_hold_step(&[later.id, answer.id])]
         {

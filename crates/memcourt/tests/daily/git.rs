@@ -130,3 +130,39 @@ fn a_scope_holds_for_real_names_in_inner_work_trees_and_in_submodules() {
     project.git(&["init", "-q", "unrelated"]);
     run_in(&project, "unrelated", &["list"]).exits(1);
 }
+
+#[test]
+fn a_record_that_only_a_branch_supersedes_still_holds_on_main() {
+    let project = repository();
+    project.write(
+        "adr/0001-queue.md",
+        record("1. Queue jobs in RabbitMQ", "Accepted", "We queue jobs in RabbitMQ."),
+    );
+    commit(&project);
+    project.json(&["import", "adr"]);
+    project.git(&["checkout", "-qb", "spike"]);
+    project.write(
+        "adr/0002-queue.md",
+        record("2. Queue jobs in NATS", "Accepted. Supersedes ADR 1", "We queue jobs in NATS."),
+    );
+    commit(&project);
+    project.json(&["import"]);
+    for (branch, title) in [("spike", "NATS"), ("main", "RabbitMQ")] {
+        project.git(&["checkout", "-q", branch]);
+        let cards = project.json(&["list"])["cards"].take();
+        assert_eq!(cards.as_array().unwrap().len(), 1, "{branch}");
+        assert_has(cards[0]["title"].as_str().unwrap(), &[title]);
+    }
+}
+
+#[test]
+fn exported_notes_say_what_holds_on_this_branch() {
+    let project = with_spike();
+    let export = || project.json(&["export", "--format", "markdown", "--output", "notes"]);
+    let in_notes = || texts(&project.json(&["ask", "jobs", "--from", "notes"])["selected"]).join(" and ");
+    export();
+    assert_eq!(in_notes(), "Jobs run on Sidekiq");
+    project.git(&["merge", "-q", "spike"]);
+    export();
+    assert_eq!(in_notes(), "Jobs run on Solid Queue");
+}

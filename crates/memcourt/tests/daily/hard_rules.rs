@@ -163,3 +163,78 @@ fn a_fresh_clone_is_checked_from_its_committed_records_with_annotations() {
     assert_eq!(errors.len(), 2, "{printed}");
     assert_has(errors[0], &["file=src/a%2Cb.js,line=1,", "%0AWhy: Bundle size"]);
 }
+
+#[test]
+fn a_rule_is_held_against_what_a_command_runs_and_not_against_what_it_quotes() {
+    let project = repository();
+    project.remember(&["Use uv", "--forbid-command", "^pip "]);
+    for (command, is_denied) in [
+        ("CI=1 pip list", true),
+        ("sudo -u app /usr/bin/pip install x", true),
+        ("for d in a b; do pip list; done", true),
+        ("echo $(pip list)", true),
+        ("bash -c 'cd a; pip list'", true),
+        ("sh <<EOF\npip list\nEOF", true),
+        ("case a in a) true; pip list;; esac", true),
+        ("git commit -m \"drop tox; pip is gone too\"", false),
+        ("grep -E 'tox|pip ' README.md", false),
+        ("cat > a.txt <<'EOF'\npip is banned\nEOF", false),
+    ] {
+        assert_eq!(denial(&project, "Bash", json!({ "command": command })).is_some(), is_denied, "{command}");
+    }
+}
+
+#[test]
+fn a_replacement_says_that_it_ends_the_enforcement() {
+    let project = repository();
+    let old = project.remember(&["Use uv", "--forbid-command", "^pip "]);
+    let ruling = project.json(&["remember", "Use Poetry", "--supersedes", &old]);
+    assert_has(&ruling["notices"].to_string(), &[&old, "no longer enforced"]);
+}
+
+#[test]
+fn a_scope_may_be_typed_as_a_whole_path_or_from_the_current_folder() {
+    let project = with_rule();
+    let whole = format!("{}/src/*.js", project.folder.display());
+    for (at, (folder, typed, stored)) in [
+        ("", whole.as_str(), "src/*.js"),
+        ("src", "old.js", "src/old.js"),
+        ("src", ".", "src"),
+        ("src", "src/**", "src/**"),
+        ("src", "*.sql", "*.sql"),
+        ("src", "/docs", "/docs"),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let ruling =
+            super::run_in(&project, folder, &["remember", &format!("Rule {at}"), "--scope", typed]).json();
+        assert_eq!(ruling["card"]["scope"], json!([stored]), "{typed}");
+    }
+}
+
+#[test]
+fn a_check_from_notes_follows_a_renamed_folder() {
+    let project = with_rule();
+    project.json(&["export", "--format", "markdown", "--output", "notes"]);
+    commit(&project);
+    project.git(&["mv", "src", "app"]);
+    commit(&project);
+    project.write("app/new.js", "moment()\n");
+    project.run(&["check", "--diff", "--from", "notes"]).exits(3);
+}
+
+#[test]
+fn a_check_in_a_submodule_reads_the_submodules_changes() {
+    let (project, library) = (with_rule(), repository());
+    let origin = library.folder.to_str().unwrap();
+    project.git(&["-c", "protocol.file.allow=always", "submodule", "add", "-q", origin, "src/lib"]);
+    commit(&project);
+    project.write("src/lib/a.js", "moment()\n");
+    project.git(&["-C", "src/lib", "add", "a.js"]);
+    let mut check = project.command(&["check", "--diff", "--staged", "--json"]);
+    check
+        .current_dir(project.folder.join("src/lib"))
+        .env("GIT_INDEX_FILE", project.folder.join(".git/modules/src/lib/index"));
+    assert_eq!(Run::of(&mut check, "").exits(3).json()["violations"][0]["path"], "src/lib/a.js");
+}

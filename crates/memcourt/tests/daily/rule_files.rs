@@ -120,3 +120,45 @@ fn a_correction_that_names_only_the_product_recalls_its_card() {
         assert_has(&session.prompt(correction), &[card, "`remember`"]);
     }
 }
+
+#[test]
+fn a_correction_takes_the_rules_place_in_every_file_that_states_it() {
+    let project = repository();
+    for file in ["api/AGENTS.md", "api/CLAUDE.md"] {
+        project.write(file, "- Write tests with Jest.\n");
+        project.json(&["import", file]);
+    }
+    let old = project.json(&["list"])["cards"][0]["id"].as_str().unwrap().to_owned();
+    project.remember(&["Write tests with Mocha", "--supersedes", &old]);
+    let cards = project.json(&["list"])["cards"].take();
+    assert_eq!((texts(&cards), &cards[0]["scope"]), (vec!["Write tests with Mocha"], &json!(["api/**"])));
+
+    let principle = project.remember(&["Keep commits small", "--kind", "principle"]);
+    let ruling = project.json(&["remember", "Keep commits tiny", "--supersedes", &principle]);
+    assert_eq!(ruling["card"]["kind"], "principle");
+}
+
+#[test]
+fn what_a_person_says_afterwards_is_compared_with_a_packages_rule() {
+    let project = repository();
+    project.write("web/AGENTS.md", "- Write tests with Playwright.\n");
+    project.json(&["import", "web/AGENTS.md"]);
+    let ruling = project.json(&["remember", "No more Playwright, write tests with Cypress"]);
+    assert_eq!(ruling["near"][0]["text"], "Write tests with Playwright.");
+    assert_has(&run_in(&project, "web", &["ask", "write tests"]).stdout, &["Cypress"]);
+}
+
+#[test]
+fn rules_move_with_their_folder() {
+    let project = repository();
+    project.write("web/AGENTS.md", "- Style with Tailwind.\n- Keep lines short.\n");
+    super::commit(&project);
+    project.json(&["import", "web/AGENTS.md"]);
+    project.git(&["mv", "web", "site"]);
+    super::commit(&project);
+    project.write("site/AGENTS.md", "- Style with UnoCSS.\n- Keep lines short.\n");
+    assert_eq!(project.json(&["import"])["added"], 1);
+    let cards = project.json(&["list"])["cards"].take();
+    assert_eq!(texts(&cards), ["Keep lines short.", "Style with UnoCSS."]);
+    assert_eq!(cards[0]["scope"], json!(["site/**"]));
+}

@@ -97,8 +97,7 @@ pub fn new_card(posted: &Posted) -> Reply<Remember> {
     };
     (new.title, new.topic, new.why, new.source) =
         (form.text("title"), form.text("topic"), form.text("rationale"), form.text("source"));
-    (new.kind, new.state) =
-        (form.parsed("kind")?.unwrap_or_default(), form.parsed("state")?.unwrap_or_default());
+    (new.kind, new.state) = (form.parsed("kind")?, form.parsed("state")?.unwrap_or_default());
     (new.authority, new.priority) = (form.parsed("authority")?, form.parsed("priority")?.unwrap_or_default());
     (new.replace, new.fields) = (form.has("replace"), fields(&form.lines("fields"))?);
     (new.supersedes, new.governed_by) = (form.lines("supersedes"), form.lines("governed_by"));

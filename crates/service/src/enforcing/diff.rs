@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::git::Repository;
 use crate::git::changes::ChangedFile;
-use crate::{Error, Operation, ReadView, Result, Service, Work};
+use crate::{Error, Operation, ReadView, Result, Service, Work, scopes};
 
 const BEARING: [State; 2] = [State::Current, State::Rejected];
 /// Every file is held to the rules and the scopes. Only so much is also read for its meaning.
@@ -47,8 +47,12 @@ impl Operation for CheckDiff {
 
     fn run(self, service: &Service, _: &Actor) -> Result<DiffReport> {
         let root = service.workspace().map(|workspace| workspace.root()).or(service.root());
-        let repository = root.and_then(Repository::at);
-        let repository = repository.ok_or_else(|| {
+        // In a submodule that shares the project's memory, the changes are the submodule's.
+        let within = service.workspace().map_or("", |workspace| workspace.folder_within());
+        let mut folders = scopes::lineage(within).chain([""]);
+        let repository = root
+            .and_then(|root| folders.find_map(|folder| Some((Repository::at(&root.join(folder))?, folder))));
+        let (repository, folder) = repository.ok_or_else(|| {
             Error::invalid("changes are read from Git, and this folder is not in a repository")
         })?;
         service.catch_up_on_vectors()?;
@@ -62,6 +66,11 @@ impl Operation for CheckDiff {
 
             let listed: HashSet<String> = files.iter().map(|file| file.path.clone()).collect();
             repository.each_change(&self.revision, staged, &mut |mut file| {
+                for path in
+                    [&mut file.path].into_iter().chain(&mut file.former).filter(|_| !folder.is_empty())
+                {
+                    *path = format!("{folder}/{path}");
+                }
                 for (card, line) in rules.broken_by_lines(&file.path, &file.text, &file.added) {
                     let words = file
                         .added

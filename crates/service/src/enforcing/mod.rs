@@ -11,9 +11,6 @@ use memcourt_formats::{rule_files, vault};
 pub use self::diff::{CheckDiff, DiffReport, Violation};
 use crate::ReadView;
 
-/// What ends one command and starts another, so that `^npm` also matches in `cd web && npm install`.
-const SEPARATORS: [char; 6] = [';', '&', '|', '\n', '(', '`'];
-
 /// The rules that a person has confirmed, and that hold today in this checkout.
 pub struct HardRules<'v, 'a> {
     view: &'v ReadView<'a>,
@@ -40,11 +37,8 @@ impl HardRules<'_, '_> {
         self.cards.is_empty()
     }
 
-    pub fn broken_by_command(&self, command: &str) -> Vec<&Card> {
-        let joined = command.replace("\\\n", " ");
-        let parts = Vec::from_iter(
-            joined.split(SEPARATORS).map(str::trim).filter(|part| !part.is_empty()).chain([joined.as_str()]),
-        );
+    /// `parts` are the commands that one shell command runs.
+    pub fn broken_by_command(&self, parts: &[String]) -> Vec<&Card> {
         let matches = |source: &String| {
             let pattern = Pattern::new(source);
             parts.iter().any(|part| pattern.is_match(part))

@@ -75,6 +75,12 @@ fn cite_range(path: String, all: &[&[u8]], from: u32, to: u32) -> Option<Evidenc
     })
 }
 
+/// The state that a record's own file gives it now.
+pub(crate) fn stated_state(root: &Path, path: &str) -> Option<memcourt_core::State> {
+    let path = root.join(path);
+    memcourt_formats::stated_state(&path, &read(root, &path).ok()?.1)
+}
+
 /// Compares a citation with the file as it is now. For a record's own file, also reads its status.
 pub fn check(root: &Path, cited: &Evidence, is_record: bool) -> EvidenceView {
     let mut view = EvidenceView::from(cited);

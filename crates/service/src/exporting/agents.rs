@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::view::ViewContext;
-use memcourt_core::{Actor, Authority, Card, Cards, Kind, Lookup, State};
+use memcourt_core::{Actor, Authority, Card, Cards, Kind, Lookup, State, rivalry};
 use memcourt_formats::rule_files::{self, is_rule_file};
 
 use super::FileExported;
 use crate::exporting::copies::{Copies, CopyKind};
 use crate::files::{self, Readers};
 use crate::{Error, Operation, ReadView, Result, Service, Work};
+
+/// This file is the person's own, and is kept out of Git.
+const PERSONAL_FILE: &str = "CLAUDE.local.md";
 
 /// The rest of the file stays as it is.
 pub struct ExportRules {
@@ -56,7 +59,8 @@ impl Operation for ExportRules {
 }
 
 impl ReadView<'_> {
-    /// The principles, the hard rules, the scoped cards and the imported rules, short of those that `file` states itself.
+    /// The principles, the hard rules, the scoped cards, and the imported rules or what replaced them, short of
+    /// those that `file` states itself.
     fn rules_for(&self, file: &Path) -> Result<Vec<Card>> {
         let (mut rules, mut said) = (Vec::new(), HashSet::new());
         let is_imported_from = |card: &Card, is_it: &dyn Fn(&Path) -> bool| {
@@ -68,6 +72,13 @@ impl ReadView<'_> {
         {
             ids.extend(self.find(&lookup, &[State::Current], NO_LIMIT)?);
         }
+        let mut corrections = HashSet::new();
+        for old in self.load(&Lookup::HasEvidence, &[State::Superseded], NO_LIMIT)? {
+            if is_imported_from(&old, &|path| is_rule_file(path) && !path.ends_with(PERSONAL_FILE)) {
+                corrections.extend(rivalry::final_successors(self, old.id)?);
+            }
+        }
+        ids.extend(&corrections);
         let (own, mut cards): (Vec<Card>, Vec<Card>) =
             (ids.into_iter().map(|id| self.require(id)).collect::<Result<Vec<_>, _>>()?.into_iter())
                 .partition(|card| {
@@ -83,10 +94,10 @@ impl ReadView<'_> {
             let body = &card.body;
             let is_rule = card.kind == Kind::Principle
                 || body.forbids()
+                || corrections.contains(&card.id)
                 || !body.scope.is_empty()
                 || is_imported_from(&card, &is_rule_file);
-            // This file is the person's own, and is kept out of Git.
-            let is_personal = is_imported_from(&card, &|path| path.ends_with("CLAUDE.local.md"));
+            let is_personal = is_imported_from(&card, &|path| path.ends_with(PERSONAL_FILE));
             let is_shared = !card.is_global && !self.is_private(card.id)? && !is_personal;
             if is_rule && is_shared && card.authority > Authority::Agent && card.holds_on(self.today()) {
                 let (contest, _) = self.contest_for(&card, self.today())?;

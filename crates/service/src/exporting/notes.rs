@@ -34,7 +34,11 @@ pub fn plan(view: &ReadView, found: &Reading, force: bool, without: &[LeftOut]) 
         .filter_map(|file| Some((vault::id_in(vault::stem_of(&file.path))?, file)))
         .collect();
     let (mut plan, mut written) = (NotesPlan::default(), Vec::new());
-    let cards = view.exported(None)?;
+    // Notes are committed, so they say what holds on this Git branch.
+    let (mut cards, unmerged) = (view.exported(None)?, view.unmerged()?);
+    cards.retain(|card| !unmerged.absent.contains(&card.id));
+    let cards =
+        Vec::from_iter(cards.into_iter().map(|card| unmerged.cards.get(&card.id).cloned().unwrap_or(card)));
     let left_out = left_out(&cards, without, view)?;
     for card in cards {
         let id = aliases.in_notes(card.id);

@@ -15,6 +15,12 @@ impl Repository {
         git.args(["-c", "core.fsmonitor=false", "--literal-pathspecs", "--no-optional-locks"])
             .env("GIT_NO_LAZY_FETCH", "1");
         git.arg("--git-dir").arg(&self.folder).arg("--work-tree").arg(&self.root).current_dir(&self.root);
+        // Within a commit's hook this names that commit's index, which may be a submodule's.
+        let index = std::env::var_os("GIT_INDEX_FILE").and_then(|index| dunce::canonicalize(index).ok());
+        match index.filter(|index| index.parent() == dunce::canonicalize(&self.folder).ok().as_deref()) {
+            Some(index) => git.env("GIT_INDEX_FILE", index),
+            None => git.env_remove("GIT_INDEX_FILE"),
+        };
         git.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut git = git.spawn().map_err(|error| format!("`git` cannot be run: {error}"))?;
         let stdin = git.stdin.take();

@@ -40,6 +40,13 @@ impl Renames {
         known
     }
 
+    /// For a memory that has no data folder, as in CI.
+    pub fn at(root: &Path) -> Self {
+        let mut found = Self::default();
+        Repository::at(root).inspect(|repository| found.read(repository, repository.commit().as_deref()));
+        found
+    }
+
     fn read(&mut self, repository: &Repository, commit: Option<&str>) {
         let Some(commit) = commit else { return };
         let renames = ["-z", "-M", "--name-status", "--diff-filter=R"];

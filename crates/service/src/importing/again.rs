@@ -40,6 +40,17 @@ impl Service {
             Message::new("it is not here any more, and its cards stay as they are").at(&source.path)
         };
         reading.warnings.extend(missing.iter().map(gone));
+        if let Some(workspace) = self.workspace() {
+            let is_new = |path: &String| {
+                !present.iter().any(|(known, _)| {
+                    let path = workspace.root().join(path);
+                    path.starts_with(known) || known.starts_with(&path)
+                })
+            };
+            let new =
+                |path: String| Message::new("it has never been imported; name it to import it").at(&path);
+            reading.warnings.extend(workspace.importable().into_iter().filter(is_new).map(new));
+        }
         let report = self.import_reading(actor, reading, request)?;
         for group in groups.iter().filter(|_| actor.is_person() && !request.dry_run) {
             self.note_sources(group, report.import)?;

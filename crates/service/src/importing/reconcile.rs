@@ -32,6 +32,8 @@ pub struct Import<'a> {
     origins: Origins<'a>,
     /// The files that have been reported as sharing keys with another.
     warned: HashSet<Option<Arc<str>>>,
+    /// For each file that has been moved, its earlier path.
+    moved_from: HashMap<String, String>,
     git: Option<GitPosition>,
     /// Whether there are forgotten cards to keep from coming back.
     guards_forgotten: bool,
@@ -73,6 +75,7 @@ impl<'a> Import<'a> {
             by_key,
             origins,
             warned,
+            moved_from: HashMap::new(),
             git,
             guards_forgotten,
             cannot_recognise,
@@ -94,7 +97,13 @@ impl<'a> Import<'a> {
         }
         let keyed = record.key.as_deref().map(|key| self.origins.find(record, key, snapshot)).transpose()?;
         let Keyed { own, others } = keyed.unwrap_or_default();
-        let existing = if own.is_some() { own } else { self.existing(&draft, snapshot)? };
+        let found = if own.is_some() { None } else { self.existing(&draft, snapshot)? };
+        let former = found
+            .iter()
+            .filter(|card| card.body.key.is_some())
+            .find_map(|card| Some(card.body.evidence.first()?.path.clone()));
+        self.moved_from.extend(record.file.clone().zip(former));
+        let existing = own.or(found);
         let says_it = |card: &Card| card.state == record.state && origins::is_the_same(record, &card.body);
         if existing.is_none() && others.iter().any(says_it) {
             self.report.unchanged += 1;
@@ -258,9 +267,9 @@ impl<'a> Import<'a> {
         let same_content =
             snapshot.load(&Lookup::Anchor(file.sha256), State::ALL, rivalry::RIVALS_COMPARED)?;
         Ok(same_content.into_iter().find(|card| {
-            card.body.key.as_ref().is_some_and(|old| {
-                card.body.evidence.iter().any(|cited| cited.path == *old) && !root.join(old).exists()
-            })
+            let is_its_file =
+                |cited: &&Evidence| card.body.key.as_ref().is_some_and(|key| is_key_in(key, &cited.path));
+            card.body.evidence.iter().find(is_its_file).is_some_and(|cited| !root.join(&cited.path).exists())
         }))
     }
 
@@ -271,13 +280,17 @@ impl<'a> Import<'a> {
 
     /// A rule that was reworded has another key, and its old wording must not stay in force.
     pub fn retire_removed_rules(&mut self, file: &str, transaction: &mut WriteTransaction) -> Result<()> {
-        for card in
-            transaction.snapshot().load(&Lookup::Cites(file.to_owned()), &[State::Current], NO_LIMIT)?
-        {
-            let is_from_it = |key: &&str| {
-                key.strip_prefix(file).is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
-            };
-            let key = card.body.key.as_deref().filter(is_from_it);
+        let former = self.moved_from.get(file).map_or(file, String::as_str).to_owned();
+        let mut cards = Vec::new();
+        for path in HashSet::from([file, &former]) {
+            cards.extend(transaction.snapshot().load(
+                &Lookup::Cites(path.to_owned()),
+                &[State::Current],
+                NO_LIMIT,
+            )?);
+        }
+        for card in cards {
+            let key = card.body.key.as_deref().filter(|key| is_key_in(key, file) || is_key_in(key, &former));
             let is_stated =
                 |key: &str| self.by_key.contains_key(key) || card.body.import() == Some(self.batch);
             if key.is_none_or(is_stated) || self.is_behind(&card, file) {
@@ -445,6 +458,11 @@ impl<'a> Import<'a> {
     fn skip(&mut self, record: &Record, reason: impl Into<Message>) {
         self.report.skipped.push(Skipped { path: name_of(record), reason: reason.into() });
     }
+}
+
+/// Whether `key` names the file or a part of it.
+fn is_key_in(key: &str, file: &str) -> bool {
+    key.strip_prefix(file).is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
 }
 
 pub(super) fn body_of(record: &Record) -> Body {

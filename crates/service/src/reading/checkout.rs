@@ -81,8 +81,14 @@ impl ReadView<'_> {
         merges.keep(workspace);
         for id in cards.iter().flat_map(|card| card.linked(LinkType::Supersedes)) {
             let older = found.cards.get(&id).cloned().map_or_else(|| snapshot.require(id), Ok)?;
+            // An import also marks a record as superseded when only its successor says so.
             let says_so_itself =
-                older.body.imported.as_ref().is_some_and(|last| last.state == State::Superseded);
+                older.body.imported.as_ref().is_some_and(|last| last.state == State::Superseded)
+                    && older.body.evidence.first().is_none_or(|cited| {
+                        cited.lines.is_some()
+                            || evidence::stated_state(root, &cited.path)
+                                .is_some_and(|state| state != State::Current)
+                    });
             if older.state == State::Superseded
                 && !says_so_itself
                 && !found.absent.contains(&id)
@@ -129,9 +135,9 @@ impl ReadView<'_> {
 
     /// Where Git has moved the file or the folder that was at `path`.
     pub fn renamed(&self, path: &str) -> Option<String> {
-        let (workspace, root) = self.service.workspace().zip(self.service.root())?;
-        (!root.join(path).exists())
-            .then(|| self.renames.get_or_init(|| Renames::of(workspace)).follow(root, path))?
+        let root = self.service.root()?;
+        let read = || self.service.workspace().map_or_else(|| Renames::at(root), Renames::of);
+        (!root.join(path).exists()).then(|| self.renames.get_or_init(read).follow(root, path))?
     }
 
     pub(super) fn check_evidence(&self, root: &Path, cited: &Evidence, is_record: bool) -> EvidenceView {

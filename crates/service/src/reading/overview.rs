@@ -17,7 +17,9 @@ impl ReadView<'_> {
     /// The first day of a date, a month, or words such as "last month".
     pub(super) fn first_day(&self, written: &str) -> Result<Date> {
         let named = || Period::named_in(written, self.today()).map(|(period, _)| *period.days().start());
-        written.trim().parse().ok().or_else(named).ok_or_else(|| {
+        // In a question the word means "currently", so it names no period there.
+        let today = written.trim().eq_ignore_ascii_case("today").then(|| self.today());
+        written.trim().parse().ok().or(today).or_else(named).ok_or_else(|| {
             Error::invalid(format!(
                 "`{}` names no day; write YYYY-MM-DD, YYYY-MM or \"last month\"",
                 text::excerpt(written, 80)

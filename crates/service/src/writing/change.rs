@@ -57,6 +57,24 @@ impl CardRequest for Amend {
         let evidence = self.evidence.map(|cited| service.cite(&cited)).transpose()?;
         let scope = self.scope.map(|scope| service.checked_scope(scope)).transpose()?;
         let Self { forbid, forbid_command, kind, mut source, date, mut clear, .. } = self;
+        let given = [
+            (CardPart::Title, title.is_some()),
+            (CardPart::Topic, topic.is_some()),
+            (CardPart::Rationale, rationale.is_some()),
+            (CardPart::Source, source.is_some()),
+            (CardPart::Date, date.is_some()),
+            (CardPart::ValidFrom, valid_from.is_some()),
+            (CardPart::ValidUntil, valid_until.is_some()),
+            (CardPart::Evidence, evidence.is_some()),
+            (CardPart::Scope, scope.is_some()),
+            (CardPart::Forbid, forbid.is_some()),
+            (CardPart::ForbidCommand, forbid_command.is_some()),
+        ];
+        if let Some((part, _)) = given.iter().find(|(part, is_given)| *is_given && clear.contains(part)) {
+            return Err(crate::Error::invalid(format!(
+                "`{part}` is both given and cleared; leave one of the two out"
+            )));
+        }
         clear.extend(source.take_if(|source| source.trim().is_empty()).map(|_| CardPart::Source));
         let patch = Patch {
             text,

@@ -25,7 +25,8 @@ pub struct Remember {
     pub title: Option<String>,
     /// The question it settles, such as api/timeout
     pub topic: Option<String>,
-    pub kind: Kind,
+    /// By default a decision, or a principle if it supersedes one
+    pub kind: Option<Kind>,
     pub why: Option<String>,
     /// Named numbers, booleans or text
     pub fields: Fields,
@@ -100,6 +101,11 @@ impl Remember {
         if let Some(topic) = self.topic.as_deref().filter(|_| self.replace && links.is_empty()) {
             service.view()?.refuse_mistyped_topic(topic.trim())?;
         }
+        let replaced =
+            links.iter().find(|link| link.kind == LinkType::Supersedes).filter(|_| self.kind.is_none());
+        let replaced =
+            replaced.map(|link| Ok::<_, Error>(service.view()?.require(link.to)?.kind)).transpose()?;
+        let kind = self.kind.or(replaced.filter(|kind| *kind == Kind::Principle)).unwrap_or_default();
         let body = Body {
             title: trimmed(self.title),
             topic: self.topic.map(|topic| topic.trim().to_owned()),
@@ -117,7 +123,7 @@ impl Remember {
             ..Body::new(self.text)
         };
         Ok(Draft {
-            kind: self.kind,
+            kind,
             state: self.state,
             authority: self.authority,
             priority: self.priority,
@@ -149,7 +155,7 @@ pub struct RecordHandoff {
 impl CardRequest for RecordHandoff {
     fn submit(self, service: &Service, actor: &Actor, id: Nonce) -> Result<Ruling> {
         service.require_project()?;
-        let mut draft = Remember { kind: Kind::Handoff, ..self.card }.draft(service)?;
+        let mut draft = Remember { kind: Some(Kind::Handoff), ..self.card }.draft(service)?;
         if let Some(session) = &self.handoff.session {
             let earlier =
                 service.view()?.load(&Lookup::Session(session.clone()), &[State::Current], limits::ITEMS)?;
@@ -170,7 +176,12 @@ impl Service {
     }
 
     pub(super) fn checked_scope(&self, scope: Vec<String>) -> Result<Vec<String>> {
-        scopes::check(self.root(), at_most(&scope, "globs")?).map(|()| scope)
+        let placed = |glob: &String| match self.workspace() {
+            Some(workspace) => scopes::from_the_top(workspace.root(), workspace.folder_within(), glob),
+            None => glob.clone(),
+        };
+        let scope = Vec::from_iter(at_most(&scope, "globs")?.iter().map(placed));
+        scopes::check(self.root(), &scope).map(|()| scope)
     }
 
     pub(crate) fn evidence_root(&self) -> Result<&Path> {

@@ -158,6 +158,19 @@ impl ReadView<'_> {
                 "It now stands on its own: its `derived_from` link to card {source} was removed, and it will not go stale with that card again."
             ).into());
         }
+        let is_a_rule = |card: &CardView| {
+            card.state == State::Current && card.forbid.len() + card.forbid_command.len() > 0
+        };
+        for ended in
+            ruling.record.changes.iter().filter(|change| change.before.as_ref().is_some_and(is_a_rule))
+        {
+            if ended.after.state == State::Superseded && !card.body.forbids() {
+                let ended = ended.after.id;
+                ruling.notices.push(format!(
+                    "Card {ended} was a hard rule, and is no longer enforced. To go on enforcing it, amend card {id} with its patterns."
+                ).into());
+            }
+        }
         let replaced = ruling.record.changes.iter().any(|change| change.after.state == State::Superseded);
         if let Some(from) = card.body.valid_from.filter(|from| replaced && *from > self.today()) {
             ruling
