@@ -19,9 +19,9 @@ class Pair(NamedTuple):
     labels: tuple[int | None, int | None, int | None]
 
 
-def read_families(count: int | None = None) -> list[Family]:
+def read_families(count: int | None = None, folder: str = "families") -> list[Family]:
     """The families in one shuffled order, so that a smaller count is part of every larger one."""
-    files = sorted(Path(__file__).with_name("families").glob("*.jsonl"))
+    files = sorted(Path(__file__).with_name(folder).glob("*.jsonl"))
     families = [json.loads(line) for file in files for line in file.read_text("utf-8").splitlines()]
     random.Random(0).shuffle(families)
     return families[:count]

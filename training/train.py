@@ -16,6 +16,9 @@ LEARNING_RATE = 8e-4
 HEAD_LEARNING_RATE = 2e-4
 # The very nearest statement of another family sometimes does fill the same slot.
 NEGATIVES = slice(1, 6)
+REPEATED_SHARE = 0.2
+TERSE_DRAWS = 2
+LAST_ROUND_PACE = 0.6
 
 
 def nearest_statements(families: list[Family], folder: Path | None) -> Nearest:
@@ -57,11 +60,24 @@ def train(families: list[Family], epochs: int, folder: Path | None) -> CrossEnco
     rng = random.Random(0)
     torch.manual_seed(0)
     nearest, encoder = nearest_statements(families, folder), CrossEncoder(folder)
-    steps = [batch for _ in range(epochs) for batch in batches(draw_pairs(families, nearest, rng), encoder, rng)]
+    fit(encoder, [batch for _ in range(epochs) for batch in batches(draw_pairs(families, nearest, rng), encoder, rng)])
+    return encoder
+
+
+def train_on_terse(encoder: CrossEncoder, families: list[Family], folder: Path | None) -> None:
+    """A last round on notes of a few words, among enough of the other pairs to keep what it has learnt."""
+    rng, terse = random.Random(1), read_families(folder="terse")
+    usual = draw_pairs(families, nearest_statements(families, folder), rng)
+    pairs, nearest = rng.sample(usual, round(len(usual) * REPEATED_SHARE)), nearest_statements(terse, folder)
+    pairs += (pair for _ in range(TERSE_DRAWS) for pair in draw_pairs(terse, nearest, rng))
+    fit(encoder, batches(pairs, encoder, rng), LAST_ROUND_PACE)
+
+
+def fit(encoder: CrossEncoder, steps: list[list[Pair]], pace: float = 1.0) -> None:
     tuned = encoder.tuned()
     groups = [
-        {"params": [p for name, p in tuned.items() if "lora" in name], "lr": LEARNING_RATE},
-        {"params": [p for name, p in tuned.items() if "lora" not in name], "lr": HEAD_LEARNING_RATE},
+        {"params": [p for name, p in tuned.items() if "lora" in name], "lr": LEARNING_RATE * pace},
+        {"params": [p for name, p in tuned.items() if "lora" not in name], "lr": HEAD_LEARNING_RATE * pace},
     ]
     optimizer = torch.optim.AdamW(groups, fused=True)
     schedule = get_linear_schedule_with_warmup(optimizer, len(steps) // 20, len(steps))
@@ -78,17 +94,20 @@ def train(families: list[Family], epochs: int, folder: Path | None) -> CrossEnco
             print(
                 f"{step}/{len(steps)} loss {sum(losses[-50:]) / 50:.3f} {time.monotonic() - started:.0f} s", flush=True
             )
-    return encoder
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--families", type=int, help="use only this many")
+    parser.add_argument("--families", type=int, help="use only this many, and leave out the last round")
     parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--models", type=Path, help="a folder that holds the base models, in place of the hub")
     args = parser.parse_args()
-    train(read_families(args.families), args.epochs, args.models).save(args.output)
+    families = read_families(args.families)
+    encoder = train(families, args.epochs, args.models)
+    if args.families is None:
+        train_on_terse(encoder, families, args.models)
+    encoder.save(args.output)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """The next session follows a correction that a person has said aloud. Run it with scripts/checks/hosts."""
 
-
 from claude import Claude
 from codex import Codex
 from copilot import Copilot

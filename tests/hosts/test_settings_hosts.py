@@ -1,6 +1,5 @@
 """Hooks and tools work in the hosts that take no plugin. Run it with scripts/checks/hosts."""
 
-
 from copilot import Copilot
 from gemini import Gemini
 from host import Host

@@ -14,11 +14,11 @@ fn the_default_models_agree_with_their_references() {
         (EmbeddingModel::load(&installed[0]).unwrap(), CrossEncoder::load(&installed[1]).unwrap());
     let question = "Which database does the API use?";
     let references: [(&str, f32, [f32; 3]); 5] = [
-        ("The API stores its data in PostgreSQL.", 0.845, [5.12, 6.99, -0.81]),
-        ("Lunch is served at noon.", 0.492, [-5.38, -8.02, -1.97]),
-        ("Die Datenbank für die API heißt „Café Zürich“.", 0.822, [5.14, 6.96, -1.07]),
-        ("ＡＰＩのデータベースは東京にあります。", 0.872, [1.98, 2.21, -2.3]),
-        ("API 서버는 MySQL 8.0을  쓴다 🎉 ꙮꙮ", 0.758, [3.38, 4.11, -2.6]),
+        ("The API stores its data in PostgreSQL.", 0.845, [3.75, 4.94, -2.1]),
+        ("Lunch is served at noon.", 0.492, [-5.19, -7.59, -1.84]),
+        ("Die Datenbank für die API heißt „Café Zürich“.", 0.822, [4.25, 5.63, -2.14]),
+        ("ＡＰＩのデータベースは東京にあります。", 0.872, [1.26, 1.42, -2.22]),
+        ("API 서버는 MySQL 8.0을  쓴다 🎉 ꙮꙮ", 0.758, [2.14, 2.59, -2.63]),
     ];
     let query = embedder.embed_query(question).unwrap();
     let embeddings = embedder.embed_documents(&references.map(|(text, ..)| text)).unwrap();

@@ -99,8 +99,8 @@ pub const MOST_LEAD: f32 = 0.3;
 /// The cross-encoder's log odds that two cards fill one slot. The first stops a question, so it must seldom be wrong.
 /// The last only shows a card, so it must seldom miss.
 pub const SLOT_IS_LIKELY: f32 = 2.0;
-pub const SLOT_IS_PLAUSIBLE: f32 = -1.5;
-pub const SLOT_IS_POSSIBLE: f32 = -5.0;
+pub const SLOT_IS_PLAUSIBLE: f32 = -1.0;
+pub const SLOT_IS_POSSIBLE: f32 = -4.5;
 /// From here on, one only repeats the other.
 pub const VALUE_IS_SAME: f32 = 0.5;
 /// Without a model: the share of a card's words that another must hold to be shown beside it.
