@@ -102,7 +102,7 @@ pub const SLOT_IS_LIKELY: f32 = 2.0;
 pub const SLOT_IS_PLAUSIBLE: f32 = -1.0;
 pub const SLOT_IS_POSSIBLE: f32 = -4.5;
 /// From here on, one only repeats the other.
-pub const VALUE_IS_SAME: f32 = 0.5;
+pub const VALUE_IS_SAME: f32 = -0.3;
 /// Without a model: the share of a card's words that another must hold to be shown beside it.
 pub const SHARED_WITH_A_LATER_CARD: f32 = 0.08;
 pub const SHARED_WITH_A_PERSONS_CARD: f32 = 0.05;
