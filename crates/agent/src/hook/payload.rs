@@ -94,6 +94,11 @@ impl<'a> Payload<'a> {
         }
     }
 
+    /// The ID that the host also gives to an MCP server.
+    pub fn call_id(&self) -> Option<&str> {
+        self.tool_use_id.given().filter(|id| Some(*id) != self.timestamp.map(RawValue::get))
+    }
+
     /// Cursor also runs the hooks that were installed for Claude Code.
     pub fn is_from_cursor(&self) -> bool {
         self.cursor_version.given().is_some()

@@ -84,10 +84,8 @@ impl ToolUse {
         let name = payload.tool_name.0.as_str();
         let own = OWN_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix));
         if let Some(own) = own.filter(|own| !name.starts_with("MCP:") || crate::mcp::is_tool(own)) {
-            let call = payload
-                .tool_use_id
-                .given()
-                .map_or_else(|| call_named_by(&Input::of(payload).text.0), str::to_owned);
+            let call =
+                payload.call_id().map_or_else(|| call_named_by(&Input::of(payload).text.0), str::to_owned);
             return Self { closes: OWN_CLOSING_TOOLS.contains(&own), call, ..Self::default() };
         }
         let (input, is_shell) =
