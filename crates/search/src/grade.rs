@@ -148,6 +148,7 @@ impl Weighed {
             coverage: self.coverage(),
             fit,
             passage: self.passage.as_ref().map(|passage| passage.text.clone()),
+            is_named: false,
         }
     }
 }

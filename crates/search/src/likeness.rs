@@ -1,7 +1,7 @@
 //! Whether one card may have replaced another. This only ever flags a pair: a person settles it.
 
 use memcourt_core::resolve::Likelihood;
-use memcourt_core::{Card, Read, Tier};
+use memcourt_core::{Card, LinkType, Read, Tier};
 
 use crate::constants::*;
 use crate::{Found, Models};
@@ -15,6 +15,8 @@ pub struct Comparison {
 
 impl Comparison {
     pub const LEAST_LIKELY_SLOT: f32 = SLOT_IS_LIKELY;
+    pub const LEAST_PLAUSIBLE_SLOT: f32 = SLOT_IS_PLAUSIBLE;
+    pub const LEAST_POSSIBLE_SLOT: f32 = SLOT_IS_POSSIBLE;
 
     /// One for each of `others`, or none at all if the models cannot judge.
     pub fn of(card: &Card, others: &[&Card], models: &Models) -> Read<Vec<Self>> {
@@ -44,6 +46,15 @@ impl Comparison {
             SLOT_IS_PLAUSIBLE.. => Likelihood::Plausible,
             SLOT_IS_POSSIBLE.. => Likelihood::Possible,
             _ => Likelihood::Unlikely,
+        };
+        // A card that is known to replace a third one has been accounted for.
+        let newer = if a.recency() > b.recency() { a } else { b };
+        let is_accounted_for =
+            Tier::of(a) == Tier::of(b) && newer.linked(LinkType::Supersedes).next().is_some();
+        let likelihood = match likelihood {
+            Likelihood::Plausible if is_accounted_for => Likelihood::Possible,
+            Likelihood::Possible if is_accounted_for => Likelihood::Unlikely,
+            other => other,
         };
         // The model reads only the start of a record, and was tuned on short statements.
         if a.body.is_record() || b.body.is_record() {

@@ -133,9 +133,29 @@ fn a_paraphrase_is_answered_and_a_near_miss_is_not_sure() {
     ] {
         assert_eq!(texts(&ask(&service, question).selected), [answer]);
     }
-    let packet = ask(&service, "Wie hoch ist die Kaution?");
+    let packet = ask(&service, "Wann ist die Miete fällig?");
     assert_eq!(
         (packet.status, packet.related.len(), packet.related[0].text.as_str()),
         (Status::Unknown, 3, "Die Miete beträgt 900 Euro")
     );
+}
+
+#[test]
+fn what_was_compared_at_writing_serves_when_no_model_is_loaded() {
+    let (service, agent) = (memory_of(&["Der Chor probt dienstags"]), Actor::agent(Door::Mcp));
+    let own =
+        service.call(&agent, Remember::new("Choir rehearsals are on Thursdays now")).unwrap().card.unwrap();
+    let service = service.with_models(None);
+    let packet = ask(&service, own.id.as_str());
+    assert!(texts(&[packet.selected, packet.related].concat()).contains(&"Der Chor probt dienstags"));
+    let waiting = review(&service, false).unconfirmed;
+    assert_eq!((waiting[0].card.id, texts(&waiting[0].against)), (own.id, vec!["Der Chor probt dienstags"]));
+}
+
+#[test]
+fn a_doubtful_pair_that_stops_a_question_waits_in_review() {
+    let service = memory_of(&["We host on Fly.io", "Lunch is at noon", "We moved hosting to Hetzner"]);
+    let sides = ["We moved hosting to Hetzner", "We host on Fly.io"];
+    assert_eq!(texts(&ask(&service, "Where do we host?").conflicts.concat()), sides);
+    assert_eq!(texts(&review(&service, false).conflicts.concat()), sides);
 }

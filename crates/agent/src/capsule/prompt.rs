@@ -121,7 +121,9 @@ impl Selection {
             .related
             .iter()
             .filter(|other| !other.unconfirmed && first.is_some_and(|card| card.unconfirmed));
-        cards.extend(contested_by.map(|card| (card, None)));
+        let prevails =
+            first.map(|agents| format!("A PERSON'S WORD: holds over {} if they disagree", agents.id));
+        cards.extend(contested_by.map(|card| (card, prevails.clone())));
         cards.extend(
             packet
                 .later
@@ -139,8 +141,12 @@ impl Selection {
             cards.extend(sort.into_iter().take(PER_PACKET).map(|card| (card, None)));
         }
         cards.retain(|(card, _)| shown.insert(card.id));
-        self.sections.push(
-            cards.into_iter().map(|(card, mark)| Item::card(card, Vec::from_iter(mark), budget)).collect(),
-        );
+        let item = |(card, mark): (&CardView, Option<String>)| {
+            // Its mark says why it is here, and it has not been set aside.
+            let mut card = card.clone();
+            card.reason.take_if(|_| mark.is_some());
+            Item::card(&card, Vec::from_iter(mark), budget)
+        };
+        self.sections.push(cards.into_iter().map(item).collect());
     }
 }

@@ -98,8 +98,8 @@ pub(super) fn ruling(ruling: &Ruling, mut value: Value) -> Value {
     .into();
     if let Some(card) = ruling.card.as_ref().filter(|_| !ruling.near.is_empty()) {
         value["next"] = format!(
-"Compare it with each card in `near`. If it replaces some, call `link` once, with id {}, type supersedes and \
-             their ids in `to`. If one is marked likely but both hold, use type compatible. Otherwise do nothing.", card.id).into();
+"Compare it with each card in `near`. If it replaces some, call `link` once, with id {}, type supersedes, \
+             their ids in `to` and your reason in `why`. If one is marked likely but both hold, use type compatible. Otherwise do nothing.", card.id).into();
     }
     if let Some(problem) = ruling.failure() {
         value["error"] = failure(&problem)["error"].take();

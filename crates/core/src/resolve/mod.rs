@@ -44,6 +44,8 @@ pub struct Match {
     pub fit: Fit,
     /// The part of a long note that matches.
     pub passage: Option<String>,
+    /// The question names its date or its number, and so need not be about its subject.
+    pub is_named: bool,
 }
 
 /// Whether a match could be what the question is about.

@@ -23,7 +23,10 @@ fn place_match(candidates: &mut Candidates, found: Match, tier: Tier, retriever:
         (retriever.require(found.card)?, Bearing { tier, score: found.score, coverage: found.coverage });
     let (id, is_current) = (card.id, card.state == State::Current);
     candidates.passages.extend(found.passage.map(|passage| (id, passage)));
-    candidates.answering.extend(matches!(found.fit, Fit::Good | Fit::Lesser).then_some(id));
+    // Cards that a date or a number names may be about anything.
+    candidates
+        .answering
+        .extend((matches!(found.fit, Fit::Good | Fit::Lesser) && !found.is_named).then_some(id));
     let role = match found.fit {
         Fit::Good => Role::Candidate,
         Fit::Lesser if !is_current => Role::Context,

@@ -6,6 +6,8 @@ use crate::{Card, CardId, Read, State, Tier};
 
 /// How many of the question's other matches are compared with an answer.
 const OTHER_MATCHES: usize = 2;
+/// The likeliest come first, and more than these are mostly noise.
+const MOST_LATER: usize = 2;
 
 /// Notes the cards that may contest `card`, and gives those that probably do.
 pub(super) fn probable_rivals(
@@ -38,6 +40,12 @@ pub(super) fn probable_rivals(
             && (is_a_persons || (is_newer && !other.was_read_with(card)))
         {
             let id = other.id;
+            if is_newer
+                && !is_a_persons
+                && candidates.later.get(&card.id).is_some_and(|later| later.len() == MOST_LATER)
+            {
+                continue;
+            }
             let reason = match is_newer {
                 true => {
                     candidates.later.entry(card.id).or_default().push(id);

@@ -64,12 +64,10 @@ pub fn packet(page: &mut Page, packet: &Packet) {
     if let Some((later, answer)) =
         packet.later.first().zip(packet.selected.first()).filter(|(a, b)| a.global == b.global)
     {
-        for step in
-            [rivalry::settling_step(later.id, &[answer.id]), rivalry::both_hold_step(&[later.id, answer.id])]
-        {
-            let (purpose, command) = command_for(&step);
-            page.advice(2, purpose, command);
-        }
+        let (_, replacing) = command_for(&rivalry::settling_step(later.id, &[answer.id]));
+        page.advice(2, "If it replaces the answer", replacing);
+        let (purpose, command) = command_for(&rivalry::both_hold_step(&[later.id, answer.id]));
+        page.advice(2, purpose, command);
     }
     for sides in &packet.conflicts {
         page.heading("In conflict");

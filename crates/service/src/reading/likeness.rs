@@ -23,9 +23,17 @@ impl ReadView<'_> {
         }
         let mut near = self.neighbours_by_search(card, tiers)?;
         let mut known = self.known_comparisons(card)?;
-        let flagged =
-            known.iter().filter(|(_, comparison)| comparison.same_slot >= Comparison::LEAST_LIKELY_SLOT);
-        for id in also.iter().chain(flagged.map(|(id, _)| id)) {
+        known.sort_by(|(_, a), (_, b)| b.same_slot.total_cmp(&a.same_slot));
+        // These also serve a hook that has no time to load a model.
+        let flagged = known.iter().enumerate().take_while(|(place, (_, comparison))| {
+            comparison.same_slot
+                >= if *place < CLOSEST {
+                    Comparison::LEAST_POSSIBLE_SLOT
+                } else {
+                    Comparison::LEAST_LIKELY_SLOT
+                }
+        });
+        for id in also.iter().chain(flagged.map(|(_, (id, _))| id)) {
             if !near.iter().any(|(other, _)| other.id == *id) {
                 near.extend(
                     self.card(*id)?
@@ -58,22 +66,30 @@ impl ReadView<'_> {
                 (other, likelihood)
             })
             .collect();
-        nearest.sort_by_key(|(_, likelihood)| std::cmp::Reverse(*likelihood));
+        let odds = |other: &Card| {
+            known.iter().find(|(id, _)| *id == other.id).map_or(f32::MIN, |(_, found)| found.same_slot)
+        };
+        nearest.sort_by(|(a, of_a), (b, of_b)| of_b.cmp(of_a).then(odds(b).total_cmp(&odds(a))));
         Ok(nearest)
     }
 
     /// The cards that earlier comparisons found likely to contest `card`. No model is loaded.
     pub fn suspected_rivals(&self, card: &Card) -> Read<Vec<Card>> {
+        self.compared_rivals(card, Likelihood::Likely)
+    }
+
+    /// The same, down to those that are `least` likely.
+    pub(super) fn compared_rivals(&self, card: &Card, least: Likelihood) -> Read<Vec<Card>> {
         let mut rivals = Vec::new();
         for (id, comparison) in self.known_comparisons(card)? {
-            let other = (comparison.same_slot >= Comparison::LEAST_LIKELY_SLOT)
+            let other = (comparison.same_slot >= Comparison::LEAST_PLAUSIBLE_SLOT)
                 .then(|| self.card(id))
                 .transpose()?
                 .flatten();
             rivals.extend(other.filter(|other| {
                 other.holds_on(self.today())
                     && rivalry::are_unsettled(card, other)
-                    && comparison.likelihood(card, other) == Likelihood::Likely
+                    && comparison.likelihood(card, other) >= least
             }));
         }
         Ok(rivals)

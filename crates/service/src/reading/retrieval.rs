@@ -148,7 +148,14 @@ impl ReadView<'_> {
         Ok(cards
             .iter()
             .flatten()
-            .map(|card| Match { card: card.id, score: 1.0, coverage: 1.0, fit: Fit::Good, passage: None })
+            .map(|card| Match {
+                card: card.id,
+                score: 1.0,
+                coverage: 1.0,
+                fit: Fit::Good,
+                passage: None,
+                is_named: true,
+            })
             .collect())
     }
 }

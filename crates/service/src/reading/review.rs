@@ -1,6 +1,7 @@
 //! What waits for a person: proposals, conflicts and stale cards.
 
-use std::collections::{BTreeSet, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::sync::PoisonError;
 use std::time::{Duration, Instant};
@@ -9,8 +10,10 @@ use super::paging;
 use super::reversals::Reversal;
 use memcourt_core::court::changed_by_adopting;
 use memcourt_core::lookup::NO_LIMIT;
+use memcourt_core::resolve::Likelihood;
 use memcourt_core::view::ViewContext;
-use memcourt_core::{Actor, CardId, CardView, Cards, GroupId, Kind, LinkType, Lookup, State, rivalry};
+use memcourt_core::{Actor, CardId, CardView, Cards, GroupId, Kind, LinkType, Lookup, State, Tier, rivalry};
+use memcourt_search::Comparison;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +31,7 @@ pub struct Review {
     pub proposed: Vec<Proposed>,
     pub conflicts: Vec<Vec<CardView>>,
     pub stale: Vec<CardView>,
-    /// Agents' current cards that nothing contests. Listed only on request.
+    /// Agents' current cards. Those that contest no person's card are listed only on request.
     pub unconfirmed: Vec<Proposed>,
     /// Records that Git has brought and nobody has imported. They are not in the ledger, so they cannot be adopted.
     pub pulled: Vec<Proposed>,
@@ -100,6 +103,8 @@ impl ReadView<'_> {
         for other in &self.beside {
             conflicts.extend(other.conflicts()?);
         }
+        let (doubtful, against_a_person) = self.doubtful_pairs(&conflicts)?;
+        conflicts.extend(doubtful);
         let contested: HashSet<&CardId> = conflicts.iter().flatten().collect();
         let mut unconfirmed = self.current(&Lookup::Unconfirmed)?;
         unconfirmed.retain(|id| !contested.contains(id));
@@ -112,8 +117,44 @@ impl ReadView<'_> {
                 stale.push(id);
             }
         }
-        let hidden = if everything { 0 } else { unlisted.len() + std::mem::take(&mut unconfirmed).len() };
+        let all = unlisted.len() + unconfirmed.len();
+        unconfirmed.retain(|id| everything || against_a_person.contains(id));
+        let hidden = if everything { 0 } else { all - unconfirmed.len() };
         Ok(Queue { conflicts, proposed, stale, unconfirmed, hidden })
+    }
+
+    /// What the models found beyond the `known` conflicts: the pairs of equals that can stop a question which both
+    /// answer, and the agents' cards that contest a person's.
+    fn doubtful_pairs(&self, known: &[Vec<CardId>]) -> Result<(Vec<Vec<CardId>>, HashSet<CardId>)> {
+        let mut group_of: HashMap<CardId, Vec<usize>> = HashMap::new();
+        for (at, sides) in known.iter().enumerate() {
+            sides.iter().for_each(|id| group_of.entry(*id).or_default().push(at));
+        }
+        let are_listed = |a, b| {
+            group_of.get(&a).zip(group_of.get(&b)).is_some_and(|(a, b)| a.iter().any(|at| b.contains(at)))
+        };
+        let (mut pairs, mut against_a_person) = (BTreeSet::new(), HashSet::new());
+        for id in self.snapshot.with_likely_rivals(Comparison::LEAST_PLAUSIBLE_SLOT)? {
+            let card = self.require(id)?;
+            for other in self
+                .compared_rivals(&card, Likelihood::Plausible)?
+                .iter()
+                .filter(|_| card.holds_on(self.today()))
+            {
+                let [newer, older] =
+                    if other.recency() > card.recency() { [other, &card] } else { [&card, other] };
+                if Tier::of(newer) != Tier::of(older) {
+                    against_a_person.insert(if Tier::of(newer) == Tier::Unconfirmed {
+                        newer.id
+                    } else {
+                        older.id
+                    });
+                } else if newer.rank() == older.rank() && !are_listed(newer.id, older.id) {
+                    pairs.insert((Reverse(newer.recency()), vec![newer.id, older.id]));
+                }
+            }
+        }
+        Ok((pairs.into_iter().map(|(_, pair)| pair).collect(), against_a_person))
     }
 
     /// The items at `places` in the queue. Conflicts come first, because they stop questions.
@@ -127,7 +168,7 @@ impl ReadView<'_> {
         Ok(Review {
             conflicts: part(&queue.conflicts, &mut places)
                 .iter()
-                .map(|ids| self.briefs(ids))
+                .map(|ids| self.newest_first(ids))
                 .collect::<Result<_>>()?,
             proposed: part(&queue.proposed, &mut places)
                 .iter()
@@ -145,6 +186,12 @@ impl ReadView<'_> {
             waiting: queue.waiting(),
             next: None,
         })
+    }
+
+    fn newest_first(&self, ids: &[CardId]) -> Result<Vec<CardView>> {
+        let mut cards = ids.iter().map(|id| self.require(*id)).collect::<Result<Vec<_>, _>>()?;
+        cards.sort_by_key(|card| Reverse(card.recency()));
+        self.briefs(&Vec::from_iter(cards.iter().map(|card| card.id)))
     }
 
     pub(crate) fn conflicts(&self) -> Result<Vec<Vec<CardId>>> {
@@ -177,7 +224,7 @@ impl ReadView<'_> {
         let mut against: Vec<CardId> =
             card.links.iter().filter(|link| contests(&link.kind)).map(|link| link.to).collect();
         against.extend(rivalry::rivals(self, &card)?.iter().map(|rival| rival.id));
-        against.extend(self.suspected_rivals(&card)?.iter().map(|rival| rival.id));
+        against.extend(self.compared_rivals(&card, Likelihood::Plausible)?.iter().map(|rival| rival.id));
         against.extend(rivalry::final_successors(self, id)?);
         let mut seen = BTreeSet::from([id]);
         against.retain(|id| seen.insert(*id));

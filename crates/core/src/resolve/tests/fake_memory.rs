@@ -140,7 +140,14 @@ impl Retriever for FakeMemory {
             _ => Fit::Poor,
         };
         Ok(in_tier
-            .map(|&(card, score)| Match { card, score, coverage: score, fit: fit(score), passage: None })
+            .map(|&(card, score)| Match {
+                card,
+                score,
+                coverage: score,
+                fit: fit(score),
+                passage: None,
+                is_named: false,
+            })
             .collect())
     }
 
