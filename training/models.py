@@ -36,16 +36,16 @@ def embed(texts: list[str], folder: Path | None) -> torch.Tensor:
 class CrossEncoder:
     """The base model with low-rank updates that start at zero, and a copy of its one output for each of ours."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, outputs: int = len(OUTPUTS), rank: int = RANK) -> None:
         name = source(CROSS_ENCODER, folder)
         self.tokenizer = AutoTokenizer.from_pretrained(name)
         self.model = AutoModelForSequenceClassification.from_pretrained(name).eval()
         layers = "|".join(str(layer) for layer in range(FIRST_TUNED_LAYER, self.model.config.num_hidden_layers))
         targets = rf".*layer\.({layers})\..*(query|key|value|dense)"
-        inject_adapter_in_model(LoraConfig(r=RANK, lora_alpha=RANK, target_modules=targets), self.model)
+        inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=targets), self.model)
         head = self.model.classifier.out_proj
-        head.weight = torch.nn.Parameter(head.weight.repeat(len(OUTPUTS), 1) * 0.5)
-        head.bias = torch.nn.Parameter(head.bias.repeat(len(OUTPUTS)) * 0.5)
+        head.weight = torch.nn.Parameter(head.weight.repeat(outputs, 1) * 0.5)
+        head.bias = torch.nn.Parameter(head.bias.repeat(outputs) * 0.5)
         self.model.classifier.requires_grad_(True)
 
     def logits(self, firsts: list[str], seconds: list[str]) -> torch.Tensor:

@@ -15,8 +15,8 @@ OUTPUTS = ("answers", "same_slot", "same_value")
 class Pair(NamedTuple):
     first: str
     second: str
-    # One for each of OUTPUTS. None leaves that output out of the loss.
-    labels: tuple[int | None, int | None, int | None]
+    # One for each output. None leaves that output out of the loss.
+    labels: tuple[int | None, ...]
 
 
 def read_families(count: int | None = None, folder: str = "families") -> list[Family]:

@@ -4,6 +4,7 @@
 //! uses the network.
 
 mod cross_encoder;
+mod decisions;
 mod download;
 mod embedding;
 mod encoder;
@@ -17,10 +18,12 @@ mod releases;
 #[cfg(test)]
 mod testing;
 mod tokenizer;
+mod tuned;
 mod unigram;
 mod weights;
 
 pub use cross_encoder::{CrossEncoder, Judgement};
+pub use decisions::{DecisionFinder, SentenceInContext};
 pub use download::{Progress, download};
 pub use embedding::{Embedding, similarity};
 pub use error::ModelError;

@@ -33,3 +33,12 @@ fn the_default_models_agree_with_their_references() {
         );
     }
 }
+
+#[test]
+fn a_decision_is_told_from_a_question_and_from_small_talk() {
+    let installed = download(&Path::new(env!("CARGO_TARGET_TMPDIR")).join("models"), |_| {}).unwrap();
+    let sentences = ["Ab Mai öffnen wir erst um zehn.", "Sollen wir später öffnen?", "Nice weather today!"]
+        .map(|sentence| memcourt_embed::SentenceInContext { sentence, heading: "", before: "", after: "" });
+    let odds = memcourt_embed::DecisionFinder::load(&installed[1]).unwrap().odds(&sentences).unwrap();
+    assert_eq!(Vec::from_iter(odds.iter().map(|odds| *odds > 0.0)), [true, false, false], "{odds:?}");
+}
