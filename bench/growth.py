@@ -3,8 +3,9 @@
 
 import argparse
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import corpus
@@ -38,6 +39,8 @@ SHAPES = {
     "chain": Shape("One chain of supersessions", 10_000, in_one_chain),
     "topic": Shape("Current rivals on one topic", 10_000, on_one_topic),
 }
+LOG_ENTRIES = 5_000
+LOG_JOBS = ["check", "review"]
 JOBS = {
     "import": ["import", "cards.jsonl"],
     "ask": ["ask", corpus.question(0)],
@@ -62,19 +65,35 @@ def measure(binary: Path, shape: Shape, size: int) -> list[tuple[float, float]]:
         return [fresh.cost(work, arguments) for arguments in JOBS.values()]
 
 
+def measure_log(binary: Path, entries: int) -> list[tuple[float, float]]:
+    """The same for `check` and `review`, on one file whose entries have all moved."""
+    with project(binary) as work:
+        log = "".join(
+            f"\n## D-{n}: {corpus.marker(n)}\n\nStatus: Accepted\n\n{corpus.text(n)}\n" for n in range(entries)
+        )
+        (work.folder / "DECISIONS.md").write_text(f"# Decisions\n{log}", "utf-8")
+        work.run("import", "DECISIONS.md")
+        (work.folder / "DECISIONS.md").write_text(f"# Decisions\n\nAn introduction.\n{log}", "utf-8")
+        return [min(fresh.cost(work, [job]) for _ in range(5)) for job in LOG_JOBS]
+
+
+def report(name: str, size: int, jobs: Iterable[str], measured: Callable[[int], list[tuple[float, float]]]) -> None:
+    print(f"| {name} | ms at {size // 10:,} | ms at {size:,} | Growth | Peak MB |\n|---|--:|--:|--:|--:|")
+    for job, (before, _), (after, peak) in zip(jobs, measured(size // 10), measured(size), strict=True):
+        print(f"| `{job}` | {before * 1000:,.0f} | {after * 1000:,.0f} | {after / before:.1f} | {peak:,.0f} |")
+    print(flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shapes", nargs="*", choices=SHAPES, default=list(SHAPES))
+    parser.add_argument("--shapes", nargs="*", choices=[*SHAPES, "log"], default=[*SHAPES, "log"])
     parser.add_argument("--size", type=int, help="the larger size, in place of each shape's own")
     arguments = parser.parse_args()
     binary = release_binary()
-    for shape in (SHAPES[name] for name in arguments.shapes):
-        size = arguments.size or shape.size
-        small, large = (measure(binary, shape, count) for count in (size // 10, size))
-        print(f"| {shape.name} | ms at {size // 10:,} | ms at {size:,} | Growth | Peak MB |\n|---|--:|--:|--:|--:|")
-        for job, (before, _), (after, peak) in zip(JOBS, small, large, strict=True):
-            print(f"| `{job}` | {before * 1000:,.0f} | {after * 1000:,.0f} | {after / before:.1f} | {peak:,.0f} |")
-        print(flush=True)
+    for shape in (SHAPES[name] for name in arguments.shapes if name in SHAPES):
+        report(shape.name, arguments.size or shape.size, JOBS, partial(measure, binary, shape))
+    if "log" in arguments.shapes:
+        report("A decision log", arguments.size or LOG_ENTRIES, LOG_JOBS, partial(measure_log, binary))
 
 
 if __name__ == "__main__":

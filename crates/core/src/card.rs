@@ -342,7 +342,11 @@ impl Body {
     pub fn number(&self) -> Option<i64> {
         match self.fields.get("number") {
             Some(&crate::FieldValue::Integer(number)) if self.key.is_some() => Some(number),
-            _ => None,
+            // A table's row has it in its ID.
+            _ => {
+                let id = self.key.as_deref()?.rsplit_once('#')?.1;
+                id.trim_start_matches(|c: char| c.is_ascii_uppercase()).trim_start_matches('-').parse().ok()
+            }
         }
     }
 

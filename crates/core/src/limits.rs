@@ -30,6 +30,8 @@ pub const ROWS_FILE_BYTES: u64 = 1 << 30;
 pub const TABLE_BYTES: usize = 128 << 20;
 pub const TABLE_COLUMNS: usize = 1_000;
 pub const UNPACKED_WORKBOOK_BYTES: u64 = 512 << 20;
+pub const ARCHIVE_FILES: usize = 200_000;
+pub const UNPACKED_ARCHIVE_BYTES: u64 = 512 << 20;
 pub const CITED_FILE_BYTES: u64 = 64 << 20;
 /// Room for the largest card and its request, with every character escaped.
 pub const LEDGER_LINE_BYTES: u64 = 128 << 20;

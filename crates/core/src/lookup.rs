@@ -80,7 +80,7 @@ pub enum Lookup {
 }
 
 pub const MAIN_BRANCHES: [&str; 3] = ["main", "master", "trunk"];
-const SERIES: [&str; 8] = ["adr", "pep", "rfc", "rfd", "kep", "dr", "record", "decision"];
+const SERIES: [&str; 10] = ["d", "dec", "adr", "pep", "rfc", "rfd", "kep", "dr", "record", "decision"];
 
 impl Lookup {
     pub fn topic(topic: &str) -> Self {

@@ -6,7 +6,11 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::card::Handoff;
 use crate::{Authority, CardId, Digest, Fields, Kind, LinkType, State};
+
+/// The field that holds a topic which turned out to be a category.
+pub const CATEGORY_FIELD: &str = "category";
 
 /// One thing that a source states.
 #[derive(Debug, Clone, PartialEq)]
@@ -37,6 +41,11 @@ pub struct Record {
     pub source: Option<String>,
     /// Links from this record, each naming the other record's key.
     pub links: Vec<(LinkType, String)>,
+    /// What it says of records that are not among the files, and may be in the memory.
+    pub open_links: Vec<OpenLink>,
+    /// Why it is in its state, such as why it was rejected.
+    pub state_reason: Option<String>,
+    pub handoff: Option<Handoff>,
     /// The file that the record was read from, to anchor the card to.
     pub file: Option<String>,
     /// Its first and last line, when it is only a part of that file.
@@ -75,6 +84,9 @@ impl Record {
             date: None,
             source: None,
             links: Vec::new(),
+            open_links: Vec::new(),
+            state_reason: None,
+            handoff: None,
             file: None,
             lines: None,
             valid_from: None,
@@ -85,6 +97,21 @@ impl Record {
             is_private: false,
         }
     }
+}
+
+/// A link to a record that is known only by how this one names it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct OpenLink {
+    pub kind: LinkType,
+    /// The other record is the newer one.
+    pub is_passive: bool,
+    pub number: Option<u32>,
+    /// The word before the number, unless it could stand for any series.
+    pub series: Option<String>,
+    /// The name of its file without the extension, or its title.
+    pub names: Vec<String>,
+    /// What to say if it cannot be found.
+    pub warning: Option<String>,
 }
 
 /// An option that a record considered and did not choose.

@@ -89,16 +89,14 @@ pub fn are_unsettled(a: &Card, b: &Card) -> bool {
             link.to == to.id && (Tier::of(from) <= Tier::of(to) || link.kind == LinkType::Compatible)
         })
     };
-    // Whoever keeps a file of rules means them all to hold.
+    // Whoever keeps a file of rules, or writes a list under one heading, means them all to hold.
     let file = |card: &Card| {
-        card.body
-            .evidence
-            .first()
-            .filter(|_| card.body.is_from_a_record() && card.body.date.is_none())
-            .map(|cited| cited.path.clone())
+        card.body.evidence.first().filter(|_| card.body.is_from_a_record()).map(|cited| cited.path.clone())
     };
-    let are_siblings = a.authority == Authority::Document
-        && b.authority == a.authority
+    let are_rules = a.authority == Authority::Document && a.body.date.is_none();
+    let are_listed_together = a.body.title.is_some() && a.body.title == b.body.title;
+    let are_siblings = (are_rules || are_listed_together)
+        && (a.authority, a.body.date) == (b.authority, b.body.date)
         && file(a).is_some()
         && file(a) == file(b);
     a.id != b.id

@@ -11,12 +11,12 @@ use crate::decision::{Identity, Page};
 use crate::rows::{self, Rows};
 use crate::walk::{Format, Root, Source};
 use crate::{
-    Decoded, PRIVATE_MARK, ReadError, ReadOptions, Reading, Skipped, decode, decode_record, pages,
-    read_bounded, references, succession, vault,
+    Decoded, PRIVATE_MARK, ReadError, ReadOptions, Reading, Refusal, Skipped, categories, decode,
+    decode_record, pages, read_bounded, references, succession, vault,
 };
 
 /// Change this when the same file comes to give another record, so that it is parsed again.
-const READER_VERSION: &[u8] = b"page 1\0";
+const READER_VERSION: &[u8] = b"page 2\0";
 
 /// What one file holds.
 #[derive(Default)]
@@ -68,11 +68,12 @@ pub fn read_changed(
         reading.records.push(page.record);
     }
     let stated: Vec<_> = reading.records.iter().map(|record| record.state).collect();
-    if references::link(&mut reading.records, &identities, wanted, &unread, &mut reading.warnings) {
+    if references::link(&mut reading.records, &identities, wanted, &unread) {
         drop((reading, identities));
         return read_changed(root, paths, options, &|_| false, progress);
     }
     succession::settle(&mut reading.records, wanted, &mut reading.warnings);
+    categories::tell_from_topics(&mut reading.records);
     reading.records.truncate(wanted);
     for (record, stated) in reading.records.iter_mut().zip(stated) {
         record.digest.take_if(|_| record.state != stated || !record.links.is_empty());
@@ -83,7 +84,7 @@ pub fn read_changed(
 
 /// Moves the files' contents into `reading`. Gives each page's identity, and its place in the records.
 fn collect(
-    contents: Vec<(&Source, Result<Content, Message>)>,
+    contents: Vec<(&Source, Result<Content, Refusal>)>,
     sources: &[Source],
     reading: &mut Reading,
 ) -> Vec<(usize, Identity)> {
@@ -91,8 +92,8 @@ fn collect(
     let file_keys: HashSet<&str> = sources.iter().map(|source| source.key.as_str()).collect();
     let mut identities = Vec::new();
     for (Source { key, .. }, content) in contents {
-        let content = content.unwrap_or_else(|reason| {
-            reading.skipped.push(Skipped { path: key.clone(), reason });
+        let content = content.unwrap_or_else(|Refusal { reason, columns }| {
+            reading.skipped.push(Skipped { path: key.clone(), reason, columns });
             Content::default()
         });
         if content.has_rules {
@@ -100,6 +101,10 @@ fn collect(
             // It may hold nothing but what an export wrote.
             reading.unchanged += usize::from(content.pages.is_empty());
         }
+        reading.logs.extend(
+            (!content.has_rules && content.pages.iter().any(|page| page.record.lines.is_some()))
+                .then(|| key.clone()),
+        );
         let first = reading.records.len();
         for page in content.pages {
             reading.without_status += usize::from(page.without_status);
@@ -162,7 +167,7 @@ fn load(source: &Source, options: ReadOptions) -> Option<Loaded> {
 }
 
 /// The error is the reason why the file is skipped.
-fn parse(source: &Source, loaded: Option<Loaded>, options: ReadOptions) -> Result<Content, Message> {
+fn parse(source: &Source, loaded: Option<Loaded>, options: ReadOptions) -> Result<Content, Refusal> {
     let of_rows = |rows| Content { rows, ..Content::default() };
     let (markup, (decoded, digest)) = match (source.format, loaded) {
         (Format::Page(markup), Some(loaded)) => (markup, loaded?),
@@ -171,7 +176,7 @@ fn parse(source: &Source, loaded: Option<Loaded>, options: ReadOptions) -> Resul
         _ => {
             return rows::read(&source.path, source.named, options)
                 .map(|rows| of_rows(vec![rows]))
-                .map_err(Message::new);
+                .map_err(Refusal::from);
         }
     };
     match vault::recognise(&decoded.text) {
@@ -193,9 +198,12 @@ fn parse(source: &Source, loaded: Option<Loaded>, options: ReadOptions) -> Resul
 }
 
 /// Whether leaving the page unread would change nothing else in an import, or in its report.
-fn stands_alone(Page { identity, warnings, without_status, .. }: &Page) -> bool {
+fn stands_alone(Page { record, identity, warnings, without_status, .. }: &Page) -> bool {
     let is_numbered = identity.is_decision && identity.id.is_some();
     // A record in a folder of its own may take its header from another file.
     let is_nested = identity.path.parent() != Some(&identity.folder);
-    identity.claims.is_empty() && warnings.is_empty() && !(*without_status || is_numbered || is_nested)
+    identity.claims.is_empty()
+        && warnings.is_empty()
+        && (record.topic.is_none() || !record.kind.competes())
+        && !(*without_status || is_numbered || is_nested)
 }

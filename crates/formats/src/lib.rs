@@ -6,10 +6,13 @@
 //! `walk::Format` and a reader called from `gather`. Nothing here writes to the disk, and bad input is
 //! reported beside whatever could be read.
 
+pub mod archive;
+mod categories;
 mod decision;
 mod decode;
 mod gather;
 mod markup;
+pub mod meeting;
 pub mod mermaid;
 mod pages;
 mod references;
@@ -33,8 +36,10 @@ use memcourt_core::{CardId, Message, State};
 
 pub use crate::decode::{DecodeError, Decoded, decode, unicode_stream, without_mark};
 pub use crate::gather::read_changed;
+pub use crate::references::references_in;
 pub use crate::rows::{Mapping, is_ledger};
 use crate::walk::Format;
+pub use crate::walk::is_passed_over_by_name;
 
 /// The property, column or comment that marks what a private export wrote.
 const PRIVATE_MARK: &str = "memcourt_private";
@@ -55,6 +60,8 @@ pub struct Reading {
     pub unchanged: usize,
     /// The keys of the files that were read as rules. Each states all the rules that it has.
     pub rule_files: Vec<String>,
+    /// The keys of the files that were read as logs.
+    pub logs: Vec<String>,
     /// The files were sent, so their names are not paths on this machine.
     pub is_uploaded: bool,
 }
@@ -69,6 +76,7 @@ impl Reading {
         self.warnings.append(&mut other.warnings);
         self.notes.append(&mut other.notes);
         self.rule_files.append(&mut other.rule_files);
+        self.logs.append(&mut other.logs);
         self.without_status += other.without_status;
         self.unchanged += other.unchanged;
     }
@@ -95,6 +103,34 @@ pub struct Skipped {
     pub path: String,
     /// For a row, this begins with its line.
     pub reason: Message,
+    /// For a table whose columns could not be told: those to choose from.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<ColumnPreview>,
+}
+
+impl Skipped {
+    pub fn new(path: impl Into<String>, reason: impl Into<Message>) -> Self {
+        Self { path: path.into(), reason: reason.into(), columns: Vec::new() }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+pub struct ColumnPreview {
+    pub heading: String,
+    /// The start of its first cells.
+    pub cells: Vec<String>,
+}
+
+/// A [`Skipped`] that has yet to be given its path.
+struct Refusal {
+    reason: Message,
+    columns: Vec<ColumnPreview>,
+}
+
+impl<T: Into<Message>> From<T> for Refusal {
+    fn from(reason: T) -> Self {
+        Self { reason: reason.into(), columns: Vec::new() }
+    }
 }
 
 /// A named path that is not there.
@@ -122,7 +158,7 @@ pub fn read(
 /// `None` when the file states no status, or is not a record.
 pub fn stated_state(path: &Path, bytes: &[u8]) -> Option<State> {
     let Format::Page(markup) = Format::of(path)? else { return None };
-    let text = decode_record(bytes).ok()?.text;
+    let text = markup::settled_text(markup, decode_record(bytes).ok()?.text).ok()?;
     let page = decision::read(path, markup, text, decision::Hints::default()).ok()?;
     let state = page.record.state;
     if state == State::Current && page.identity.names_a_successor() {

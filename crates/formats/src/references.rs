@@ -3,19 +3,20 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use memcourt_core::record::Record;
-use memcourt_core::{CardId, Message, State};
+use memcourt_core::record::{OpenLink, Record};
+use memcourt_core::{CardId, State};
 
-use crate::decision::Identity;
 use crate::decision::name::{self, FileName, Id};
-use crate::decision::relation::Reference;
+use crate::decision::relation::{Reference, StatedRelation};
+use crate::decision::{self, Hints, Identity};
 use crate::vault;
+use crate::walk::Format;
 use crate::words::statuses::SUPERSEDED_BY;
-use crate::words::tables::ANY_SERIES;
+use crate::words::tables::{ANY_SERIES, SERIES};
 use crate::words::{normal, words};
 
 /// `identities` pairs an index in `records` with that page's identity. Only the first `wanted`
-/// records are being imported, and only they are warned about.
+/// records are being imported, and only they keep what they name and no file here has.
 ///
 /// Says whether a claim could be about one of the `unread` files.
 pub fn link(
@@ -23,7 +24,6 @@ pub fn link(
     identities: &[(usize, Identity)],
     wanted: usize,
     unread: &[&Path],
-    warnings: &mut Vec<Message>,
 ) -> bool {
     if identities.iter().all(|(_, identity)| identity.claims.is_empty()) {
         return false;
@@ -61,19 +61,35 @@ pub fn link(
             record.state = State::Superseded;
         }
         let mut reported = HashSet::new();
-        for claim in unresolved.into_iter().filter(|_| *own < wanted) {
-            let Reference { text, id, target } = &claim.reference;
-            let is_local = id.is_some() || target.as_ref().is_some_and(|target| !target.contains("://"));
-            if (is_local || claim.relation == SUPERSEDED_BY) && reported.insert(text) {
-                let (key, line) = (record.key.as_deref().unwrap_or_default(), claim.line);
-                let text = crate::words::head(text, 80);
-                warnings.push(format!(
-                    "{key}: line {line}: `{text}` does not match exactly one record, so no link was made; link to its file"
-                ).into());
-            }
-        }
+        let open =
+            unresolved.into_iter().filter(|claim| *own < wanted && reported.insert(&claim.reference.text));
+        record.open_links = open.map(open_link).collect();
     }
     could_mean_unread
+}
+
+/// What the text of a stored record says about other records. `key` is the name of its file.
+pub fn references_in(key: &str, text: &str) -> Vec<OpenLink> {
+    let Some(Format::Page(markup)) = Format::of(Path::new(key)) else { return Vec::new() };
+    let page = decision::read(Path::new(key), markup, text.to_owned(), Hints::default());
+    page.map(|page| page.identity.claims.iter().map(open_link).collect()).unwrap_or_default()
+}
+
+fn open_link(claim: &StatedRelation) -> OpenLink {
+    let Reference { text, id, target } = &claim.reference;
+    let is_remote = target.as_ref().is_some_and(|target| target.contains("://"));
+    let file = target.as_deref().map(|target| FileName::of(Path::new(target)));
+    let id = id.as_ref().or(file.as_ref().and_then(|file| file.id.as_ref()).filter(|_| !is_remote));
+    let is_local = id.is_some() || (target.is_some() && !is_remote);
+    let (line, shown) = (claim.line, crate::words::head(text, 80));
+    OpenLink {
+        kind: claim.relation.link,
+        is_passive: claim.relation.passive,
+        number: id.map(|id| id.number),
+        series: id.and_then(|id| id.series.clone()).filter(|word| !ANY_SERIES.occurs_in(&words(word))),
+        names: file.as_ref().map(|file| file.stem.clone()).into_iter().chain([name::split_title(text, None).1.to_owned()]).filter(|name| name.contains(char::is_alphabetic)).collect(),
+        warning: (is_local || claim.relation == SUPERSEDED_BY).then(|| format!("line {line}: `{shown}` does not match exactly one record, so no link was made; link to its file")),
+    }
 }
 
 /// The card whose exported note a link leads to.
@@ -98,13 +114,17 @@ struct Directory<'a> {
     by_path: HashMap<&'a Path, usize>,
     /// Each record is listed under its folder, and under the folder above that.
     by_name: HashMap<(&'a Path, Name), Vec<NamedRecord<'a>>>,
+    /// A wikilink names a file wherever it lies.
+    by_stem: HashMap<String, Vec<NamedRecord<'a>>>,
 }
 
 impl<'a> Directory<'a> {
     fn new(records: &[Record], identities: &'a [(usize, Identity)]) -> Self {
-        let mut directory = Self { by_path: HashMap::new(), by_name: HashMap::new() };
+        let mut directory =
+            Self { by_path: HashMap::new(), by_name: HashMap::new(), by_stem: HashMap::new() };
         for entry @ (index, identity) in identities {
             directory.by_path.insert(&identity.path, *index);
+            directory.by_stem.entry(normal(&identity.stem)).or_default().push(entry);
             let number =
                 identity.id.as_ref().filter(|_| identity.is_decision).map(|id| Name::Number(id.number));
             let title = records[*index].title.as_deref().map(|title| Name::Title(normal(title)));
@@ -136,6 +156,18 @@ impl<'a> Directory<'a> {
             .flatten()
             .or_else(|| self.numbered(id?, from))
             .or_else(|| self.nearest(Name::Title(normal(title)), from, |other| other.path != from.path))
+            .or_else(|| self.anywhere(reference.target.as_deref().filter(|_| !is_remote)?, stem, from))
+    }
+
+    /// The only file of that name, or the only one whose path ends as the link does.
+    fn anywhere(&self, target: &str, stem: &str, from: &Identity) -> Option<usize> {
+        let named = self.by_stem.get(&normal(stem))?;
+        let folder = Path::new(target.trim_start_matches(['.', '/'])).parent().unwrap_or(Path::new(""));
+        let is_meant = |other: &Identity| {
+            other.path != from.path && (named.len() == 1 || other.folder.ends_with(folder))
+        };
+        let mut meant = named.iter().filter(|(_, other)| is_meant(other));
+        meant.next().filter(|_| meant.next().is_none()).map(|(index, _)| *index)
     }
 
     fn numbered(&self, id: &Id, from: &Identity) -> Option<usize> {
@@ -151,6 +183,21 @@ impl<'a> Directory<'a> {
         };
         let name = Name::Number(id.number);
         let is_general = id.series.as_deref().is_none_or(|word| ANY_SERIES.occurs_in(&words(word)));
+        // Among proposals in a folder such as `text`, only their own words say what the series is called.
+        let names_no_series = |identity: &Identity| {
+            series(identity).is_none()
+                && !identity
+                    .folder
+                    .iter()
+                    .rev()
+                    .take(1)
+                    .any(|name| SERIES.occurs_in(&words(&name.to_string_lossy())))
+        };
+        let is_general = is_general
+            || (from.id.is_some()
+                && !from.has_decision_section
+                && names_no_series(from)
+                && id.series.as_deref().is_some_and(|word| SERIES.occurs_in(&words(word))));
         let is_own_series = is_general || id.series == series(from);
         let in_folder_of_series = |other: &Identity| {
             let folder = normal(&other.folder.file_name().unwrap_or_default().to_string_lossy());

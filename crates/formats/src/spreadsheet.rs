@@ -1,10 +1,10 @@
 //! Cards as CSV that is safe to open in a spreadsheet.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use memcourt_core::{Card, FieldValue, LinkType, State};
+use memcourt_core::{Card, CardId, FieldValue, LinkType, State};
 
 use crate::{Erased, PRIVATE_MARK};
 
@@ -13,7 +13,7 @@ pub(crate) const FIELD_PREFIX: &str = "field.";
 
 type ExportedCell = fn(&Card) -> String;
 
-const COLUMNS: [(&str, ExportedCell); 15] = [
+const COLUMNS: [(&str, ExportedCell); 17] = [
     ("card", |card| card.id.to_string()),
     ("date", |card| words(card.body.date)),
     ("topic", |card| words(card.body.topic.as_ref())),
@@ -29,14 +29,27 @@ const COLUMNS: [(&str, ExportedCell); 15] = [
     ("scope", |card| guarded(&card.body.scope.join("\n"))),
     ("source", |card| words(card.body.source.as_ref())),
     ("key", |card| words(card.body.key.as_ref())),
+    ("next_steps", |card| words(card.body.handoff.as_ref().map(|handoff| handoff.next.join("\n")))),
+    ("open_questions", |card| words(card.body.handoff.as_ref().map(|handoff| handoff.questions.join("\n")))),
 ];
 
-pub fn write(cards: &[Card], is_private: bool, out: &mut dyn Write) -> io::Result<()> {
+/// `reasons` says why each rejected card was.
+pub fn write(
+    cards: &[Card],
+    reasons: &HashMap<CardId, String>,
+    is_private: bool,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let mut table = writer(out)?;
     let fields: BTreeSet<&String> = cards.iter().flat_map(|card| card.body.fields.keys()).collect();
     let mark = is_private.then_some(&PRIVATE_MARK);
-    let names =
-        COLUMNS.iter().map(|(name, _)| name).chain(LinkType::WORDS).chain(mark).map(ToString::to_string);
+    let names = COLUMNS
+        .iter()
+        .map(|(name, _)| name)
+        .chain(LinkType::WORDS)
+        .chain(&["state_reason"])
+        .chain(mark)
+        .map(ToString::to_string);
     table.write_record(names.chain(fields.iter().map(|name| format!("{FIELD_PREFIX}{name}"))))?;
     for card in cards {
         let links = LinkType::ALL
@@ -47,7 +60,12 @@ pub fn write(cards: &[Card], is_private: bool, out: &mut dyn Write) -> io::Resul
             value => value.map(ToString::to_string).unwrap_or_default(),
         });
         let own = COLUMNS.iter().map(|(_, cell)| cell(card));
-        table.write_record(own.chain(links).chain(mark.map(|_| "true".to_owned())).chain(values))?;
+        table.write_record(
+            own.chain(links)
+                .chain([words(reasons.get(&card.id))])
+                .chain(mark.map(|_| "true".to_owned()))
+                .chain(values),
+        )?;
     }
     table.flush()
 }

@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use crate::rule_files::{is_host_folder, is_rule_file, leads_to_rules};
-use walkdir::{DirEntry, WalkDir};
+use ignore::{DirEntry, WalkBuilder};
 
 use crate::decision::name::record_folder;
 use crate::markup::Markup;
-use crate::{ReadError, Skipped, unreadable};
+use crate::{ReadError, Skipped};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -31,7 +31,7 @@ const EXTENSIONS: &[(&[&str], Format)] = &[
     (&["xlsx", "xlsm"], Format::Workbook),
 ];
 
-const BUILD_FOLDERS: &[&str] = &["node_modules", "target"];
+const BUILD_FOLDERS: &[&str] = &["node_modules", "target", "__MACOSX"];
 
 /// Bounds the work of importing one file that happens to lie in a huge folder.
 const MAX_NEIGHBOURS: usize = 20_000;
@@ -72,14 +72,20 @@ impl Root {
             let missing = |cause| ReadError { path: given.clone(), cause };
             let kind = given.metadata().map_err(missing)?.file_type();
             let path = self.locate(given);
-            let mut skip =
-                |reason: String| skipped.push(Skipped { path: self.key(&path), reason: reason.into() });
+            let mut skip = |reason: String| skipped.push(Skipped::new(self.key(&path), reason));
             if kind.is_dir() {
-                self.walk(&path, usize::MAX, skipped, &mut sources);
+                let before = (sources.len(), skipped.len());
+                self.walk(&path, None, true, skipped, &mut sources);
+                // A folder that was named is wanted, even if Git ignores all of it.
+                if (sources.len(), skipped.len()) == before {
+                    self.walk(&path, None, false, skipped, &mut sources);
+                }
             } else if !kind.is_file() {
                 skip("it is not a regular file; save its content to a file and import that".into());
             } else if let Some(source) = self.source(&path, true) {
                 sources.push(source);
+            } else if crate::archive::is_archive(&path) {
+                skip("it is an archive; import it on its own".into());
             } else {
                 let known: Vec<_> =
                     EXTENSIONS.iter().filter_map(|(known, _)| known.first()).copied().collect();
@@ -110,7 +116,7 @@ impl Root {
             })
             .collect();
         for (folder, depth) in around {
-            self.walk(folder, depth, &mut Vec::new(), &mut found);
+            self.walk(folder, Some(depth), true, &mut Vec::new(), &mut found);
         }
         let mut seen: HashSet<PathBuf> = read.iter().map(|source| source.path.clone()).collect();
         found.retain(|source| matches!(source.format, Format::Page(_)) && seen.insert(source.path.clone()));
@@ -118,23 +124,42 @@ impl Root {
         found
     }
 
-    fn walk(&self, folder: &Path, depth: usize, skipped: &mut Vec<Skipped>, sources: &mut Vec<Source>) {
-        let entries = WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter();
-        for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_passed_over(entry)) {
+    fn walk(
+        &self,
+        folder: &Path,
+        depth: Option<usize>,
+        heeds_git: bool,
+        skipped: &mut Vec<Skipped>,
+        sources: &mut Vec<Source>,
+    ) {
+        // An uploaded folder brings its own `.gitignore`, and no repository.
+        let is_in_git = heeds_git && folder.ancestors().any(|above| above.join(".git").exists());
+        let mut walker = WalkBuilder::new(folder);
+        walker.standard_filters(false).git_ignore(heeds_git).require_git(is_in_git);
+        walker
+            .parents(is_in_git)
+            .git_exclude(is_in_git)
+            .git_global(is_in_git)
+            .max_depth(depth)
+            .sort_by_file_name(Ord::cmp);
+        for entry in walker.filter_entry(|entry| !is_passed_over(entry)).build() {
             match entry {
-                Ok(entry) if entry.file_type().is_file() => sources.extend(self.source(entry.path(), false)),
+                Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
+                    sources.extend(self.source(entry.path(), false))
+                }
                 // A link could bring in any file on the machine, or the same record twice.
                 Ok(entry) if entry.depth() > 0 && entry.path_is_symlink() => {
                     if Format::of(entry.path()).is_some() || entry.path().is_dir() {
-                        let reason = "it is a symbolic link; name it to import it".into();
-                        skipped.push(Skipped { path: self.key(entry.path()), reason });
+                        skipped.push(Skipped::new(
+                            self.key(entry.path()),
+                            "it is a symbolic link; name it to import it",
+                        ));
                     }
                 }
                 Ok(_) => {}
-                Err(error) => skipped.push(Skipped {
-                    path: self.key(error.path().unwrap_or(folder)),
-                    reason: unreadable(error.into()).into(),
-                }),
+                Err(error) => skipped.extend(error.is_io().then(|| {
+                    Skipped::new(self.key(folder), format!("a part of it cannot be read: {error}"))
+                })),
             }
         }
     }
@@ -162,17 +187,20 @@ impl Root {
 }
 
 fn is_passed_over(entry: &DirEntry) -> bool {
-    let name = entry.file_name().to_string_lossy();
-    if leads_to_rules(entry.path()) {
-        return false;
-    }
     // A host's folder also holds settings, and whole work trees.
     let is_hosts_own = entry.depth() > 1 && entry.path().parent().is_some_and(is_host_folder);
+    (is_hosts_own && !leads_to_rules(entry.path()))
+        || is_passed_over_by_name(entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()))
+}
+
+/// Whether a file or folder is left out of the folder that holds it.
+pub fn is_passed_over_by_name(path: &Path, is_folder: bool) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
     // Excel keeps a `~$` lock file beside an open workbook.
-    is_hosts_own
-        || name.starts_with('.')
-        || name.starts_with("~$")
-        || (entry.file_type().is_dir() && BUILD_FOLDERS.contains(&name.as_ref()))
+    !leads_to_rules(path)
+        && (name.starts_with('.')
+            || name.starts_with("~$")
+            || (is_folder && BUILD_FOLDERS.contains(&name.as_ref())))
 }
 
 /// An absolute path without `.` or `..`, worked out without touching the disk.

@@ -130,3 +130,8 @@ pub const RECORDS_FOR_A_PROMPT: usize = 3;
 /// A card without the subject's words goes to the cross-encoder if it is this near in meaning.
 pub const SIMILARITY_OF_A_SUBJECT: f32 = 0.55;
 pub const JUDGED_FOR_A_SUBJECT: usize = 24;
+
+// Which sentences of some notes state a decision
+
+/// The log odds from which one is ticked.
+pub const ODDS_OF_A_DECISION: f32 = -0.5;

@@ -5,7 +5,10 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use memcourt_core::{ErrorKind, Read, ReadError};
-use memcourt_embed::{CrossEncoder, EmbeddingModel, Installed, Judgement, ModelError, Purpose, installed};
+use memcourt_embed::{
+    CrossEncoder, DecisionFinder, EmbeddingModel, Installed, Judgement, ModelError, Purpose,
+    SentenceInContext, installed,
+};
 
 pub struct Lazy<M> {
     pub(crate) installed: Installed,
@@ -65,6 +68,12 @@ impl Models {
         if let Some(model) = self.cross_encoder.clone().filter(|model| model.loaded.get().is_none()) {
             std::thread::Builder::new().spawn(move || model.load(CrossEncoder::load).is_ok()).ok();
         }
+    }
+
+    /// For each sentence, the logarithm of the odds that it states a decision. `None` without a cross-encoder.
+    pub fn decision_odds(&self, sentences: &[SentenceInContext]) -> Read<Option<Vec<f32>>> {
+        let odds = |model: &Arc<Lazy<CrossEncoder>>| DecisionFinder::load(&model.installed)?.odds(sentences);
+        self.cross_encoder.as_ref().map(odds).transpose().map_err(failed)
     }
 
     /// One judgement for each pair, or none at all unless [`Models::can_judge`].

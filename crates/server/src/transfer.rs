@@ -12,6 +12,7 @@ use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use memcourt_core::limits::{UPLOAD_BYTES, UPLOAD_FILES};
 use memcourt_core::{Actor, words};
+use memcourt_formats::{Mapping, ReadOptions, Skipped};
 use memcourt_service::{
     Error, ErrorKind, ExportTo, FileFormat, ImportFiles, ImportReport, RenderNotes, Result, Service,
 };
@@ -32,8 +33,13 @@ words! {
     }
 }
 
+/// The field in which a page that asks about a file hands it back: its content in hexadecimal, a colon and its name.
+const KEPT_FILE: &str = "kept_file";
+/// A larger file has to be chosen again.
+const MOST_KEPT_BYTES: usize = 4 << 20;
+
 /// A multipart form: its files by name, and its other fields.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Upload {
     files: Vec<(String, Bytes)>,
     fields: Vec<(String, String)>,
@@ -53,6 +59,15 @@ impl Upload {
                 // What a browser sends for a picker in which nothing was chosen.
                 Some(name) if name.is_empty() => {}
                 Some(name) => upload.files.push((name, part.bytes().await.map_err(unreadable)?)),
+                None if field == KEPT_FILE => {
+                    let kept = part.text().await.map_err(unreadable)?;
+                    let file = kept.split_once(':').and_then(|(content, name)| {
+                        Some((name.to_owned(), hex::decode(content).ok()?.into()))
+                    });
+                    upload.files.push(
+                        file.ok_or_else(|| Problem::invalid("the form has lost its file; choose it again"))?,
+                    );
+                }
                 None => upload.fields.push((field, part.text().await.map_err(unreadable)?)),
             }
         }
@@ -63,6 +78,14 @@ impl Upload {
         self.fields.iter().find(|(field, _)| field == name).map(|(_, value)| value.as_str())
     }
 
+    /// The value of [`KEPT_FILE`] for one of the files.
+    pub fn kept(&self, path: &str) -> Option<String> {
+        let (name, content) =
+            self.files.iter().find(|(name, content)| name == path && content.len() <= MOST_KEPT_BYTES)?;
+        Some(format!("{}:{name}", hex::encode(content)))
+    }
+
+    /// The report may be one of nothing having been read.
     pub async fn import(self, caller: &Caller, dry_run: bool) -> Reply<ImportReport> {
         if self.files.is_empty() {
             return Err(Problem::invalid("the upload holds no file; choose at least one"));
@@ -79,24 +102,38 @@ impl Upload {
         dry_run: bool,
     ) -> Result<ImportReport> {
         let scratch = tempfile::tempdir().map_err(Error::io("create a folder in", &std::env::temp_dir()))?;
-        let saved = self.files.iter().map(|(name, content)| save(scratch.path(), name, content));
-        let saved = saved.collect::<Result<Vec<_>>>()?;
-        // A folder is read by the importer's rules for one. A file that comes alone has been named.
+        let (mut saved, mut skipped) = (Vec::new(), Vec::new());
+        for (name, content) in &self.files {
+            match save(scratch.path(), name, content) {
+                Err(error) if error.kind() == ErrorKind::Invalid && self.files.len() > 1 => skipped
+                    .push(Skipped::new(memcourt_core::text::excerpt(name, 200), error.message().clone())),
+                path => saved.push(path?),
+            }
+        }
+        // A folder is read by the importer's rules for one. A file that comes outside any has been named.
         let top = |path: &PathBuf| {
             path.ancestors().find(|above| above.parent() == Some(scratch.path())).map(Path::to_owned)
         };
-        let paths = if saved.len() == 1 {
-            saved.clone()
-        } else {
-            Vec::from_iter(saved.iter().filter_map(top).collect::<BTreeSet<_>>())
+        let mut paths = Vec::from_iter(saved.iter().filter_map(top).collect::<BTreeSet<_>>());
+        if paths.len() > 1 {
+            paths.retain(|path| !memcourt_formats::is_passed_over_by_name(path, path.is_dir()));
+        }
+        let given = |name| {
+            self.fields
+                .iter()
+                .filter(move |(field, value)| field == name && !value.is_empty())
+                .map(|(_, value)| value)
         };
+        let columns: Vec<Mapping> =
+            given("map").map(|mapping| mapping.parse().map_err(Error::invalid)).collect::<Result<_>>()?;
         let import = ImportFiles {
             paths,
             uploaded_to: Some(scratch.path().into()),
             dry_run,
+            read: ReadOptions { dates: None, columns: &columns },
             ..ImportFiles::default()
         };
-        if let [only] = saved.as_slice()
+        if let [only] = import.paths.as_slice()
             && memcourt_formats::is_ledger(only)
         {
             // A ledger brings its own policy.
@@ -109,8 +146,9 @@ impl Upload {
                 _ => error,
             });
         }
-        let report = service.call(actor, import)?;
-        report.failure().map_or(Ok(report), Err)
+        let mut report = service.call(actor, import)?;
+        report.skipped.extend(skipped);
+        Ok(report)
     }
 }
 

@@ -34,7 +34,8 @@ pub use forgetting::retention::{
 };
 pub use git::changes::added_lines;
 pub use importing::{
-    AdoptImport, Adopted, ImportChange, ImportFiles, ImportReport, KeptCard, UndoImport, UndoReport,
+    AdoptImport, Adopted, ImportChange, ImportFiles, ImportReport, ImportedCard, KeptCard, UndoImport,
+    UndoReport,
 };
 pub use memcourt_search::Models;
 pub use memcourt_store::{Error, ErrorKind, Result, SCOPE_TABLES, SESSIONS_FILE, files, keys};
@@ -42,7 +43,7 @@ pub use operation::{Operation, Work};
 pub use reading::ask::{Ask, Search};
 pub use reading::history::{CardHistory, EventList, ListEvents};
 pub use reading::list::{CardList, ListCards, MemoryStatus, ShowCard, ShowStatus};
-pub use reading::near::{NearCard, ShowNear};
+pub use reading::near::{NearCard, ShowNear, ShowReplaced};
 pub use reading::reversals::Reversal;
 pub use reading::review::{CheckEvidence, Drift, Proposed, Review, ShowReview};
 pub use reading::scan_cache::ScanCache;

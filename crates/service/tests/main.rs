@@ -5,6 +5,7 @@
 mod asking;
 mod guard;
 mod histories;
+mod importing;
 mod meaning;
 mod round_trip;
 mod support;

@@ -2,7 +2,9 @@
 
 use memcourt_core::Actor;
 use memcourt_core::NextStep;
+use memcourt_core::State;
 use memcourt_core::ledger::{Chain, CopyLine, Signer, Stamp, Summary};
+use std::collections::BTreeMap;
 
 use crate::erasure::fingerprints::salt_of;
 use crate::erasure::repeat::Forgotten;
@@ -18,7 +20,8 @@ impl Store {
         actor: &Actor,
         stamp: Stamp,
         signer: &Signer,
-    ) -> Result<Summary> {
+        is_trial: bool,
+    ) -> Result<(Summary, BTreeMap<State, usize>)> {
         if self.upstream.is_some() || self.is_replica()? {
             return Err(Error::invalid(
                 "a team's ledger cannot be replaced. Import the file into an empty folder",
@@ -53,7 +56,9 @@ impl Store {
         let mut projector = Projector::default();
         writer.snapshot.each_event(0, |event| projector.apply(&writer.snapshot, &event))?;
         projector.flush(&self.db)?;
-        writer.snapshot.add_salts(&[salt_of(signer, ledger)])?;
+        if !is_trial {
+            writer.snapshot.add_salts(&[salt_of(signer, ledger)])?;
+        }
 
         if let Some(location) = &self.location {
             log::read(location, ledger)?.iter().for_each(|envelope| forgotten.add(envelope));
@@ -66,6 +71,13 @@ impl Store {
             writer.index()?;
             summary = audit::verify(&writer.snapshot)?;
         }
+        let mut states = BTreeMap::new();
+        for state in State::ALL {
+            states.extend(Some((*state, writer.snapshot.count(&[*state])?)).filter(|(_, count)| *count > 0));
+        }
+        if is_trial {
+            return Ok((summary, states));
+        }
         // Both ledgers are trusted across the commit, so a crash leaves one or the other readable.
         self.trust.pin(ledger, signers)?;
         self.trust.clear_head()?;
@@ -74,6 +86,6 @@ impl Store {
         if replaced != ledger {
             self.trust.unpin(replaced);
         }
-        purge::finish(self).map(|()| summary)
+        purge::finish(self).map(|()| (summary, states))
     }
 }

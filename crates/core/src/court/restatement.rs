@@ -48,9 +48,15 @@ fn could_be_original(card: &Card, other: &Card) -> bool {
         || old.topic.is_none()
         || new.topic_key() == old.topic_key()
         || other.authority > card.authority;
+    // Notes only report, so a decision that is proposed from them is worth a card.
+    let is_lifted_from_notes = other.kind == crate::Kind::Note
+        && old.is_from_a_record()
+        && card.kind != other.kind
+        && card.state.is_pending();
     // A handoff is soon replaced, so a fact that is lifted out of one is worth a card.
     (other.state == State::Current || other.state.is_pending())
         && other.kind != crate::Kind::Handoff
+        && !is_lifted_from_notes
         && same_question
         && !new.forbids_more_than(old)
         && !text::differs_in_case(&new.text, &old.text)

@@ -36,7 +36,9 @@ pub fn kind(
     let argues = [Role::Context, Role::Options, Role::Alternatives, Role::Consequences, Role::Rationale]
         .into_iter()
         .any(|role| outline.has(role));
-    let is_proposal = outline.has(Role::Summary) && outline.has(Role::Motivation);
+    let is_padded = id.is_some() && file.stem.starts_with("00");
+    let is_proposal = outline.has(Role::Summary)
+        && (outline.has(Role::Motivation) || (is_padded && outline.fields(Role::OtherDate).next().is_some()));
     let is_decision = if is_front_page {
         has_status && decides
     } else {

@@ -4,12 +4,15 @@ mod alternatives;
 mod classify;
 mod field;
 pub mod name;
+mod notice;
 mod outline;
-mod passage;
+pub mod passage;
 pub mod properties;
 mod prose;
 pub mod relation;
+pub mod remark;
 pub mod status;
+mod truncation;
 
 use std::path::{Path, PathBuf};
 
@@ -37,6 +40,25 @@ pub struct Page {
     pub warnings: Vec<Message>,
 }
 
+impl Page {
+    /// For a row of a table in the page at `file`.
+    pub fn of_row(record: Record, file: &Path, id: Option<Id>) -> Self {
+        let stem =
+            words::slug(record.key.as_deref().and_then(|key| key.rsplit('#').next()).unwrap_or_default());
+        let (path, folder) = (file.join(format!("{stem}.md")), file.to_owned());
+        let identity = Identity {
+            path,
+            folder,
+            stem,
+            id,
+            is_decision: true,
+            has_decision_section: true,
+            claims: Vec::new(),
+        };
+        Self { record, identity, without_status: false, warnings: Vec::new() }
+    }
+}
+
 /// How other records can name this one, and how it names them.
 pub struct Identity {
     pub path: PathBuf,
@@ -45,6 +67,7 @@ pub struct Identity {
     pub stem: String,
     pub id: Option<Id>,
     pub is_decision: bool,
+    pub has_decision_section: bool,
     pub claims: Vec<StatedRelation>,
 }
 
@@ -86,6 +109,9 @@ pub fn read(path: &Path, markup: Markup, text: String, hints: Hints) -> Result<P
     let default_kind =
         hints.kind.map_or_else(|| classify::kind(&outline, &file, id.as_ref(), status.as_ref()), Ok)?;
     let is_decision = default_kind == Kind::Decision;
+    if truncation::ends_in_front_matter(&text) {
+        return Err("it is cut short within its front matter; complete it".into());
+    }
     // In a guide, a sentence under `Status` tells how a project is doing.
     let status = status
         .filter(|status| is_decision || status.state.is_some() || status.wording.split(' ').count() <= 3);
@@ -115,8 +141,31 @@ pub fn read(path: &Path, markup: Markup, text: String, hints: Hints) -> Result<P
     }
     let claims = relation::claims(&outline, status.as_ref());
     let folder = name::record_folder(path).to_owned();
-    let identity = Identity { path: path.to_owned(), folder, stem: file.stem, id, is_decision, claims };
-    Ok(Page { without_status: is_decision && status.is_none(), record, identity, warnings })
+    let identity = Identity {
+        path: path.to_owned(),
+        folder,
+        stem: file.stem,
+        id,
+        is_decision,
+        has_decision_section: outline.has(Role::Decision),
+        claims,
+    };
+
+    let may_be_cut = is_decision && hints.kind.is_none() && record.state == State::Current;
+    if let Some(sign) =
+        may_be_cut.then(|| truncation::sign(&record.text, &outline, status.is_some())).flatten()
+    {
+        record.state = State::Proposed;
+        warnings.push(
+            format!("it seems to be cut short, since {sign}, so it was read as proposed; complete it").into(),
+        );
+    }
+    Ok(Page {
+        without_status: is_decision && status.is_none() && record.state == State::Current,
+        record,
+        identity,
+        warnings,
+    })
 }
 
 /// The most that a person's import gives a record of this kind.

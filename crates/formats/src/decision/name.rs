@@ -5,8 +5,7 @@ use std::path::Path;
 use jiff::civil::Date;
 use memcourt_core::State;
 
-use super::status;
-use crate::words::statuses::{RELATIONS, SUPERSEDED_BY};
+use super::remark;
 
 use crate::words::tables::{GENERIC, INDEX_NAMES, SERIES, TEMPLATE};
 use crate::words::{self, part, words};
@@ -100,7 +99,7 @@ pub struct Title {
 
 pub fn title(heading: Option<&str>, file: &FileName) -> Title {
     let (outer_tag, untagged) = split_tag(heading.unwrap_or_default());
-    let (id, title) = split_title(untagged, file.id.as_ref());
+    let (id, title) = split_title(&untagged, file.id.as_ref());
     let (tag, title) = split_tag(title);
     // A heading left over from the template says less than the file's name.
     let last = words(title.rsplit(" - ").next().unwrap_or_default());
@@ -109,26 +108,19 @@ pub fn title(heading: Option<&str>, file: &FileName) -> Title {
     let title =
         if is_leftover && !file.subject.is_empty() { capitalised(&file.subject) } else { title.to_owned() };
     let title = if title.is_empty() { heading.unwrap_or(&file.stem).to_owned() } else { title };
-    Title { id, tag: outer_tag.or(tag).map(str::to_owned), text: super::prose::clip(&title, 300) }
+    Title { id, tag: outer_tag.or(tag), text: super::prose::clip(&title, 300) }
 }
 
-fn split_tag(title: &str) -> (Option<&str>, &str) {
-    let tags =
-        pattern!(r"^[\[(]([^\])]+)[\])]:?\s*|\s*[\[(]([^\[(]+)[\])]$|^([A-Z]+):\s+").captures_iter(title);
-    let mut found = tags
-        .filter_map(|found| Some((found.get(0)?.range(), found.iter().skip(1).flatten().next()?.as_str())));
-    // `Sign-in (experimental)` and `RFC: sign-in` describe the subject or the genre.
-    let is_status = |tag: &str| {
-        let is_superseded =
-            RELATIONS.leading(&words(tag)).is_some_and(|(relation, _)| relation == SUPERSEDED_BY);
-        is_superseded
-            || status::of_phrase(tag).is_some_and(State::is_closed)
-            || ["draft", "wip", "proposed"].contains(&words::fold(tag).as_str())
-    };
-    match found.find(|(_, tag)| is_status(tag)) {
-        Some((span, tag)) if span.start == 0 => (Some(tag), part(title, span.end..)),
-        Some((span, tag)) => (Some(tag), part(title, ..span.start)),
-        None => (None, title),
+fn split_tag(title: &str) -> (Option<String>, String) {
+    let remarked = remark::read(title);
+    // `Sign-in (Final)` may describe the subject.
+    match remarked.status.filter(|(state, wording)| {
+        *state != State::Current
+            || title.contains(&format!(" {wording}]"))
+            || title.contains(&format!("[{wording}"))
+    }) {
+        Some((_, wording)) => (Some(wording), remarked.rest),
+        None => (None, title.to_owned()),
     }
 }
 
@@ -136,7 +128,7 @@ fn split_tag(title: &str) -> (Option<&str>, &str) {
 pub fn split_title<'a>(heading: &'a str, known: Option<&Id>) -> (Option<Id>, &'a str) {
     let numbering = pattern!(
         r"(?x)^(?:[^:]{1,40}?\ [-–—]\ )?? \[? (?<prefix>(?:[A-Za-zÀ-ž]+[-_\ ]){0,3}[A-Za-z]*) [\#№]?(?<digits>[0-9]{1,8})
-        (?<mark>\]?\s*[:：–—|·]\s* | \]?\s*[-.)](?:\s+|$) | \]\s* | \s+ | $)"
+        (?<mark>\]?\s*[:：–—|·]\s* | \]?\s*[-.)](?:\s+|$) | [-_](?<glued>[^\s0-9]) | \]\s* | \s+ | $)"
     );
     let numbered = numbering.captures(heading).and_then(|found| {
         let (prefix, digits) = (words(&found["prefix"]), &found["digits"]);
@@ -149,7 +141,10 @@ pub fn split_title<'a>(heading: &'a str, known: Option<&Id>) -> (Option<Id>, &'a
             || (digits.len() > 2 && digits.starts_with('0'))
             || (is_own && prefix.is_empty() && starts_heading)
             || (is_marked && starts_heading && (is_own || (prefix.is_empty() && digits.len() < 4)));
-        is_meant.then(|| (id, part(heading, found[0].len()..)))
+        // `3-tier design` has no number.
+        let glued = found.name("glued");
+        let is_meant = is_meant && (glued.is_none() || is_series || digits.starts_with('0'));
+        is_meant.then(|| (id, part(heading, glued.map_or(found[0].len(), |first| first.start())..)))
     });
     let (id, title) = numbered.map_or((None, heading), |(id, title)| (Some(id), title));
     let label =

@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
+use memcourt_core::State;
+
 use super::field::{Field, is_relation, line_fields, table_fields};
+use super::notice;
 use crate::markup::{Block, Document, Shape, inline};
 use crate::words::sections::{ROLES, Role, role};
 use crate::words::words;
@@ -23,6 +26,8 @@ pub struct Outline {
     pub lead: Vec<Block>,
     /// From the first section on.
     pub body: Vec<Block>,
+    /// A heading at the top which says that the record no longer holds.
+    pub notice: Option<(State, Block)>,
     /// The index in `body` and the role of each heading that has one.
     headings: Vec<(usize, Role)>,
 }
@@ -40,9 +45,26 @@ impl Outline {
             lead: Vec::new(),
             body: Vec::new(),
             headings: Vec::new(),
+            notice: None,
         };
         let mut blocks = promote_labels(document.blocks);
-        let first_heading = blocks.iter().position(|block| block.level().is_some());
+        // A notice is given a heading so that it is seen, and is neither the title nor a section.
+        for block in blocks.iter_mut().filter(|block| block.level().is_some()).take(2) {
+            let heading = block.plain();
+            let state = notice::in_heading(&heading).filter(|_| outline.notice.is_none() && block.line < 30);
+            outline.notice = outline.notice.take().or(state.map(|state| (state, block.clone())));
+            if role(&heading).is_some() && state.is_none() {
+                break;
+            }
+        }
+        let notice = outline.notice.as_ref().map(|(_, heading)| heading.line);
+        let is_notice = |block: &Block| Some(block.line) == notice;
+        let first_heading = match blocks.iter().position(|block| block.level().is_some()) {
+            Some(at) if is_notice(&blocks[at]) => {
+                blocks.iter().position(|block| block.level() == Some(1) && !is_notice(block))
+            }
+            first => first,
+        };
         let has_title_header = blocks.first().is_some_and(|block| {
             block.level().is_none() && line_fields(block).iter().any(|field| field.role == Some(Role::Title))
         });

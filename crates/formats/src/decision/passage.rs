@@ -7,7 +7,7 @@ use super::outline::Outline;
 use super::prose::{clip, prose, sentences};
 use crate::markup::{Block, Shape, inline};
 use crate::pattern;
-use crate::words::sections::Role;
+use crate::words::sections::{Role, role};
 use crate::words::statuses::{ITSELF, STATUSES};
 use crate::words::tables::{BECAUSE, SERIES};
 use crate::words::{part, words};
@@ -67,8 +67,27 @@ pub fn rationale(outline: &Outline, state: State, passage: Option<&str>) -> Opti
         .or_else(|| because(&decision()?))
         .or_else(|| first_of(outline, &reasons, RATIONALE_CHARS))
         .or_else(stated)
-        .or_else(|| first_of(outline, &[Role::Context], RATIONALE_CHARS))
+        .or_else(|| reason_in(passage.filter(|passage| passage.contains("the context of"))?))
         .filter(|rationale| !passage.is_some_and(|passage| passage.starts_with(rationale)))
+}
+
+pub fn of_text(text: &str) -> String {
+    clip(text, PASSAGE_CHARS)
+}
+
+/// The reason that a sentence or two give: after a label, after `because`, or as the aim of a Y-statement.
+pub fn reason_in(text: &str) -> Option<String> {
+    let mut labels =
+        pattern!(r"(?:[.;。(]|\s[-–—])\s*([^\s.;:：。(][^.;:：。(]{0,20})[:：]\s*").captures_iter(text);
+    let labelled =
+        labels.find(|label| role(&label[1]) == Some(Role::Rationale)).and_then(|label| label.get(0));
+    let aim = || {
+        pattern!(r"(?is)the context of .+ (to achieve .+?)(?:,? (?:and )?accepting |$)")
+            .captures(text)?
+            .get(1)
+    };
+    let stated = labelled.map(|label| part(text, label.end()..)).or_else(|| Some(aim()?.as_str()));
+    stated.map(|reason| clip(&capitalised(reason), RATIONALE_CHARS)).or_else(|| because(text))
 }
 
 fn first_of(outline: &Outline, roles: &[Role], limit: usize) -> Option<String> {
@@ -88,7 +107,7 @@ fn because(text: &str) -> Option<String> {
     let all = words(&opening);
     let (_, span) = BECAUSE.find(&all).into_iter().next()?;
     let reason = part(text, all[span.start].span.start..);
-    (reason.len() > 40).then(|| clip(&capitalised(reason), RATIONALE_CHARS))
+    (reason.len() > 20).then(|| clip(&capitalised(reason), RATIONALE_CHARS))
 }
 
 /// A section on the rejection, or else the banner, status or opening paragraph that tells of it.

@@ -13,7 +13,7 @@ use super::status::Status;
 use crate::markup::{Block, Shape, inline};
 use crate::words::sections::{CONJUNCTIONS, Role};
 use crate::words::statuses::{
-    FILLER, HEDGES, ITSELF, NOTHING, PARTLY, RELATIONS, Relation, STATUSES, SUPERSEDED_BY,
+    AMENDED, FILLER, HEDGES, ITSELF, NOTHING, PARTLY, RELATIONS, Relation, STATUSES, SUPERSEDED_BY,
 };
 use crate::words::{self, Word, part, words};
 use crate::{date, pattern, walk};
@@ -84,6 +84,17 @@ pub fn claims(outline: &Outline, status: Option<&Status>) -> Vec<StatedRelation>
                 .find(|reference| claims.iter().all(|claim| claim.reference.text != reference.text));
             claims.extend(unexplained.map(|reference| claim(SUPERSEDED_BY, false, reference, status.line)));
         }
+        // `Accepted (revised in March: … → ADR 9)` names what amends it.
+        let all = words(&inline::masked(&status.text));
+        if let Some((_, span)) =
+            AMENDED.find(&all).first().filter(|_| claims.is_empty() && status.state == Some(State::Current))
+        {
+            let (before, after) = status.text.split_at(all[span.start].span.start);
+            let named = [after, before]
+                .into_iter()
+                .find_map(|side| references(side, SentencePlace::Margin).into_iter().find(is_a_record));
+            claims.extend(named.map(|reference| claim(SUPERSEDED_BY, true, reference, status.line)));
+        }
     }
     let mut in_blocks = |blocks: &[Block], place| {
         for block in blocks.iter().filter(|block| block.shape != Shape::Code).take(30) {
@@ -97,11 +108,31 @@ pub fn claims(outline: &Outline, status: Option<&Status>) -> Vec<StatedRelation>
         (Role::Links, SentencePlace::Margin),
         (Role::Decision, SentencePlace::Body),
         (Role::Context, SentencePlace::Body),
+        (Role::Summary, SentencePlace::Body),
+        (Role::Motivation, SentencePlace::Body),
     ] {
         outline.sections(role).for_each(|section| in_blocks(&section.blocks, place));
     }
     claims.truncate(MAX_CLAIMS);
     claims
+}
+
+/// What a remark such as `(supersedes D-3)` says.
+pub fn in_remark(clause: &str) -> Vec<StatedRelation> {
+    let mut claims = Vec::new();
+    in_text(clause, 1, SentencePlace::Margin, &mut claims);
+    claims
+}
+
+/// The record that a cell names as its row's successor or predecessor.
+pub fn in_cell(passive: bool, name: &str, line: usize) -> Vec<StatedRelation> {
+    let relation = Relation { link: LinkType::Supersedes, passive };
+    let named = references(name, SentencePlace::Header).into_iter().filter(|_| !is_nothing(name));
+    named.map(|reference| claim(relation, false, reference, line)).collect()
+}
+
+fn is_a_record(reference: &Reference) -> bool {
+    reference.target.is_some() || reference.id.as_ref().is_some_and(|id| id.series.is_some())
 }
 
 fn claim(relation: Relation, is_partial: bool, reference: Reference, line: usize) -> StatedRelation {
@@ -169,8 +200,11 @@ fn in_text(text: &str, line: usize, place: SentencePlace, claims: &mut Vec<State
             (named, !is_reversed, PARTLY.occurs_in(&words(part(&masked, line_start..limit))))
         } else {
             let before = words(&inline::plain(subject));
-            let is_own =
-                is_itself(&before, subject) && (place != SentencePlace::Body || ITSELF.occurs_in(&before));
+            // `It` is the record if the sentence before was about that.
+            let earlier = prose::sentences(part(&masked, ..opening)).last().map(words).unwrap_or_default();
+            let is_named =
+                ITSELF.occurs_in(&before) || (!before.is_empty() && ITSELF.leading(&earlier).is_some());
+            let is_own = is_itself(&before, subject) && (place != SentencePlace::Body || is_named);
             let is_partial = PARTLY.occurs_in(&before)
                 || PARTLY.occurs_in(&all[span.clone()])
                 || is_partial(*relation, object);
@@ -237,7 +271,9 @@ fn references(text: &str, place: SentencePlace) -> Vec<Reference> {
         let before = part(&masked, ..whole.start()).trim_end();
         // A bare number counts at the start, or as the next of a list; `and 5` continues `ADR 4`.
         let continues = word.as_deref().map_or(before.ends_with([',', '&', '/']), is_connector);
-        let is_named = number.get(1).is_some_and(|word| is_series(word.as_str(), &number[2]));
+        let is_named = number.get(1).is_some_and(|word| {
+            is_series(word.as_str(), &number[2]) || is_one_letter(word.as_str(), whole.as_str())
+        });
         let is_first = word.is_none()
             && place != SentencePlace::Body
             && before.trim_start_matches(['[', '"']).is_empty();
@@ -296,6 +332,14 @@ fn is_series(word: &str, digits: &str) -> bool {
         || digits.starts_with('0')
         || words::tables::SERIES.occurs_in(&all)
         || words::tables::ANY_SERIES.occurs_in(&all)
+}
+
+/// `D-12` and `D12`, but not `a 12`.
+fn is_one_letter(word: &str, written: &str) -> bool {
+    word.len() == 1
+        && !word.contains(char::is_lowercase)
+        && (written.contains('-') || word == "D")
+        && !written.contains(' ')
 }
 
 fn linked(label: &str, target: &str) -> Reference {

@@ -5,10 +5,13 @@ use memcourt_core::State;
 
 use super::name::{FileName, Id};
 use super::outline::Outline;
-use super::{prose, relation};
+use super::{notice, prose, relation};
 use crate::markup::{Shape, inline};
 use crate::words::sections::{Role, role};
-use crate::words::statuses::{EMOJI, FILLER, HEDGES, PARTLY, PREPOSITIONS, RELATIONS, STATUSES};
+use crate::words::statuses::{
+    COMMON_VERBS, EMOJI, FILLER, HEDGES, PARTLY, PLAINLY_OPEN, PREPOSITIONS, RELATIONS, STATUSES,
+    SUPERSEDED_BY,
+};
 use crate::words::{self, Word, part, words};
 use crate::{date, pattern};
 
@@ -37,7 +40,10 @@ pub fn stated(outline: &Outline, file: &FileName, id: Option<&Id>, tag: Option<&
     });
     let stated =
         fields.map(|(_, status)| status).min_by_key(|status| (status.state.is_none(), status.is_unfilled));
-    let marked = tag.map(|tag| read(tag, 1)).or_else(|| banner(outline, stated.is_some()));
+    let marked = tag
+        .map(|tag| read(tag, 1))
+        .or_else(|| in_notice(outline))
+        .or_else(|| banner(outline, stated.is_some()));
     let is_closed = |status: &Status| status.state.is_some_and(State::is_closed);
     let mut status = match (stated, marked) {
         (Some(stated), Some(marked)) if is_closed(&marked) && !is_closed(&stated) => marked,
@@ -51,6 +57,23 @@ pub fn stated(outline: &Outline, file: &FileName, id: Option<&Id>, tag: Option<&
         status.state = Some(state);
     }
     Some(status)
+}
+
+/// A heading, or a sentence at the start of the text or of its first section.
+fn in_notice(outline: &Outline) -> Option<Status> {
+    let opening = outline.lead.iter().take(4).chain(outline.body.iter().take(3));
+    let in_prose = || {
+        opening.filter(|block| matches!(block.shape, Shape::Paragraph | Shape::Aside)).find_map(|block| {
+            let plain = block.plain();
+            Some((prose::sentences(&plain).take(2).find_map(notice::in_sentence)?, block))
+        })
+    };
+    let (state, block) =
+        outline.notice.as_ref().map(|(state, block)| (*state, block)).or_else(in_prose).or_else(|| {
+            let last = outline.body.last().or(outline.lead.last())?;
+            Some((notice::in_aside(&last.plain())?, last))
+        })?;
+    Some(Status { state: Some(state), is_unfilled: false, ..read(&block.text(), block.line) })
 }
 
 /// A line under the title such as `Superseded by …`, or a badge.
@@ -76,6 +99,28 @@ fn banner(outline: &Outline, has_status: bool) -> Option<Status> {
 pub fn of_value(value: &str) -> Option<State> {
     let value = words::head(value, 400);
     of_phrase(value).or_else(|| read(value, 0).state)
+}
+
+/// The state of a clause that is a status, perhaps with a date or the name of a successor.
+pub fn of_remark(text: &str) -> Option<State> {
+    let all = words(words::head(text, 400));
+    if RELATIONS.leading(&all).is_some_and(|(relation, _)| relation == SUPERSEDED_BY)
+        && STATUSES.leading(&all).is_none()
+    {
+        return Some(State::Superseded).filter(|_| text.contains(char::is_numeric));
+    }
+    let entry = StatusLine::read(words::head(text, 400)).filter(|entry| entry.is_bare)?;
+    // `Moved in March` and `removed from the menu` tell what was done.
+    let is_common_verb = all.first().is_some_and(|first| COMMON_VERBS.occurs_in(std::slice::from_ref(first)));
+    (!is_common_verb
+        || (entry.state == State::Superseded && text.contains(char::is_numeric))
+        || (all.len() == 1 && !text.contains(char::is_lowercase)))
+    .then_some(entry.state)
+}
+
+/// Whether a word can only mean that something has yet to be decided.
+pub fn is_plainly_open(wording: &str) -> bool {
+    PLAINLY_OPEN.exact(&words(wording)).is_some()
 }
 
 /// The state of a text that is a status word and nothing more.
@@ -138,6 +183,10 @@ impl StatusLine {
         let is_bare = rest.first().is_none_or(|next| !next.joined || next.is_number())
             || PREPOSITIONS.leading(rest).is_some()
             || RELATIONS.leading(start_of_phrase).is_some();
+        // One character is as often the start of another word.
+        if length == 1 && start_of_phrase[0].text.starts_with(words::is_unspaced) && !is_bare {
+            return None;
+        }
         // `Ersetzt ADR 3` speaks of another record, and `Ersetzt` alone of this one.
         if RELATIONS.leading(start_of_phrase).is_some_and(|(relation, _)| !relation.passive)
             && !rest.is_empty()
@@ -228,13 +277,13 @@ fn in_sentence(text: &str) -> Option<State> {
         return None;
     }
     let relations = RELATIONS.find(&sentence);
-    let is_its_own = |at: usize| {
+    let is_its_own = |at: usize, length: usize| {
         let is_about_another = relations
             .iter()
             .any(|(relation, span)| !relation.passive && span.contains(&at) && span.len() > 1);
         // `has been implemented` or a final participle, but not the adjective in `final wording unclear`.
         let follows_verb = at > 0 && FILLER.skip(&sentence[at - 1..at]).is_empty();
-        let is_unspaced = sentence[at].text.starts_with(words::is_unspaced);
+        let is_unspaced = sentence[at].text.starts_with(words::is_unspaced) && length > 1;
         !is_about_another
             && (follows_verb
                 || is_unspaced
@@ -243,7 +292,7 @@ fn in_sentence(text: &str) -> Option<State> {
     let mut states = STATUSES
         .find(&sentence)
         .into_iter()
-        .filter(|(_, span)| is_its_own(span.start))
+        .filter(|(_, span)| is_its_own(span.start, span.len()))
         .map(|(state, _)| state);
     let first = states.next()?;
     let is_partial = first == State::Superseded && PARTLY.occurs_in(&sentence);

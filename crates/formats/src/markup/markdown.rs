@@ -182,3 +182,22 @@ fn is_html(tag: &str) -> bool {
     );
     known.is_match(tag)
 }
+
+/// A line or a paragraph without its markup, but for `~~` around struck text.
+pub fn plain_words(text: &str) -> String {
+    let mut words = String::new();
+    // The letter keeps `3. March` and `# of seats` from being read as the start of a block.
+    for event in Parser::new_ext(&format!("x {text}"), EXTENSIONS) {
+        match event {
+            Event::Text(text) | Event::Code(text) => words.push_str(&text),
+            Event::InlineHtml(tag) if ["s", "del"].contains(&tag.trim_matches(['<', '/', '>'])) => {
+                words.push_str("~~")
+            }
+            Event::InlineHtml(tag) if !is_html(&tag) && !tag.starts_with("<br") => words.push_str(&tag),
+            Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough) => words.push_str("~~"),
+            Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::Paragraph) => words.push(' '),
+            _ => {}
+        }
+    }
+    super::inline::plain(words.strip_prefix('x').unwrap_or(&words))
+}

@@ -6,9 +6,12 @@ pub mod inline;
 mod lines;
 mod markdown;
 mod rst;
+mod unsettled;
 
 use std::borrow::Cow;
 
+pub use self::markdown::plain_words;
+pub use self::unsettled::{MERGE_CONFLICT, has_conflict_marks, settled_text};
 use crate::pattern;
 use memcourt_core::Message;
 

@@ -1,4 +1,4 @@
-//! Where a Markdown file's headings, list items and tables lie.
+//! Where a Markdown file's headings, paragraphs, list items and tables lie.
 
 use std::ops::Range;
 
@@ -14,15 +14,31 @@ pub struct Heading {
     pub span: Range<usize>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PieceKind {
+    /// Or a quotation.
+    Paragraph,
+    /// An outermost list item.
+    Item,
+    /// With its place among the tables.
+    Table(usize),
+}
+
+#[derive(Clone)]
+pub struct Piece {
+    pub kind: PieceKind,
+    pub span: Range<usize>,
+}
+
 #[derive(Default)]
 pub struct Layout<'a> {
     pub text: &'a str,
     /// Where the front matter ends.
     pub start: usize,
     pub headings: Vec<Heading>,
-    /// The outermost list items.
-    pub items: Vec<Range<usize>>,
-    pub tables: Vec<(Range<usize>, Vec<Line>)>,
+    /// In order.
+    pub pieces: Vec<Piece>,
+    pub tables: Vec<Vec<Line>>,
     line_ends: Vec<usize>,
 }
 
@@ -32,13 +48,23 @@ impl<'a> Layout<'a> {
         let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
         let mut layout = Self { text, start: text.len() - body.len(), line_ends, ..Self::default() };
         let (mut depth, mut words, mut lines) = (0, String::new(), Vec::<Line>::new());
-        for (event, span) in
-            Parser::new_ext(body, Options::ENABLE_TABLES | Options::ENABLE_WIKILINKS).into_offset_iter()
+        for (event, span) in Parser::new_ext(
+            body,
+            Options::ENABLE_TABLES | Options::ENABLE_WIKILINKS | Options::ENABLE_STRIKETHROUGH,
+        )
+        .into_offset_iter()
         {
             let span = layout.start + span.start..layout.start + span.end;
             match event {
                 Event::Start(Tag::Heading { .. } | Tag::TableCell) => words.clear(),
                 Event::Text(text) | Event::Code(text) => words.push_str(&text),
+                Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough) => words.push_str("~~"),
+                Event::InlineHtml(tag) if ["s", "del"].contains(&tag.trim_matches(['<', '/', '>'])) => {
+                    words.push_str("~~")
+                }
+                Event::Start(Tag::Paragraph) if depth == 0 => {
+                    layout.pieces.push(Piece { kind: PieceKind::Paragraph, span })
+                }
                 Event::InlineHtml(tag) if tag.starts_with("<br") => words.push('\n'),
                 Event::End(TagEnd::Heading(level)) if depth == 0 => {
                     layout.headings.push(Heading {
@@ -48,7 +74,8 @@ impl<'a> Layout<'a> {
                     });
                 }
                 Event::Start(tag @ (Tag::Item | Tag::BlockQuote(_))) => {
-                    layout.items.extend((depth == 0 && tag == Tag::Item).then_some(span));
+                    let kind = if tag == Tag::Item { PieceKind::Item } else { PieceKind::Paragraph };
+                    layout.pieces.extend((depth == 0).then_some(Piece { kind, span }));
                     depth += 1;
                 }
                 Event::End(TagEnd::Item | TagEnd::BlockQuote(_)) => depth -= 1,
@@ -58,11 +85,25 @@ impl<'a> Layout<'a> {
                 Event::End(TagEnd::TableCell) => {
                     lines.last_mut().into_iter().for_each(|(_, cells)| cells.push(words.trim().to_owned()));
                 }
-                Event::End(TagEnd::Table) => layout.tables.push((span, std::mem::take(&mut lines))),
+                Event::End(TagEnd::Table) => {
+                    layout.pieces.extend(
+                        (depth == 0).then_some(Piece { kind: PieceKind::Table(layout.tables.len()), span }),
+                    );
+                    layout.tables.push(std::mem::take(&mut lines));
+                }
                 _ => {}
             }
         }
         layout
+    }
+
+    pub fn pieces_in(&self, span: &Range<usize>) -> &[Piece] {
+        let before = |offset| self.pieces.partition_point(|piece| piece.span.start < offset);
+        &self.pieces[before(span.start)..before(span.end)]
+    }
+
+    pub fn written(&self, span: &Range<usize>) -> &'a str {
+        part(self.text, span.clone()).trim()
     }
 
     /// Where the text directly under a heading ends.

@@ -1,11 +1,14 @@
 //! Whether a document is one record or several, and whose words it holds.
 
+mod entry;
 mod layout;
 mod log;
 mod observations;
 mod origin;
 mod reach;
 mod rules;
+mod signs;
+mod tree;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -13,26 +16,29 @@ use std::ops::Range;
 use memcourt_core::card::SHORT_TEXT_BYTES;
 use memcourt_core::{Authority, Kind, Message};
 
+pub use self::entry::undated;
 use self::layout::Layout;
-pub use self::log::is_called_a_log;
 use self::origin::Origin;
 use self::reach::Reach;
+pub use self::signs::{is_called_a_log, names_a_log};
 use crate::decision::{self, Hints, Page};
 use crate::gather::Content;
-use crate::markup::{Markup, inline};
+use crate::markup::{Markup, inline, settled_text};
 use crate::walk::Source;
 use crate::words::{part, slug};
 use crate::{ReadOptions, pattern};
 
 /// The error is the reason why the file is skipped.
 pub fn read(source: &Source, markup: Markup, text: String, options: ReadOptions) -> Result<Content, Message> {
+    let text = settled_text(markup, text)?;
     let origin = Origin::of(&source.path, &text);
     let mut content = Content::default();
     let could_split = origin.has_rules
         || origin.has_sections
         || origin.has_observations
         || log::could_be(&source.path, &text);
-    if markup == Markup::Markdown && could_split {
+    let is_plain_log = markup == Markup::Plain && is_called_a_log(&source.path, &text);
+    if (markup == Markup::Markdown || is_plain_log) && could_split {
         let text = inline::evened(&text);
         let mut file =
             File { source, options, layout: Layout::of(&text), taken: Vec::new(), names: HashMap::new() };
@@ -74,7 +80,7 @@ struct File<'a> {
     layout: Layout<'a>,
     /// The spans that have become cards, in order.
     taken: Vec<Range<usize>>,
-    /// How many parts have each name.
+    /// How many parts have each key.
     names: HashMap<String, usize>,
 }
 
@@ -88,13 +94,18 @@ impl File<'_> {
 
     /// Gives a part its key, which outlasts changes above it, and anchors it to its lines.
     fn place(&mut self, mut page: Page, name: &str, span: Range<usize>) -> Page {
-        let count = self.names.entry(slug(name)).and_modify(|count| *count += 1).or_insert(1);
-        let repeat = if *count > 1 { format!("~{count}") } else { String::new() };
-        page.record.key = Some(format!("{}#{}{repeat}", self.source.key, slug(name)));
+        page.record.key = Some(self.unique(format!("{}#{}", self.source.key, slug(name))));
         page.record.file = Some(self.source.key.clone());
         page.record.lines = Some(self.layout.lines_of(span.clone()));
         self.taken.push(span);
         page
+    }
+
+    fn unique(&mut self, key: String) -> String {
+        match *self.names.entry(key.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            1 => key,
+            count => format!("{key}~{count}"),
+        }
     }
 
     /// The text that no part has taken.

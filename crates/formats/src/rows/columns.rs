@@ -4,9 +4,11 @@ use std::str::FromStr;
 
 use memcourt_core::LinkType;
 
+use crate::words::logs::WHY_NOT;
 use crate::words::sections::{Role, role};
 use crate::words::statuses::RELATIONS;
-use crate::words::{normal, table, words};
+use crate::words::tables::OPTION_LABELS;
+use crate::words::{Word, normal, table, words};
 
 memcourt_core::words! {
     /// The part of a card that a column holds.
@@ -31,6 +33,11 @@ memcourt_core::words! {
         Fields = "fields",
         /// The card that an exported row was written from.
         Card = "card",
+        /// Why the card is in its state, such as why it was rejected.
+        StateReason = "state_reason",
+        /// A handoff's next steps and open questions, one on each line.
+        Next = "next_steps",
+        Questions = "open_questions",
         Ignore = "ignore",
     }
 }
@@ -57,6 +64,11 @@ impl FromStr for Mapping {
 }
 
 impl Mapping {
+    /// The column with this heading holds the decision.
+    pub fn text_in(heading: &str) -> Self {
+        Self { column: Column::Text, heading: heading.trim().to_owned() }
+    }
+
     pub(super) fn names(&self, heading: &str) -> bool {
         let own = normal(&self.heading);
         self.heading == heading.trim() || (!own.is_empty() && own == normal(heading))
@@ -64,12 +76,12 @@ impl Mapping {
 }
 
 table!(USUAL: Column = [
-    (Column::Text, "what was decided, decided what, decision text, decision description, decision details, statement,
+    (Column::Text, "what was decided, decided what, choice, 決めたこと, 合意事項, decision text, decision description, decision details, statement,
         agreement, entscheidungstext"),
-    (Column::Title, "name, subject, decision title, decision name, short title, headline, betreff, sujet, asunto, 件名"),
-    (Column::Id, "no, nr, ref, reference, decision id, decision no, decision number, decision ref, 番号"),
+    (Column::Title, "name, subject, decision title, decision name, short title, headline, betreff, sujet, asunto, 件名, 決策項目, 决策项目, 議題, 论点, 論点"),
+    (Column::Id, "no, nr, ref, reference, decision id, decision no, decision number, decision ref, uid, 番号"),
     (Column::Why, "decision reason, reason for decision, because, grund, motivo, motif"),
-    (Column::Date, "when, date made, made on, date approved, approved on, approval date, meeting date"),
+    (Column::Date, "when, timestamp, date made, made on, date approved, approved on, approval date, meeting date"),
     (Column::ValidFrom, "valid from, effective from, effective date"),
     (Column::ValidUntil, "valid until, expires, expiry date"),
     (Column::Source, "meeting, forum, quelle"),
@@ -79,6 +91,39 @@ table!(LOOSE: Column = [
     (Column::Text, "description, details, content, resolution, beschreibung, descripción, descrição, 内容"),
     (Column::Kind, "type"),
 ]);
+
+table!(WHAT = "what, was, wat, que, ce qui, ce que, lo que, o que, cosa, что");
+table!(DECIDED = "decided, decide, agreed, chose, chosen, settled, entschieden, beschlossen, vereinbart, besloten, décidé,
+    decidimos, decidió, acordamos, decidido, deciso, решили");
+table!(
+    REMARKS =
+        "note, notes, remark, remarks, comment, comments, update, anmerkung, bemerkung, notas, observaciones,
+    remarques, примечание, 備考, 备注, 비고"
+);
+
+/// `What we decided`, `Was wurde beschlossen?`
+fn asks_what_was_decided(name: &[Word]) -> bool {
+    WHAT.leading(name).is_some() && DECIDED.occurs_in(name)
+}
+
+fn is_why_not(heading: &str) -> bool {
+    let name = words(heading);
+    WHY_NOT.exact(&name).is_some() || (role(heading) == Some(Role::Rejection) && LOOSE.exact(&name).is_none())
+}
+
+fn is_option(heading: &str) -> bool {
+    OPTION_LABELS.exact(&words(heading)).is_some() || role(heading) == Some(Role::Alternatives)
+}
+
+pub fn holds_remarks(heading: &str) -> bool {
+    REMARKS.exact(&words(heading)).is_some()
+}
+
+/// Whether the rows are options, each with why it lost.
+pub fn list_losers(headings: &[String]) -> bool {
+    let text = in_header(headings, &[]).iter().position(|column| *column == Some(Column::Text));
+    text.is_some_and(|at| is_option(&headings[at])) && headings.iter().any(|heading| is_why_not(heading))
+}
 
 fn own_name(name: &str) -> Option<Column> {
     let name = name.trim();
@@ -132,7 +177,10 @@ fn candidate(heading: &str, mapped: &[Mapping]) -> Option<(Column, u8)> {
         .or_else(|| USUAL.exact(&name).map(|column| (column, 3)))
         .or_else(by_role)
         .or_else(by_relation)
+        .or_else(|| asks_what_was_decided(&name).then_some((Column::Text, 3)))
+        .or_else(|| is_why_not(heading).then_some((Column::Why, 2)))
         .or_else(|| LOOSE.exact(&name).map(|column| (column, 5)))
+        .or_else(|| is_option(heading).then_some((Column::Text, 6)))
 }
 
 /// Whether the headings are those of a decision log, and not of just any table with names in it.
@@ -140,6 +188,32 @@ pub fn show_a_log(headings: &[String], mapped: &[Mapping]) -> bool {
     let found: Vec<_> = headings.iter().filter_map(|heading| candidate(heading, mapped)).collect();
     let has = |wanted, worst| found.iter().any(|(column, rank)| *column == wanted && *rank <= worst);
     has(Column::Text, 3) || (has(Column::Title, 2) && has(Column::State, 2))
+}
+
+/// Whether there is nothing but a name to go by, as in a list of people.
+pub fn hold_only_names(headings: &[String], mapped: &[Mapping]) -> bool {
+    let found = || headings.iter().filter_map(|heading| candidate(heading, mapped));
+    !found().any(|(column, rank)| {
+        matches!((column, rank), (Column::Text, ..6) | (Column::Title, ..3) | (Column::Why, _))
+    })
+}
+
+/// Any page may hold a table with a `Text` or a `Status`, so outside a log the decision's column must be called so.
+pub fn show_decisions_in_page(headings: &[String], is_log: bool, mapped: &[Mapping]) -> bool {
+    let columns = in_header(headings, mapped);
+    let has = |wanted| columns.contains(&Some(wanted));
+    let is_called_so =
+        |heading: &String| role(heading) == Some(Role::Decision) || asks_what_was_decided(&words(heading));
+    let is_argued = has(Column::Why) || has(Column::State) || has(Column::Date);
+    let is_mapped = mapped.iter().any(|mapping| headings.iter().any(|heading| mapping.names(heading)));
+    match is_log || is_mapped {
+        true => {
+            show_a_log(headings, mapped)
+                || list_losers(headings)
+                || (has(Column::Text) && has(Column::Why) && (has(Column::Date) || has(Column::Id)))
+        }
+        false => headings.iter().any(is_called_so) && (is_argued || has(Column::Id)),
+    }
 }
 
 /// What each heading stands for. Those that stand for nothing become fields.

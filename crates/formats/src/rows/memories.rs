@@ -37,10 +37,23 @@ pub fn read(object: &Object, order: Option<DateOrder>) -> Option<MemoryRows> {
     items.iter().flatten().next()?;
     let unknown = || vec![Err("an item in it is not a memory, an entity or a relation".to_owned())];
     let mut rows: MemoryRows = items.into_iter().flat_map(|rows| rows.unwrap_or_else(unknown)).collect();
-    if let (Some(MEM0_PAGE), Some(Ok(first))) = (lists[2].map(Vec::len), rows.first_mut()) {
-        first.warnings.push("it holds exactly 20 memories, which is where mem0 stops by default; if there are more, save them with a larger `top_k`".into());
+    if let (Some(held), Some(Ok(first))) = (lists[2].map(Vec::len), rows.first_mut()) {
+        first.warnings.extend(missing_memories(object, held).map(Into::into));
     }
     Some(rows)
+}
+
+/// What a listing of `held` memories says about the rest.
+fn missing_memories(listing: &Object, held: usize) -> Option<String> {
+    let count = get(listing, "count").and_then(Value::as_u64).and_then(|count| usize::try_from(count).ok());
+    let has_other_pages = ["next", "previous"].iter().any(|page| text(listing, page).is_some());
+    let advice = "save the other pages, and import them too";
+    match count {
+        Some(count) if count > held => Some(format!("it is one page, with {held} of {count} memories, so {} are missing; {advice}", count - held)),
+        _ if has_other_pages => Some(format!("it is one page of several; {advice}")),
+        None if held == MEM0_PAGE => Some("it holds exactly 20 memories, which is where mem0 stops by default; if there are more, save them with a larger `top_k`".into()),
+        _ => None,
+    }
 }
 
 fn item(object: &Object, order: Option<DateOrder>) -> Option<MemoryRows> {

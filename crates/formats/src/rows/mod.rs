@@ -23,6 +23,7 @@ use serde_json::value::RawValue;
 
 pub use self::columns::Mapping;
 use self::row::Row;
+use crate::markup::MERGE_CONFLICT;
 use crate::{DateOrder, ReadOptions, Reading, Skipped, decode, too_large, unreadable};
 
 /// Rows are parsed on all cores, about this many bytes at a time.
@@ -66,6 +67,7 @@ pub struct Rows {
     /// Rows not yet parsed, and their size.
     batch: Vec<(usize, Vec<u8>)>,
     batch_bytes: usize,
+    has_conflict: bool,
 }
 
 #[derive(Default)]
@@ -127,6 +129,9 @@ pub fn read(path: &Path, named: bool, options: ReadOptions) -> Result<Rows, Stri
         rows.read_lines(reader).map_err(unreadable)?;
     }
     rows.parse_batch();
+    if rows.has_conflict {
+        return Err(MERGE_CONFLICT.into());
+    }
     match rows.refused.listed.first() {
         _ if !rows.records.is_empty() => Ok(rows),
         // A folder is full of JSON that was never meant as rows.
@@ -158,9 +163,7 @@ impl Rows {
                 _ => reading.records.push(record),
             }
         }
-        reading
-            .skipped
-            .extend(self.refused.messages(self.unit).map(|reason| Skipped { path: file.into(), reason }));
+        reading.skipped.extend(self.refused.messages(self.unit).map(|reason| Skipped::new(file, reason)));
         let names = Vec::from_iter(self.unknown_names).join("`, `");
         let unknown = (!names.is_empty())
             .then(|| format!("`{names}` was not imported; put other values under `fields`"));
@@ -173,11 +176,9 @@ impl Rows {
         self.records.iter_mut().for_each(|(_, record)| record.authority = record.authority.min(authority));
     }
 
-    /// For a table in a text file, where each row is a line.
-    pub fn anchor_to(&mut self, file: &str) {
-        for (line, record) in &mut self.records {
-            (record.file, record.lines) = (Some(file.to_owned()), Some((*line as u32, *line as u32)));
-        }
+    /// Each record with its line. What is left has only the problems to report.
+    pub fn take_records(&mut self) -> Vec<(usize, Record)> {
+        std::mem::take(&mut self.records)
     }
 
     /// Lines end in LF, CRLF or CR. An overlong one is passed over without being held.
@@ -225,6 +226,7 @@ impl Rows {
     }
 
     fn push(&mut self, number: usize, row: Vec<u8>) {
+        self.has_conflict |= row.starts_with(b"<<<<<<< ");
         if row.len() > RECORD_BYTES {
             self.refused.push(number, too_large(RECORD_BYTES, "one row"));
         } else if !row.trim_ascii().is_empty() {

@@ -75,6 +75,17 @@ impl Row {
             Column::Topic => record.topic = Some(text(value)?),
             Column::Why => record.rationale = Some(text(value)?),
             Column::Source => record.source = Some(text(value)?),
+            Column::StateReason => record.state_reason = Some(text(value)?),
+            Column::Next | Column::Questions if record.card.is_none() => {
+                record.fields.insert(column.as_str().into(), FieldValue::Text(text(value)?));
+            }
+            Column::Next => {
+                record.handoff.get_or_insert_default().next = text(value)?.lines().map(Into::into).collect()
+            }
+            Column::Questions => {
+                record.handoff.get_or_insert_default().questions =
+                    text(value)?.lines().map(Into::into).collect()
+            }
             Column::Kind => record.kind = text(value)?.parse().map_err(|error| format!("{error}"))?,
             Column::Authority => {
                 record.authority = text(value)?.parse::<Authority>().map_err(|error| error.to_string())?;

@@ -1,19 +1,22 @@
 //! CSV, TSV and Excel files, as grids of cells.
 
+use std::borrow::Cow;
 use std::io::{self, BufReader, Read};
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
-use memcourt_core::Message;
+use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+
 use memcourt_core::limits::{TABLE_BYTES, TABLE_COLUMNS, UNPACKED_WORKBOOK_BYTES, size};
 
 use super::Rows;
 use super::table::{self, Line, MAX_TITLE_ROWS};
+use crate::markup::{MERGE_CONFLICT, has_conflict_marks};
 use crate::walk::Source;
-use crate::{ReadOptions, decode, too_large, unreadable};
+use crate::words::head;
+use crate::{ReadOptions, Refusal, decode, too_large, unreadable};
 
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 
-pub fn delimited(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Message> {
+pub fn delimited(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Refusal> {
     check_size(source)?;
     let bytes = std::fs::read(&source.path).map_err(unreadable)?;
     if bytes.starts_with(b"PK\x03\x04") {
@@ -23,7 +26,8 @@ pub fn delimited(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Mes
     drop(bytes);
     let text = decoded.text.as_str();
     let fit = |separator: &u8| {
-        let start: Vec<Line> = lines(text, *separator).take(MAX_TITLE_ROWS).collect();
+        let opening = tightened(head(text, 1 << 20), *separator);
+        let start: Vec<Line> = lines(&opening, *separator).take(MAX_TITLE_ROWS).collect();
         let width = |(_, cells): &Line| cells.len();
         match table::header(&start, options) {
             Some((at, known)) => (known, width(&start[at])),
@@ -32,7 +36,13 @@ pub fn delimited(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Mes
     };
     // Of equals the last is taken, and that should be the comma.
     let separator = SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b',');
+    let text = &*tightened(text, separator);
     let lines: Vec<Line> = lines(text, separator).collect();
+    if has_conflict_marks(text)
+        && lines.iter().any(|(_, cells)| has_conflict_marks(&cells[0]) && cells.len() == 1)
+    {
+        return Err(MERGE_CONFLICT.into());
+    }
     if let Some(line) = unclosed_quote(text, separator) {
         return Err(format!("line {line}: a quotation mark is never closed; close it, or double it").into());
     }
@@ -61,10 +71,29 @@ fn lines(text: &str, separator: u8) -> impl Iterator<Item = Line> {
     })
 }
 
-/// A space after the separator keeps the reader from seeing a cell's quotation marks.
 fn tidy(cell: &str) -> String {
-    let quoted = cell.strip_prefix(" \"").and_then(|cell| cell.trim_end().strip_suffix('"'));
-    quoted.unwrap_or(cell).trim().to_owned()
+    cell.trim().to_owned()
+}
+
+/// Spaces after the separator would keep the reader from seeing a cell's quotation marks.
+fn tightened(text: &str, separator: u8) -> Cow<'_, str> {
+    if !text.contains(" \"") {
+        return text.into();
+    }
+    let (mut tight, mut cell_start, mut is_quoted, mut was_quoted) =
+        (String::with_capacity(text.len()), 0, false, false);
+    for c in text.chars() {
+        if c == '"' && !was_quoted && tight.as_bytes()[cell_start..].iter().all(|byte| *byte == b' ') {
+            tight.truncate(cell_start);
+            was_quoted = true;
+        }
+        is_quoted ^= c == '"' && was_quoted;
+        tight.push(c);
+        if !is_quoted && (c == '\n' || c == char::from(separator)) {
+            (cell_start, was_quoted) = (tight.len(), false);
+        }
+    }
+    tight.into()
 }
 
 /// The row whose quotation mark would swallow the rest of the file, which the reader allows. It would swallow an
@@ -105,7 +134,7 @@ fn check_unpacked_size(source: &Source) -> Result<(), String> {
 }
 
 /// Every visible sheet that has a header.
-pub fn workbook(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Message> {
+pub fn workbook(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Refusal> {
     check_size(source)?;
     let damaged = |error: XlsxError| {
         format!("it cannot be read as a workbook ({error}); save it again as .xlsx or CSV")
@@ -116,7 +145,7 @@ pub fn workbook(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Mess
     let (mut tables, mut passed_over, mut room) = (Vec::<Rows>::new(), Vec::new(), TABLE_BYTES);
     for sheet in sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet) {
         if sheet.visible != SheetVisible::Visible {
-            passed_over.push(format!("sheet `{}`: it is hidden", sheet.name));
+            passed_over.push(Refusal::from(format!("sheet `{}`: it is hidden", sheet.name)));
             continue;
         }
         // Cell by cell, because one stray cell far away would make a full grid enormous.
@@ -142,6 +171,9 @@ pub fn workbook(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Mess
             cells.resize(cells.len() + added, String::new());
             cells[column] = text;
         }
+        drop(reader);
+        let merged = book.merge_cells_by_sheet_name(&sheet.name).map_err(damaged)?;
+        fill_merged(&mut lines, &merged, &mut room)?;
         // A cell beyond the last heading is no sign of a stray separator here.
         let width = lines.iter().map(|(_, cells)| cells.len()).max().unwrap_or_default();
         lines.iter_mut().take(MAX_TITLE_ROWS).for_each(|(_, cells)| cells.resize(width, String::new()));
@@ -150,16 +182,44 @@ pub fn workbook(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Mess
         match table::read(&name, source.named, &lines, "row", options) {
             Ok(rows) => tables.push(rows),
             Err(_) if lines.is_empty() => {}
-            Err(reason) => passed_over.push(format!("sheet `{}`: {reason}", sheet.name)),
+            Err(refusal) => passed_over.push(Refusal {
+                reason: refusal.reason.at(format_args!("sheet `{}`", sheet.name)),
+                ..refusal
+            }),
         }
     }
     match tables.first_mut() {
         Some(first) => {
-            first.remarks = passed_over.iter().map(|reason| format!("not imported: {reason}")).collect()
+            first.remarks =
+                passed_over.iter().map(|refusal| format!("not imported: {}", refusal.reason)).collect()
         }
-        None => return Err(passed_over.into_iter().next().unwrap_or_else(|| "it has no rows".into()).into()),
+        None => return Err(passed_over.into_iter().next().unwrap_or_else(|| "it has no rows".into())),
     }
     Ok(tables)
+}
+
+/// A cell that is merged down over several rows speaks for each of them.
+fn fill_merged(lines: &mut [Line], merged: &[Dimensions], room: &mut usize) -> Result<(), String> {
+    for Dimensions { start: (top, column), end: (bottom, _) } in merged {
+        let (first, column) =
+            (lines.partition_point(|(number, _)| *number <= *top as usize), *column as usize);
+        let value = lines
+            .get(first)
+            .filter(|(number, _)| *number == *top as usize + 1)
+            .and_then(|(_, cells)| cells.get(column));
+        let Some(value) = value.cloned() else { continue };
+        for (_, cells) in
+            lines[first + 1..].iter_mut().take_while(|(number, _)| *number <= *bottom as usize + 1)
+        {
+            let added = (column + 1).saturating_sub(cells.len());
+            *room = room
+                .checked_sub(value.len() + (added + 1) * size_of::<String>())
+                .ok_or_else(|| too_large(TABLE_BYTES, "a table"))?;
+            cells.resize(cells.len() + added, String::new());
+            cells[column].clone_from(&value);
+        }
+    }
+    Ok(())
 }
 
 fn shown(value: &DataRef) -> String {

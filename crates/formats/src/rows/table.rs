@@ -4,19 +4,23 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::ToSpan;
 use memcourt_core::record::Record;
+use memcourt_core::secrets::redact;
 use memcourt_core::{FieldValue, LinkType, Message, NextStep, State};
 
 use super::Rows;
 use super::columns::{self, Column};
 use super::row::Row;
 use crate::decision::properties::typed;
+use crate::decision::{remark, status};
 use crate::spreadsheet::{FIELD_PREFIX, unguarded};
-use crate::words::statuses::{RELATIONS, SUPERSEDED_BY};
+use crate::words::statuses::RELATIONS;
 use crate::words::{head, normal, part, words};
-use crate::{DateOrder, PRIVATE_MARK, ReadOptions, date, pattern};
+use crate::{ColumnPreview, DateOrder, PRIVATE_MARK, ReadOptions, Refusal, date, pattern};
 
 /// How many rows that are not empty may stand above the header.
 pub const MAX_TITLE_ROWS: usize = 30;
+const PREVIEWED_ROWS: usize = 3;
+const PREVIEWED_COLUMNS: usize = 30;
 
 /// A row's number in its file, and its cells.
 pub type Line = (usize, Vec<String>);
@@ -31,6 +35,36 @@ pub fn header(lines: &[Line], options: ReadOptions) -> Option<(usize, usize)> {
     found.min_by_key(|(at, known)| (std::cmp::Reverse(*known), *at))
 }
 
+/// That a row supersedes `other`, or is superseded by it.
+pub struct RowRelation {
+    /// Its place among the records.
+    pub row: usize,
+    pub is_passive: bool,
+    pub other: String,
+}
+
+/// Whether a table in a page lists decisions. In a log, less has to show it.
+pub fn is_of_decisions(lines: &[Line], is_log: bool, options: ReadOptions) -> bool {
+    lines
+        .first()
+        .is_some_and(|(_, headings)| columns::show_decisions_in_page(headings, is_log, options.columns))
+}
+
+/// For a table in a page, whose rows may name the page's other entries.
+pub fn read_in_page(name: &str, lines: &[Line], options: ReadOptions) -> (Rows, Vec<RowRelation>) {
+    let headings = lines.first().map(|(_, headings)| headings.as_slice()).unwrap_or_default();
+    let mut columns = columns::in_header(headings, options.columns);
+    // A column before the decision's says what each is about, as in `Hosting | Not yet`.
+    let before = columns
+        .iter()
+        .position(|column| *column == Some(Column::Text))
+        .filter(|_| !columns.contains(&Some(Column::Title)));
+    if let Some(subject) = columns[..before.unwrap_or(0)].iter_mut().rev().find(|column| column.is_none()) {
+        *subject = Some(Column::Title);
+    }
+    records(name, headings, columns, lines.get(1..).unwrap_or_default(), "line", options)
+}
+
 /// `name` starts the key of a row that has an ID. The error is the reason why the table gives nothing.
 pub fn read(
     name: &str,
@@ -38,11 +72,15 @@ pub fn read(
     lines: &[Line],
     unit: &'static str,
     options: ReadOptions,
-) -> Result<Rows, Message> {
+) -> Result<Rows, Refusal> {
     let Some((at, _)) = header(lines, options) else { return Err(no_header(lines)) };
     let (headings, body) = (&lines[at].1, &lines[at + 1..]);
-    if !is_named && !columns::show_a_log(headings, options.columns) {
-        return Err("it does not look like a decision log; name it to import it".into());
+    if !columns::show_a_log(headings, options.columns) {
+        if !is_named {
+            return Err("it does not look like a decision log; name it to import it".into());
+        } else if columns::hold_only_names(headings, options.columns) {
+            return Err(no_header(&lines[at..]));
+        }
     }
     let is_missing = |mapping: &&super::Mapping| !headings.iter().any(|heading| mapping.names(heading));
     if let Some(mapping) = options.columns.iter().find(is_missing) {
@@ -50,12 +88,41 @@ pub fn read(
             format!("it has no column `{}`; its columns are {}", mapping.heading, listed(headings)).into()
         );
     }
-    let columns = columns::in_header(headings, options.columns);
+    let (mut rows, relations) =
+        records(name, headings, columns::in_header(headings, options.columns), body, unit, options);
+    link(name, &mut rows, relations);
+    if rows.records.is_empty() && rows.refused.listed.is_empty() {
+        return Err("it has no rows below its header".into());
+    }
+    Ok(rows)
+}
+
+fn records(
+    name: &str,
+    headings: &[String],
+    columns: Vec<Option<Column>>,
+    body: &[Line],
+    unit: &'static str,
+    options: ReadOptions,
+) -> (Rows, Vec<RowRelation>) {
     let is_date = |column| matches!(column, Some(Column::Date | Column::ValidFrom | Column::ValidUntil));
     let dates =
         body.iter().flat_map(|(_, cells)| cells.iter().zip(&columns)).filter(|(_, column)| is_date(**column));
     let order = options.dates.or_else(|| date::order_of(dates.map(|(cell, _)| cell.as_str())));
-    let table = Table { name, headings, columns, order };
+    // Whatever its heading, a column of statuses can say that a row no longer holds.
+    let holds_statuses = |at: usize| {
+        let filled =
+            body.iter().take(200).filter_map(|(_, cells)| cells.get(at)).filter(|cell| !is_blank(cell));
+        let (statuses, all) = filled.fold((0, 0), |(statuses, all), cell| {
+            (statuses + usize::from(status::of_phrase(cell).is_some()), all + 1)
+        });
+        !columns.contains(&Some(Column::State)) && statuses > 1 && statuses * 2 > all
+    };
+    let remarks = (0..headings.len())
+        .map(|at| columns[at].is_none() && (columns::holds_remarks(&headings[at]) || holds_statuses(at)))
+        .collect();
+    let table =
+        Table { remarks, name, headings, columns, order, lists_losers: columns::list_losers(headings) };
 
     let mut rows = Rows { unit, ..Rows::default() };
     let mut relations = Vec::new();
@@ -63,8 +130,11 @@ pub fn read(
     for (number, cells) in body.iter().filter(|(_, cells)| cells != headings && !table.is_unused(cells)) {
         let row = table.row(cells);
         if row.is_ok() {
-            relations
-                .extend(table.relations(cells).map(|(passive, other)| (rows.records.len(), passive, other)));
+            relations.extend(table.relations(cells).into_iter().map(|(is_passive, other)| RowRelation {
+                row: rows.records.len(),
+                is_passive,
+                other,
+            }));
         }
         rows.take(*number, row);
     }
@@ -75,22 +145,35 @@ pub fn read(
             record.key = record.card.map(|card| card.to_string());
         }
     }
-    table.link(&mut rows, relations);
-    if rows.records.is_empty() && rows.refused.listed.is_empty() {
-        return Err("it has no rows below its header".into());
-    }
-    Ok(rows)
+    (rows, relations)
 }
 
-fn no_header(lines: &[Line]) -> Message {
+fn no_header(lines: &[Line]) -> Refusal {
     let filled = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();
-    match lines.iter().take(MAX_TITLE_ROWS).rev().max_by_key(|(_, cells)| filled(cells)) {
-        None => "it has no rows".into(),
-        Some((_, cells)) => {
-            Message::new(format!("none of its columns ({}) is known to hold the decision", listed(cells)))
-                .then(NextStep::NameColumn)
+    let widest =
+        lines.iter().take(MAX_TITLE_ROWS).enumerate().rev().max_by_key(|(_, (_, cells))| filled(cells));
+    let Some((at, (_, headings))) = widest else { return "it has no rows".into() };
+    let reason =
+        Message::new(format!("none of its columns ({}) is known to hold the decision", listed(headings)));
+    let column = |(place, heading): (usize, &String)| {
+        let cells =
+            lines[at + 1..].iter().filter_map(|(_, cells)| cells.get(place)).filter(|cell| !cell.is_empty());
+        ColumnPreview {
+            heading: heading.clone(),
+            cells: cells
+                .take(PREVIEWED_ROWS)
+                .map(|cell| redact(cell).text.chars().take(80).collect())
+                .collect(),
         }
-    }
+    };
+    let columns = headings
+        .iter()
+        .enumerate()
+        .filter(|(_, heading)| !heading.is_empty())
+        .take(PREVIEWED_COLUMNS)
+        .map(column)
+        .collect();
+    Refusal { reason: reason.then(NextStep::NameColumn), columns }
 }
 
 fn listed(headings: &[String]) -> String {
@@ -103,6 +186,10 @@ struct Table<'a> {
     headings: &'a [String],
     columns: Vec<Option<Column>>,
     order: Option<DateOrder>,
+    /// For each column, whether it is one of remarks.
+    remarks: Vec<bool>,
+    /// Its rows are options that were turned down.
+    lists_losers: bool,
 }
 
 impl Table<'_> {
@@ -152,59 +239,101 @@ impl Table<'_> {
         if record.text.is_empty() {
             record.text = record.title.take().unwrap_or_default();
         }
-        if self.cell(cells, Column::State).is_none() && self.cell(cells, Column::SupersededBy).is_some() {
-            record.state = State::Superseded;
+        if self.cell(cells, Column::State).is_none() {
+            if self.cell(cells, Column::SupersededBy).is_some() {
+                record.state = State::Superseded;
+            } else if self.lists_losers {
+                record.state = State::Rejected;
+            }
+        }
+        if record.card.is_none() {
+            let remarked = remark::read(&record.text);
+            let others =
+                self.remark_cells(cells).filter_map(remark::of_cell).filter(|state| state.is_closed());
+            let stated = remarked.status.as_ref().map(|(state, _)| *state).into_iter().chain(others).max();
+            let is_open = record.state == State::Current && self.cell(cells, Column::State).is_none();
+            record.state = stated
+                .filter(|state| is_open || (state.is_closed() && !record.state.is_closed()))
+                .unwrap_or(record.state);
+            if record.text.contains("~~") {
+                record.text = remarked.rest;
+            }
         }
         row.finish()
     }
 
     /// Most logs count from 1, so an ID alone would not tell their rows apart.
     fn key(&self, cells: &[String]) -> Option<String> {
-        let by_id = || self.cell(cells, Column::Id).map(|id| format!("{}#{id}", self.name));
+        let by_id =
+            || self.cell(cells, Column::Id).map(|id| format!("{}#{}", self.name, id.replace("~~", "")));
         self.cell(cells, Column::Key).map(str::to_owned).or_else(by_id)
     }
 
-    /// The rows that this one names, each with whether it is the successor.
-    fn relations<'a>(&self, cells: &'a [String]) -> impl Iterator<Item = (bool, &'a str)> {
-        let in_status = self.cell(cells, Column::State).and_then(|status| {
-            let status_words = words(head(status, 200));
-            let (_, length) =
-                RELATIONS.leading(&status_words).filter(|(found, _)| *found == SUPERSEDED_BY)?;
-            Some(part(status, status_words.get(length)?.span.start..))
+    /// The cells in which people note that a row no longer holds.
+    fn remark_cells<'a>(&self, cells: &'a [String]) -> impl Iterator<Item = &'a str> {
+        let all = cells.iter().zip(&self.columns).zip(&self.remarks);
+        let remarks = all.filter(|((_, column), is_remark)| {
+            **is_remark || matches!(column, Some(Column::Id | Column::Title | Column::Why))
         });
-        let successors = self.cell(cells, Column::SupersededBy).or(in_status).map(|names| (true, names));
-        let named =
-            self.cell(cells, Column::Supersedes).map(|names| (false, names)).into_iter().chain(successors);
-        named.flat_map(|(passive, names)| {
-            let names = names.split([',', ';', '\n']).map(str::trim).filter(|name| !name.is_empty());
-            names.map(move |name| (passive, name))
-        })
+        remarks.map(|((cell, _), _)| cell.as_str())
     }
 
-    fn link(&self, rows: &mut Rows, relations: Vec<(usize, bool, &str)>) {
-        let mut places: HashMap<String, usize> = HashMap::new();
-        for (at, (_, record)) in rows.records.iter().enumerate().filter(|_| !relations.is_empty()) {
-            let Some(key) = &record.key else { continue };
-            places.entry(loose(key.strip_prefix(self.name).unwrap_or(key))).or_insert(at);
-            places.insert(key.clone(), at);
-            places.extend(record.card.map(|card| (card.to_string(), at)));
+    /// The rows that this one names, each with whether it is the successor.
+    fn relations(&self, cells: &[String]) -> Vec<(bool, String)> {
+        let in_clause = |clause: &str| {
+            let all = words(head(clause, 200));
+            let (relation, length) =
+                RELATIONS.leading(&all).filter(|(found, _)| found.link == LinkType::Supersedes)?;
+            Some((relation.passive, part(clause, all.get(length)?.span.start..).to_owned()))
+        };
+        let is_exported = self.cell(cells, Column::Card).is_some();
+        let remarks = self
+            .cell(cells, Column::Text)
+            .into_iter()
+            .chain(self.remark_cells(cells))
+            .filter(|cell| !is_exported && cell.contains(char::is_numeric));
+        let remarks =
+            remarks.flat_map(|cell| remark::read(cell).clauses.into_iter().chain([cell.to_owned()]));
+        // In running text, only an ID names a row.
+        let remarked = remarks.filter_map(|clause| {
+            let (passive, named) = in_clause(&clause)?;
+            Some((passive, pattern!(r"^(?:[A-Z]{1,6}-?|#)[0-9]+(?-u:\b)").find(&named)?.as_str().to_owned()))
+        });
+        let in_column = |column, passive| self.cell(cells, column).map(|names| (passive, names.to_owned()));
+        let successors =
+            in_column(Column::SupersededBy, true).or_else(|| in_clause(self.cell(cells, Column::State)?));
+        let named = in_column(Column::Supersedes, false).into_iter().chain(successors).chain(remarked);
+        let each = |(passive, names): (bool, String)| {
+            let names = names.split([',', ';', '\n']).map(str::trim).filter(|name| !name.is_empty());
+            Vec::from_iter(names.map(|name| (passive, name.to_owned())))
+        };
+        named.flat_map(each).collect()
+    }
+}
+
+fn link(table: &str, rows: &mut Rows, relations: Vec<RowRelation>) {
+    let mut places: HashMap<String, usize> = HashMap::new();
+    for (at, (_, record)) in rows.records.iter().enumerate().filter(|_| !relations.is_empty()) {
+        let Some(key) = &record.key else { continue };
+        places.entry(loose(key.strip_prefix(table).unwrap_or(key))).or_insert(at);
+        places.insert(key.clone(), at);
+        places.extend(record.card.map(|card| (card.to_string(), at)));
+    }
+    for RowRelation { row: own, is_passive: passive, other: name } in relations {
+        let name = name.as_str();
+        let other = places.get(name).or_else(|| places.get(&loose(name))).copied();
+        let (newer, older) = if passive { (other, Some(own)) } else { (Some(own), other) };
+        // A key that is not in this table may be from an earlier import.
+        let key = older.map_or_else(|| Some(name.to_owned()), |at| rows.records[at].1.key.clone());
+        if let Some((newer, key)) = newer.zip(key) {
+            rows.records[newer].1.links.push((LinkType::Supersedes, key));
+        } else {
+            let problem = format!("`{}` is not the ID of a row here, so no link was made", head(name, 40));
+            rows.warnings.push(rows.records[own].0, problem);
         }
-        for (own, passive, name) in relations {
-            let other = places.get(name).or_else(|| places.get(&loose(name))).copied();
-            let (newer, older) = if passive { (other, Some(own)) } else { (Some(own), other) };
-            // A key that is not in this table may be from an earlier import.
-            let key = older.map_or_else(|| Some(name.to_owned()), |at| rows.records[at].1.key.clone());
-            if let Some((newer, key)) = newer.zip(key) {
-                rows.records[newer].1.links.push((LinkType::Supersedes, key));
-            } else {
-                let problem =
-                    format!("`{}` is not the ID of a row here, so no link was made", head(name, 40));
-                rows.warnings.push(rows.records[own].0, problem);
-            }
-            let record = &mut rows.records[own].1;
-            if passive && other.is_none() && record.state == State::Current {
-                record.state = State::Superseded;
-            }
+        let record = &mut rows.records[own].1;
+        if passive && other.is_none() && record.state == State::Current {
+            record.state = State::Superseded;
         }
     }
 }
@@ -237,8 +366,21 @@ fn field_name(heading: &str, at: usize) -> String {
     if name.is_empty() { format!("column_{}", at + 1) } else { name }
 }
 
-/// A spreadsheet writes `12.50` for a number, so here it is one.
+/// A spreadsheet writes `12.50`, `1,200.50` or `1200,50` for a number, so here each is one. `1,200` could be either of two.
 fn value_of(cell: &str) -> FieldValue {
-    let is_decimal = pattern!(r"^-?(?:0|[1-9][0-9]{0,11})\.[0-9]{2}$").is_match(cell);
-    if is_decimal { FieldValue::from_typed(cell) } else { typed(cell) }
+    let with_point = pattern!(
+        r"^-?(?:(?:0|[1-9][0-9]{0,11})\.[0-9]{2}|[1-9][0-9]{0,2}(?:(?:[,' ][0-9]{3}){1,3}\.[0-9]{1,4}|(?:,[0-9]{3}){2,3}))$"
+    );
+    let with_comma = pattern!(
+        r"^-?(?:(?:0|[1-9][0-9]{0,11}),[0-9]{2}|[1-9][0-9]{0,2}(?:[. \u{a0}\u{202f}][0-9]{3}){1,3},[0-9]{1,4})$"
+    );
+    let mark = if with_point.is_match(cell) {
+        '.'
+    } else if with_comma.is_match(cell) {
+        ','
+    } else {
+        return typed(cell);
+    };
+    let digits = cell.chars().filter(|c| c.is_ascii_digit() || *c == '-' || *c == mark);
+    FieldValue::from_typed(&digits.map(|c| if c == mark { '.' } else { c }).collect::<String>())
 }

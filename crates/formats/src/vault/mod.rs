@@ -35,7 +35,9 @@ use crate::{PRIVATE_MARK, ReadError, Reading, decode_record, read_bounded, words
 const MARK: &str = "memcourt";
 const WHY_HEADING: &str = "## Why";
 /// The properties, beside the link types, that are not a card's fields.
-const RESERVED: [&str; 23] = [
+const RESERVED: [&str; 25] = [
+    "next_steps",
+    "open_questions",
     "id",
     "title",
     "kind",
@@ -297,7 +299,7 @@ pub(crate) fn connect(reading: &mut Reading) {
         if original != path {
             let reason =
                 format!("it is a copy of {original}; to make it a new card, remove its `{MARK}` property");
-            reading.skipped.push(crate::Skipped { path: path.clone(), reason: reason.into() });
+            reading.skipped.push(crate::Skipped::new(path.clone(), reason));
         }
         original == path
     });
@@ -316,7 +318,7 @@ pub fn scan(folder: &Path) -> Result<Reading, ReadError> {
     for (path, note) in found.collect::<Vec<_>>() {
         match note {
             Ok(note) => reading.notes.push((path, note)),
-            Err(reason) => reading.skipped.push(crate::Skipped { path, reason: reason.into() }),
+            Err(reason) => reading.skipped.push(crate::Skipped::new(path, reason)),
         }
     }
     connect(&mut reading);

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::{Content, MARK, Note, RESERVED, Version, WHY_HEADING, stem_of};
 use crate::decision::status;
+use crate::markup::{MERGE_CONFLICT, has_conflict_marks};
 use crate::spreadsheet::FIELD_PREFIX;
 use crate::words::{head, part};
 use crate::{PRIVATE_MARK, date, pattern};
@@ -36,10 +37,6 @@ pub(super) fn split(text: &str) -> Option<(&str, &str)> {
     Some(end.map_or((rest, ""), |end| (part(rest, ..end.start()), part(rest, end.end()..))))
 }
 
-pub(super) fn has_conflict_marks(text: &str) -> bool {
-    text.lines().any(|line| line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> "))
-}
-
 pub(super) fn is_reserved(name: &str) -> bool {
     RESERVED.iter().chain(LinkType::WORDS).any(|reserved| reserved.eq_ignore_ascii_case(name))
 }
@@ -47,7 +44,7 @@ pub(super) fn is_reserved(name: &str) -> bool {
 /// The error says what to mend. Links are left loose.
 pub fn parse(text: &str) -> Result<Note, String> {
     if has_conflict_marks(text) {
-        return Err("it has a merge conflict; settle that first".into());
+        return Err(MERGE_CONFLICT.into());
     }
     let (source, body) = split(text).ok_or("it has no properties")?;
     let options = serde_saphyr::options! { strict_booleans: true };
@@ -57,7 +54,7 @@ pub fn parse(text: &str) -> Result<Note, String> {
             format!("line {line}: its properties are not valid YAML; mend them")
         })?;
     // In a note of format 1, these were free to be fields' names. As a card's own parts they are written as lists.
-    let later = [LinkType::Compatible.as_str(), "forbid", "forbid_command"];
+    let later = [LinkType::Compatible.as_str(), "forbid", "forbid_command", "next_steps", "open_questions"];
     let is_own = |(name, value): &(String, Value)| {
         is_reserved(name) && (!later.contains(&name.as_str()) || value.is_array())
     };

@@ -5,9 +5,10 @@ use std::fmt::{Display, Write};
 use jiff::civil::Date;
 use memcourt_core::{CardId, FieldValue, LinkType, State};
 
-use super::read::{has_conflict_marks, is_reserved};
+use super::read::is_reserved;
 use super::{Details, MARK, Note, WHY_HEADING};
 use crate::PRIVATE_MARK;
+use crate::markup::has_conflict_marks;
 use crate::spreadsheet::FIELD_PREFIX;
 
 /// The cards that replace a note's card.
@@ -70,6 +71,10 @@ pub fn render(note: &Note, successors: &Successors, stem: &dyn Fn(CardId) -> Str
     out.text("text", Some(content.text.as_str()).filter(|_| text.is_none()));
     if why.is_none() && (content.rationale.is_some() || is_why_taken) {
         out.plain("why", Some(content.rationale.as_deref().map_or("null".into(), quoted)));
+    }
+    if let Some(handoff) = &note.details.handoff {
+        out.list("next_steps", handoff.next.iter().cloned());
+        out.list("open_questions", handoff.questions.iter().cloned());
     }
     out.text("last_change", note.last_change.as_deref());
     let versions: String = note.versions.iter().map(|version| format!(" {version}")).collect();

@@ -1,5 +1,6 @@
 //! Matching words and phrases without regard to case, accents or spelling of the gaps.
 
+pub mod logs;
 pub mod sections;
 pub mod statuses;
 pub mod tables;

@@ -21,7 +21,7 @@ table!(STATUSES: State = [
         accepterad, godkänd, beslutad, antagen, akseptert, godkjent, vedtatt, accepteret, godkendt, vedtaget, hyväksytty,
         zaakceptowany, zaakceptowana, zaakceptowane, zaakceptowano, przyjęty, przyjęta, przyjęte, zatwierdzony, přijato, schváleno,
         принято, принят, принята, утверждено, утверждён, одобрено, реализовано, прийнято,
-        承認, 採用, 採択, 受理, 受諾, 決定, 確定, 合意, 有効, 実装済, 已接受, 接受, 已采纳, 采纳, 已批准, 已通过, 승인, 승인됨, 채택, 채택됨, 수락, 수락됨"),
+        承認, 採用, 採択, 受理, 受諾, 決定, 確定, 合意, 有効, 実装済, 已接受, 接受, 已采纳, 采纳, 已批准, 已通过, 已定, 已定調, 已确定, 已確定, 已採納, 已採用, 已通過, 승인, 승인됨, 채택, 채택됨, 수락, 수락됨"),
     (State::Proposed, "proposed, proposal, proposing, draft, drafted, drafting, pending, review, in review, under review,
         reviewing, ready for review, discussion, in discussion, under discussion, under consideration, open,
         deferred, postponed, on hold, paused, parked, stagnant, dormant, last call, provisional, tentative, wip,
@@ -34,7 +34,8 @@ table!(STATUSES: State = [
         föreslagen, förslag, utkast, foreslått, foreslået, udkast, ehdotettu, luonnos,
         proponowany, proponowana, zaproponowany, propozycja, szkic, navrženo, návrh,
         предложено, предложен, черновик, на рассмотрении, запропоновано,
-        提案, 検討中, 下書き, 草案, 草稿, ドラフト, 保留, レビュー中, 議論中, 未承認, 未決定, 未確定, 承認待ち, 提议, 待定, 제안, 제안됨, 초안"),
+        提案, 検討中, 下書き, 草案, 草稿, ドラフト, 保留, レビュー中, 議論中, 未承認, 未決定, 未確定, 承認待ち, 提议, 提議, 待定, 暂缓, 暫緩, 待确认, 待確認, 未決, abierto, abierta, ouvert, ouverte, aperto, aperti, aberto, em aberto, открытые,
+        unresolved, 제안, 제안됨, 초안"),
     (State::Rejected, "rejected, declined, withdrawn, abandoned, refused, denied, dropped, discarded, dismissed,
         cancelled, canceled, not accepted, not approved, not adopted, wontfix, won't fix, won't do,
         abgelehnt, verworfen, zurückgezogen, nicht angenommen, nicht akzeptiert,
@@ -43,9 +44,9 @@ table!(STATUSES: State = [
         rifiutato, rifiutata, respinto, respinta, scartato, afgewezen, verworpen, afgekeurd, ingetrokken,
         avvisad, avslagen, förkastad, avvist, forkastet, afvist, hylätty,
         odrzucony, odrzucona, odrzucone, odrzucono, zamítnuto, отклонено, отклонён, отвергнуто, відхилено,
-        却下, 棄却, 否決, 不採用, 不承認, 拒否, 撤回, 取り下げ, 見送り, 已拒绝, 拒绝, 거부, 거부됨, 기각"),
+        却下, 棄却, 否決, 不採用, 不承認, 拒否, 撤回, 取り下げ, 取下げ, 見送り, 没, 没案, ボツ, ぼつ, 中止, 取り消し, 取消, 不採択, 已撤回, 已否决, 否决, 已取消, 已拒绝, 拒绝, 거부, 거부됨, 기각"),
     (State::Superseded, "superseded, superceded, superseeded, replaced, supplanted, overridden,
-        abgelöst, ersetzt, remplacé, remplacée, supplanté, reemplazado, reemplazada, sustituido, sustituida,
+        abgelöst, ersetzt, revidiert, remplacé, remplacée, supplanté, reemplazado, reemplazada, sustituido, sustituida,
         superado, superada, substituído, substituída, sostituito, sostituita, superato, superata, vervangen,
         ersatt, erstattet, korvattu, zastąpiony, zastąpiona, zastąpione, nahrazeno,
         заменено, заменён, заменена, замінено, 置き換え, 置換, 差し替え, 已取代, 已替代, 被取代, 대체, 대체됨"),
@@ -55,7 +56,7 @@ table!(STATUSES: State = [
         obsoleto, obsoleta, deprecado, deprecada, en desuso, derogado, retirado, depreciado, depreciada, descontinuado,
         deprecato, deprecata, verouderd, vervallen, föråldrad, utfasad, utdatert, utgått, forældet, vanhentunut,
         przestarzały, przestarzała, wycofany, zastaralé, устарело, устарел, застаріло,
-        非推奨, 廃止, 廃棄, 失効, 無効, 已废弃, 废弃, 已弃用, 弃用, 폐기, 폐기됨"),
+        非推奨, 廃止, 廃棄, 失効, 無効, 已废弃, 废弃, 已弃用, 弃用, 作废, 已作废, 作廢, 已廢棄, 已棄用, 已过时, 撤廃, 폐기, 폐기됨"),
 ]);
 
 /// Read only where a status has no words.
@@ -122,7 +123,7 @@ table!(
         architecture, is, was, has, been, now, currently, later, since, hereby, therefore, also, fully, and, but, then,
         status, state, note, warning, important, update, diese, dieser, dieses, entscheidung, ist, wurde, wird, und,
         cet, cette, ce, décision, est, a été, et, esta, este, es, fue, foi, decisão, y, questo, questa, decisione, è,
-        dit, deze, besluit, 本, 已"
+        dit, deze, besluit, решение, 本, 已"
 );
 
 table!(
@@ -135,4 +136,21 @@ table!(
     /// What people write in a field that does not apply.
     NOTHING = "n a, na, none, nothing, no, nil, null, false, tbd, tbc, todo, not applicable, not yet, keine, keiner,
         nichts, aucun, aucune, néant, ninguno, ninguna, nenhum, nenhuma, nessuno, geen, ingen, brak, нет, なし, 无"
+);
+
+table!(
+    /// Statuses that are also everyday verbs, and so say little in a remark.
+    COMMON_VERBS = "moved, removed, dropped, replaced, reversed, expired, denied, refused, archived, historical, historic,
+        inactive, sunset, no"
+);
+
+table!(
+    PLAINLY_OPEN = "draft, wip, proposed, pending, undecided, under discussion, entwurf, vorgeschlagen, proposé, proposée,
+        propuesto, propuesta, pendiente, proposta, pendente, 検討中, 保留, 提案中, 未決定, 待定"
+);
+
+table!(
+    /// Words by which a status tells of a later change.
+    AMENDED = "amended, revised, updated, modified, geändert, modifié, modifiée, modificado, modificada, 改訂, 改定, 改正,
+        修正, 変更, 更新, 修订, 개정"
 );

@@ -155,10 +155,9 @@ fn a_number_means_the_same_folder_and_never_another_series() {
         ["api/0001-a.md superseded", "api/0002-b.md current supersedes api/0001-a.md"]
     );
     assert!(summary(&reading)[2..].iter().all(|line| line.ends_with("current")));
-    assert!(
-        reading.warnings[0].text.starts_with("api/0002-b.md: line 3: `ADR 3` does not match"),
-        "{reading:?}"
-    );
+    let open = &reading.records[1].open_links[0];
+    assert_eq!(open.number, Some(3));
+    assert!(open.warning.as_ref().unwrap().starts_with("line 3: `ADR 3` does not match"), "{open:?}");
 }
 
 #[test]

@@ -4,6 +4,8 @@
 mod content;
 mod files;
 mod links;
+mod logs;
+mod meetings;
 mod rows;
 mod statuses;
 

@@ -41,7 +41,7 @@ struct QuotedDecision {
 
 pub(super) fn find(notes: &str, model: &Model, dropped: &mut Vec<Dropped>) -> Result<Vec<Found>> {
     let failed = |problem: &str| {
-        Error::failed(format!("{problem}. Nothing was proposed; --no-model finds plainly worded decisions"))
+        Error::failed(format!("{problem}. Nothing was proposed; --no-model reads the notes on this machine"))
     };
     let (flowing, mut found) = (UnwrappedText::of(notes), Vec::new());
     for part in parts(&redacted(notes)) {
@@ -62,12 +62,14 @@ pub(super) fn find(notes: &str, model: &Model, dropped: &mut Vec<Dropped>) -> Re
             match lines {
                 Ok(lines) => {
                     found.push(Found {
+                        number: found.len() + 1,
                         text: text.trim().into(),
                         kind,
                         topic: given(topic),
                         why: given(why),
                         quote,
                         lines,
+                        ..Found::default()
                     });
                 }
                 Err(reason) => {

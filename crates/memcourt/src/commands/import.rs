@@ -1,12 +1,13 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
+use dialoguer::Select;
 use memcourt_core::GroupId;
-use memcourt_formats::{DateOrder, Mapping, ReadOptions};
-use memcourt_service::{ImportFiles, UndoImport};
+use memcourt_formats::{DateOrder, Mapping, ReadOptions, Skipped};
+use memcourt_service::{Error, ImportFiles, UndoImport};
 
 use crate::context::Context;
-use crate::failure::{CommandResult, Exit, fail_with_report};
+use crate::failure::{CommandError, CommandResult, Exit, fail_with_report};
 use crate::render;
 
 /// Bring in records, notes, spreadsheets, other memories or a ledger; importing again applies only what changed
@@ -44,9 +45,18 @@ pub struct Import {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Dates {
+pub enum Dates {
     DayFirst,
     MonthFirst,
+}
+
+impl From<Dates> for DateOrder {
+    fn from(dates: Dates) -> Self {
+        match dates {
+            Dates::DayFirst => Self::DayFirst,
+            Dates::MonthFirst => Self::MonthFirst,
+        }
+    }
 }
 
 impl Import {
@@ -62,10 +72,7 @@ impl Import {
             context.out.show(&report, |page| render::import::undone(page, &report))?;
             return Ok(Exit::Done);
         }
-        let dates = self.dates.map(|dates| match dates {
-            Dates::DayFirst => DateOrder::DayFirst,
-            Dates::MonthFirst => DateOrder::MonthFirst,
-        });
+        let dates = self.dates.map(Into::into);
         let service = context.service_with_model()?;
         let bar = context.out.progress("{msg:8} {bar:32} {pos}/{len}");
         let progress = |phase: &str, done: usize, all: usize| {
@@ -76,7 +83,7 @@ impl Import {
             bar.set_position(done as u64);
         };
         let request = ImportFiles {
-            paths: self.paths,
+            paths: self.paths.clone(),
             uploaded_to: None,
             dry_run: self.dry_run,
             include_forgotten: self.include_forgotten,
@@ -94,7 +101,28 @@ impl Import {
                 .into(),
             );
         }
-        if let Some(failure) = report.failure() {
+        let undecided = Vec::from_iter(
+            report.skipped.iter().filter(|file| !file.columns.is_empty() && context.can_prompt()),
+        );
+        let root = service.root().unwrap_or(Path::new(""));
+        // Only a table that was named is asked about.
+        let is_named = |file: &Path| {
+            self.paths.iter().any(|named| named.canonicalize().ok() == file.canonicalize().ok())
+        };
+        let mut chosen = Vec::new();
+        for file in undecided.into_iter().filter(|file| is_named(&root.join(&file.path))) {
+            chosen.extend(ask_for_column(context, file)?.map(|column| (file.path.clone(), column)));
+        }
+        report.skipped.retain(|file| chosen.iter().all(|(path, _)| *path != file.path));
+        let has_more_to_say = report.failure().is_none() || !report.skipped.is_empty();
+        for (path, column) in &chosen {
+            let map = self.map.iter().cloned().chain([column.clone()]).collect();
+            Self { paths: vec![root.join(path)], map, why: self.why.clone(), ..self }.run(context)?;
+        }
+        if !chosen.is_empty() && !has_more_to_say {
+            return Ok(Exit::Done);
+        }
+        if let Some(failure) = report.failure().filter(|_| chosen.is_empty()) {
             if !context.out.json && report.skipped.len() > 1 {
                 context.out.page(|page| render::import::skipped(page, &report))?;
             }
@@ -104,4 +132,17 @@ impl Import {
         context.out.show(&report, |page| render::import::report(page, &report))?;
         Ok(Exit::Done)
     }
+}
+
+fn ask_for_column(context: &Context, table: &Skipped) -> Result<Option<Mapping>, CommandError> {
+    context.out.page(|page| render::import::columns(page, table))?;
+    let headings = table.columns.iter().map(|column| column.heading.replace(char::is_control, " "));
+    let list = Select::new()
+        .with_prompt("Which column holds the decision? Esc skips the file")
+        .items(headings)
+        .default(0);
+    let chosen = list
+        .interact_opt()
+        .map_err(|error| Error::failed(format!("cannot ask in this terminal: {error}; use --map")))?;
+    Ok(chosen.map(|at| Mapping::text_in(&table.columns[at].heading)))
 }

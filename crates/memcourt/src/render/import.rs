@@ -1,9 +1,11 @@
 //! What an import or an export did, and what it left.
 
+use memcourt_core::State;
+use memcourt_formats::Skipped;
 use memcourt_service::commands::as_command;
 use memcourt_service::{ExportReport, ImportReport, UndoReport, Verification};
 
-use super::counted;
+use super::{counted, shortened};
 use crate::page::{Page, Tone};
 
 /// How many lines of each list are shown. `--json` has them all.
@@ -61,8 +63,18 @@ pub fn report(page: &mut Page, report: &ImportReport) {
     });
     let changes = report.changes.iter().map(|change| {
         let what = if change.changed.is_empty() { "details".into() } else { change.changed.join(", ") };
-        format!("{} ({}): {what}", change.key.as_deref().unwrap_or("card"), change.card)
+        let words = if change.before == change.after {
+            change.after.clone()
+        } else {
+            format!("was: {}\nnow: {}", change.before, change.after)
+        };
+        format!("{} ({}): {what}\n{words}", change.key.as_deref().unwrap_or("card"), change.card)
     });
+    let added = report.cards.iter().map(|card| {
+        let state = if card.state == State::Current { String::new() } else { format!(" ({})", card.state) };
+        format!("{}{state}", shortened(&card.text, 120))
+    });
+    list(page, "New", added);
     list(page, "Changed", changes);
     skipped(page, report);
     list(page, "Warnings", report.warnings.iter().map(|warning| warning.worded(&as_command)));
@@ -77,6 +89,17 @@ pub fn skipped(page: &mut Page, report: &ImportReport) {
             .iter()
             .map(|skipped| format!("{}: {}", skipped.path, skipped.reason.worded(&as_command))),
     );
+}
+
+pub fn columns(page: &mut Page, table: &Skipped) {
+    page.text(0, Tone::Strong, format_args!("The columns of {}, with their first cells:", table.path));
+    for column in &table.columns {
+        page.hanging(
+            2,
+            Tone::Code.of(format_args!("{}: ", shortened(&column.heading, 40))),
+            [Tone::Plain.of(column.cells.join(" · "))],
+        );
+    }
 }
 
 pub fn undone(page: &mut Page, report: &UndoReport) {

@@ -99,7 +99,7 @@ fn no_field_is_removed_or_changes_its_type() {
         .write("adr/0001-deploy.md", "# Deploy weekly\n\nStatus: accepted\n\n## Decision\n\nOn Tuesdays.\n");
     project.write("photo.png", "");
     project.write("limits.txt", "uploads 25 MB\n");
-    project.write("meeting.txt", "We decided to print in June.\n");
+    project.write("meeting.txt", "Decision: Print in June.\nLunch was late.\n");
     let (mut surface, mut card) = (Surface::new(), String::new());
     for (status, line) in SCRIPT {
         let words: Vec<&str> = line.split('|').map(|word| if word == "ID" { &card } else { word }).collect();

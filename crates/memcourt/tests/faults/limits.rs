@@ -73,7 +73,7 @@ fn a_huge_file_is_refused_without_being_held() {
         ("a.txt", &["remember", "Text", "--evidence"], 2, size(CITED_FILE_BYTES)),
         ("a.toml", &["policy", "apply"], 2, POLICY_BYTES.to_string()),
         ("b.toml", &["hear"], 2, CASE_BYTES.to_string()),
-        ("b.txt", &["extract"], 2, NOTES_BYTES.to_string()),
+        ("b.txt", &["extract"], 2, size(NOTES_BYTES)),
     ] {
         sparse(&project, name, &text, huge);
         assert_says(&capped(&project, "true", &[command, &[name]].concat()).exits(status), &limit);

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use super::provider::{Answer, Provider, credential};
 use crate::support::Project;
 
-const NOTES: &str = "# Monday\n\nShould we print in colour?\nWe decided to price the paperback\nat $18 because printing costs rose.\n";
+const NOTES: &str = "# Monday\n\nShould we print in colour?\nDecision: We will price the paperback\nat $18 because printing costs rose.\n";
 
 fn cards(cards: &[(&str, &str)]) -> Answer {
     let card = |(quote, text): &(&str, &str)| json!({ "quote": quote, "text": text, "kind": "decision", "topic": "price", "why": "" });
@@ -22,7 +22,7 @@ fn assert_anchored_proposal(project: &Project, extraction: &Value) {
 }
 
 #[test]
-fn plain_decisions_are_found_however_the_file_was_saved() {
+fn labelled_decisions_are_found_however_the_file_was_saved() {
     let wide = format!("\u{feff}{NOTES}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in
         [NOTES.into(), NOTES.replace('\n', "\r\n").into_bytes(), NOTES.replace('\n', "\r").into_bytes(), wide]
@@ -31,7 +31,10 @@ fn plain_decisions_are_found_however_the_file_was_saved() {
         project.write("notes.md", bytes);
         let extraction = project.json(&["extract", "notes.md"]);
         assert_anchored_proposal(&project, &extraction);
-        assert_eq!(extraction["proposed"][0]["text"], "We decided to price the paperback at $18.");
+        assert_eq!(
+            extraction["proposed"][0]["text"],
+            "We will price the paperback at $18 because printing costs rose."
+        );
     }
 }
 
@@ -50,7 +53,7 @@ fn a_models_card_is_kept_only_if_its_quote_is_in_the_file() {
     let project = Project::new();
     project.write("notes.md", format!("{NOTES}\nThe token is {}\n", credential()));
     let provider = Provider::giving([cards(&[
-        ("We decided to price the paperback at $18", "The paperback costs $18."),
+        ("We will price the paperback at $18", "The paperback costs $18."),
         ("We decided to print in colour.", "Books are printed in colour."),
         ("price the paperback at $1", "The paperback costs $1."),
         ("We", "Everything is free."),
@@ -81,4 +84,21 @@ fn a_file_outside_the_workspace_is_named_but_not_cited() {
     assert_eq!(extraction["warnings"].as_array().unwrap().len(), 1);
     project.write("photo.png", b"\x89PNG\0\0\0\x01\x02");
     project.run(&["extract", "photo.png"]).exits(2);
+}
+
+#[test]
+fn without_a_model_the_other_sentences_are_offered_and_can_be_picked() {
+    let project = Project::new();
+    project.remember(&["The timeout is 30 seconds", "--date", "2025-01-01"]);
+    project.write("2025-03-04 weekly.md", "Lunch was late.\n\nThe timeout is 60 seconds.\n");
+    project.json(&["import", "2025-03-04 weekly.md"]);
+    let offered = project.json(&["extract", "2025-03-04 weekly.md"]);
+    assert_eq!((&offered["proposed"], &offered["ranked"]), (&json!([]), &json!(false)));
+    assert_eq!(offered["others"][1]["replaces"]["text"], "The timeout is 30 seconds");
+    let picked = &project.json(&["extract", "2025-03-04 weekly.md", "--pick", "2"])["proposed"][0];
+    assert_eq!(
+        (&picked["text"], &picked["date"]),
+        (&json!("The timeout is 60 seconds."), &json!("2025-03-04"))
+    );
+    project.run(&["extract", "2025-03-04 weekly.md", "--pick", "9"]).exits(2);
 }

@@ -73,6 +73,7 @@ pub struct UploadOptions {
 pub async fn import(context: Context, options: UploadOptions, request: Request) -> Reply {
     let form = Multipart::from_request(request, &()).await.map_err(Problem::from_rejection)?;
     let report = Upload::receive(form).await?.import(&context.caller, options.dry_run).await?;
+    report.failure().map_or(Ok(()), Err)?;
     Ok(Answer::to::<ImportFiles>(report).into_response())
 }
 

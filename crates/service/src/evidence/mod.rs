@@ -1,5 +1,6 @@
 //! Cites files by hash, and re-checks citations against the working tree.
 
+mod files;
 mod landmarks;
 pub(crate) mod parts;
 
@@ -12,6 +13,8 @@ use memcourt_core::limits::CITED_FILE_BYTES;
 use memcourt_core::view::{EvidenceStatus, EvidenceView};
 use memcourt_core::{Digest, Evidence};
 
+use self::files::CitedFile;
+pub(crate) use self::files::Files;
 use crate::{Error, Result};
 
 /// Why a file's content cannot be had.
@@ -83,37 +86,7 @@ pub(crate) fn stated_state(root: &Path, path: &str) -> Option<memcourt_core::Sta
 
 /// Compares a citation with the file as it is now. For a record's own file, also reads its status.
 pub fn check(root: &Path, cited: &Evidence, is_record: bool) -> EvidenceView {
-    let mut view = EvidenceView::from(cited);
-    let path = root.join(&cited.path);
-    let status = match (read(root, &path), cited.lines) {
-        (Err(ReadFailure::Missing), _) => EvidenceStatus::Missing,
-        (Err(_), _) => EvidenceStatus::Unreadable,
-        (Ok((_, content)), None) if Digest::of(&[&content]) == cited.sha256 => EvidenceStatus::Unchanged,
-        (Ok((_, content)), None) => {
-            view.now_sha256 = Some(Digest::of(&[&content]));
-            view.now_states = is_record.then(|| memcourt_formats::stated_state(&path, &content)).flatten();
-            EvidenceStatus::Changed
-        }
-        (Ok((_, content)), Some(lines)) => match locate(&lines_of(&content), lines, cited.sha256) {
-            Some(from) if from == lines.from => EvidenceStatus::Unchanged,
-            Some(from) => {
-                view.lines = Some([from, from + (lines.to - lines.from)]);
-                EvidenceStatus::Moved
-            }
-            None => {
-                let all = lines_of(&content);
-                if let Some((from, to)) =
-                    cited.landmarks.as_ref().and_then(|marks| landmarks::find(&all, lines, marks))
-                {
-                    view.lines = Some([from, to]);
-                    view.now_sha256 = all.get(from as usize - 1..to as usize).map(hash_lines);
-                }
-                EvidenceStatus::Changed
-            }
-        },
-    };
-    view.status = Some(status);
-    view
+    Files::default().check(root, cited, is_record)
 }
 
 /// The cited lines as they now are, or the start of a file that is cited whole.
@@ -172,7 +145,7 @@ pub(crate) fn with_plain_line_ends(mut content: Vec<u8>) -> Vec<u8> {
 /// Whether `content` holds what was cited.
 pub(crate) fn is_in(content: &[u8], cited: &Evidence) -> bool {
     match cited.lines {
-        Some(lines) => locate(&lines_of(content), lines, cited.sha256).is_some(),
+        Some(lines) => CitedFile::new(content.to_vec()).locate(lines, cited.sha256).is_some(),
         None => Digest::of(&[content]) == cited.sha256,
     }
 }
@@ -193,25 +166,4 @@ const ROLL: u32 = 16_777_619;
 
 fn line_sum(line: &[u8]) -> u32 {
     line.iter().fold(2_166_136_261, |sum: u32, byte| (sum ^ u32::from(*byte)).wrapping_mul(ROLL))
-}
-
-/// The line at which the cited lines now start: where they were, if they are still there.
-fn locate(all: &[&[u8]], cited: Lines, sha256: Digest) -> Option<u32> {
-    let (start, length) =
-        (cited.from.checked_sub(1)? as usize, cited.to.checked_sub(cited.from)? as usize + 1);
-    let is_at =
-        |start: usize| all.get(start..start + length).is_some_and(|lines| hash_lines(lines) == sha256);
-    if is_at(start) {
-        return Some(cited.from);
-    }
-    let (sums, leaving) =
-        (all.iter().map(|line| line_sum(line)).collect::<Vec<_>>(), ROLL.wrapping_pow(length as u32));
-    let mut rolling = 0_u32;
-    let candidates = sums.iter().enumerate().filter_map(|(end, sum)| {
-        let left = end.checked_sub(length).map_or(0, |gone| sums[gone].wrapping_mul(leaving));
-        rolling = rolling.wrapping_mul(ROLL).wrapping_add(*sum).wrapping_sub(left);
-        (end + 1).checked_sub(length).filter(|_| rolling == cited.checksum)
-    });
-    // A few tries allow for chance collisions, and bound the work that a forged checksum can cause.
-    candidates.take(8).find(|start| is_at(*start)).map(|start| start as u32 + 1)
 }

@@ -46,7 +46,7 @@ impl Service {
 }
 
 fn in_the_way(name: &str) -> Skipped {
-    Skipped { path: name.to_owned(), reason: "no export wrote it, and it is in the way; rename it".into() }
+    Skipped::new(name, "no export wrote it, and it is in the way; rename it")
 }
 
 /// Says whether the file had to be written. `None` if one is there that `is_ours` disowns.

@@ -10,8 +10,10 @@ use std::io::Write;
 use std::path::Path;
 
 use memcourt_core::lookup::NO_LIMIT;
+use memcourt_core::view::ViewContext;
 use memcourt_core::{Card, Cards, State};
 use memcourt_formats::{mermaid, spreadsheet};
+use std::collections::HashMap;
 
 pub use self::agents::ExportRules;
 pub use self::file::{ExportFile, ExportTo, FileExported, FileFormat};
@@ -27,7 +29,12 @@ impl Service {
             // One whose replacement has yet to begin gets its last day.
             card.body = view.require(card.id)?.body;
         }
-        spreadsheet::write(&cards, self.is_private, out).map_err(Error::io("write", Path::new("the CSV")))?;
+        let mut reasons = HashMap::new();
+        for card in cards.iter().filter(|card| card.state == State::Rejected) {
+            reasons.extend(view.state_reason(card)?.map(|reason| (card.id, reason)));
+        }
+        spreadsheet::write(&cards, &reasons, self.is_private, out)
+            .map_err(Error::io("write", Path::new("the CSV")))?;
         Ok(cards.len())
     }
 

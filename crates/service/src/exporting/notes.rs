@@ -58,7 +58,7 @@ pub fn plan(view: &ReadView, found: &Reading, force: bool, without: &[LeftOut]) 
                 None => broken.map(|file| file.reason.clone()),
             };
             if let Some(reason) = reason {
-                plan.kept.push(Skipped { path: path.clone(), reason });
+                plan.kept.push(Skipped::new(path, reason));
                 continue;
             }
         }

@@ -106,12 +106,17 @@ impl Lineage<'_> {
         }
     }
 
-    /// The reason for the card's last change, as a person gave it.
+    /// The reason for the card's last change, as a person gave it. For a rejected card, it is that of its rejection.
     pub fn last_change(&self, card: &Card) -> Result<Option<String>> {
-        let reason = self.reason(card)?.filter(|_| card.version.previous.is_some());
-        Ok(reason.map(|reason| {
-            reason.rsplit_once(TAKEN_FROM).map_or(reason.as_str(), |(given, _)| given).to_owned()
-        }))
+        let mut card = card.clone();
+        while let Some(previous) = card.version.previous.filter(|_| card.state == State::Rejected) {
+            let earlier = self.snapshot.version(card.id, previous)?;
+            if earlier.state != State::Rejected {
+                break;
+            }
+            card = earlier;
+        }
+        Ok(self.reason(&card)?.filter(|_| card.version.previous.is_some()).map(as_given))
     }
 
     fn reason(&self, card: &Card) -> Result<Option<String>> {
@@ -163,6 +168,11 @@ impl Lineage<'_> {
             }
         })
     }
+}
+
+/// A reason without the versions that [`reason_for`] adds.
+pub fn as_given(reason: String) -> String {
+    reason.rsplit_once(TAKEN_FROM).map(|(given, _)| given.to_owned()).unwrap_or(reason)
 }
 
 /// The reason for taking `note` in.

@@ -2,28 +2,31 @@
 
 mod adopt;
 mod again;
+mod identity;
+mod kept;
 pub(crate) mod lineage;
+mod links;
 mod notes;
 mod order;
 mod origins;
 mod privacy;
 pub(crate) mod pulled;
 mod reconcile;
+mod removed;
+mod report;
 mod sources;
 pub(crate) mod undo;
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use memcourt_core::{Actor, CardId, GroupId, Message, NextStep, State, rivalry};
-use memcourt_formats::{ReadOptions, Reading, Skipped};
-use schemars::JsonSchema;
-use serde::Serialize;
+use memcourt_core::{Actor, GroupId, Message, NextStep, State, rivalry};
+use memcourt_formats::{ReadOptions, Reading, archive};
 
 pub use self::adopt::{AdoptImport, Adopted};
+pub use self::report::{ImportChange, ImportReport, ImportedCard};
 pub use self::undo::{KeptCard, UndoImport, UndoReport};
 use crate::writing::transaction::WriteTransaction;
-use crate::{Error, Operation, Result, Service, ShowStatus, Verification, Work, keys, verify_ledger_file};
+use crate::{Error, Operation, Result, Service, Work, keys};
 
 /// Past this many cards in the memory, looking for conflicts is left to `review`.
 const CHECKED_FOR_CONFLICTS: usize = 5_000;
@@ -58,56 +61,6 @@ impl ImportFiles<'_> {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct ImportReport {
-    pub added: usize,
-    pub updated: usize,
-    pub unchanged: usize,
-    pub skipped: Vec<Skipped>,
-    pub warnings: Vec<Message>,
-    /// Names this import, if it stored anything.
-    pub import: Option<GroupId>,
-    /// The added cards, by state.
-    pub states: BTreeMap<State, usize>,
-    /// Records that state no status, and so were read as current.
-    pub without_status: usize,
-    /// Records that the guard turned into proposals, for a person to review.
-    pub held: usize,
-    /// What changed in each updated card.
-    pub changes: Vec<ImportChange>,
-    pub dry_run: bool,
-    /// Whether any file gave a record, new or not.
-    #[serde(skip)]
-    has_read: bool,
-    /// When the file was an exported ledger: whose it is.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub restored: Option<Verification>,
-}
-
-impl ImportReport {
-    /// The error to end with if nothing at all could be read.
-    pub fn failure(&self) -> Option<Error> {
-        let cause = match self.skipped.as_slice() {
-            _ if self.has_read || self.restored.is_some() => return None,
-            [] => "no file there holds a record; name records, notes, a table or an exported ledger".into(),
-            [first, rest @ ..] => first.reason.clone().reworded(|reason| match rest.len() {
-                0 => format!("{}: {reason}", first.path),
-                more => format!("{}: {reason} (and {more} more)", first.path),
-            }),
-        };
-        Some(Error::invalid(cause).reworded(|cause| format!("nothing was imported: {cause}")))
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
-pub struct ImportChange {
-    pub card: CardId,
-    pub key: Option<String>,
-    /// Such as "text" or "state: current → superseded".
-    pub changed: Vec<String>,
-}
-
 impl Operation for ImportFiles<'_> {
     type Response = ImportReport;
     const WORK: Work = Work::Write;
@@ -125,10 +78,7 @@ impl Operation for ImportFiles<'_> {
                     privacy::refusal().reworded(|cause| format!("nothing was imported: {cause}")),
                 ));
             }
-            let restored =
-                if self.dry_run { verify_ledger_file(path)? } else { service.restore_ledger(actor, path)? };
-            let states =
-                if self.dry_run { BTreeMap::new() } else { service.call(actor, ShowStatus {})?.states };
+            let (restored, states) = service.restore_ledger(actor, path, self.dry_run)?;
             let report = ImportReport {
                 added: states.values().sum(),
                 states,
@@ -136,6 +86,11 @@ impl Operation for ImportFiles<'_> {
                 ..ImportReport::default()
             };
             return Ok(ImportReport { restored: Some(restored), ..report });
+        }
+        if let [path] = self.paths.as_slice()
+            && archive::is_archive(path)
+        {
+            return service.import_archive(actor, path, &self);
         }
         let report = service.import_reading(actor, service.read_files(&self)?, &self)?;
         if actor.is_person() && !self.dry_run && self.uploaded_to.is_none() && report.has_read {
@@ -174,6 +129,22 @@ impl Service {
         Ok(reading)
     }
 
+    /// What an archive holds is read as an uploaded folder is.
+    fn import_archive(&self, actor: &Actor, path: &Path, request: &ImportFiles) -> Result<ImportReport> {
+        let folder = tempfile::tempdir().map_err(Error::io("create a folder in", &std::env::temp_dir()))?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let skipped = archive::unpack(path, folder.path())
+            .map_err(|cause| Error::invalid(format!("nothing was imported: {name}: {cause}")))?;
+        let request = ImportFiles {
+            paths: vec![folder.path().into()],
+            uploaded_to: Some(folder.path().into()),
+            ..*request
+        };
+        let mut reading = self.read_files(&request)?;
+        reading.skipped.extend(skipped);
+        self.import_reading(actor, reading, &request)
+    }
+
     /// Imports records that have been read already.
     fn import_reading(
         &self,
@@ -185,8 +156,17 @@ impl Service {
             crate::workspace::require_person(actor, "bring back what was forgotten")?;
         }
         let has_read = self.hold_back(&mut reading, &self.store.read()?, options.include_forgotten)?;
-        let Reading { records, skipped, warnings, without_status, notes, unchanged, rule_files, is_uploaded } =
-            reading;
+        let Reading {
+            records,
+            skipped,
+            warnings,
+            without_status,
+            notes,
+            unchanged,
+            rule_files,
+            logs,
+            is_uploaded,
+        } = reading;
         let report = ImportReport {
             has_read,
             unchanged,
@@ -215,6 +195,12 @@ impl Service {
         for (done, record) in ordered.into_iter().enumerate() {
             import.take(record, &mut transaction)?;
             options.tell("storing", first + done + 1, all);
+        }
+        for record in &records {
+            import.link_from_stored_cards(record, &mut transaction)?;
+        }
+        for file in logs.iter().filter(|_| !is_uploaded) {
+            import.retire_what_was_split(file, &mut transaction)?;
         }
         for file in rule_files.iter().filter(|_| !is_uploaded) {
             import.retire_removed_rules(file, &mut transaction)?;

@@ -151,7 +151,7 @@ impl Import<'_> {
     /// Deals with a note whose card is forgotten, here or there, or is only a request.
     fn is_settled(&mut self, path: &str, note: &Note, card: Option<&Card>) -> bool {
         let is_tombstone = note.content.state == State::Forgotten;
-        let mut skip = |reason: Message| self.report.skipped.push(Skipped { path: path.to_owned(), reason });
+        let mut skip = |reason: Message| self.report.skipped.push(Skipped::new(path, reason));
         match card {
             None if !is_tombstone => return false,
             None => skip("its card was forgotten".into()),

@@ -161,7 +161,8 @@ pub fn file_of(card: &Card) -> Option<&SourceFile> {
     card.body.imported.as_ref()?.file.as_ref()
 }
 
-fn is_named_after(key: &str, file: &str) -> bool {
+/// Whether `key` names the file or a part of it.
+pub fn is_named_after(key: &str, file: &str) -> bool {
     key.strip_prefix(file).is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
 }
 

@@ -107,7 +107,7 @@ impl Service {
         reading.records.retain(|record| {
             keeps(record.origin.as_deref().unwrap_or_default(), record.card, record.is_private)
         });
-        reading.skipped.extend(held.into_iter().map(|(path, reason)| Skipped { path, reason }));
+        reading.skipped.extend(held.into_iter().map(|(path, reason)| Skipped::new(path, reason)));
         Ok(has_read)
     }
 }

@@ -51,7 +51,7 @@ impl ReadView<'_> {
         };
         merges.look_at_main(repository, &cards);
         let mut is_unmerged = |card: &Card| {
-            let has_drifted = |cited| evidence::check(root, cited, false).has_drifted();
+            let has_drifted = |cited| self.files.check(root, cited, false).has_drifted();
             is_from_elsewhere(card)
                 && !merges.has_arrived(repository, card)
                 && card.body.evidence.iter().any(has_drifted)
@@ -141,11 +141,11 @@ impl ReadView<'_> {
     }
 
     pub(super) fn check_evidence(&self, root: &Path, cited: &Evidence, is_record: bool) -> EvidenceView {
-        let there = evidence::check(root, cited, is_record);
+        let there = self.files.check(root, cited, is_record);
         let moved =
             (there.status == Some(EvidenceStatus::Missing)).then(|| self.renamed(&cited.path)).flatten();
         let Some(path) = moved else { return there };
-        let mut moved = evidence::check(root, &Evidence { path, ..cited.clone() }, is_record);
+        let mut moved = self.files.check(root, &Evidence { path, ..cited.clone() }, is_record);
         if moved.status == Some(EvidenceStatus::Unchanged) {
             moved.status = Some(EvidenceStatus::Moved);
         }

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use memcourt_core::resolve::Likelihood;
-use memcourt_core::{Actor, Card, CardId, CardView, Cards, Read, Tier, rivalry};
+use memcourt_core::view::ViewContext;
+use memcourt_core::{Action, Actor, Card, CardId, CardView, Cards, Draft, Read, State, Tier, rivalry};
 use memcourt_search::CLOSEST;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::writing::transaction::judge;
 use crate::{Operation, ReadView, Result, Service, Work};
 
 /// A card that a new one may replace.
@@ -43,5 +45,37 @@ impl Operation for ShowNear {
     fn run(self, service: &Service, _: &Actor) -> Result<Vec<NearCard>> {
         let view = service.view()?;
         Ok(view.near(&view.require(self.0)?)?)
+    }
+}
+
+/// The current card that a new one would probably replace, if it is not the later of the two.
+pub struct ShowReplaced(pub Draft);
+
+impl Operation for ShowReplaced {
+    type Response = Option<CardView>;
+    const WORK: Work = Work::Read;
+
+    fn run(self, service: &Service, actor: &Actor) -> Result<Option<CardView>> {
+        let view = service.view()?;
+        // As a proposal it is judged as it stands, whatever it contests.
+        let action = Action::Remember { draft: Draft { state: State::Proposed, ..self.0 } };
+        let entry = judge(
+            service.propose(action, None)?,
+            actor,
+            &view.snapshot.policy()?,
+            &view.snapshot,
+            view.today(),
+        )?;
+        let Some(card) = entry.cards.into_iter().next().map(|card| Card { state: State::Current, ..card })
+        else {
+            return Ok(None);
+        };
+        let rivals = rivalry::rivals(&view, &card)?.into_iter().map(|rival| (rival, Likelihood::Likely));
+        let is_replaced = |(old, likelihood): &(Card, Likelihood)| {
+            let is_earlier = card.body.date.zip(old.body.date).is_none_or(|(new, old)| old <= new);
+            *likelihood >= Likelihood::Plausible && is_earlier && !old.is_global
+        };
+        let replaced = rivals.chain(view.nearest(&card, &Tier::ALL, &[])?).find(is_replaced);
+        Ok(replaced.map(|(old, _)| CardView::brief(&old, &view)).transpose()?)
     }
 }

@@ -42,6 +42,7 @@ pub struct ReadView<'a> {
     outgoing: OnceCell<Vec<(CardId, Date)>>,
     branch: OnceCell<Option<String>>,
     checked: RefCell<HashMap<CardId, Vec<EvidenceView>>>,
+    pub(super) files: crate::evidence::Files,
 }
 
 impl<'a> ReadView<'a> {
@@ -82,6 +83,7 @@ impl<'a> ReadView<'a> {
             outgoing: OnceCell::new(),
             branch: OnceCell::new(),
             checked: RefCell::default(),
+            files: Default::default(),
         })
     }
 
@@ -280,7 +282,11 @@ impl ViewContext for ReadView<'_> {
                 let event = snapshot.event(version.seq)?;
                 // Being put back, by an import or its undoing, is no reason why a card holds.
                 let is_put_back = card.state == State::Current && event.envelope.act != Act::Adopt;
-                return Ok(snapshot.note(&event)?.reason.filter(|_| !is_put_back));
+                return Ok(snapshot
+                    .note(&event)?
+                    .reason
+                    .filter(|_| !is_put_back)
+                    .map(crate::importing::lineage::as_given));
             }
             version = earlier.version;
         }

@@ -1,12 +1,13 @@
 //! The ledger as a file: export, verification and restoring.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{BufRead, Read, Write};
 use std::path::Path;
 
 use memcourt_core::ledger::{Chain, CopyLine, Event, LineMarks, Summary, Takeover, read_line, write_line};
 use memcourt_core::limits::{LEDGER_LINE_BYTES, size};
-use memcourt_core::{Actor, Digest, Nonce, PublicKey};
+use memcourt_core::{Actor, Digest, Nonce, PublicKey, State};
 use memcourt_store::read_salts;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -88,13 +89,25 @@ impl Service {
         Ok(last)
     }
 
-    /// Replaces a memory that has no cards with an exported ledger, all or nothing.
-    pub(crate) fn restore_ledger(&self, actor: &Actor, path: &Path) -> Result<Verification> {
+    /// Replaces a memory that has no cards with an exported ledger, all or nothing. Also counts its cards by state.
+    pub(crate) fn restore_ledger(
+        &self,
+        actor: &Actor,
+        path: &Path,
+        is_trial: bool,
+    ) -> Result<(Verification, BTreeMap<State, usize>)> {
         require_person(actor, "restore a ledger")?;
-        let summary =
-            self.store.replace_ledger(&mut LedgerLines::open(path)?, actor, self.stamp()?, self.signer()?)?;
-        self.store.read()?.add_salts(&read_salts(&salts_beside(path))?)?;
-        Ok(summary.into())
+        let (summary, states) = self.store.replace_ledger(
+            &mut LedgerLines::open(path)?,
+            actor,
+            self.stamp()?,
+            self.signer()?,
+            is_trial,
+        )?;
+        if !is_trial {
+            self.store.read()?.add_salts(&read_salts(&salts_beside(path))?)?;
+        }
+        Ok((summary.into(), states))
     }
 }
 
