@@ -14,30 +14,21 @@ from train import batches, fit
 
 RANK = 16
 EPOCHS = 4
-# As in crates/embed/src/decisions.rs.
-CONTEXT_BYTES = 60
 # Most sentences state no decision, so each epoch leaves some of those out.
 SHARE_OF_OTHERS = 0.6
-# Each part of the context is sometimes left out, so that the sentence itself counts most.
-SHARE_LEFT_OUT = 0.3
-
-
-def clipped(text: str) -> str:
-    return text.encode()[:CONTEXT_BYTES].decode(errors="ignore")
+SHARE_WITHOUT_HEADING = 0.3
+# As in crates/embed/src/decisions.rs.
+NO_HEADING = "Notes"
 
 
 def pairs_of(lines: list[list[str]], rng: random.Random) -> Iterator[Pair]:
-    """Each sentence, with its heading and the sentences after and before it under that heading."""
-    heading = ""
-    for at, (label, text) in enumerate(lines):
+    """Each sentence, after the heading above it."""
+    heading = NO_HEADING
+    for label, text in lines:
         if label == "h":
             heading = text
         elif label == "1" or rng.random() < SHARE_OF_OTHERS:
-            after, before = (
-                lines[to][1] if 0 <= to < len(lines) and lines[to][0] != "h" else "" for to in (at + 1, at - 1)
-            )
-            context = ("" if rng.random() < SHARE_LEFT_OUT else clipped(part) for part in (heading, after, before))
-            yield Pair(text, " | ".join(context), (int(label),))
+            yield Pair(NO_HEADING if rng.random() < SHARE_WITHOUT_HEADING else heading, text, (int(label),))
 
 
 def main() -> None:

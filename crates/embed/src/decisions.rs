@@ -8,15 +8,7 @@ use crate::{Installed, ModelError};
 
 const ADAPTER: &[u8] = include_bytes!("../decisions.safetensors");
 /// As in `training/train_decisions.py`.
-const CONTEXT_BYTES: usize = 60;
-
-/// A sentence, with its heading and its neighbours under that heading.
-pub struct SentenceInContext<'a> {
-    pub sentence: &'a str,
-    pub heading: &'a str,
-    pub before: &'a str,
-    pub after: &'a str,
-}
+const NO_HEADING: &str = "Notes";
 
 pub struct DecisionFinder(TunedEncoder);
 
@@ -26,12 +18,10 @@ impl DecisionFinder {
         TunedEncoder::open(&installed.folder, ADAPTER).map(Self)
     }
 
-    /// For each sentence, the logarithm of the odds that it states a decision.
-    pub fn odds(&self, sentences: &[SentenceInContext]) -> Result<Vec<f32>, ModelError> {
-        let odds = |read: &SentenceInContext| {
-            let context = [read.heading, read.after, read.before]
-                .map(|words| words.split_at(words.floor_char_boundary(CONTEXT_BYTES)).0);
-            Ok(self.0.odds(read.sentence, &context.join(" | "))?[0])
+    /// For each heading and sentence, the logarithm of the odds that the sentence states a decision.
+    pub fn odds(&self, sentences: &[(&str, &str)]) -> Result<Vec<f32>, ModelError> {
+        let odds = |(heading, sentence): &(&str, &str)| {
+            Ok(self.0.odds(if heading.is_empty() { NO_HEADING } else { heading }, sentence)?[0])
         };
         sentences.par_iter().map(odds).collect()
     }

@@ -23,7 +23,7 @@ mod unigram;
 mod weights;
 
 pub use cross_encoder::{CrossEncoder, Judgement};
-pub use decisions::{DecisionFinder, SentenceInContext};
+pub use decisions::DecisionFinder;
 pub use download::{Progress, download};
 pub use embedding::{Embedding, similarity};
 pub use error::ModelError;

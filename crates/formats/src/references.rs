@@ -124,7 +124,13 @@ impl<'a> Directory<'a> {
             Self { by_path: HashMap::new(), by_name: HashMap::new(), by_stem: HashMap::new() };
         for entry @ (index, identity) in identities {
             directory.by_path.insert(&identity.path, *index);
-            directory.by_stem.entry(normal(&identity.stem)).or_default().push(entry);
+            // An Obsidian note also goes by its aliases.
+            let aliases = records[*index].fields.get("aliases").map(ToString::to_string).unwrap_or_default();
+            for name in
+                HashSet::<_>::from_iter(aliases.split(", ").chain([identity.stem.as_str()]).map(normal))
+            {
+                directory.by_stem.entry(name).or_default().push(entry);
+            }
             let number =
                 identity.id.as_ref().filter(|_| identity.is_decision).map(|id| Name::Number(id.number));
             let title = records[*index].title.as_deref().map(|title| Name::Title(normal(title)));

@@ -135,3 +135,5 @@ pub const JUDGED_FOR_A_SUBJECT: usize = 24;
 
 /// The log odds from which one is ticked.
 pub const ODDS_OF_A_DECISION: f32 = -0.5;
+/// The same where the notes call it a decision, which still leaves out "Decision: none yet".
+pub const ODDS_OF_A_LABELLED_DECISION: f32 = -3.5;

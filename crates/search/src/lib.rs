@@ -22,15 +22,15 @@ pub mod statement;
 pub mod terms;
 pub mod traces;
 
-pub use constants::ODDS_OF_A_DECISION;
 pub use constants::{CLOSEST, MATCHES};
+pub use constants::{ODDS_OF_A_DECISION, ODDS_OF_A_LABELLED_DECISION};
 pub use grade::grade;
 pub use index::{Doc, Index, Placement, Posting};
 pub use language::WordRules;
 pub use lexical::resembling;
 pub use likeness::{Comparison, likelihood_by_words};
 pub use meaning::Meaning;
-pub use memcourt_embed::SentenceInContext;
+
 pub use models::{Embedder, Models};
 pub use numbered::{NamedRecord, named_record, names_a_subject};
 pub use recall::{Found, recall};

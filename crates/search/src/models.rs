@@ -6,8 +6,7 @@ use std::time::Instant;
 
 use memcourt_core::{ErrorKind, Read, ReadError};
 use memcourt_embed::{
-    CrossEncoder, DecisionFinder, EmbeddingModel, Installed, Judgement, ModelError, Purpose,
-    SentenceInContext, installed,
+    CrossEncoder, DecisionFinder, EmbeddingModel, Installed, Judgement, ModelError, Purpose, installed,
 };
 
 pub struct Lazy<M> {
@@ -70,8 +69,8 @@ impl Models {
         }
     }
 
-    /// For each sentence, the logarithm of the odds that it states a decision. `None` without a cross-encoder.
-    pub fn decision_odds(&self, sentences: &[SentenceInContext]) -> Read<Option<Vec<f32>>> {
+    /// For each heading and sentence, the logarithm of the odds of a decision. `None` without a cross-encoder.
+    pub fn decision_odds(&self, sentences: &[(&str, &str)]) -> Read<Option<Vec<f32>>> {
         let odds = |model: &Arc<Lazy<CrossEncoder>>| DecisionFinder::load(&model.installed)?.odds(sentences);
         self.cross_encoder.as_ref().map(odds).transpose().map_err(failed)
     }

@@ -39,11 +39,12 @@ pub(crate) fn best(card: &Card, question: &[QueryTerm]) -> Option<Passage> {
     let total: f32 = question.iter().map(|asked| asked.weight).sum();
     // The headings above, outermost first, each with its level and the words that it holds.
     let mut above: Vec<(usize, String, Vec<bool>)> = Vec::new();
-    let mut best: Option<Passage> = None;
+    let (mut best, mut is_in_best_section): (Option<Passage>, _) = (None, false);
     for part in parts(&body.text) {
         let part = part.as_str();
         let level = part.len() - part.trim_start_matches('#').len();
         if level > 0 {
+            is_in_best_section = false;
             above.retain(|(outer, ..)| *outer < level);
             above.push((level, part.trim_start_matches(['#', ' ']).to_owned(), held_in(part)));
             continue;
@@ -52,11 +53,19 @@ pub(crate) fn best(card: &Card, question: &[QueryTerm]) -> Option<Passage> {
         let covered = (0..question.len())
             .filter(|at| held[*at] || above.iter().any(|(.., held)| held[*at]) || named[*at]);
         let coverage = covered.map(|at| question[at].weight).sum::<f32>() / total.max(f32::EPSILON);
-        if best.as_ref().is_none_or(|best| coverage > best.coverage) {
+        // Of the facts under one heading that fit equally well, the first is no better a guess than the rest.
+        let is_as_good =
+            |best: &&mut Passage| is_in_best_section && coverage == best.coverage && coverage > 0.0;
+        if let Some(best) =
+            best.as_mut().filter(is_as_good).filter(|best| best.text.len() + part.len() < MOST_BYTES)
+        {
+            best.text.extend(["\n", part]);
+        } else if best.as_ref().is_none_or(|best| coverage > best.coverage) {
             let headings = above.iter().map(|(_, heading, _)| heading.as_str());
             let heading =
                 Vec::from_iter(headings.filter(|heading| body.title.as_deref() != Some(heading))).join(", ");
             let is_needed = !heading.is_empty();
+            is_in_best_section = true;
             let part = text::excerpt(part, MOST_BYTES);
             best = Some(Passage {
                 text: if is_needed { format!("{heading}: {part}") } else { part.to_owned() },

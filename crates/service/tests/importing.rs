@@ -171,4 +171,25 @@ fn a_long_note_answers_fact_by_fact() {
         &[("bible.md", &format!("# Cast\n\n{}{}", person("Mara", "green"), person("Ivo", "brown")))],
     );
     assert_eq!(texts(&ask(&service, "Ivo's eyes?").selected), ["Ivo, Looks: Eyes: brown"]);
+    assert_eq!(texts(&ask(&service, "Ivo's looks?").selected), ["Ivo, Looks: Eyes: brown\nHair: short"]);
+}
+
+#[test]
+fn the_same_words_about_another_subject_overwrite_nothing() {
+    let (_folder, service) = project();
+    for book in ["paperback", "hardback"] {
+        let text =
+            record(&format!("Price of the {book}"), "Accepted", &format!("The {book} costs 12 euros."));
+        assert_eq!(counts(&upload(&service, &[("decision.md", &text)])), [1, 0, 0]);
+        let log = format!("# Decisions\n\n- {book}s are sent monthly by post\n");
+        assert_eq!(counts(&import(&service, &[("decisions.md", &log)])), [1, 0, 0]);
+    }
+}
+
+#[test]
+fn rows_that_gain_ids_keep_their_cards() {
+    let (_folder, service) = project();
+    import(&service, &[("log.csv", "Decision\nLend games\n")]);
+    assert_eq!(counts(&import(&service, &[("log.csv", "ID,Decision\nD-4,Lend games\n")])), [0, 1, 0]);
+    assert_eq!(texts(&ask(&service, "What does D-4 say?").selected), ["Lend games"]);
 }

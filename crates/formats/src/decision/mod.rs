@@ -136,7 +136,8 @@ pub fn read(path: &Path, markup: Markup, text: String, hints: Hints) -> Result<P
     record.passage = passage::passage(&outline);
     if is_decision {
         record.fields.extend(id.as_ref().map(|id| ("number".into(), FieldValue::Integer(id.number.into()))));
-        record.rationale = passage::rationale(&outline, record.state, record.passage.as_deref());
+        record.rationale =
+            passage::rationale(&outline, record.state, record.passage.as_deref(), hints.kind.is_some());
         record.alternatives = alternatives::alternatives(&outline, record.title.as_deref());
     }
     let claims = relation::claims(&outline, status.as_ref());

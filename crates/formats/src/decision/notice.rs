@@ -15,6 +15,7 @@ table!(
     ]
 );
 
+table!(OF_A_WHOLE_RECORD = "withdrawn, reverted, revoked, superseded, zurückgezogen, aufgehoben, 撤回");
 table!(CLAUSE_JOINS = "but, and, then, aber, und, mais, et, pero, y, mas");
 table!(
     ADVERBS = "subsequently, eventually, ultimately, finally, officially, formally, effectively, considered, inzwischen, später"
@@ -64,4 +65,24 @@ pub fn in_aside(line: &str) -> Option<State> {
     let clause = words(within[1].split([',', ';', ':', '、']).next()?);
     let (state, _) = STATUSES.find(&clause).pop().filter(|(_, span)| span.end == clause.len())?;
     (state == State::Superseded && !HEDGES.occurs_in(&clause) && !PARTLY.occurs_in(&clause)).then_some(state)
+}
+
+/// A main section further down. There, `Rejected` and `Deprecated` as often head a list of other things.
+pub fn in_later_heading(heading: &str) -> Option<State> {
+    let undated = crate::pages::undated(heading);
+    let said = undated
+        .rsplit([':', '：'])
+        .next()
+        .filter(|said| FILLER.skip(&words(undated.strip_suffix(said).unwrap_or_default())).is_empty())?;
+    let all = words(said);
+    let (state, length) = STATUSES.leading(&all).filter(|(state, _)| state.is_closed()).unzip();
+    let is_bare = PREPOSITIONS.skip(&all[length.unwrap_or(0)..]).is_empty();
+    let is_of_the_record = said.len() < heading.len() || OF_A_WHOLE_RECORD.exact(&all).is_some();
+    state.filter(|_| is_bare && is_of_the_record).or_else(|| in_sentence(heading))
+}
+
+/// The first line of a callout, as in `[!warning] Outdated`.
+pub fn in_callout(text: &str) -> Option<State> {
+    status::of_phrase(&crate::pattern!(r"^\[![\w-]+\][+-]? *(.+)").captures(text)?[1])
+        .filter(|state| state.is_closed())
 }

@@ -134,6 +134,12 @@ impl Outline {
         };
         let top =
             levels(|block| role(block.opening()).is_some()).or_else(|| levels(|_| true)).unwrap_or_default();
+        // In a handbook or a list of characters, a section's status is about that section.
+        let headings = || body.iter().filter(|block| block.level().is_some());
+        let is_one_subject = headings().any(|heading| {
+            role(heading.opening()).is_some_and(|role| role.is_prose() || role == Role::Proposal)
+        }) || headings().filter(|heading| role(heading.opening()).is_none()).count() < 2;
+        let outermost = headings().filter_map(Block::level).min();
         // The role of the top-level section that is open.
         let mut within = None;
         for (at, block) in body.iter().enumerate().filter(|(_, block)| block.level().is_some()) {
@@ -146,12 +152,12 @@ impl Outline {
                 let end = section.iter().position(|block| block.level().is_some()).unwrap_or(section.len());
                 section[..end.min(MAX_HEADER_BLOCKS)].to_vec()
             };
-            let is_top = block.level() <= Some(top);
+            let is_top = block.level() <= if is_one_subject { Some(top) } else { outermost };
             within = if is_top { found } else { within };
             // Further down, `Status` is that of an option or a task, not of the record.
             let is_own = is_top
                 || matches!(within, Some(Role::Decision | Role::Metadata)) && block.level() == Some(top + 1)
-                || (within.is_none() && at < 12);
+                || (within.is_none() && at < 12 && is_one_subject);
             let is_field = is_own
                 && (matches!(found, Some(Role::Status | Role::Date | Role::Title)) || is_relation(name));
             if is_field {
@@ -159,13 +165,13 @@ impl Outline {
             }
             if found == Some(Role::Metadata)
                 || (is_field && found == Some(Role::Status))
-                || (at == 0 && found.is_none())
+                || (at == 0 && found.is_none() && is_one_subject)
             {
                 self.take_fields(&own());
             }
         }
         // Some templates put the header at the foot of the page.
-        let ends_on_top = body.iter().rev().find_map(Block::level) <= Some(top);
+        let ends_on_top = is_one_subject && body.iter().rev().find_map(Block::level) <= Some(top);
         if let Some(block) = body.last().filter(|block| ends_on_top && block.shape == Shape::Paragraph) {
             let fields = line_fields(block).into_iter();
             self.fields.extend(fields.filter(|field| matches!(field.role, Some(Role::Status | Role::Date))));
@@ -245,7 +251,7 @@ fn promote_labels(blocks: Vec<Block>) -> Vec<Block> {
     if has_sections {
         return blocks;
     }
-    let mut promoted = Vec::new();
+    let (mut promoted, mut is_in_section) = (Vec::new(), false);
     for block in blocks {
         if !matches!(block.shape, Shape::Paragraph | Shape::Item(1)) {
             promoted.push(block);
@@ -256,7 +262,7 @@ fn promote_labels(blocks: Vec<Block>) -> Vec<Block> {
         for (number, line) in (block.line..).zip(text.lines()) {
             let (name, value) = line.split_once([':', '：']).unwrap_or((line, ""));
             let opens_section = match (name.len() < 60).then(|| ROLES.exact(&words(name))).flatten() {
-                Some(Role::Status | Role::Date) => name == line || is_in_section(&promoted),
+                Some(Role::Status | Role::Date) => name == line || is_in_section,
                 Some(role) => role.is_prose(),
                 None => false,
             };
@@ -265,6 +271,7 @@ fn promote_labels(blocks: Vec<Block>) -> Vec<Block> {
                     std::mem::replace(&mut pending, (Shape::Paragraph, number, value.trim().into()));
                 promoted.extend((!text.is_empty()).then(|| Block::new(shape, start, text)));
                 promoted.push(Block::new(Shape::Heading(LABEL_LEVEL), number, name));
+                is_in_section = true;
             } else {
                 pending.2.extend([if pending.2.is_empty() { "" } else { "\n" }, line]);
             }
@@ -275,7 +282,3 @@ fn promote_labels(blocks: Vec<Block>) -> Vec<Block> {
 }
 
 const LABEL_LEVEL: usize = 2;
-
-fn is_in_section(blocks: &[Block]) -> bool {
-    blocks.iter().rev().take(MAX_HEADER_BLOCKS).any(|block| block.level() == Some(LABEL_LEVEL))
-}

@@ -49,10 +49,11 @@ fn pointer(outline: &Outline) -> Option<String> {
     })
 }
 
-pub fn rationale(outline: &Outline, state: State, passage: Option<&str>) -> Option<String> {
+/// An entry of a log is written once the matter is settled, and a proposal before.
+pub fn rationale(outline: &Outline, state: State, passage: Option<&str>, is_entry: bool) -> Option<String> {
     let notice = (state == State::Rejected).then(|| rejection_notice(outline)).flatten();
     // The case that a proposal made for itself would read as the reason for turning it down.
-    if state == State::Rejected && !outline.has(Role::Decision) {
+    if state == State::Rejected && !outline.has(Role::Decision) && !is_entry {
         return notice;
     }
     let decision = || prose(&outline.section(Role::Decision)?.blocks, 2 * PASSAGE_CHARS);
@@ -67,8 +68,11 @@ pub fn rationale(outline: &Outline, state: State, passage: Option<&str>) -> Opti
         .or_else(|| because(&decision()?))
         .or_else(|| first_of(outline, &reasons, RATIONALE_CHARS))
         .or_else(stated)
-        .or_else(|| reason_in(passage.filter(|passage| passage.contains("the context of"))?))
-        .filter(|rationale| !passage.is_some_and(|passage| passage.starts_with(rationale)))
+        .or_else(|| reason_in(passage.filter(|passage| is_entry || passage.contains("the context of"))?))
+        .filter(|rationale| {
+            (is_entry && state == State::Rejected)
+                || !passage.is_some_and(|passage| passage.starts_with(rationale))
+        })
 }
 
 pub fn of_text(text: &str) -> String {

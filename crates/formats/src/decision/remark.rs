@@ -50,7 +50,7 @@ pub fn read(text: &str) -> Remarked {
 }
 
 /// The state that a cell beside the decision's gives: it is a status, or is struck through, or has a tag.
-pub fn of_cell(cell: &str) -> Option<State> {
+pub fn of_cell(cell: &str, is_for_remarks: bool) -> Option<State> {
     let is_struck = cell.len() > 4 && cell.starts_with("~~") && cell.ends_with("~~");
     let opening = cell.split(['.', ';', '。', '\n']).next().unwrap_or_default();
     let in_brackets = || {
@@ -59,7 +59,8 @@ pub fn of_cell(cell: &str) -> Option<State> {
             .find_map(|tag| status::of_remark(&tag[1]).filter(|state| *state == State::Superseded))
     };
     // `Replaced by the new tool` may be the reason for dropping the old one.
-    let is_definite = status::of_phrase(opening).is_some() || opening.contains(char::is_numeric);
+    let is_definite =
+        is_for_remarks || status::of_phrase(opening).is_some() || opening.contains(char::is_numeric);
     let bare = status::of_remark(opening)
         .filter(|_| is_definite)
         .filter(|state| *state != State::Rejected || !opening.contains([':', '：']));

@@ -6,7 +6,7 @@ use memcourt_core::State;
 use super::name::{FileName, Id};
 use super::outline::Outline;
 use super::{notice, prose, relation};
-use crate::markup::{Shape, inline};
+use crate::markup::{Block, Shape, inline};
 use crate::words::sections::{Role, role};
 use crate::words::statuses::{
     COMMON_VERBS, EMOJI, FILLER, HEDGES, PARTLY, PLAINLY_OPEN, PREPOSITIONS, RELATIONS, STATUSES,
@@ -65,11 +65,29 @@ fn in_notice(outline: &Outline) -> Option<Status> {
     let in_prose = || {
         opening.filter(|block| matches!(block.shape, Shape::Paragraph | Shape::Aside)).find_map(|block| {
             let plain = block.plain();
-            Some((prose::sentences(&plain).take(2).find_map(notice::in_sentence)?, block))
+            Some((
+                notice::in_callout(&block.text())
+                    .or_else(|| prose::sentences(&plain).take(2).find_map(notice::in_sentence))?,
+                block,
+            ))
         })
     };
-    let (state, block) =
-        outline.notice.as_ref().map(|(state, block)| (*state, block)).or_else(in_prose).or_else(|| {
+    let (state, block) = outline
+        .notice
+        .as_ref()
+        .map(|(state, block)| (*state, block))
+        .or_else(in_prose)
+        .or_else(|| {
+            let top = outline
+                .body
+                .iter()
+                .filter_map(Block::level)
+                .min()
+                .filter(|_| outline.has(Role::Decision) || outline.has(Role::Summary))?;
+            let mut main = outline.body.iter().filter(|block| block.level() == Some(top));
+            main.find_map(|heading| Some((notice::in_later_heading(&heading.plain())?, heading)))
+        })
+        .or_else(|| {
             let last = outline.body.last().or(outline.lead.last())?;
             Some((notice::in_aside(&last.plain())?, last))
         })?;
@@ -110,7 +128,7 @@ pub fn of_remark(text: &str) -> Option<State> {
         return Some(State::Superseded).filter(|_| text.contains(char::is_numeric));
     }
     let entry = StatusLine::read(words::head(text, 400)).filter(|entry| entry.is_bare)?;
-    // `Moved in March` and `removed from the menu` tell what was done.
+    // `Moved in March` tells what was done.
     let is_common_verb = all.first().is_some_and(|first| COMMON_VERBS.occurs_in(std::slice::from_ref(first)));
     (!is_common_verb
         || (entry.state == State::Superseded && text.contains(char::is_numeric))

@@ -29,10 +29,16 @@ pub fn sign(text: &str, outline: &Outline, has_status: bool) -> Option<&'static 
     // Many people end a file without a full stop or a line break, but then not only this paragraph.
     let is_sentence = |block: &&Block| block.shape == Shape::Paragraph && block.plain().len() > 15;
     let is_open = |block: &Block| block.text().ends_with(|c: char| c.is_alphanumeric() || c == ',');
-    let mut others =
-        outline.body.iter().rev().skip(1).filter(is_sentence).filter(|block| block.plain().len() > 30);
+    let mut others = outline
+        .body
+        .iter()
+        .rev()
+        .skip(1)
+        .filter(is_sentence)
+        .filter(|block| block.plain().len() > 30)
+        .peekable();
     let stops_early =
         !text.ends_with('\n') && is_sentence(&last) && is_open(last) && !last.plain().contains("://");
-    (is_before_the_point && stops_early && !others.any(is_open))
+    (is_before_the_point && stops_early && others.peek().is_some() && !others.any(is_open))
         .then_some("it stops within a sentence, with no line break")
 }

@@ -14,7 +14,7 @@ use crate::words::{part, words};
 use crate::{DateOrder, date, pattern};
 
 const MOST_BYTES: usize = 700;
-const FEWEST_BYTES: usize = 8;
+const FEWEST_BYTES: usize = 5;
 /// A line this long that stops in mid-sentence was wrapped.
 const WRAPPED_CHARS: usize = 60;
 /// The day of a meeting is among its first lines, in one that is no longer than this.
@@ -99,7 +99,9 @@ fn role_of(label: &str) -> Option<Role> {
 }
 
 fn calls_it_a_decision(label: &str) -> bool {
-    role_of(label) == Some(Role::Decision) || (label.split(' ').count() <= 3 && names_a_log(label))
+    role_of(label) == Some(Role::Decision)
+        || crate::rows::says_decided(label)
+        || (label.split(' ').count() <= 3 && names_a_log(label))
 }
 
 fn blocks(lines: &[(String, usize)], mut day: Option<Date>, order: Option<DateOrder>) -> Vec<Block> {
@@ -133,7 +135,8 @@ fn blocks(lines: &[(String, usize)], mut day: Option<Date>, order: Option<DateOr
             .into_owned();
         let is_short = said.chars().count() <= HEADER_CHARS && !said.ends_with(['.', '!', '。']);
         let lead = split_lead(item);
-        let is_dateline = lead.is_some_and(|(label, _)| role_of(label) == Some(Role::Date))
+        let is_dateline = lead
+            .is_some_and(|(label, _)| role_of(label) == Some(Role::Date) && !calls_it_a_decision(label))
             || (is_short && undated(&said).chars().count() < 12);
         let introduces_a_list = item.len() == line.len()
             && lead.is_none()
@@ -178,6 +181,7 @@ fn blocks(lines: &[(String, usize)], mut day: Option<Date>, order: Option<DateOr
         }
         let is_speaker = |(name, _): &(&str, &str)| {
             role_of(name).is_none()
+                && !calls_it_a_decision(name)
                 && (!stamp.is_empty() || line.starts_with('<') || (is_chat && item.len() == line.len()))
         };
         let speaker = lead.filter(is_speaker);
@@ -244,7 +248,7 @@ fn sentences(block: &Block) -> Vec<Sentence> {
 }
 
 impl Sentence {
-    /// Whether it could be a card at all. The others are only its neighbours' context.
+    /// Whether it could be a card at all.
     pub fn could_stand_alone(&self) -> bool {
         (FEWEST_BYTES..=MOST_BYTES).contains(&self.text.len()) && self.text.contains(char::is_alphabetic)
     }

@@ -186,7 +186,10 @@ fn complete(file: &File, page: &mut Page, span: &Range<usize>, own: Own, above: 
 }
 
 fn date_above(file: &File, above: &Above) -> Option<Result<jiff::civil::Date, Message>> {
-    Some(date::find_in_order(&file.layout.headings[above.dated?].text, file.options.dates)?.date)
+    match above.dated {
+        Some(at) => Some(date::find_in_order(&file.layout.headings[at].text, file.options.dates)?.date),
+        None => name::FileName::of(&file.source.path).date.map(Ok),
+    }
 }
 
 fn key_name(id: Option<&Id>) -> Option<String> {

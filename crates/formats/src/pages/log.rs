@@ -5,7 +5,7 @@ use std::path::Path;
 use memcourt_core::{Kind, State};
 
 use super::signs::{self, is_called_a_log};
-use super::tree::{self, Above, Form};
+use super::tree::{self, Above, Entry, Form};
 use super::{File, entry};
 use crate::decision::name::FileName;
 use crate::decision::{self, Hints};
@@ -53,7 +53,9 @@ pub fn read(file: &mut File) -> Content {
         state: stated(file.layout.start).filter(|state| *state != State::Current),
         ..Above::default()
     };
-    let entries = tree::entries(&file.layout, above, file.options);
+    let mut entries = tree::entries(&file.layout, above, file.options);
+    // The front page of a folder of records is called as a log is, and mostly tells how to write one.
+    entries.retain(|entry| !(is_log && name.is_index) || is_marked(file, entry));
     if let [only] = entries.as_slice()
         && !matches!(only.form, Form::Table(_))
         && !only.above.is_log
@@ -77,6 +79,21 @@ pub fn read(file: &mut File) -> Content {
         }));
     }
     content
+}
+
+/// Whether an entry has an ID, a date or a status.
+fn is_marked(file: &File, entry: &Entry) -> bool {
+    let written = file.layout.written(&entry.span);
+    let opening = signs::unmarked(written.trim_start_matches('#'));
+    matches!(entry.form, Form::Table(_))
+        || entry.above.dated.is_some()
+        || signs::split_id(opening).is_some()
+        || opening
+            .lines()
+            .next()
+            .and_then(date::find)
+            .is_some_and(|found| entry.form != Form::Statement || found.span.start <= 3)
+        || written.lines().any(|line| signs::label_of(line) == Some(Role::Status))
 }
 
 /// A record has its own `Decision` or `Consequences` among its main sections.

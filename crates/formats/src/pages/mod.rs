@@ -20,7 +20,7 @@ pub use self::entry::undated;
 use self::layout::Layout;
 use self::origin::Origin;
 use self::reach::Reach;
-pub use self::signs::{is_called_a_log, names_a_log};
+pub use self::signs::{is_called_a_log, names_a_log, state_of_group};
 use crate::decision::{self, Hints, Page};
 use crate::gather::Content;
 use crate::markup::{Markup, inline, settled_text};

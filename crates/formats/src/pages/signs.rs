@@ -6,7 +6,7 @@ use memcourt_core::State;
 
 use crate::decision::name::{self, Id};
 use crate::decision::status;
-use crate::words::logs::{ASIDES, GROUPS, LOG_NAMES};
+use crate::words::logs::{ABOUT_DECIDING, ASIDES, GROUPS, LOG_NAMES};
 use crate::words::sections::{ROLES, Role, role};
 use crate::words::tables::{SERIES, TEMPLATE};
 use crate::words::{Word, head, normal, part, words};
@@ -29,6 +29,7 @@ pub fn names_a_log(name: &str) -> bool {
     let ends_a_compound =
         |word: &str| ["entscheidungen", "beschlusse", "besluiten"].iter().any(|end| word.ends_with(end));
     spaced <= 8
+        && !ABOUT_DECIDING.occurs_in(&name)
         && (LOG_NAMES.find(&name).iter().any(|(_, span)| is_at_an_end(span.start, span.len()))
             || name.last().is_some_and(|word| ends_a_compound(&word.text)))
 }

@@ -84,6 +84,7 @@ table!(USUAL: Column = [
     (Column::Date, "when, timestamp, date made, made on, date approved, approved on, approval date, meeting date"),
     (Column::ValidFrom, "valid from, effective from, effective date"),
     (Column::ValidUntil, "valid until, expires, expiry date"),
+    (Column::State, "stand, verdict"),
     (Column::Source, "meeting, forum, quelle"),
 ]);
 
@@ -92,8 +93,11 @@ table!(LOOSE: Column = [
     (Column::Kind, "type"),
 ]);
 
+table!(
+    PEOPLE = "name, full name, first name, last name, surname, employee, nom, nombre, nome, vorname, nachname, 氏名, 姓名"
+);
 table!(WHAT = "what, was, wat, que, ce qui, ce que, lo que, o que, cosa, что");
-table!(DECIDED = "decided, decide, agreed, chose, chosen, settled, entschieden, beschlossen, vereinbart, besloten, décidé,
+table!(DECIDED = "decided, decide, agreed, resolved, chose, chosen, settled, entschieden, beschlossen, vereinbart, besloten, décidé,
     decidimos, decidió, acordamos, decidido, deciso, решили");
 table!(
     REMARKS =
@@ -113,6 +117,19 @@ fn is_why_not(heading: &str) -> bool {
 
 fn is_option(heading: &str) -> bool {
     OPTION_LABELS.exact(&words(heading)).is_some() || role(heading) == Some(Role::Alternatives)
+}
+
+table!(VALIDITY = "valid, still valid, active, still active, current, in force, applies, still applies, gültig, noch gültig,
+    vigente, en vigueur, 有効, 有效");
+table!(NO = "no, n, false, nein, non, não, нет, いいえ, 否");
+
+pub fn denies_validity(heading: &str, cell: &str) -> bool {
+    cell.len() < 12 && NO.exact(&words(cell)).is_some() && VALIDITY.exact(&words(heading)).is_some()
+}
+
+/// Whether a word is one by which notes label what was decided.
+pub fn says_decided(label: &str) -> bool {
+    DECIDED.exact(&words(label)).is_some()
 }
 
 pub fn holds_remarks(heading: &str) -> bool {
@@ -187,7 +204,10 @@ fn candidate(heading: &str, mapped: &[Mapping]) -> Option<(Column, u8)> {
 pub fn show_a_log(headings: &[String], mapped: &[Mapping]) -> bool {
     let found: Vec<_> = headings.iter().filter_map(|heading| candidate(heading, mapped)).collect();
     let has = |wanted, worst| found.iter().any(|(column, rank)| *column == wanted && *rank <= worst);
-    has(Column::Text, 3) || (has(Column::Title, 2) && has(Column::State, 2))
+    // Beside a name, a title is that of a person's job.
+    let is_of_people =
+        headings.iter().any(|heading| PEOPLE.exact(&words(heading)).is_some()) && !has(Column::Why, 3);
+    has(Column::Text, 3) || (has(Column::Title, 2) && has(Column::State, 2) && !is_of_people)
 }
 
 /// Whether there is nothing but a name to go by, as in a list of people.

@@ -13,15 +13,14 @@ use std::fs::File;
 use std::io::{BufRead, Read};
 use std::path::Path;
 
-use memcourt_core::Authority;
-use memcourt_core::Message;
 use memcourt_core::limits::{RECORD_BYTES, ROWS_FILE_BYTES};
 use memcourt_core::record::Record;
+use memcourt_core::{Authority, Message, State};
 use rayon::prelude::*;
 use serde::de::{Deserializer, IgnoredAny, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-pub use self::columns::Mapping;
+pub use self::columns::{Mapping, says_decided};
 use self::row::Row;
 use crate::markup::MERGE_CONFLICT;
 use crate::{DateOrder, ReadOptions, Reading, Skipped, decode, too_large, unreadable};
@@ -170,6 +169,12 @@ impl Rows {
         let warnings = self.guessed.map(decode::guess_warning).into_iter().chain(unknown).chain(self.remarks);
         let warnings = warnings.map(Message::new).chain(self.warnings.messages(self.unit));
         reading.warnings.extend(warnings.map(|warning| warning.at(file)));
+    }
+
+    /// For the rows of a sheet that is called `Rejected` or the like.
+    fn file_under(&mut self, state: State) {
+        let current = self.records.iter_mut().filter(|(_, record)| record.state == State::Current);
+        current.for_each(|(_, record)| record.state = state);
     }
 
     pub fn lower_to(&mut self, authority: Authority) {

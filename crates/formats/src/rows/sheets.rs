@@ -10,6 +10,7 @@ use memcourt_core::limits::{TABLE_BYTES, TABLE_COLUMNS, UNPACKED_WORKBOOK_BYTES,
 use super::Rows;
 use super::table::{self, Line, MAX_TITLE_ROWS};
 use crate::markup::{MERGE_CONFLICT, has_conflict_marks};
+use crate::pages::state_of_group;
 use crate::walk::Source;
 use crate::words::head;
 use crate::{ReadOptions, Refusal, decode, too_large, unreadable};
@@ -37,7 +38,7 @@ pub fn delimited(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Ref
     // Of equals the last is taken, and that should be the comma.
     let separator = SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b',');
     let text = &*tightened(text, separator);
-    let lines: Vec<Line> = lines(text, separator).collect();
+    let mut lines: Vec<Line> = lines(text, separator).collect();
     if has_conflict_marks(text)
         && lines.iter().any(|(_, cells)| has_conflict_marks(&cells[0]) && cells.len() == 1)
     {
@@ -49,7 +50,15 @@ pub fn delimited(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Ref
     if let Some((line, _)) = lines.iter().find(|(_, cells)| cells.len() > TABLE_COLUMNS) {
         return Err(too_wide(format_args!("line {line}")).into());
     }
-    let rows = table::read(&source.key, source.named, &lines, "line", options)?;
+    // What a last row has lost may be its status.
+    let is_cut =
+        |[above, before, last]: &[Line; 3]| last.1.len() < before.1.len() && before.1.len() == above.1.len();
+    let cut =
+        (!text.ends_with('\n') && lines.last_chunk().is_some_and(is_cut)).then(|| lines.pop()).flatten();
+    let mut rows = table::read(&source.key, source.named, &lines, "line", options)?;
+    cut.into_iter().for_each(|(line, _)| {
+        rows.refused.push(line, "the file ends within this row, so it seems to be cut short; complete it")
+    });
     Ok(vec![Rows { guessed: decoded.guessed, ..rows }])
 }
 
@@ -180,7 +189,10 @@ pub fn workbook(source: &Source, options: ReadOptions) -> Result<Vec<Rows>, Refu
         let name =
             if tables.is_empty() { source.key.clone() } else { format!("{}#{}", source.key, sheet.name) };
         match table::read(&name, source.named, &lines, "row", options) {
-            Ok(rows) => tables.push(rows),
+            Ok(mut rows) => {
+                state_of_group(&sheet.name).into_iter().for_each(|state| rows.file_under(state));
+                tables.push(rows);
+            }
             Err(_) if lines.is_empty() => {}
             Err(refusal) => passed_over.push(Refusal {
                 reason: refusal.reason.at(format_args!("sheet `{}`", sheet.name)),

@@ -12,6 +12,7 @@ use super::columns::{self, Column};
 use super::row::Row;
 use crate::decision::properties::typed;
 use crate::decision::{remark, status};
+use crate::pages::state_of_group;
 use crate::spreadsheet::{FIELD_PREFIX, unguarded};
 use crate::words::statuses::RELATIONS;
 use crate::words::{head, normal, part, words};
@@ -116,7 +117,7 @@ fn records(
         let (statuses, all) = filled.fold((0, 0), |(statuses, all), cell| {
             (statuses + usize::from(status::of_phrase(cell).is_some()), all + 1)
         });
-        !columns.contains(&Some(Column::State)) && statuses > 1 && statuses * 2 > all
+        !columns.contains(&Some(Column::State)) && statuses * 2 > all
     };
     let remarks = (0..headings.len())
         .map(|at| columns[at].is_none() && (columns::holds_remarks(&headings[at]) || holds_statuses(at)))
@@ -125,10 +126,23 @@ fn records(
         Table { remarks, name, headings, columns, order, lists_losers: columns::list_losers(headings) };
 
     let mut rows = Rows { unit, ..Rows::default() };
-    let mut relations = Vec::new();
+    let (mut relations, mut band) = (Vec::new(), None);
     // A header is repeated where a log was printed by pages, or joined from several.
     for (number, cells) in body.iter().filter(|(_, cells)| cells != headings && !table.is_unused(cells)) {
-        let row = table.row(cells);
+        // A row of one cell that names a state heads the rows below it.
+        let mut filled = cells.iter().filter(|cell| headings.len() > 1 && !is_blank(cell));
+        if let Some(only) = filled.next().filter(|_| filled.next().is_none()) {
+            band = state_of_group(only).filter(|_| cells[0] == *only && only.len() < 40);
+            if band.is_some() {
+                continue;
+            }
+        }
+        let mut row = table.row(cells);
+        if let Some((row, state)) =
+            row.as_mut().ok().zip(band).filter(|(row, _)| row.record.state == State::Current)
+        {
+            row.record.state = state;
+        }
         if row.is_ok() {
             relations.extend(table.relations(cells).into_iter().map(|(is_passive, other)| RowRelation {
                 row: rows.records.len(),
@@ -248,8 +262,11 @@ impl Table<'_> {
         }
         if record.card.is_none() {
             let remarked = remark::read(&record.text);
-            let others =
-                self.remark_cells(cells).filter_map(remark::of_cell).filter(|state| state.is_closed());
+            let others = self
+                .remark_cells(cells)
+                .filter_map(|(cell, is_for_remarks)| remark::of_cell(cell, is_for_remarks))
+                .chain(self.lapsed(cells))
+                .filter(|state| state.is_closed());
             let stated = remarked.status.as_ref().map(|(state, _)| *state).into_iter().chain(others).max();
             let is_open = record.state == State::Current && self.cell(cells, Column::State).is_none();
             record.state = stated
@@ -270,12 +287,19 @@ impl Table<'_> {
     }
 
     /// The cells in which people note that a row no longer holds.
-    fn remark_cells<'a>(&self, cells: &'a [String]) -> impl Iterator<Item = &'a str> {
+    fn remark_cells<'a>(&self, cells: &'a [String]) -> impl Iterator<Item = (&'a str, bool)> {
         let all = cells.iter().zip(&self.columns).zip(&self.remarks);
         let remarks = all.filter(|((_, column), is_remark)| {
             **is_remark || matches!(column, Some(Column::Id | Column::Title | Column::Why))
         });
-        remarks.map(|((cell, _), _)| cell.as_str())
+        remarks.map(|((cell, _), is_for_remarks)| (cell.as_str(), *is_for_remarks))
+    }
+
+    /// A `no` under a heading such as `Still valid?`.
+    fn lapsed(&self, cells: &[String]) -> Option<State> {
+        let mut unknown =
+            cells.iter().zip(self.headings).zip(&self.columns).filter(|(_, column)| column.is_none());
+        unknown.any(|((cell, heading), _)| columns::denies_validity(heading, cell)).then_some(State::Retired)
     }
 
     /// The rows that this one names, each with whether it is the successor.
@@ -290,7 +314,7 @@ impl Table<'_> {
         let remarks = self
             .cell(cells, Column::Text)
             .into_iter()
-            .chain(self.remark_cells(cells))
+            .chain(self.remark_cells(cells).map(|(cell, _)| cell))
             .filter(|cell| !is_exported && cell.contains(char::is_numeric));
         let remarks =
             remarks.flat_map(|cell| remark::read(cell).clauses.into_iter().chain([cell.to_owned()]));

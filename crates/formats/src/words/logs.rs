@@ -33,3 +33,8 @@ table!(
         warum verworfen, grund der ablehnung, pourquoi pas, por qué no, por que não, perché no, почему нет, 不採用理由,
         不採用の理由, 放弃原因"
 );
+
+table!(
+    /// With one of these, a name is that of a guide to deciding.
+    ABOUT_DECIDING = "how, guide, making, writing, process, template, wie, comment, cómo, 書き方, 方法"
+);

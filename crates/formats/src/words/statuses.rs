@@ -39,8 +39,8 @@ table!(STATUSES: State = [
     (State::Rejected, "rejected, declined, withdrawn, abandoned, refused, denied, dropped, discarded, dismissed,
         cancelled, canceled, not accepted, not approved, not adopted, wontfix, won't fix, won't do,
         abgelehnt, verworfen, zurückgezogen, nicht angenommen, nicht akzeptiert,
-        rejeté, rejetée, refusé, refusée, abandonné, abandonnée, annulé, écarté, non retenu,
-        rechazado, rechazada, descartado, descartada, cancelado, rejeitado, rejeitada, recusado,
+        rejeté, rejetée, refusé, refusée, abandonné, abandonnée, annulé, annulée, écarté, écartée, retiré, retirée, non retenu,
+        rechazado, rechazada, descartado, descartada, cancelado, cancelada, anulado, anulada, rejeitado, rejeitada, recusado,
         rifiutato, rifiutata, respinto, respinta, scartato, afgewezen, verworpen, afgekeurd, ingetrokken,
         avvisad, avslagen, förkastad, avvist, forkastet, afvist, hylätty,
         odrzucony, odrzucona, odrzucone, odrzucono, zamítnuto, отклонено, отклонён, отвергнуто, відхилено,
@@ -51,7 +51,9 @@ table!(STATUSES: State = [
         ersatt, erstattet, korvattu, zastąpiony, zastąpiona, zastąpione, nahrazeno,
         заменено, заменён, заменена, замінено, 置き換え, 置換, 差し替え, 已取代, 已替代, 被取代, 대체, 대체됨"),
     (State::Retired, "deprecated, obsolete, obsoleted, retired, outdated, archived, expired, revoked, reverted, reversed,
-        removed, discontinued, inactive, historic, historical, moved, sunset, no longer,
+        removed, discontinued, inactive, historic, historical, moved, sunset, no longer, no longer valid,
+        no longer applies, no longer applicable, no longer in force, no longer true, no longer current, nicht mehr gültig,
+        gilt nicht mehr, hinfällig, plus valable, ya no aplica, ya no vigente, derogada, revogado, revogada, отменено,
         veraltet, überholt, obsolet, aufgehoben, ungültig, obsolète, déprécié, dépréciée, caduc, caduque, périmé,
         obsoleto, obsoleta, deprecado, deprecada, en desuso, derogado, retirado, depreciado, depreciada, descontinuado,
         deprecato, deprecata, verouderd, vervallen, föråldrad, utfasad, utdatert, utgått, forældet, vanhentunut,
@@ -140,8 +142,7 @@ table!(
 
 table!(
     /// Statuses that are also everyday verbs, and so say little in a remark.
-    COMMON_VERBS = "moved, removed, dropped, replaced, reversed, expired, denied, refused, archived, historical, historic,
-        inactive, sunset, no"
+    COMMON_VERBS = "moved, removed, replaced, denied, refused, historical, historic, inactive, sunset"
 );
 
 table!(

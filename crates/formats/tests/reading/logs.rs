@@ -58,6 +58,17 @@ fn entries_of_different_forms_supersede_each_other() {
 #[test]
 fn a_notice_or_a_lost_end_keeps_a_record_from_being_current() {
     let cases = [
+        (
+            "# Night\n\n## Decision\n\nRun at night.\n\n## This decision was withdrawn\n\nToo costly.\n",
+            "rejected",
+        ),
+        (
+            "# Night\n\n## Decision\n\nRun at night.\n\n## Update 2025-01-10: reverted\n\nToo costly.\n",
+            "retired",
+        ),
+        ("# Night\n\n## Decision\n\nRun at night.\n\n## Rejected\n\nRun by day.\n", "current"),
+        ("# Night\n\n> [!warning] Outdated\n> We stopped.\n\n## Decision\n\nRun at night.\n", "retired"),
+        ("# Night\n\n## Trains\n\n- Status: retired\n\n## Buses\n\nStatus: deprecated\n", "current"),
         ("## This RFC was accepted, but later withdrawn\n\n## Summary\n\nRun at night.\n", "rejected"),
         (
             "# Night\n\n> **Note:** This proposal has been withdrawn.\n\n## Summary\n\nRun at night.\n",
@@ -70,7 +81,10 @@ fn a_notice_or_a_lost_end_keeps_a_record_from_being_current() {
         ("# Night\n\nStatus: 没\n\n## Decision\n\nRun at night.\n", "rejected"),
         ("# Night\n\nStatus: 没有问题\n\n## Decision\n\nRun at night.\n", "proposed"),
         ("# Night\n\n## Decision\n\nRun at night.\n\n## Status\n", "proposed"),
-        ("# Night\n\nStatus: Accepted\n\n## Decision\n\nWe keep the night trains for 3", "proposed"),
+        (
+            "# Night\n\n## Context\n\nFew people ride the night trains in winter.\n\n## Decision\n\nWe keep the night trains for 3",
+            "proposed",
+        ),
     ];
     check(&cases, |text| one("rfcs/0012-night.md", text).state.as_str());
 }
@@ -190,4 +204,33 @@ fn a_status_counts_in_a_column_of_any_name_under_a_longer_heading_and_in_a_closi
         ["superseded [Local days] Days are local.", "proposed [] Pick a font"]
             .map(|line| line.replace("local.", "local. (Since June superseded, see below.)"))
     );
+}
+
+#[test]
+fn an_entrys_fields_are_not_its_point_and_its_reason_is_kept() {
+    let log = "# Decisions\n\n## Mail\n\nDate: 2024-03-12\nStatus: Accepted\n\nWe send by post because it is cheap here.\n\n## Fax\n\nStatus: Rejected\n\n**Why:** Nobody has one.\n";
+    assert_eq!(
+        entries("log.md", log)[0],
+        "current 2024-03-12 [Mail] We send by post because it is cheap here."
+    );
+    let reasons = read(&[("log.md", log)]).records.into_iter().map(|record| record.rationale.unwrap());
+    assert_eq!(Vec::from_iter(reasons), ["Because it is cheap here.", "Nobody has one."]);
+    assert_eq!(
+        entries("how-to-write-decisions.md", "# How to write decisions\n\n- Pick a number\n- Be brief\n"),
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_dead_row_is_not_current_and_a_list_of_staff_is_no_log() {
+    let cases = [
+        ("Decision,Still valid?\nBuy a van,no\nRent bikes,yes\n", "- retired, - current"),
+        ("Decision,Notes\nUse fax,Withdrawn in May\nUse mail,Moved in May\n", "- rejected, - current"),
+        ("Decision,Why\nRent bikes,Cheap\nRejected,\nBuy a van,Dear\n", "- current, - rejected"),
+        ("Decision,Why,Status\nRent bikes,Cheap,Accepted\nBuy a van,De", "- current"),
+        ("Name,Title,Salary,Status\nAna,Engineer,90000,Active\n", ""),
+    ];
+    check(&cases.map(|(table, states)| (table, states.to_owned())), |table| {
+        summary(&read(&[("t.csv", table)])).join(", ")
+    });
 }

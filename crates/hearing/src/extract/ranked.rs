@@ -2,12 +2,12 @@
 
 use memcourt_core::Kind;
 use memcourt_formats::meeting::Sentence;
-use memcourt_search::{Models, ODDS_OF_A_DECISION, SentenceInContext};
+use memcourt_search::{Models, ODDS_OF_A_DECISION, ODDS_OF_A_LABELLED_DECISION};
 use memcourt_service::Result;
 
 use super::{Extraction, Found};
 
-/// Each takes the model about a twentieth of a second.
+/// Each takes the model about a fiftieth of a second.
 const MOST_RANKED: usize = 3_000;
 
 /// Fills `found` in the order of the notes, and `others` with the likeliest first.
@@ -16,16 +16,10 @@ pub(super) fn find(
     models: Option<&Models>,
     extraction: &mut Extraction,
 ) -> Result<()> {
-    let offered = Vec::from_iter((0..sentences.len()).filter(|at| sentences[*at].could_stand_alone()));
-    let in_context = |at: &usize| {
-        let own = &sentences[*at];
-        let neighbour = |at: Option<usize>| {
-            sentences.get(at?).filter(|other| other.heading == own.heading).map(|other| other.quote.as_str())
-        };
-        let [before, after] = [at.checked_sub(1), Some(at + 1)].map(|at| neighbour(at).unwrap_or_default());
-        SentenceInContext { sentence: &own.quote, heading: &own.heading, before, after }
-    };
-    let read = Vec::from_iter(offered.iter().take(MOST_RANKED).map(in_context));
+    let offered = Vec::from_iter(sentences.iter().filter(|sentence| sentence.could_stand_alone()));
+    let read = Vec::from_iter(
+        offered.iter().take(MOST_RANKED).map(|sentence| (sentence.heading.as_str(), sentence.quote.as_str())),
+    );
     let odds = models.map(|models| models.decision_odds(&read)).transpose()?.flatten();
     extraction.ranked = odds.is_some();
     if extraction.ranked && offered.len() > MOST_RANKED {
@@ -34,10 +28,11 @@ pub(super) fn find(
             offered.len()
         ));
     }
-    for (place, at) in offered.into_iter().enumerate() {
-        let (sentence, odds) =
-            (sentences[at].clone(), odds.as_ref().and_then(|odds| odds.get(place).copied()));
-        let is_ticked = odds.map_or(sentence.is_labelled, |odds| odds >= ODDS_OF_A_DECISION);
+    for (place, sentence) in offered.into_iter().enumerate() {
+        let (sentence, odds) = (sentence.clone(), odds.as_ref().and_then(|odds| odds.get(place).copied()));
+        let is_ticked = odds.map_or(sentence.is_labelled, |odds| {
+            odds >= if sentence.is_labelled { ODDS_OF_A_LABELLED_DECISION } else { ODDS_OF_A_DECISION }
+        });
         let found = Found {
             number: place + 1,
             text: sentence.text,

@@ -6,12 +6,12 @@ use memcourt_core::record::Record;
 use memcourt_core::{Body, Card, Cards, Lookup, State, Tier, rivalry, text};
 use memcourt_store::Snapshot;
 
-use super::origins::{file_of, is_named_after, is_the_same};
+use super::origins::{file_of, is_named_after, is_on_another_subject, is_the_same, telling_words};
 use super::reconcile::Import;
 use crate::Result;
 
 const CANDIDATES: usize = 5;
-const BYTES_COMPARED: usize = 4_000;
+
 /// After this many of a file's records have turned out to be new, the file is taken to be.
 const MOST_MISSES: usize = 50;
 /// The share of their words that two versions have in common: where a name agrees too, and where nothing else does.
@@ -85,7 +85,11 @@ impl Import<'_> {
         {
             return 2.0 + f32::from(u8::from(has_same_name));
         }
-        if ours.number().zip(theirs.number()).is_some_and(|(a, b)| a != b) {
+        // A numbered file that keeps its name is the same record under any title.
+        let is_retitled = is_gone && has_same_name && ours.number().is_some();
+        if ours.number().zip(theirs.number()).is_some_and(|(a, b)| a != b)
+            || (is_on_another_subject(ours, theirs) && !is_retitled)
+        {
             return 0.0;
         }
         // Records of one template share their headings, and the items of a list share their title.
@@ -106,7 +110,8 @@ impl Import<'_> {
         } else {
             (is_same_file || is_gone)
                 && is_alike
-                && ((is_named_so && (has_same_name || in_all >= ALIKE)) || in_all >= NEARLY_THE_SAME)
+                && ((is_named_so && ((has_same_name && !is_same_file) || has_same_title || in_all >= ALIKE))
+                    || in_all >= NEARLY_THE_SAME)
         };
         if is_it { (in_point + in_all) / 2.0 + f32::EPSILON } else { 0.0 }
     }
@@ -127,7 +132,7 @@ pub fn path_of(card: &Card) -> Option<&str> {
 }
 
 fn terms(words: &str) -> BTreeSet<String> {
-    memcourt_search::terms::terms(text::excerpt(words, BYTES_COMPARED)).into_iter().collect()
+    telling_words(words).into_iter().collect()
 }
 
 fn overlap(a: &str, b: &str) -> f32 {

@@ -17,6 +17,7 @@ use crate::Result;
 const MOST_NAMESAKES: usize = 1_000;
 /// Enough rows to tell whether two files are versions of each other.
 const ROWS_COMPARED: usize = 200;
+const BYTES_COMPARED: usize = 4_000;
 
 pub struct Origins<'a> {
     /// Each file's records.
@@ -131,26 +132,39 @@ pub fn is_the_same(record: &Record, body: &Body) -> bool {
 
 /// Records of one template share their headings, so only what they are about is compared.
 fn is_alike(record: &Record, body: &Body) -> bool {
-    let ours = Body {
+    let read = Body {
         title: record.title.clone(),
         passage: record.passage.clone(),
         ..Body::new(record.text.as_str())
     };
-    let words = |text: &str| -> BTreeSet<String> {
-        memcourt_search::terms::terms(text)
-            .into_iter()
-            .filter(|term| !term.starts_with(char::is_numeric))
-            .collect()
-    };
-    let (ours, theirs) = (words(&ours.headline()), words(&body.headline()));
+    let words = |text: &str| BTreeSet::from_iter(telling_words(text));
+    let (ours, theirs) = (words(&read.headline()), words(&body.headline()));
     let is_equal = |a: &Option<String>, b: &Option<String>| {
         a.as_deref().zip(b.as_deref()).is_some_and(|(a, b)| text::fold(a) == text::fold(b))
     };
     let has_a_telling_title = record.title.as_deref().is_some_and(|title| words(title).len() > 1);
     is_the_same(record, body)
-        || ours.intersection(&theirs).count() * 2 > ours.len().max(theirs.len())
+        || (ours.intersection(&theirs).count() * 2 > ours.len().max(theirs.len())
+            && !is_on_another_subject(&read, body))
         || is_equal(&record.topic, &body.topic)
         || (has_a_telling_title && record.passage.is_some() && is_equal(&record.title, &body.title))
+}
+
+/// In order, and without the numbers, which are what an edit changes.
+pub fn telling_words(text: &str) -> Vec<String> {
+    let terms = memcourt_search::terms::terms(text::excerpt(text, BYTES_COMPARED)).into_iter();
+    terms.filter(|term| !term.starts_with(char::is_numeric)).collect()
+}
+
+/// The price of the paperback and that of the hardback share most of their words, but not those that name the subject:
+/// a record's title, or the start of a statement.
+pub fn is_on_another_subject(a: &Body, b: &Body) -> bool {
+    let titles = a.title.as_deref().zip(b.title.as_deref()).filter(|_| a.is_record() && b.is_record());
+    let Some((ours, theirs)) = titles else {
+        return telling_words(a.statement()).first() != telling_words(b.statement()).first();
+    };
+    let [ours, theirs] = [ours, theirs].map(|title| BTreeSet::from_iter(telling_words(title)));
+    !(ours.is_subset(&theirs) || theirs.is_subset(&ours) || (a.passage.is_some() && a.passage == b.passage))
 }
 
 fn with_same_file_name(key: &str, snapshot: &Snapshot) -> Result<Vec<Card>> {

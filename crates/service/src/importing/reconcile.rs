@@ -115,11 +115,7 @@ impl<'a> Import<'a> {
         let Keyed { own, others } = keyed.unwrap_or_default();
         let found = match own {
             Some(_) => None,
-            None if record.key.is_none()
-                && let Some(card) = self.by_wording(&draft, snapshot)? =>
-            {
-                Some(card)
-            }
+            None if let Some(card) = self.without_a_key(record, &draft, snapshot)? => Some(card),
             None => self.earlier_card(record, &draft.body, snapshot)?,
         };
         let former =
@@ -318,7 +314,20 @@ impl<'a> Import<'a> {
         })
     }
 
-    /// The card of a record that has no key.
+    /// The card that has no key, where the record has none or only an ID that its table has gained since.
+    fn without_a_key(&self, record: &Record, draft: &Draft, snapshot: &Snapshot) -> Result<Option<Card>> {
+        let Some(key) = record.key.as_deref() else { return self.by_wording(draft, snapshot) };
+        let is_an_id = record.passage.is_none()
+            && record.origin.as_deref().is_some_and(|file| origins::is_named_after(key, file));
+        let card =
+            (self.had_cards && is_an_id).then(|| self.by_wording(draft, snapshot)).transpose()?.flatten();
+        Ok(card.filter(|card| {
+            card.body.is_from_a_record()
+                && card.body.import() != Some(self.batch)
+                && card.body.evidence.first().is_none_or(|cited| Some(&cited.path) == record.file.as_ref())
+        }))
+    }
+
     fn by_wording(&self, draft: &Draft, snapshot: &Snapshot) -> Result<Option<Card>> {
         let body = &draft.body;
         let mut alike =

@@ -6,7 +6,7 @@ use memcourt_core::card::Imported;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::{Action, Card, Cards, Draft, Lookup, Proposal, State};
 
-use super::origins::is_named_after;
+use super::origins::{file_of, is_named_after};
 use super::reconcile::Import;
 use crate::writing::transaction::WriteTransaction;
 use crate::{Result, evidence};
@@ -24,9 +24,10 @@ impl Import<'_> {
         let (mut cards, files) = (self.no_longer_stated(file, transaction)?, evidence::Files::default());
         let is_still_there = |card: &Card| {
             let cited = self.service.root().zip(card.body.evidence.first());
-            cited.is_some_and(|(root, cited)| {
-                cited.lines.is_none() || !files.check(root, cited, false).has_drifted()
-            })
+            card.body.key.as_deref() == Some(file)
+                || cited.is_some_and(|(root, cited)| {
+                    cited.lines.is_none() || !files.check(root, cited, false).has_drifted()
+                })
         };
         cards.retain(is_still_there);
         self.retire(cards, file, "Its file is now read entry by entry.", transaction)
@@ -42,6 +43,10 @@ impl Import<'_> {
                 NO_LIMIT,
             )?);
         }
+        // The note of what stood between a log's entries cites nothing.
+        let uncited =
+            transaction.snapshot().load(&Lookup::Key(file.to_owned()), &[State::Current], 1)?.into_iter();
+        cards.extend(uncited.filter(|card| card.body.evidence.is_empty() && file_of(card).is_none()));
         let is_removed = |key: &str| {
             (is_named_after(key, file) || is_named_after(key, former)) && !self.by_key.contains_key(key)
         };

@@ -67,7 +67,9 @@ impl ScanCache {
                     let card = view.require(*id)?;
                     // Git may yet show where a missing file has gone.
                     let mut stamp = |path: &str| {
-                        if root.join(path).exists() { stamp(path) } else { FileStamp::Unsettled }
+                        Some(stamp(path))
+                            .filter(|stamp| *stamp != FileStamp::Absent)
+                            .unwrap_or(FileStamp::Unsettled)
                     };
                     let files =
                         card.body.evidence.iter().map(|cited| (cited.path.clone(), stamp(&cited.path)));
