@@ -338,6 +338,13 @@ impl Body {
         self.imported.as_ref().is_some_and(|last| last.digest != Imported::of_a_note())
     }
 
+    /// Whether its words were imported from the first file that it cites.
+    pub fn is_from_its_first_evidence(&self) -> bool {
+        let is_named_by_key =
+            |cited: &Evidence| self.key.as_ref().is_none_or(|key| key.starts_with(&cited.path));
+        self.is_from_a_record() && self.evidence.first().is_some_and(is_named_by_key)
+    }
+
     /// An imported record's number in its series.
     pub fn number(&self) -> Option<i64> {
         match self.fields.get("number") {

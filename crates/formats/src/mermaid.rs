@@ -64,5 +64,6 @@ fn escaped(words: &str) -> String {
         _ if c.is_ascii_punctuation() && !".,'/-?".contains(c) => format!("#{};", u32::from(c)),
         _ => c.to_string(),
     };
-    words.chars().map(spelled).collect()
+    // Mermaid takes any line that holds "direction TB" for that statement, even within quotes.
+    words.chars().map(spelled).collect::<String>().replace("direction ", "direction#32;")
 }

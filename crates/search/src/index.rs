@@ -41,6 +41,9 @@ pub trait Index {
     /// How many cards hold the term. `None` if none does.
     fn holders(&self, tier: Tier, term: &str) -> Read<Option<i64>>;
 
+    /// The commonest `limit` terms that start with `start` and are longer.
+    fn terms_starting_with(&self, tier: Tier, start: &str, limit: usize) -> Read<Vec<String>>;
+
     /// Visits a term's postings from the newest back, until about `most` have been seen.
     fn each_posting(&self, tier: Tier, term: &str, most: i64, visit: &mut dyn FnMut(Posting)) -> Read<()>;
 

@@ -88,6 +88,28 @@ pub fn search(
     Ok(hits)
 }
 
+/// Every card that `passes` and holds any of the words, at a cost that grows with their number.
+pub(crate) fn all_hits(
+    index: &dyn Index,
+    query: &[QueryTerm],
+    passes: &dyn Fn(Doc) -> bool,
+) -> Read<Vec<Hit>> {
+    let corpus = index.corpus(&Tier::ALL)?;
+    let (mut hits, scale) = (Vec::new(), Scale::new(&corpus));
+    for word in weigh(index, query, &Tier::ALL, &corpus)? {
+        let mut parts = Vec::new();
+        for (tier, term, worth) in &word.forms {
+            index.each_posting(*tier, term, i64::MAX, &mut |posting| {
+                parts.extend(
+                    passes(posting.doc).then(|| word.part(posting.doc, *worth, scale.strength(posting))),
+                )
+            })?;
+        }
+        hits = with_parts(hits, parts);
+    }
+    Ok(hits)
+}
+
 /// The words that some card holds, rarest first, with their shares.
 fn weigh<'q>(
     index: &dyn Index,

@@ -3,6 +3,7 @@
 //! `terms` turns text into what is indexed, `lexical` and `meaning` each nominate cards from an [`Index`], `recall`
 //! ranks them together, and `grade` says which could be the answer. Every tuned number is in `constants`.
 
+mod browse;
 mod constants;
 mod grade;
 mod index;
@@ -22,6 +23,7 @@ pub mod statement;
 pub mod terms;
 pub mod traces;
 
+pub use browse::browse;
 pub use constants::{CLOSEST, MATCHES};
 pub use constants::{ODDS_OF_A_DECISION, ODDS_OF_A_LABELLED_DECISION};
 pub use grade::grade;

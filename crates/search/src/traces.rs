@@ -73,8 +73,7 @@ impl Vocabulary {
                     let place = *places.entry(term.to_owned()).or_insert(terms.len());
                     terms.resize_with(terms.len().max(place + 1), TracedTerm::default);
                     if terms[place].word.is_empty() {
-                        let is_one_word =
-                            word.chars().all(|c| c.is_alphanumeric() && !crate::terms::is_unspaced(c));
+                        let is_one_word = word.chars().all(|c| c.is_alphanumeric() && !text::is_unspaced(c));
                         terms[place].word = if is_one_word { word } else { term }.to_owned();
                     }
                     terms[place].is_code = digits > 0 && length > 4;
@@ -182,7 +181,7 @@ impl Vocabulary {
         (0..words.len()).filter_map(|start| {
             let mut weight = 0;
             let last = words[start..].iter().position(|word| {
-                weight += if word.starts_with(crate::terms::is_unspaced) { 1 } else { 2 };
+                weight += if word.starts_with(text::is_unspaced) { 1 } else { 2 };
                 weight >= RUN_WEIGHT
             })?;
             let range = start..start + last + 1;
@@ -213,7 +212,7 @@ impl Overlap {
 fn words(written: &str) -> Vec<String> {
     let (mut words, mut is_open) = (Vec::<String>::new(), false);
     for c in text::fold(written).chars() {
-        let stands_alone = crate::terms::is_unspaced(c) || text::is_picture(c);
+        let stands_alone = text::is_unspaced(c) || text::is_picture(c);
         match words.last_mut() {
             Some(word) if is_open && text::is_word_char(c) && !stands_alone => word.push(c),
             _ if stands_alone || text::is_word_char(c) => words.push(c.into()),

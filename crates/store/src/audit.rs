@@ -112,6 +112,7 @@ impl IndexChecksum {
                 )));
             }
             self.add(AuditedTable::Cards, 1, (doc, card_row(&card)));
+            self.add(AuditedTable::Cards, 1, card.state.as_str());
             lookup_rows(&card)
                 .into_iter()
                 .for_each(|(key, state, tier)| self.add(AuditedTable::Lookups, 1, (key, state, tier, doc)));
@@ -130,8 +131,16 @@ impl IndexChecksum {
     }
 
     fn subtract_stored(&mut self, snapshot: &Snapshot) -> Result<()> {
-        each_row(snapshot, "SELECT id, seq, state, tier, source, date, doc FROM cards", |row| {
-            self.add(AuditedTable::Cards, -1, (row.get::<_, Doc>(6)?, CardRow::try_from(row)?));
+        each_row(
+            snapshot,
+            "SELECT id, seq, state, tier, source, date, kind, topic, doc FROM cards",
+            |row| {
+                self.add(AuditedTable::Cards, -1, (row.get::<_, Doc>(8)?, CardRow::try_from(row)?));
+                Ok(())
+            },
+        )?;
+        each_row(snapshot, "SELECT state, cards FROM states", |row| {
+            self.add(AuditedTable::Cards, row.get::<_, i64>(1)?.wrapping_neg(), row.get_ref(0)?.as_str()?);
             Ok(())
         })?;
         each_row(snapshot, "SELECT key, state, tier, doc FROM lookups", |row| {

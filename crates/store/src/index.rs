@@ -34,6 +34,17 @@ impl Index for Snapshot<'_> {
         })
     }
 
+    fn terms_starting_with(&self, tier: Tier, start: &str, limit: usize) -> Read<Vec<String>> {
+        reading(|| {
+            let mut statement = self.db().prepare_cached(
+                "SELECT term FROM postings WHERE tier = ?1 AND term > ?2 AND term < ?2 || char(1114111) AND upto = ?3
+                 ORDER BY holders DESC LIMIT ?4",
+            )?;
+            let rows = statement.query_map((tier as i64, start, OPEN, limit), |row| row.get(0))?;
+            Ok(rows.collect::<rusqlite::Result<_>>()?)
+        })
+    }
+
     fn each_posting(&self, tier: Tier, term: &str, most: i64, visit: &mut dyn FnMut(Posting)) -> Read<()> {
         reading(|| {
             let mut statement = self.db().prepare_cached(

@@ -1,11 +1,21 @@
 //! Finds and counts cards in the projection, without loading them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use memcourt_core::{CardId, Lookup, State};
+use memcourt_core::{Card, CardId, Kind, Lookup, State, Tier};
+use rusqlite::OptionalExtension;
 
-use crate::projection::{Group, lookup_key};
+use crate::projection::{Group, lookup_key, lookup_rows};
 use crate::{Error, Result, Snapshot};
+
+/// Current cards that share a topic or a subject, and so could be at odds.
+pub struct ComparableGroup {
+    /// The same whichever cards it holds.
+    pub key: i64,
+    /// Orders the groups: topics first, and then by their oldest cards.
+    pub place: (bool, i64),
+    pub cards: Vec<CardId>,
+}
 
 impl Snapshot<'_> {
     /// Up to `limit` cards in `states`, oldest first, starting after `after`: all, or those that a lookup finds.
@@ -29,29 +39,54 @@ impl Snapshot<'_> {
         limit: usize,
         newest_first: bool,
     ) -> Result<Vec<CardId>> {
-        let among_sql =
-            if among.is_some() { "doc IN (SELECT doc FROM lookups WHERE key = ?4)" } else { "?4 IS NULL" };
         let (beyond, end, order) = if newest_first { ('<', i64::MAX, "DESC") } else { ('>', 0, "ASC") };
+        let mut doc_of = self.db().prepare_cached("SELECT doc, id FROM cards WHERE id = ?")?;
+        let mut placed =
+            |id: &CardId| doc_of.query_row([id.as_str()], |row| <(i64, String)>::try_from(row)).optional();
+        let start = after.as_ref().map(&mut placed).transpose()?.flatten().map_or(end, |(doc, _)| doc);
+        let keys: Vec<i64> = match among {
+            Some(lookup) => vec![lookup_key(lookup)],
+            // Most cards are current, so a scan soon has enough. No lookup finds a forgotten one.
+            None if states.contains(&State::Current) || states.contains(&State::Forgotten) => Vec::new(),
+            None => Kind::ALL.iter().map(|kind| lookup_key(&Lookup::Kind(*kind))).collect(),
+        };
+        let mut found: Vec<(i64, String)> = Vec::new();
+        if keys.is_empty() {
+            let mut statement = self.db().prepare_cached(&format!(
+                "SELECT doc, id FROM cards WHERE doc {beyond} ? AND instr(?, state) ORDER BY doc {order} LIMIT ?"
+            ))?;
+            let rows =
+                statement.query_map((start, spelled(states), sql_limit(limit)), |row| row.try_into())?;
+            found = rows.collect::<rusqlite::Result<_>>()?;
+        }
         let mut statement = self.db().prepare_cached(&format!(
-            "SELECT id FROM cards WHERE doc {beyond} coalesce((SELECT doc FROM cards WHERE id = ?1), {end})
-             AND (instr(?2, state) OR instr(?5, id)) AND {among_sql} ORDER BY doc {order} LIMIT ?3"
+            "SELECT doc, id FROM lookups JOIN cards USING (doc)
+             WHERE (key, lookups.state, lookups.tier) = (?, ?, ?) AND lookups.doc {beyond} ?
+             ORDER BY lookups.doc {order} LIMIT ?"
         ))?;
-        let also = also.iter().map(CardId::as_str).collect::<Vec<_>>().join(" ");
-        let parameters = (
-            after.as_ref().map(CardId::as_str),
-            spelled(states),
-            sql_limit(limit),
-            among.map(lookup_key),
-            also,
-        );
-        statement.query_map(parameters, |row| row.get::<_, String>(0))?.map(|id| card_id(&id?)).collect()
+        for (key, state) in keys.iter().flat_map(|key| states.iter().map(move |state| (key, state))) {
+            for tier in Tier::ALL {
+                let range = (key, *state as i64, tier as i64, start, sql_limit(limit));
+                for row in statement.query_map(range, |row| row.try_into())? {
+                    found.push(row?);
+                }
+            }
+        }
+        for id in also {
+            found.extend(
+                placed(id)?.filter(|(doc, _)| if newest_first { *doc < start } else { *doc > start }),
+            );
+        }
+        found.sort_unstable_by_key(|(doc, _)| if newest_first { -doc } else { *doc });
+        found.dedup();
+        found.iter().take(limit).map(|(_, id)| card_id(id)).collect()
     }
 
     /// The searched cards of one tier that are dated within `days`, newest first.
     pub fn dated(
         &self,
         days: std::ops::RangeInclusive<jiff::civil::Date>,
-        tier: memcourt_core::Tier,
+        tier: Tier,
         limit: usize,
     ) -> Result<Vec<CardId>> {
         let mut statement = self.db().prepare_cached("SELECT id FROM cards WHERE date BETWEEN ? AND ? AND tier = ? ORDER BY date DESC, doc DESC LIMIT ?")?;
@@ -61,24 +96,17 @@ impl Snapshot<'_> {
 
     /// How many cards are in each state that has any.
     pub fn counts(&self) -> Result<BTreeMap<State, usize>> {
-        // Grouping sorts its rows, so the current cards, which are most of them, are counted by subtraction.
-        let mut others =
-            self.db().prepare_cached("SELECT state, count(*) FROM cards WHERE state <> ? GROUP BY state")?;
-        let mut counts = BTreeMap::new();
-        for row in others.query_map([State::Current.as_str()], |row| <(String, usize)>::try_from(row))? {
+        let mut statement = self.db().prepare_cached("SELECT state, cards FROM states WHERE cards > 0")?;
+        let rows = statement.query_map([], |row| <(String, usize)>::try_from(row))?;
+        rows.map(|row| {
             let (state, count) = row?;
-            counts.insert(state.parse().map_err(Error::damaged)?, count);
-        }
-        let all: usize =
-            self.db().prepare_cached("SELECT count(*) FROM cards")?.query_row([], |row| row.get(0))?;
-        let current = all.saturating_sub(counts.values().sum());
-        counts.extend((current > 0).then_some((State::Current, current)));
-        Ok(counts)
+            Ok((state.parse().map_err(Error::damaged)?, count))
+        })
+        .collect()
     }
 
     pub fn count(&self, states: &[State]) -> Result<usize> {
-        let mut statement = self.db().prepare_cached("SELECT count(*) FROM cards WHERE instr(?, state)")?;
-        Ok(statement.query_row([spelled(states)], |row| row.get(0))?)
+        Ok(self.counts()?.iter().filter(|(state, _)| states.contains(state)).map(|(_, count)| count).sum())
     }
 
     /// Whether nothing would be lost with it.
@@ -96,31 +124,48 @@ impl Snapshot<'_> {
             .collect()
     }
 
-    /// For each topic, or each subject, that at least `least` cards in `states` share: those cards.
-    fn groups(&self, group: Group, states: &[State], least: usize) -> Result<Vec<Vec<CardId>>> {
+    /// Every set of current cards that share a topic or a subject.
+    pub fn comparable_groups(&self) -> Result<Vec<ComparableGroup>> {
         let mut statement = self.db().prepare_cached(
-            "SELECT group_concat(id, ' ' ORDER BY doc) FROM lookups JOIN cards USING (doc)
-             WHERE key IN (SELECT key FROM lookups WHERE key BETWEEN ?1 AND ?2 GROUP BY key HAVING count(*) >= ?4)
-             AND instr(?3, cards.state) GROUP BY key HAVING count(*) >= ?4 ORDER BY min(doc)",
+            "SELECT key FROM lookups WHERE key BETWEEN ? AND ? AND state = ? GROUP BY key HAVING count(*) > 1",
         )?;
-        let (first, last) = group.keys();
-        let rows =
-            statement.query_map((first, last, spelled(states), least), |row| row.get::<_, String>(0))?;
-        rows.map(|ids| ids?.split(' ').map(card_id).collect()).collect()
+        let range = (Group::Topic.keys().0, Group::Subject.keys().1, State::Current as i64);
+        statement.query_map(range, |row| row.get(0))?.map(|key| self.comparable_group(key?)).collect()
     }
 
-    /// The sets of current cards that share a topic or a subject, and so could be at odds.
-    pub fn comparable_groups(&self) -> Result<Vec<Vec<CardId>>> {
-        Ok([
-            self.groups(Group::Topic, &[State::Current], 2)?,
-            self.groups(Group::Subject, &[State::Current], 2)?,
-        ]
-        .concat())
+    /// The sets that this version of a card belongs to, or would if it were current. They may be empty.
+    pub fn comparable_groups_of(&self, card: &Card) -> Result<Vec<ComparableGroup>> {
+        let keys = lookup_rows(card).into_iter().map(|(key, ..)| key);
+        keys.filter(|key| *key >= Group::Topic.keys().0).map(|key| self.comparable_group(key)).collect()
     }
 
-    /// The cards of each topic.
-    pub fn topics(&self) -> Result<Vec<Vec<CardId>>> {
-        self.groups(Group::Topic, State::ALL, 1)
+    fn comparable_group(&self, key: i64) -> Result<ComparableGroup> {
+        let mut statement = self.db().prepare_cached(
+            "SELECT doc, id FROM lookups JOIN cards USING (doc) WHERE key = ? AND lookups.state = ? ORDER BY doc",
+        )?;
+        let rows = statement.query_map((key, State::Current as i64), |row| row.try_into())?;
+        let rows: Vec<(i64, String)> = rows.collect::<rusqlite::Result<_>>()?;
+        Ok(ComparableGroup {
+            key,
+            place: (key > Group::Topic.keys().1, rows.first().map_or(0, |(doc, _)| *doc)),
+            cards: rows.iter().map(|(_, id)| card_id(id)).collect::<Result<_>>()?,
+        })
+    }
+
+    /// The newest card of each of the latest `limit` topics.
+    pub fn latest_topics(&self, limit: usize) -> Result<Vec<CardId>> {
+        let mut statement = self
+            .db()
+            .prepare_cached("SELECT id, topic FROM cards WHERE topic IS NOT NULL ORDER BY doc DESC")?;
+        let (mut rows, mut topics, mut cards) = (statement.query([])?, HashSet::<String>::new(), Vec::new());
+        while cards.len() < limit
+            && let Some(row) = rows.next()?
+        {
+            if topics.insert(row.get(1)?) {
+                cards.push(card_id(&row.get::<_, String>(0)?)?);
+            }
+        }
+        Ok(cards)
     }
 
     pub(crate) fn found(&self, lookup: &Lookup, states: &[State], limit: usize) -> Result<Vec<CardId>> {
@@ -148,7 +193,7 @@ pub(crate) fn card_id(stored: &str) -> Result<CardId> {
     stored.parse().map_err(|_| Error::damaged("a card's ID is malformed"))
 }
 
-fn spelled(states: &[State]) -> String {
+pub(crate) fn spelled(states: &[State]) -> String {
     states.iter().map(|state| state.as_str()).collect::<Vec<_>>().join(" ")
 }
 

@@ -106,7 +106,7 @@ impl EventKey {
 }
 
 /// A card's row in `cards`, after its `doc`. `tier` is null for a card that is not searched.
-pub type CardRow = (String, u64, String, Option<i64>, Option<i64>, Option<String>);
+pub type CardRow = (String, u64, String, Option<i64>, Option<i64>, Option<String>, i64, Option<String>);
 
 pub fn card_row(card: &Card) -> CardRow {
     let source = card.body.source.as_ref().map(|source| Group::Other.key("source", source.as_bytes()));
@@ -118,6 +118,8 @@ pub fn card_row(card: &Card) -> CardRow {
         tier,
         source,
         card.body.date.map(|date| date.to_string()),
+        card.kind as i64,
+        card.body.topic_key(),
     )
 }
 
@@ -173,15 +175,22 @@ impl Projector {
         if self.replaced == MANY_CARDS {
             schema::enlarge_cache(db)?;
         }
-        let (id, seq, state, tier, source, date) = card_row(after);
+        let (id, seq, state, tier, source, date, kind, topic) = card_row(after);
+        for (card, change) in before.map(|before| (before, -1)).into_iter().chain([(after, 1)]) {
+            db.prepare_cached(
+                "INSERT INTO states VALUES (?1, ?2) ON CONFLICT DO UPDATE SET cards = cards + ?2",
+            )?
+            .execute((card.state.as_str(), change))?;
+        }
         let doc: Doc = match before {
             None => {
-                db.prepare_cached("INSERT INTO cards VALUES (NULL, ?, ?, ?, ?, ?, ?)")?.execute((id, seq, state, tier, source, date))?;
+                db.prepare_cached("INSERT INTO cards VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")?
+.execute((id, seq, state, tier, source, date, kind, topic))?;
                 db.last_insert_rowid().try_into().map_err(|_| Error::failed("the memory is full"))?
             }
             Some(before) => db
-                .prepare_cached("UPDATE cards SET seq = ?2, state = ?3, tier = ?4, source = ?5, date = ?6 WHERE id = ?1 AND seq = ?7 RETURNING doc")?
-                .query_row((id, seq, state, tier, source, date, before.version.seq), |row| row.get(0))
+                .prepare_cached("UPDATE cards SET seq = ?2, state = ?3, tier = ?4, source = ?5, date = ?6, kind = ?7, topic = ?8 WHERE id = ?1 AND seq = ?9 RETURNING doc")?
+                .query_row((id, seq, state, tier, source, date, kind, topic, before.version.seq), |row| row.get(0))
                 .map_err(|error| match error {
                     rusqlite::Error::QueryReturnedNoRows => Error::damaged(format!("event {seq} changes a version of card {} that is not the latest", after.id)),
                     other => other.into(),

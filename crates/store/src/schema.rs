@@ -14,7 +14,7 @@ use crate::{Error, ErrorKind, Result};
 pub const STORE_FORMAT: i64 = 2;
 /// The layout of all that is derived. Raise it when terms or lookups are computed differently:
 /// a store with another number is rebuilt when it is opened.
-pub const PROJECTION_FORMAT: i64 = 6;
+pub const PROJECTION_FORMAT: i64 = 7;
 
 /// A blob's row ID is its event's `seq` times this, plus its place in the envelope.
 pub const BLOBS_PER_EVENT: u64 = 1 << 16;
@@ -31,9 +31,10 @@ const PROJECTION: &str = "
     DROP TABLE IF EXISTS postings;
     DROP TABLE IF EXISTS corpus;
     DROP TABLE IF EXISTS vectors;
-    DROP TABLE IF EXISTS comparisons;
+    DROP TABLE IF EXISTS comparisons; DROP TABLE IF EXISTS states;
     CREATE TABLE cards (doc INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, seq INTEGER NOT NULL,
-        state TEXT NOT NULL, tier INTEGER, source INTEGER, date TEXT);
+        state TEXT NOT NULL, tier INTEGER, source INTEGER, date TEXT, kind INTEGER NOT NULL, topic TEXT);
+    CREATE TABLE states (state TEXT PRIMARY KEY, cards INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE lookups (key INTEGER, state INTEGER, tier INTEGER, doc INTEGER,
         PRIMARY KEY (key, state, tier, doc DESC)) WITHOUT ROWID;
     CREATE TABLE mentions (key INTEGER, seq INTEGER, PRIMARY KEY (key, seq)) WITHOUT ROWID;

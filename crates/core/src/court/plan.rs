@@ -275,6 +275,10 @@ fn change(action: &Action, before: Card, court: &Court) -> Result<Plan, NotJudge
         Action::Affirm { evidence, .. } => plan.after.body_mut().evidence.clone_from(evidence),
         Action::Link { links, .. } => {
             links.iter().for_each(|link| plan.after.add_link(link.kind, link.to));
+            // A person who picks a card over others has confirmed it.
+            if state == State::Current && links.iter().any(|link| link.kind == LinkType::Supersedes) {
+                vouch_if_unconfirmed(&mut plan);
+            }
             if links.iter().any(|link| link.kind == LinkType::DerivedFrom) {
                 cap_by_sources(&mut plan.after, court)?;
             }
@@ -321,6 +325,12 @@ fn adopt(plan: &mut Plan, court: &Court) -> Result<(), NotJudged> {
         });
     }
     Ok(())
+}
+
+fn vouch_if_unconfirmed(plan: &mut Plan) {
+    if plan.after.authority == Authority::Agent && plan.acting > Authority::Agent {
+        vouch(plan);
+    }
 }
 
 /// Raises the card to the person's authority.

@@ -8,6 +8,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use jiff::civil::Date;
 use memcourt_core::limits::{NOTES_BYTES, size};
 
 pub use self::sentences::Sentence;
@@ -38,6 +39,12 @@ pub fn read(path: &Path, dates: Option<DateOrder>) -> Result<Meeting, String> {
     let name = path.file_stem().unwrap_or_default().to_string_lossy().replace('_', "-");
     let day = date::find_in_order(&name, dates).and_then(|found| found.date.ok());
     Ok(Meeting { sentences: sentences::of(&text, day, dates), text, has_own_lines })
+}
+
+/// Reads notes or a chat that were pasted. `day` is the meeting's, where the text gives none.
+pub fn pasted(text: &str, day: Option<Date>, dates: Option<DateOrder>) -> Result<Meeting, String> {
+    let text = bounded_text(text.as_bytes(), NOTES_BYTES)?;
+    Ok(Meeting { sentences: sentences::of(&text, day, dates), text, has_own_lines: false })
 }
 
 fn bounded_text(source: impl Read, most: usize) -> Result<String, String> {

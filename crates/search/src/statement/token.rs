@@ -8,9 +8,9 @@ use super::families::Family;
 use super::lexicon::{COMPOUNDS, FUNCTION_WORDS, PHRASES, VERBS, look_up};
 use super::number;
 use super::synonyms::concept;
-use crate::terms::{base_form, is_unspaced, stem};
+use crate::terms::{base_form, stem};
 use memcourt_core::FastSet;
-use memcourt_core::text::{is_picture, is_word_char, plain};
+use memcourt_core::text::{is_picture, is_unspaced, is_word_char, plain};
 
 /// How far to look ahead for the end of a URL, path or email address.
 const MAX_ADDRESS_BYTES: usize = 200;

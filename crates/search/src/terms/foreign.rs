@@ -4,12 +4,11 @@
 //! question's words are looked up under every stemmer.
 
 use icu_segmenter::WordSegmenter;
-use memcourt_core::text::{is_word_char, plain};
 use rust_stemmers::{Algorithm, Stemmer};
 use whichlang::Lang;
 
-use super::pieces::is_unspaced;
 use super::words::STOP_WORDS;
+use memcourt_core::text::{is_unspaced, is_word_char, plain};
 
 /// Enough to tell a language by.
 const SAMPLE_BYTES: usize = 400;

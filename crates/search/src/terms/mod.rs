@@ -12,6 +12,5 @@ pub use query::{QueryTerm, query_terms};
 
 pub(crate) use analyzer::{base_form, irregular_base, stem};
 pub(crate) use foreign::Foreign;
-pub(crate) use pieces::is_unspaced;
 pub(crate) use query::is_framing;
 pub(crate) use table::WordTable;

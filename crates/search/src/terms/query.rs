@@ -81,10 +81,9 @@ fn read(question: &str, language: Option<Foreign>) -> Vec<Word> {
             let mut spelling = String::new();
             spell(piece, &mut spelling);
             // The word as it was written, which for a pair of characters is the whole chunk.
-            let whole = written
-                .iter()
-                .find(|word| plain(word) == spelling)
-                .or(written.first().filter(|_| written.len() == 1 && piece.starts_with(super::is_unspaced)));
+            let whole = written.iter().find(|word| plain(word) == spelling).or(written
+                .first()
+                .filter(|_| written.len() == 1 && piece.starts_with(memcourt_core::text::is_unspaced)));
             let mut forms = Vec::new();
             match language.zip(whole) {
                 Some((language, whole)) if language.is_stop_word(whole) => share *= FOREIGN_STOP_WORD_WEIGHT,

@@ -1,5 +1,6 @@
 //! Removes erased words from the files, once the erasure is committed.
 
+use crate::hearings::{self, HEARINGS_FILE};
 use crate::scope_cache::{self, SESSIONS_FILE};
 use memcourt_core::NextStep;
 use rusqlite::Connection;
@@ -43,6 +44,8 @@ fn purge(store: &Store) -> Result<()> {
     if store.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
         return Err(Error::new(ErrorKind::Busy, "another process is still reading"));
     }
+    let hearings = location.map(|location| location.database.with_file_name(HEARINGS_FILE));
+    hearings.filter(|file| file.exists()).map(|file| hearings::drop_those_on_cards(&file)).transpose()?;
     // Only now has every hook ended that could still see the card.
     let sessions = location.map(|location| location.database.with_file_name(SESSIONS_FILE));
     let Some(sessions) = sessions.filter(|path| path.exists()) else { return Ok(()) };
