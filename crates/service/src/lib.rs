@@ -24,29 +24,36 @@ pub use branches::{
     ShowBranch,
 };
 pub use enforcing::{CheckDiff, DiffReport, HardRules, Violation};
+pub use evidence::changes::{CitedChange, Passage, ShowDrift};
 pub use exporting::{
     ExportFile, ExportNotes, ExportReport, ExportRules, ExportTo, FileExported, FileFormat, LeftOut,
     RenderNotes,
 };
 pub use forgetting::forget::{FindTraces, Forget, Traces};
 pub use forgetting::retention::{
-    ApplyRetention, Due, RetentionPreview, RetentionReport, SetRetention, ShowRetention,
+    ApplyRetention, Due, ListRetentionRules, RetentionPreview, RetentionReport, SetRetention, ShowRetention,
 };
 pub use git::changes::added_lines;
+pub use importing::undo::is_undoing;
 pub use importing::{
-    AdoptImport, Adopted, ImportChange, ImportFiles, ImportReport, ImportedCard, KeptCard, UndoImport,
-    UndoReport,
+    AdoptImport, Adopted, ImportChange, ImportFiles, ImportRecordAgain, ImportReport, ImportedCard, KeptCard,
+    UndoImport, UndoReport,
 };
 pub use memcourt_search::Models;
-pub use memcourt_store::{Error, ErrorKind, Result, SCOPE_TABLES, SESSIONS_FILE, files, keys};
+pub use memcourt_store::{
+    Error, ErrorKind, HEARING_TABLES, HEARINGS_FILE, Result, SCOPE_TABLES, SESSIONS_FILE, files, keys,
+};
 pub use operation::{Operation, Work};
 pub use reading::ask::{Ask, Search};
+pub use reading::browse::{FindCards, FoundCards};
 pub use reading::history::{CardHistory, EventList, ListEvents};
 pub use reading::list::{CardList, ListCards, MemoryStatus, ShowCard, ShowStatus};
 pub use reading::near::{NearCard, ShowNear, ShowReplaced};
 pub use reading::reversals::Reversal;
 pub use reading::review::{CheckEvidence, Drift, Proposed, Review, ShowReview};
 pub use reading::scan_cache::ScanCache;
+pub use reading::subjects::{ListSubjects, Subject, SubjectList, subject_of};
+pub use reading::timeline::{ShowTimeline, Span, Timeline, TimelineOf};
 pub use reading::view::ReadView;
 pub use recovery::backup::Backup;
 pub use recovery::diagnose::HealthFinding;
@@ -58,6 +65,7 @@ pub use workspace::home::Home;
 pub use workspace::{Known, Workspace, agent_shell, require_person};
 pub use writing::affirm::Affirm;
 pub use writing::change::{Amend, ChangeLinks, ChangeState, StateChange};
+pub use writing::grouped::{AllHold, RememberAll};
 pub use writing::policy::{
     AppliedPolicy, ApplyPolicy, PolicyHistory, PolicyList, PolicyVersion, PolicyView, ShowPolicy, TryPolicy,
 };

@@ -10,12 +10,11 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 use memcourt_core::ledger::{Signer, Stamp};
-use memcourt_core::secrets;
 use memcourt_core::view::EvidenceView;
-use memcourt_core::{Actor, Door, GroupId};
+use memcourt_core::{Actor, Door, GroupId, secrets};
 use memcourt_store::{Location, Store};
 
-use crate::{Models, Result, ScanCache, ShownLog, Workspace, evidence, keys};
+use crate::{Error, Models, Result, ScanCache, ShownLog, Workspace, evidence, keys};
 
 /// How long to wait for another process's write. A large import holds the lock for some seconds.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
@@ -185,15 +184,37 @@ impl Service {
         Self { scan_cache, ..self }
     }
 
-    /// Readies a server's connection for one request, whatever the last one was.
-    pub fn serve(&mut self, zone: Option<TimeZone>, branch: Option<&str>, shows_files: bool) -> Result<()> {
-        self.client = Client { zone, hides_files: !shows_files, shown: None };
-        self.enter_branch(branch)
+    /// Readies a server's connection for one request, whatever the last one was, and gives the cards of `scope`.
+    pub fn serve(&mut self, zone: Option<TimeZone>, scope: &Scope, actor: &Actor) -> Result<&Self> {
+        let client = || Client { zone: zone.clone(), hides_files: !actor.is_person(), shown: None };
+        (self.client, self.branch, self.private, self.global) = (client(), None, None, None);
+        self.reaches_global = false;
+        match (scope, &self.workspace) {
+            (Scope::Shared, _) => {}
+            (Scope::Branch(name), _) => self.enter_branch(Some(name))?,
+            (Scope::WithGlobal, _) => self.add_global()?,
+            (Scope::Personal, _) => self.add_private(actor).and_then(|()| self.add_global())?,
+            (Scope::Private | Scope::Global, None) => {
+                return Err(Error::invalid("private and global cards are kept on their owner's machine"));
+            }
+            (Scope::Private | Scope::Global, Some(workspace)) => {
+                let own = Self::open_in(workspace, scope, actor)?.with_models(self.models.clone());
+                let place = if *scope == Scope::Private { &mut self.private } else { &mut self.global };
+                return Ok(place.insert(Box::new(Self { client: client(), ..own })));
+            }
+        }
+        self.private.iter_mut().chain(&mut self.global).for_each(|other| other.client = client());
+        Ok(self)
+    }
+
+    /// The folder that evidence lies in, if this client may see what its files hold.
+    pub(crate) fn visible_root(&self) -> Option<&Path> {
+        self.root().filter(|_| !self.client.hides_files)
     }
 
     /// The cited lines as they now are, without credentials.
     pub fn cited_lines(&self, cited: &EvidenceView, most_lines: usize) -> Option<String> {
-        let lines = evidence::excerpt(self.root().filter(|_| !self.client.hides_files)?, cited, most_lines)?;
+        let lines = evidence::excerpt(self.visible_root()?, cited, most_lines)?;
         Some(secrets::redact(&lines).text.into_owned())
     }
 

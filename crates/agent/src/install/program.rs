@@ -24,7 +24,7 @@ impl Program {
         Ok(Self(if cfg!(windows) { path.replace('\\', "/") } else { path }))
     }
 
-    pub(super) fn path(&self) -> &str {
+    pub fn path(&self) -> &str {
         &self.0
     }
 

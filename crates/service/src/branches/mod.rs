@@ -8,7 +8,6 @@ mod replay;
 mod report;
 
 use crate::reading::paging;
-use crate::writing::transaction::fit_to_keep;
 use jiff::Timestamp;
 use memcourt_core::ledger::{Act, Entry, Event, Origin};
 use memcourt_core::{Actor, Authority, CardId, GroupId, NextStep, schema, secrets, text, words};
@@ -17,10 +16,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use overlay::Overlay;
+pub(crate) use replay::outcome;
 pub use report::{BranchReport, ShowBranch};
 
 use crate::reading::names::did_you_mean;
-use crate::writing::transaction::WriteTransaction;
+use crate::writing::transaction::{WriteTransaction, fit_to_keep};
 use crate::{Error, ErrorKind, Operation, Result, Service, Shown, Work, keys};
 
 const NAME_CHARACTERS: usize = 80;

@@ -73,7 +73,7 @@ pub(super) fn steps(snapshot: &Snapshot, branch: GroupId) -> Result<Vec<Rc<Event
 }
 
 /// The event that a step's replay made, or the step itself if it was passed over.
-pub(super) fn outcome(snapshot: &Snapshot, step: &Rc<Event>) -> Result<Rc<Event>> {
+pub(crate) fn outcome(snapshot: &Snapshot, step: &Rc<Event>) -> Result<Rc<Event>> {
     let replay = step.envelope.proposal.as_ref().map(|origin| snapshot.ruling_on(replay_id(origin.id)));
     Ok(replay.transpose()?.flatten().unwrap_or_else(|| step.clone()))
 }

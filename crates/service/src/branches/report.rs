@@ -134,6 +134,7 @@ impl Operation for ShowBranch {
         let mut seen = BTreeSet::<CardId>::new();
         report.held.retain(|card| seen.insert(card.id));
         report.conflicts.retain(|sides| sides.iter().filter(|side| seen.insert(side.id)).count() > 0);
+        net.retain(|(before, after)| before.is_some() || !after.is_withdrawn());
         report.changes = net.iter().map(|(before, after)| ChangeView::new(before.as_ref(), after)).collect();
         report.changes.retain(|change| change.before.is_none() || !change.diff.is_empty());
         report.version = report

@@ -19,12 +19,13 @@ pub struct Story {
     pub setting: String,
     /// Each under a label, by which later cards and steps name it.
     cards: Vec<(String, Remember)>,
-    steps: Vec<(String, Step)>,
+    /// Each with its narration.
+    pub steps: Vec<(String, Step)>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Step {
+pub enum Step {
     Ask(String),
     Reopen { card: String, why: String },
     Adopt { card: String, why: String },
@@ -57,17 +58,9 @@ pub fn stories() -> Result<Vec<Story>> {
 }
 
 impl Story {
-    /// The distinct questions that the story asks.
-    pub fn questions(&self) -> Vec<&str> {
-        let mut questions: Vec<&str> = self
-            .steps
-            .iter()
-            .filter_map(
-                |(_, step)| if let Step::Ask(question) = step { Some(question.as_str()) } else { None },
-            )
-            .collect();
-        questions.dedup();
-        questions
+    /// What the card with this label says.
+    pub fn text_of(&self, label: &str) -> Option<&str> {
+        self.cards.iter().find(|(own, _)| own == label).map(|(_, card)| card.text.as_str())
     }
 
     /// Records the story's opening cards. Gives each one's ID by its label.

@@ -1,5 +1,7 @@
 //! Cites files by hash, and re-checks citations against the working tree.
 
+pub(crate) mod changes;
+mod excerpts;
 mod files;
 mod landmarks;
 pub(crate) mod parts;

@@ -9,8 +9,7 @@ use memcourt_store::Snapshot;
 use serde::Serialize;
 
 use crate::workspace::require_person;
-use crate::writing::transaction::WriteTransaction;
-use crate::writing::transaction::fit_to_keep;
+use crate::writing::transaction::{WriteTransaction, fit_to_keep};
 use crate::{Error, Operation, Result, Service, Work};
 
 /// One event lists all that is erased together, and must stay of a readable size.
@@ -56,6 +55,17 @@ impl Service {
 fn rules_in(snapshot: &Snapshot) -> Result<Vec<RetentionRule>> {
     let event = snapshot.retention_events()?.pop().map(|seq| snapshot.event(seq)).transpose()?;
     Ok(event.map(|event| event.envelope.retention.clone()).unwrap_or_default())
+}
+
+pub struct ListRetentionRules;
+
+impl Operation for ListRetentionRules {
+    type Response = Vec<RetentionRule>;
+    const WORK: Work = Work::Read;
+
+    fn run(self, service: &Service, _: &Actor) -> Result<Vec<RetentionRule>> {
+        rules_in(&service.store.read()?)
+    }
 }
 
 /// The rules in force, and what they call for today.
@@ -152,7 +162,7 @@ impl Operation for ApplyRetention {
             let action = Action::Forget { card, others: cards.collect(), reasons: Vec::new() };
             let mut entry = transaction.judge(actor, service.propose(action, None)?)?;
             entry.note.reason = reason;
-            erasure::plan(&mut entry, &[], transaction.snapshot(), service.signer()?)?;
+            erasure::plan(&mut entry, &[], transaction.snapshot(), service)?;
             transaction.append(&entry)?;
             *(if entry.cards.is_empty() { &mut report.refused } else { &mut report.forgotten }) +=
                 together.len();

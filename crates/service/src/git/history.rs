@@ -58,6 +58,14 @@ impl Repository {
         from.and_then(diff).or_else(|| run(&["ls-tree", "-r", "-z", "--name-only", to])).unwrap_or_default()
     }
 
+    /// The file as `commit` had it, and as each of the last few commits that changed it left it.
+    pub(crate) fn versions_of(&self, path: &str, commit: Option<&str>) -> Vec<Vec<u8>> {
+        let log = self.ask(&["rev-list", "--max-count=10", "HEAD", "--", path]).unwrap_or_default();
+        let names =
+            Vec::from_iter(commit.into_iter().chain(log.lines()).map(|commit| format!("{commit}:{path}")));
+        self.contents(&names).unwrap_or_default().into_iter().flatten().collect()
+    }
+
     pub(super) fn merge_base(&self, a: &str, b: &str) -> Option<String> {
         self.ask(&["merge-base", "--end-of-options", a, b])
     }

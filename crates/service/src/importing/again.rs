@@ -1,10 +1,34 @@
 //! Reads every source again, in one import.
 
-use memcourt_core::{Actor, Message};
+use memcourt_core::view::ViewContext;
+use memcourt_core::{Actor, CardId, Cards, Message};
 use memcourt_formats::{ReadOptions, Reading};
 
 use super::{ImportFiles, ImportReport};
-use crate::{Error, Result, Service};
+use crate::{Error, Operation, Result, Service, Work};
+
+/// Reads the file that a card was imported from again, as it was read then.
+pub struct ImportRecordAgain(pub CardId);
+
+impl Operation for ImportRecordAgain {
+    type Response = ImportReport;
+    const WORK: Work = Work::Write;
+
+    fn run(self, service: &Service, actor: &Actor) -> Result<ImportReport> {
+        let view = service.view()?;
+        let (card, holder) = (view.require(self.0)?, view.holding(self.0)?.service);
+        let cited =
+            view.evidence(&card).into_iter().next().filter(|_| card.body.is_from_its_first_evidence());
+        let cited =
+            cited.ok_or_else(|| Error::invalid("that card was not imported from a file that is here"))?;
+        drop(view);
+        let (path, sources) = (holder.evidence_root()?.join(cited.path), holder.sources()?);
+        let source = sources.iter().rfind(|(place, _)| path.starts_with(place)).map(|(_, source)| source);
+        let read = source.map(|source| ReadOptions { dates: source.dates, columns: &source.columns });
+        let request = ImportFiles { read: read.unwrap_or_default(), ..ImportFiles::new(vec![path]) };
+        holder.import_reading(actor, holder.read_files(&request)?, &request)
+    }
+}
 
 impl Service {
     pub(super) fn import_again(&self, actor: &Actor, request: &ImportFiles) -> Result<ImportReport> {

@@ -98,7 +98,7 @@ impl Lineage<'_> {
             let version = Version::of(&self.content(&card)?);
             if restored.is_none_or(|restored| restored == version) {
                 restored =
-                    self.reason(&card)?.is_some_and(|reason| undo::is_reason(&reason)).then_some(version);
+                    self.reason(&card)?.is_some_and(|reason| undo::is_undoing(&reason)).then_some(version);
                 versions.extend((versions.last() != Some(&version)).then_some(version));
             }
             let Some(previous) = card.version.previous else { return Ok((versions, card.version.seq)) };

@@ -23,6 +23,7 @@ use memcourt_core::{Actor, GroupId, Message, NextStep, State, rivalry};
 use memcourt_formats::{ReadOptions, Reading, archive};
 
 pub use self::adopt::{AdoptImport, Adopted};
+pub use self::again::ImportRecordAgain;
 pub use self::report::{ImportChange, ImportReport, ImportedCard};
 pub use self::undo::{KeptCard, UndoImport, UndoReport};
 use crate::writing::transaction::WriteTransaction;

@@ -34,7 +34,8 @@ pub struct KeptCard {
     pub reason: String,
 }
 
-pub(crate) fn is_reason(reason: &str) -> bool {
+/// Whether an event with this reason took another back.
+pub fn is_undoing(reason: &str) -> bool {
     reason.starts_with(REASON)
 }
 

@@ -1,5 +1,7 @@
 //! Questions and searches.
 
+use std::collections::HashSet;
+
 use jiff::civil::Date;
 use memcourt_core::resolve::{DEFAULT_BUDGET, Packet, Query, resolve};
 use memcourt_core::{Actor, Tier, limits, schema};
@@ -64,11 +66,11 @@ impl Operation for Search {
 
     fn run(self, service: &Service, _: &Actor) -> Result<CardList> {
         let (view, _) = service.view_for(&self.query, None)?;
-        let matches = view.matches(&self.query, &Tier::ALL, self.limit.unwrap_or(USUAL_MATCHES))?;
-        Ok(CardList {
-            cards: view.briefs(&Vec::from_iter(matches.iter().map(|found| found.card)))?,
-            next: None,
-        })
+        let limit = self.limit.unwrap_or(USUAL_MATCHES);
+        let (mut found, mut seen) = (view.named(&self.query, limit)?, HashSet::new());
+        found.extend(view.matches(&self.query, &Tier::ALL, limit)?.iter().map(|found| found.card));
+        found.retain(|id| seen.len() < limit && seen.insert(*id));
+        Ok(CardList { cards: view.briefs(&found)?, next: None })
     }
 }
 
@@ -79,20 +81,25 @@ impl Service {
         question: &str,
         as_of: Option<Date>,
     ) -> Result<(ReadView<'_>, Option<usize>)> {
-        if question.trim().is_empty() {
-            return Err(Error::invalid(
-                "the question is empty; ask something, such as \"which database do we use?\"",
-            ));
-        }
-        if question.len() > limits::QUESTION_BYTES {
-            return Err(Error::invalid(format!(
-                "the question is longer than {} bytes; shorten it",
-                limits::QUESTION_BYTES
-            )));
-        }
+        check_question(question)?;
         self.catch_up_on_vectors()?;
         let mut view = if as_of.is_some() { ReadView::new(self, as_of)? } else { self.view_with_pulled()? };
         let not_embedded = view.embed_question(question)?;
         Ok((view, (not_embedded > 0).then_some(not_embedded)))
     }
+}
+
+pub(super) fn check_question(question: &str) -> Result<()> {
+    if question.trim().is_empty() {
+        return Err(Error::invalid(
+            "the question is empty; ask something, such as \"which database do we use?\"",
+        ));
+    }
+    if question.len() > limits::QUESTION_BYTES {
+        return Err(Error::invalid(format!(
+            "the question is longer than {} bytes; shorten it",
+            limits::QUESTION_BYTES
+        )));
+    }
+    Ok(())
 }

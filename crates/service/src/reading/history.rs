@@ -1,16 +1,18 @@
 //! Events as they are shown: the whole log, or one card's story.
 
+use std::collections::BTreeSet;
+
 use super::paging;
 use memcourt_core::court::OUTDATED_RULE;
 use memcourt_core::history::{ChangeView, EventView};
 use memcourt_core::ledger::Event;
-use memcourt_core::{Actor, Card, CardId, CardView, Cards, EventId};
+use memcourt_core::lookup::NO_LIMIT;
+use memcourt_core::{Actor, Card, CardId, CardView, Cards, EventId, LinkType, Lookup, State};
 use memcourt_store::Snapshot;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::branches;
-use crate::{Operation, ReadView, Result, Service, Work};
+use crate::{Operation, ReadView, Result, Service, Work, branches};
 
 pub(crate) fn event_view(snapshot: &Snapshot, event: &Event) -> Result<EventView> {
     let mut event_view =
@@ -89,7 +91,7 @@ impl Operation for CardHistory {
         let view = service.view()?;
         let id = view.identify_subject(&self.card)?;
         let (view, mut events) = (view.holding(id)?, Vec::new());
-        for seq in view.snapshot.history(id)? {
+        for seq in view.with_requests_about(id)? {
             let event = view.snapshot.event(seq)?;
             if !view.overlay.has_replayed(&event) {
                 events.push(view.event_view(&event)?);
@@ -127,6 +129,32 @@ impl Operation for ListEvents {
 }
 
 impl ReadView<'_> {
+    /// The events of a card, and those of the requests to change it that were held for a person.
+    fn with_requests_about(&self, id: CardId) -> Result<BTreeSet<u64>> {
+        let mut events = BTreeSet::from_iter(self.snapshot.history(id)?);
+        for other in
+            self.snapshot.load(&Lookup::LinksTo(LinkType::ConflictsWith, id), State::ALL, NO_LIMIT)?
+        {
+            if other.body.motion.as_ref().is_some_and(|request| request.target() == Some(id)) {
+                events.extend(self.snapshot.history(other.id)?);
+            }
+        }
+        Ok(events)
+    }
+
+    /// The event that has this place and this ID, in whichever ledger. On a branch, it is as it turns out there.
+    pub fn event_at(&self, seq: u64, id: EventId) -> Result<Option<EventView>> {
+        for ledger in self.ledgers().filter(|ledger| (1..=ledger.head().seq).contains(&seq)) {
+            let event = ledger.snapshot.event(seq)?;
+            if event.id() == id {
+                let is_replayed = ledger.overlay.has_replayed(&event);
+                let event = if is_replayed { branches::outcome(&ledger.snapshot, &event)? } else { event };
+                return ledger.event_view(&event).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
     /// A card as one of its events left it.
     pub fn version(&self, card: CardId, event: EventId) -> Result<Option<CardView>> {
         Ok(back_to(&self.snapshot, self.snapshot.require(card)?, event)?.as_ref().map(CardView::stored))

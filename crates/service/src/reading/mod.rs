@@ -1,6 +1,7 @@
 //! Questions, lists, history and review, and the view of the memory that they all read through.
 
 pub mod ask;
+pub mod browse;
 pub mod changes;
 pub(crate) mod checkout;
 pub mod embedding;
@@ -17,4 +18,6 @@ pub mod reversals;
 pub mod review;
 mod scan;
 pub mod scan_cache;
+pub mod subjects;
+pub mod timeline;
 pub mod view;

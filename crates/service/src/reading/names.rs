@@ -1,6 +1,5 @@
 //! Finds the card or topic that someone named, and suggests near ones when there is none.
 
-use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::{CardId, Cards, EventId, Lookup, Message, NextStep, State, text};
 
 use crate::{Error, ErrorKind, ReadView, Result};
@@ -9,6 +8,7 @@ const SHORTEST_PREFIX: usize = 4;
 const SUGGESTIONS: usize = 3;
 /// Suggestions are drawn from this many topics.
 const TOPICS_COMPARED: usize = 2_000;
+const IDS_COMPARED: usize = 10_000;
 
 impl ReadView<'_> {
     pub fn identify(&self, name: &str) -> Result<CardId> {
@@ -44,6 +44,18 @@ impl ReadView<'_> {
             ),
         };
         Err(Error::new(ErrorKind::NotFound, problem))
+    }
+
+    /// The cards whose ID starts with `name`, or whose key or number it is.
+    pub(super) fn named(&self, name: &str, limit: usize) -> Result<Vec<CardId>> {
+        let (name, mut named) = (name.trim(), Vec::new());
+        for ledger in self.ledgers().filter(|_| name.len() >= SHORTEST_PREFIX) {
+            named.extend(ledger.snapshot.ids_starting_with(&name.to_ascii_lowercase(), limit)?);
+        }
+        for lookup in [Some(Lookup::Key(name.to_owned())), Lookup::numbered(name)].iter().flatten() {
+            named.extend(self.find(lookup, State::ALL, limit)?);
+        }
+        Ok(named)
     }
 
     /// [`ReadView::identify`], but also an event's ID, or the ID under which a request was refused.
@@ -103,9 +115,8 @@ impl ReadView<'_> {
 
     fn recent_topics(&self) -> Result<Vec<String>> {
         let mut topics = Vec::new();
-        for id in self.snapshot.topics()?.iter().rev().take(TOPICS_COMPARED).filter_map(|cards| cards.first())
-        {
-            topics.extend(self.require(*id)?.body.topic.clone());
+        for id in self.snapshot.latest_topics(TOPICS_COMPARED)? {
+            topics.extend(self.require(id)?.body.topic.clone());
         }
         Ok(topics)
     }
@@ -125,7 +136,7 @@ impl ReadView<'_> {
             )
             .into());
         }
-        let ids = self.snapshot.ids(None, State::ALL, None, NO_LIMIT)?;
+        let ids = self.snapshot.listed(None, State::ALL, &[], None, IDS_COMPARED, true)?;
         let near = did_you_mean(name, ids.iter().map(CardId::as_str));
         Ok(Message::new(format!("there is no card `{}`{near}", text::excerpt(name, 80)))
             .then(NextStep::Search))

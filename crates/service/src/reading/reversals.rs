@@ -6,7 +6,7 @@ use memcourt_search::reversal;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{ReadView, Result};
+use crate::{ReadView, Result, ScanCache};
 
 /// A suggestion only: both records stay current until a person links them.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -19,11 +19,15 @@ pub struct Reversal {
 }
 
 impl ReadView<'_> {
-    pub(super) fn reversals(&self) -> Result<Vec<Reversal>> {
-        let ids = self.snapshot.ids(Some(&Lookup::IsRecord), &[State::Current], None, NO_LIMIT)?;
-        let records = ids.into_iter().map(|id| self.require(id)).collect::<Result<Vec<Card>, _>>()?;
+    pub(super) fn reversals(&self, cache: &mut ScanCache) -> Result<Vec<Reversal>> {
+        cache.catch_up(self)?;
+        if cache.reversals.is_none() {
+            let ids = self.snapshot.ids(Some(&Lookup::IsRecord), &[State::Current], None, NO_LIMIT)?;
+            let records = ids.into_iter().map(|id| self.require(id)).collect::<Result<Vec<Card>, _>>()?;
+            cache.reversals = Some(reversal::suspicions(&records));
+        }
         let brief = |id| CardView::brief(&self.require(id)?, self);
-        let found = reversal::suspicions(&records).into_iter();
+        let found = cache.reversals.iter().flatten().cloned();
         found
             .map(|found| {
                 Ok(Reversal {

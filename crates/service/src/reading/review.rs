@@ -9,11 +9,13 @@ use std::time::{Duration, Instant};
 use super::paging;
 use super::reversals::Reversal;
 use memcourt_core::court::changed_by_adopting;
+use memcourt_core::ledger::Act;
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::resolve::Likelihood;
 use memcourt_core::view::ViewContext;
 use memcourt_core::{Actor, CardId, CardView, Cards, GroupId, Kind, LinkType, Lookup, State, Tier, rivalry};
 use memcourt_search::Comparison;
+use memcourt_store::Filter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +27,7 @@ const SHOWN_AGAINST: usize = 5;
 const CURRENT: &[State] = &[State::Current];
 const PENDING: &[State] = &[State::Proposed, State::Reconsidering];
 
-#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Review {
     pub proposed: Vec<Proposed>,
@@ -90,14 +92,26 @@ impl Proposed {
 }
 
 impl ReadView<'_> {
-    fn queue(&self, cache: &mut ScanCache, everything: bool) -> Result<Queue> {
+    fn queue(&self, cache: &mut ScanCache, request: &ShowReview) -> Result<Queue> {
+        let everything = request.all;
         let handoffs = self.find(&Lookup::Kind(Kind::Handoff), &[CURRENT, PENDING].concat(), NO_LIMIT)?;
         let handoffs: HashSet<CardId> = handoffs.into_iter().collect();
         let is_listed = |id: &CardId| everything || !handoffs.contains(id);
         let mut waiting = Vec::new();
         for ledger in self.ledgers() {
             waiting.extend(ledger.snapshot.ids(None, PENDING, None, NO_LIMIT)?);
+            if request.without_open_questions {
+                let open = Filter { states: PENDING.to_vec(), only_confirmed: true, ..Filter::default() };
+                let open: HashSet<CardId> = ledger.snapshot.passing(&open, NO_LIMIT)?.into_iter().collect();
+                waiting.retain(|id| !open.contains(id));
+            }
         }
+        cache.catch_up(self)?;
+        // The cache does not follow a person's other ledgers.
+        let known = cache.moot.take().filter(|_| self.beside.is_empty());
+        let moot = known.map_or_else(|| self.moot_requests(), Ok)?;
+        waiting.retain(|id| !moot.contains(id));
+        cache.moot = Some(moot);
         let (proposed, unlisted): (Vec<CardId>, Vec<CardId>) = waiting.into_iter().partition(is_listed);
         let mut conflicts = cache.conflicts(self)?;
         for other in &self.beside {
@@ -106,13 +120,14 @@ impl ReadView<'_> {
         let (doubtful, against_a_person) = self.doubtful_pairs(&conflicts)?;
         conflicts.extend(doubtful);
         let contested: HashSet<&CardId> = conflicts.iter().flatten().collect();
-        let mut unconfirmed = self.current(&Lookup::Unconfirmed)?;
+        let mut unconfirmed = cache.current(self, &Lookup::Unconfirmed)?;
         unconfirmed.retain(|id| !contested.contains(id));
 
-        let citing: Vec<CardId> = self.current(&Lookup::HasEvidence)?.into_iter().filter(is_listed).collect();
+        let citing: Vec<CardId> =
+            cache.current(self, &Lookup::HasEvidence)?.into_iter().filter(is_listed).collect();
         let mut stale = cache.drifted(self, &citing)?;
         let drifted: HashSet<CardId> = stale.iter().copied().collect();
-        for id in self.current(&Lookup::IsDerived)?.into_iter().filter(is_listed) {
+        for id in cache.current(self, &Lookup::IsDerived)?.into_iter().filter(is_listed) {
             if !drifted.contains(&id) && CardView::brief(&self.require(id)?, self)?.stale {
                 stale.push(id);
             }
@@ -188,7 +203,8 @@ impl ReadView<'_> {
         })
     }
 
-    fn newest_first(&self, ids: &[CardId]) -> Result<Vec<CardView>> {
+    /// The sides of a conflict, in the order in which they are shown.
+    pub fn newest_first(&self, ids: &[CardId]) -> Result<Vec<CardView>> {
         let mut cards = ids.iter().map(|id| self.require(*id)).collect::<Result<Vec<_>, _>>()?;
         cards.sort_by_key(|card| Reverse(card.recency()));
         self.briefs(&Vec::from_iter(cards.iter().map(|card| card.id)))
@@ -209,6 +225,10 @@ impl ReadView<'_> {
             self.find(&Lookup::Unconfirmed, PENDING, NO_LIMIT)?.into_iter().collect();
         let (handoffs, pulled) = (self.find(&Lookup::Kind(Kind::Handoff), PENDING, NO_LIMIT)?, self.pulled());
         waiting.retain(|id| requests.contains(id) && !handoffs.contains(id) && !pulled.contains(id));
+        if !waiting.is_empty() {
+            let moot = self.moot_requests()?;
+            waiting.retain(|id| !moot.contains(id));
+        }
         Ok(waiting)
     }
 
@@ -240,12 +260,22 @@ impl ReadView<'_> {
         })
     }
 
-    fn current(&self, among: &Lookup) -> Result<Vec<CardId>> {
-        Ok(self.with_outgoing(
-            self.snapshot.ids(Some(among), CURRENT, None, NO_LIMIT)?,
-            Some(among),
-            CURRENT,
-        )?)
+    /// The requests that still wait, though what has happened since leaves nothing for them to do.
+    fn moot_requests(&self) -> Result<HashSet<CardId>> {
+        let mut moot = HashSet::new();
+        for card in self.load(&Lookup::ClaimsConflict, PENDING, NO_LIMIT)? {
+            let Some(request) = &card.body.motion else { continue };
+            let target = request.target().map(|id| self.card(id)).transpose()?.flatten();
+            let corrects_what_is_over = matches!(request.act(), Act::Amend | Act::Affirm)
+                && target
+                    .is_some_and(|target| target.state.is_closed() && target.version.seq > card.version.seq);
+            if corrects_what_is_over
+                || changed_by_adopting(card.id, &self.holding(card.id)?.snapshot, self.today())?.is_empty()
+            {
+                moot.insert(card.id);
+            }
+        }
+        Ok(moot)
     }
 }
 
@@ -257,6 +287,9 @@ pub struct ShowReview {
     pub all: bool,
     /// Also look for reversals that no record states
     pub reversals: bool,
+    /// Leave out what people have only proposed, which asks nothing of anyone.
+    #[serde(skip)]
+    pub without_open_questions: bool,
     /// The `next` of the page before
     pub cursor: Option<String>,
     pub limit: Option<usize>,
@@ -275,9 +308,11 @@ impl Operation for ShowReview {
         let view = service.view_with_pulled()?;
         let pulled = view.pulled().into_iter().map(|id| view.proposed(id)).collect::<Result<_>>()?;
         drop(view);
-        let (queue, view) = service.scan(|view, cache| view.queue(cache, self.all))?;
+        let ((queue, reversals), view) = service.scan(|view, cache| {
+            Ok((view.queue(cache, &self)?, if self.reversals { view.reversals(cache)? } else { Vec::new() }))
+        })?;
         let (places, next) = paging::places(queue.waiting(), self.cursor.as_deref(), self.limit)?;
-        let reversals = if self.reversals { view.reversals()? } else { Vec::new() };
+
         Ok(Review { pulled, reversals, next, all_compared, ..view.review(&queue, places)? })
     }
 }
@@ -307,8 +342,10 @@ impl Operation for CheckEvidence {
     const WORK: Work = Work::Scan;
 
     fn run(self, service: &Service, _: &Actor) -> Result<Drift> {
-        let (all, view) =
-            service.scan(|view, cache| cache.drifted(view, &view.current(&Lookup::HasEvidence)?))?;
+        let (all, view) = service.scan(|view, cache| {
+            let citing = cache.current(view, &Lookup::HasEvidence)?;
+            cache.drifted(view, &citing)
+        })?;
         let total = all.len();
         let (page, next) = paging::cut(all, self.cursor.as_deref(), self.limit)?;
         Ok(Drift { drifted: view.briefs(&page)?, total, checked: service.root().is_some(), next })

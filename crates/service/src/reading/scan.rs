@@ -1,11 +1,12 @@
 //! Finds conflicts and drift across a whole memory.
 
-use super::scan_cache::{EvidenceCheck, FileStamp, ScanCache};
+use super::scan_cache::{ContestedGroup, EvidenceCheck, FileStamp, ScanCache};
 use crate::{ReadView, Result};
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::view::{EvidenceView, ViewContext};
-use memcourt_core::{Card, CardId, Cards, LinkType, Lookup, State, rivalry};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use memcourt_core::{Card, CardId, Cards, FastMap, LinkType, Lookup, State, rivalry};
+use memcourt_store::ComparableGroup;
+use std::collections::{BTreeSet, HashMap};
 
 /// Cards that merely share a subject are compared in runs of this many, to keep the work linear.
 const COMPARED_TOGETHER: usize = 200;
@@ -15,20 +16,21 @@ impl ScanCache {
     /// Every group of equals that disagree.
     pub(crate) fn conflicts(&mut self, view: &ReadView) -> Result<Vec<Vec<CardId>>> {
         self.catch_up(view)?;
-        let mut comparable_groups = view.snapshot.comparable_groups()?;
+        if self.contests.is_none() {
+            let mut contests = HashMap::new();
+            note_contests(view, view.snapshot.comparable_groups()?, &mut contests)?;
+            self.contests = Some(contests);
+        }
+        let mut contested = Vec::from_iter(self.contests.iter().flatten());
+        contested.sort_by_key(|(key, group)| (group.place, **key));
+        let mut conflicts = Vec::from_iter(contested.iter().flat_map(|(_, group)| group.conflicts.clone()));
         for card in view.load(&Lookup::ClaimsConflict, &[State::Current], NO_LIMIT)? {
-            comparable_groups
-                .push([card.id].into_iter().chain(card.linked(LinkType::ConflictsWith)).collect());
+            let group = Vec::from_iter([card.id].into_iter().chain(card.linked(LinkType::ConflictsWith)));
+            conflicts.extend(contest(view, &group)?);
         }
-        let (mut earlier, mut conflicts, mut seen) =
-            (std::mem::take(&mut self.contests), Vec::<Vec<CardId>>::new(), BTreeSet::new());
-        for group in comparable_groups {
-            let found = earlier.remove(&group).map_or_else(|| contest(view, &group), Ok)?;
-            // The same cards may share both a topic and a subject.
-            let is_new = |conflict: &&Vec<CardId>| conflict.iter().filter(|id| seen.insert(**id)).count() > 0;
-            conflicts.extend(found.iter().filter(is_new).cloned());
-            self.contests.insert(group, found);
-        }
+        // The same cards may share both a topic and a subject.
+        let mut seen = BTreeSet::new();
+        conflicts.retain(|conflict| conflict.iter().filter(|id| seen.insert(**id)).count() > 0);
         for id in view.snapshot.with_likely_rivals(memcourt_search::Comparison::LEAST_LIKELY_SLOT)? {
             let card = view.require(id)?;
             for other in view
@@ -52,7 +54,7 @@ impl ScanCache {
     pub(crate) fn drifted(&mut self, view: &ReadView, cards: &[CardId]) -> Result<Vec<CardId>> {
         let Some(root) = view.service.root() else { return Ok(Vec::new()) };
         self.catch_up(view)?;
-        let (mut stamps, mut drifted) = (HashMap::<String, FileStamp>::new(), Vec::new());
+        let (mut stamps, mut drifted) = (FastMap::<String, FileStamp>::default(), Vec::new());
         let mut stamp = |path: &str| match stamps.get(path) {
             Some(stamp) => *stamp,
             None => *stamps.entry(path.to_owned()).or_insert(FileStamp::of(&root.join(path))),
@@ -84,21 +86,73 @@ impl ScanCache {
         Ok(drifted)
     }
 
-    /// Drops what rests on a card that has changed.
-    fn catch_up(&mut self, view: &ReadView) -> Result<()> {
-        let earlier = self.taken.filter(|(_, day)| *day == view.today());
-        match earlier.map(|(head, _)| view.changed_since(head, MOST_EVENTS)).transpose()?.flatten() {
-            Some(changed) if changed.is_empty() => {}
-            Some(changed) => {
-                let changed: HashSet<CardId> = changed.into_iter().collect();
-                self.contests.retain(|group, _| !group.iter().any(|id| changed.contains(id)));
-                self.checks.retain(|id, _| !changed.contains(id));
+    /// The current cards of the project's ledger that `lookup` finds, oldest first.
+    pub(crate) fn current(&mut self, view: &ReadView, lookup: &Lookup) -> Result<Vec<CardId>> {
+        self.catch_up(view)?;
+        let ids = match self.lists.iter().find(|(known, _)| known == lookup) {
+            Some((_, ids)) => ids.clone(),
+            None => {
+                let ids = view.snapshot.ids(Some(lookup), &[State::Current], None, NO_LIMIT)?;
+                self.lists.push((lookup.clone(), ids.clone()));
+                ids
             }
+        };
+        Ok(view.with_outgoing(ids, Some(lookup), &[State::Current])?)
+    }
+
+    /// Brings up to date what rests on a card that has changed, and drops the rest of it.
+    pub(super) fn catch_up(&mut self, view: &ReadView) -> Result<()> {
+        // It is put back last, so that a failure midway has the next scan start afresh.
+        let earlier = self.taken.take().filter(|(_, day)| *day == view.today()).map(|(head, _)| head);
+        let changed = earlier.map(|head| view.changed_since(head, MOST_EVENTS)).transpose()?.flatten();
+        let load = |ids: Vec<CardId>| ids.into_iter().map(|id| view.snapshot.require(id)).collect();
+        let changed: Option<Vec<Card>> = changed.map(load).transpose()?;
+        // Nothing is left to tell which sets a forgotten card was in.
+        let changed = changed.filter(|cards| cards.iter().all(|card| card.state != State::Forgotten));
+        match earlier.zip(changed) {
+            Some((_, changed)) if changed.is_empty() => {}
+            Some((head, changed)) => self.take_in(view, &changed, head.seq)?,
             None => *self = Self::default(),
         }
         self.taken = Some((view.head(), view.today()));
         Ok(())
     }
+
+    fn take_in(&mut self, view: &ReadView, changed: &[Card], since: u64) -> Result<()> {
+        let (mut groups, mut keys) = (Vec::new(), BTreeSet::new());
+        for card in changed {
+            self.checks.remove(&card.id);
+            let before = view.snapshot.version_before(card.id, since + 1)?;
+            for version in before.iter().chain([card]) {
+                self.reversals.take_if(|_| version.body.is_record());
+                let own = view.snapshot.comparable_groups_of(version)?;
+                groups.extend(own.into_iter().filter(|group| keys.insert(group.key)));
+            }
+        }
+        for (lookup, ids) in &mut self.lists {
+            let is_found = |card: &Card| {
+                card.state == State::Current && Lookup::all_for(card, view.language()).contains(lookup)
+            };
+            let mut found = FastMap::from_iter(changed.iter().map(|card| (card.id, is_found(card))));
+            ids.retain(|id| found.remove(id).unwrap_or(true));
+            ids.extend(changed.iter().map(|card| card.id).filter(|id| found.remove(id) == Some(true)));
+        }
+        self.moot = None;
+        self.contests.as_mut().map_or(Ok(()), |contests| note_contests(view, groups, contests))
+    }
+}
+
+fn note_contests(
+    view: &ReadView,
+    groups: Vec<ComparableGroup>,
+    contests: &mut HashMap<i64, ContestedGroup>,
+) -> Result<()> {
+    for ComparableGroup { key, place, cards } in groups {
+        contests.remove(&key);
+        let conflicts = if cards.len() > 1 { contest(view, &cards)? } else { Vec::new() };
+        contests.extend((!conflicts.is_empty()).then_some((key, ContestedGroup { place, conflicts })));
+    }
+    Ok(())
 }
 
 fn contest(view: &ReadView, group: &[CardId]) -> Result<Vec<Vec<CardId>>> {

@@ -1,13 +1,14 @@
 //! Keeps what a second scan of a memory need not work out again.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, Metadata};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use jiff::civil::Date;
-use memcourt_core::CardId;
 use memcourt_core::ledger::Head;
+use memcourt_core::{CardId, FastMap, Lookup};
+use memcourt_search::reversal::Suspicion;
 
 /// A file that changed this recently could change again within one tick of its clock.
 pub(super) const SETTLING: Duration = Duration::from_secs(2);
@@ -16,9 +17,18 @@ pub(super) const SETTLING: Duration = Duration::from_secs(2);
 #[derive(Default)]
 pub struct ScanCache {
     pub(super) taken: Option<(Head, Date)>,
-    /// The conflicts within each set of cards that could be at odds.
-    pub(super) contests: HashMap<Vec<CardId>, Vec<Vec<CardId>>>,
-    pub(super) checks: HashMap<CardId, EvidenceCheck>,
+    /// By its key, each set of cards that holds a conflict. `None` until all of the sets have been looked at.
+    pub(super) contests: Option<HashMap<i64, ContestedGroup>>,
+    pub(super) checks: FastMap<CardId, EvidenceCheck>,
+    /// The current cards that each lookup finds, oldest first.
+    pub(super) lists: Vec<(Lookup, Vec<CardId>)>,
+    pub(super) moot: Option<HashSet<CardId>>,
+    pub(super) reversals: Option<Vec<Suspicion>>,
+}
+
+pub(super) struct ContestedGroup {
+    pub(super) place: (bool, i64),
+    pub(super) conflicts: Vec<Vec<CardId>>,
 }
 
 pub(super) struct EvidenceCheck {

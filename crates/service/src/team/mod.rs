@@ -23,7 +23,7 @@ pub(crate) use relay::Relay;
 pub use remote::Remote;
 pub(crate) use remote::{follows_a_server, servers_events};
 pub use serving::{FetchEvents, Projection, RotateKey};
-pub use sync::{Synced, keep_fresh};
+pub use sync::{Refreshing, Synced, keep_fresh};
 pub use wire::{
     Claim, ClaimAnswer, ClaimRequest, ProposalBatch, Receipt, USUAL_CLAIM_SECONDS, WirePage, ZONE_HEADER,
 };

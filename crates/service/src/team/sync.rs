@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::mpsc;
 use std::time::Duration;
 
 use memcourt_core::court::screen;
@@ -262,17 +263,27 @@ fn pending(id: Nonce, cause: &str) -> Error {
     ).then(NextStep::Sync)
 }
 
-/// Syncs the memory of `folder` in the background, whenever it has a remote, until the process ends.
-pub fn keep_fresh(home: Home, folder: PathBuf) {
+/// Syncs the memory of `folder` in the background, whenever it has a remote, until what it gives is dropped.
+pub fn keep_fresh(home: Home, folder: PathBuf) -> Refreshing {
     let refresh = move || -> Result<()> {
         let Some(workspace) = Workspace::find(&home, &folder)? else { return Ok(()) };
         Service::open(&workspace)?.remote()?.map_or(Ok(()), |remote| remote.sync().map(drop))
     };
+    let (_alive, dropped) = mpsc::channel();
     std::thread::spawn(move || {
         loop {
             // A failure shows in the coverage of every answer.
             refresh().ok();
-            std::thread::sleep(REFRESH);
+            if dropped.recv_timeout(REFRESH) == Err(mpsc::RecvTimeoutError::Disconnected) {
+                break;
+            }
         }
     });
+    Refreshing { _alive }
+}
+
+#[must_use]
+#[derive(Clone)]
+pub struct Refreshing {
+    _alive: mpsc::Sender<()>,
 }

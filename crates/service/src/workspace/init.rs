@@ -9,6 +9,13 @@ use super::{ProjectFolder, Registration, Workspace, require_person};
 use crate::{Error, Home, Result, Service, files, keys};
 
 impl Workspace {
+    /// Makes `folder`, and gives it a memory of its own even if it lies within another workspace.
+    pub fn init_in_new_folder(home: &Home, folder: &Path, actor: &Actor) -> Result<Self> {
+        files::create_private_folder(folder)?;
+        files::create_exclusive(&folder.join(super::MARKER_OUTSIDE_GIT), b"")?;
+        Ok(Self::init(home, folder, actor, false)?.0)
+    }
+
     /// Gives `folder` a memory unless it has one, or with `afresh` in any case. Says whether it is new.
     pub fn init(home: &Home, folder: &Path, actor: &Actor, afresh: bool) -> Result<(Self, bool)> {
         memcourt_store::require_local_disk(home.folder())?;

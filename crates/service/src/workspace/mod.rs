@@ -77,6 +77,16 @@ impl Workspace {
         self.id == GLOBAL
     }
 
+    /// The name of its folder.
+    pub fn name(&self) -> String {
+        self.root().file_name().unwrap_or(self.root().as_os_str()).to_string_lossy().into_owned()
+    }
+
+    pub fn last_written(&self) -> Option<std::time::SystemTime> {
+        // Its signed head is replaced after each write.
+        fs::metadata(self.home.location(self.id).trust).and_then(|folder| folder.modified()).ok()
+    }
+
     pub fn has_ledger(&self) -> bool {
         self.home.location(self.id).database.exists()
     }

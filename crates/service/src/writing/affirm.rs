@@ -99,10 +99,8 @@ impl Service {
 /// An imported card is its file's words. Affirming would pass the old words off as the new file's.
 fn refuse_changed_record(card: &Card, checked: &CardView) -> Result<()> {
     let is_own_file = |cited: &&EvidenceView| {
-        let is_named_by_key = card.body.key.as_ref().is_none_or(|key| key.starts_with(&cited.path));
         cited.status == Some(memcourt_core::view::EvidenceStatus::Changed)
-            && is_named_by_key
-            && card.body.is_from_a_record()
+            && card.body.is_from_its_first_evidence()
     };
     match checked.evidence.first().filter(is_own_file) {
         Some(EvidenceView { path, .. }) => Err(Error::invalid(format!(

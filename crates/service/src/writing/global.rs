@@ -17,16 +17,20 @@ impl Service {
         Self::open(&global)?.with_global()
     }
 
-    /// The global cards beside these. No server asks for them, so they never reach a team.
+    /// The global cards beside these. A server asks for them only for this machine's owner.
     pub fn with_global(mut self) -> Result<Self> {
+        self.add_global().map(|()| self)
+    }
+
+    pub(crate) fn add_global(&mut self) -> Result<()> {
         self.reaches_global = true;
         if self.global.is_some() {
-            return Ok(self);
+            return Ok(());
         }
         let global = self.workspace().filter(|_| !self.is_global()).map(Workspace::to_global);
         let global = global.filter(Workspace::has_ledger).map(|global| Self::open(&global)).transpose()?;
         self.global = global.map(|global| Box::new(global.with_models(self.models.clone())));
-        Ok(self)
+        Ok(())
     }
 
     pub fn is_global(&self) -> bool {

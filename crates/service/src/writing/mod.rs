@@ -3,6 +3,7 @@
 pub mod affirm;
 pub mod change;
 mod global;
+pub(crate) mod grouped;
 pub mod policy;
 pub mod policy_diff;
 pub mod private;

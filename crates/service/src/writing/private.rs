@@ -20,14 +20,18 @@ impl Service {
     /// For a person, the private cards beside the shared ones: reads find both, and a request about a
     /// card goes to the ledger that holds it. For an agent it changes nothing.
     pub(crate) fn with_private(mut self, actor: &Actor) -> Result<Self> {
+        self.add_private(actor).map(|()| self)
+    }
+
+    pub(crate) fn add_private(&mut self, actor: &Actor) -> Result<()> {
         let may_have = actor.is_person() && self.branch.is_none() && !self.is_private && !self.is_global();
-        let Some(workspace) = self.workspace.as_ref().filter(|_| may_have) else { return Ok(self) };
+        let Some(workspace) = self.workspace.as_ref().filter(|_| may_have) else { return Ok(()) };
         let location = workspace.home.private_location(workspace.id);
         if location.database.exists() {
             let private = Self::private_at(workspace, &location)?.with_models(self.models.clone());
             self.private = Some(private.into());
         }
-        Ok(self)
+        Ok(())
     }
 
     /// The private cards, if [`Service::with_private`] found any.

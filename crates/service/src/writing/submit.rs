@@ -118,6 +118,9 @@ impl Service {
             Route::MainLine => self.submit_here(actor, proposal)?,
         };
         self.note_ruling(&ruling);
+        if let Some(card) = ruling.card.as_ref().filter(|_| ruling.is_accepted()) {
+            self.keep_excerpts(card);
+        }
         Ok(ruling)
     }
 

@@ -68,7 +68,7 @@ impl<'a> WriteTransaction<'a> {
         };
         let mut entry = self.judge(capped.as_ref().unwrap_or(actor), proposal)?;
         if entry.act == Act::Forget && !entry.cards.is_empty() {
-            let mut erasure = erasure::plan(&mut entry, &reasons, self.snapshot(), self.service.signer()?)?;
+            let mut erasure = erasure::plan(&mut entry, &reasons, self.snapshot(), self.service)?;
             let reason = entry.note.reason.take().filter(|reason| !reason.trim().is_empty());
             entry.note.reason = reason.map(|reason| erasure.vocabulary.strike_from(&reason));
             self.also_in = erasure.traces.cards;

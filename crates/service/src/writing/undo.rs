@@ -16,7 +16,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::transaction::WriteTransaction;
-use crate::importing::undo::{ChangedRange, REASON, comparable, is_reason, withdrawn};
+use crate::importing::undo::{ChangedRange, REASON, comparable, is_undoing, withdrawn};
 use crate::reading::history::event_view;
 use crate::{Error, ErrorKind, Operation, Result, Ruling, Service, Work, require_person};
 
@@ -42,7 +42,9 @@ impl Operation for Undo {
     const WORK: Work = Work::Write;
 
     fn run(self, service: &Service, actor: &Actor) -> Result<Ruling> {
-        service.require_main_line()?;
+        if self.event.is_none() || self.dry_run {
+            service.require_main_line()?;
+        }
         let (ledger, event) = match &self.event {
             Some(name) => service.event_named(name)?,
             None => service.last_change(actor)?,
@@ -52,6 +54,9 @@ impl Operation for Undo {
             event.id(),
             self.why.map_or(".".to_owned(), |why| format!(": {why}"))
         );
+        if service.branch.is_some() {
+            return service.undo_on_branch(actor, &event, &reason);
+        }
         let is_setting = matches!(event.envelope.act, Act::Policy | Act::Retention);
         let mut transaction =
             if is_setting { WriteTransaction::begin(ledger)? } else { WriteTransaction::relayed(ledger)? };
@@ -81,8 +86,35 @@ impl Operation for Undo {
 }
 
 impl Service {
+    /// Takes one of the branch's requests back, by further requests on it. A card that the request added goes with all
+    /// that the branch has done to it since.
+    fn undo_on_branch(&self, actor: &Actor, step: &Rc<Event>, reason: &str) -> Result<Ruling> {
+        let view = self.view()?;
+        if !view.overlay.has_replayed(step) {
+            return Err(Error::invalid("that was not done on this branch; undo it on the main line"));
+        }
+        let (replayed, mut cards) = (crate::branches::outcome(&view.snapshot, step)?, BTreeMap::new());
+        for change in &replayed.envelope.changes {
+            let latest = view.snapshot.require(change.card)?.version.seq;
+            let last = if change.before.is_none() { latest } else { replayed.envelope.seq };
+            cards.insert(change.card, ChangedRange { before: change.before, last });
+        }
+        let steps = Change { events: vec![replayed], cards }.steps_back(&view.snapshot)?;
+        drop(view);
+        let mut last = None;
+        for (_, action) in steps {
+            if !last.insert(self.submit(actor, self.propose(action, Some(reason))?)?).is_accepted() {
+                break;
+            }
+        }
+        last.ok_or_else(nothing_to_undo)
+    }
+
     fn event_named(&self, name: &str) -> Result<(&Self, Rc<Event>)> {
-        for (ledger, id) in self.ledgers().zip(name.trim().parse::<EventId>().ok().into_iter().cycle()) {
+        // Each ledger is searched whole, so the small ones go first.
+        for (ledger, id) in
+            self.ledgers().skip(1).chain([self]).zip(name.trim().parse::<EventId>().ok().into_iter().cycle())
+        {
             if let Some(event) = ledger.store.read()?.event_named(id)? {
                 return Ok((ledger, event));
             }
@@ -118,7 +150,7 @@ impl Service {
                     change.events.iter().any(|event| reason.contains(event.id().to_string().as_str()))
                         || batch.is_some_and(|batch| reason.contains(&batch.to_string()))
                 };
-                match snapshot.note(&event)?.reason.filter(|reason| is_reason(reason)) {
+                match snapshot.note(&event)?.reason.filter(|reason| is_undoing(reason)) {
                     _ if undone.iter().any(names_it) => {}
                     Some(reason) => undone.push(reason),
                     None if is_own && has_effect => {
@@ -171,16 +203,10 @@ impl Change {
         Ok(Self { events, cards })
     }
 
-    fn take_back(
-        &self,
-        service: &Service,
-        actor: &Actor,
-        reason: &str,
-        transaction: &mut WriteTransaction,
-    ) -> Result<EventView> {
+    /// Each card that is not as it was, with the action that puts it back, in order.
+    fn steps_back(&self, snapshot: &Snapshot) -> Result<Vec<(Card, Action)>> {
         let mut steps = Vec::new();
         for (id, span) in &self.cards {
-            let snapshot = transaction.snapshot();
             let (card, before) =
                 (snapshot.require(*id)?, span.before.map(|seq| snapshot.version(*id, seq)).transpose()?);
             let is_back =
@@ -197,17 +223,31 @@ impl Change {
                 .is_some_and(|before| before.state == State::Current && card.state != State::Current);
             (comes_back, card.body.motion.is_some(), std::cmp::Reverse(*last))
         });
-        let (batch, mut last) = (memcourt_core::GroupId(crate::keys::random()?), None);
-        for (card, before, _) in &steps {
+        let step = |(card, before, _): (Card, Option<Card>, u64)| {
             let action = match before {
                 _ if card.body.motion.is_some() && card.state.is_pending() => {
                     Action::Reject { card: card.id }
                 }
                 _ if card.body.motion.is_some() => Action::Reopen { card: card.id },
-                Some(before) => Action::Import { card: Some(card.id), draft: Draft::of(before) },
-                None => Action::Import { card: Some(card.id), draft: withdrawn(card) },
+                Some(before) => Action::Import { card: Some(card.id), draft: Draft::of(&before) },
+                None => Action::Import { card: Some(card.id), draft: withdrawn(&card) },
             };
-            let mut proposal = service.propose(action, Some(reason))?;
+            (card, action)
+        };
+        Ok(steps.into_iter().map(step).collect())
+    }
+
+    fn take_back(
+        &self,
+        service: &Service,
+        actor: &Actor,
+        reason: &str,
+        transaction: &mut WriteTransaction,
+    ) -> Result<EventView> {
+        let steps = self.steps_back(transaction.snapshot())?;
+        let (batch, mut last) = (memcourt_core::GroupId(crate::keys::random()?), None);
+        for (card, action) in &steps {
+            let mut proposal = service.propose(action.clone(), Some(reason))?;
             proposal.batch = Some(batch);
             let (entry, event) = transaction.submit(actor, proposal)?;
             let is_taken = entry
@@ -226,8 +266,7 @@ impl Change {
             }
             last = Some(event);
         }
-        let last =
-            last.ok_or_else(|| Error::invalid("that event changed no card, or has been undone already"))?;
+        let last = last.ok_or_else(nothing_to_undo)?;
         let (snapshot, mut record) = (transaction.snapshot(), event_view(transaction.snapshot(), &last)?);
         let changes =
             steps.iter().map(|(card, ..)| Ok(ChangeView::new(Some(card), &snapshot.require(card.id)?)));
@@ -304,4 +343,8 @@ fn restore_setting(
     }
     let event = transaction.append(&entry)?;
     event_view(transaction.snapshot(), &event)
+}
+
+fn nothing_to_undo() -> Error {
+    Error::invalid("that event changed no card, or has been undone already")
 }

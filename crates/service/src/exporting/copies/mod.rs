@@ -116,6 +116,10 @@ impl Service {
     /// Takes all that has been forgotten out of every copy. Gives a notice for each that is out of reach.
     pub(crate) fn erase_from_copies(&self) -> Result<Vec<Message>> {
         self.prune_sources(None)?;
+        // A team's laptop is told that a card was erased, and not by which words to know its traces.
+        if self.remote()?.is_some() {
+            self.erase_excerpts_if(|_| true)?;
+        }
         if let Some(workspace) = self.workspace() {
             files::remove_partial_files(&workspace.data_folder().join("outbox"))?;
         }
