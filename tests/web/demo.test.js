@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, afterEach, test } from "node:test";
-import { isAccessible, launch, open, Project, press, sees, visit } from "./support.js";
+import { follow, isAccessible, launch, open, Project, press, sees, visit } from "./support.js";
 
 const project = new Project();
 const browser = await launch();
@@ -13,7 +13,7 @@ after(() => Promise.all([browser.close(), project.close()]));
 /** Follows one of a story's questions from the first page. @param {string} question */
 async function ask(question) {
   await open(page, "/");
-  await page.getByRole("link", { name: question }).click();
+  await page.getByRole("link", { name: question }).first().click();
   await page.locator(".verdict").waitFor();
 }
 
@@ -52,9 +52,9 @@ test("revision: her own principle is recalled, and its card draws what it govern
 test("metaphor: reopening changes nothing, and adopting is a second act", async () => {
   await ask("Is the library metaphor right for the essay?");
   await sees(page, ".verdict.good", "garden");
-  await page.locator(".suppressed a.says", { hasText: "library" }).click();
+  await open(page, "/");
+  await follow(page, "Reopen it");
   await sees(page, ".graph", "lost to");
-  const card = page.url();
   assert.equal(await page.getByLabel("Reason to adopt").count(), 0);
   await page.getByLabel("Reason to reopen").fill("The essay is now about who decides what is kept");
   await press(page, "Reopen");
@@ -63,10 +63,11 @@ test("metaphor: reopening changes nothing, and adopting is a second act", async 
   await ask("What is the essay's central metaphor?");
   await sees(page, ".verdict.good", "garden");
 
-  await open(page, card);
+  await open(page, "/");
+  await follow(page, "Adopt it");
   await page.getByLabel("Reason to adopt").fill("A librarian chooses what to keep");
   await press(page, "Adopt");
-  await sees(page, ".timeline ins", "superseded");
+  await sees(page, ".timeline ins", "Superseded");
   await ask("What is the essay's central metaphor?");
   assert.match((await texts(".verdict.good .holding")).join(), /^The essay.* a library\.$/);
 });
@@ -89,7 +90,7 @@ test("review: a conflict stops a question, and the queue is settled by keyboard 
     await page.waitForLoadState();
   }
   for (const [key, outcome] of [
-    ["2", "Linked"],
+    ["2", "This one holds"],
     ["r", "Rejected"],
   ]) {
     await page.keyboard.type(`${key}Agreed at the meeting\n`);
@@ -103,7 +104,7 @@ test("review: a conflict stops a question, and the queue is settled by keyboard 
 });
 
 test("lifeboat: the replay is marked, steps, runs, and gives an audit that verifies", async () => {
-  await page.getByRole("link", { name: "Hearing", exact: true }).click();
+  await page.getByRole("link", { name: "Hearings", exact: true }).click();
   await isAccessible(page);
   await page.getByRole("form", { name: "The lifeboat" }).getByRole("button", { name: "Replay" }).click();
   await sees(page, ".mode", "REPLAY MODE");
@@ -138,7 +139,7 @@ test("in public, each visitor has a memory of their own, and needs no script", a
   await one.page.goto("/cards/new");
   await one.page.getByLabel("What it says").fill("The launch party is in the boathouse.");
   await press(one.page, "Remember it");
-  await sees(one.page, ".ruling", "Remembered");
+  await sees(one.page, ".ruling", "Saved");
   await other.page.goto("/cards?q=boathouse");
   await sees(other.page, ".empty", "No card matches");
   await press(one.page, "Start again");

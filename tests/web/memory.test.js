@@ -39,7 +39,7 @@ test("an empty memory explains how to begin, and files go in and out", async () 
   await isAccessible(page);
   await open(page, "/cards?q=mysql");
   await isAccessible(page);
-  await page.getByRole("link", { name: "Use MySQL" }).click();
+  await page.getByRole("link", { name: "Use MySQL" }).first().click();
   await sees(page, ".graph", "replaced by");
   await sees(page, ".prose td", "b");
 
@@ -47,7 +47,7 @@ test("an empty memory explains how to begin, and files go in and out", async () 
   await sees(page, ".verdict.good", "3 events, all as signed");
   await isAccessible(page);
   const download = page.waitForEvent("download");
-  await page.getByRole("link", { name: "Export the signed ledger" }).click();
+  await page.getByRole("link", { name: "Download the ledger" }).click();
   assert.equal(project.run("verify", await (await download).path()).events, 3);
 });
 
@@ -61,7 +61,7 @@ test("markup in every text field stays text, on every page that shows it", async
   await page.locator("[name=evidence]").fill("notes.txt:1");
   await isAccessible(page);
   await press(page, "Remember it");
-  await sees(page, ".ruling", "Remembered");
+  await sees(page, ".ruling", "Saved");
   await showsAsText(...typed, "name", "value", "cited");
   const id = await page.locator(".sheet a.id").innerText();
 
@@ -85,7 +85,9 @@ test("markup in every text field stays text, on every page that shows it", async
     [`/cards?q=${encodeURIComponent(markup("title"))}&topic=${encodeURIComponent(markup("topic"))}`, "topic"],
     [`/cards/${id}`, "proposal"],
     ["/review", "proposal", "corrected"],
-    ["/hearings", "proposal"],
+    [`/cards/${id}/links`, "title", "proposal"],
+    [`/cards/new?supersedes=${id}`, "title"],
+    [`/subjects/timeline?card=${id}`, "title", "proposal"],
     [`/agents?prompt=${encodeURIComponent(markup("prompt"))}`, "handoff", "next"],
     ["/ledger", "reason"],
   ]) {
@@ -109,34 +111,8 @@ test("markup in every text field stays text, on every page that shows it", async
   const file = { name: "<img class=planted src=x>.png", mimeType: "image/png", buffer: Buffer.from("x") };
   await page.getByLabel("Files", { exact: true }).setInputFiles(file);
   await press(page, "Import");
-  await sees(page, ".lede", file.name);
+  await sees(page, ".caution", file.name);
   await showsAsText();
-  assert.match(faults.pop() ?? "", /status of 400/);
-});
-
-test("a branch is opened, written on and merged, and the main line waits for that", async () => {
-  const old = project.run("remember", "The book costs $18.", "--topic", "price").card.id;
-  await page.getByRole("link", { name: "Branches" }).click();
-  await sees(page, ".empty", "No branch is open");
-  await page.getByLabel("New branch").fill("hardback");
-  await page.getByLabel("Its purpose").fill(markup("purpose"));
-  await press(page, "Open it");
-  await page.getByLabel("What if").fill(`The book costs $28. ${markup("supposed")}`);
-  await page.getByLabel("Topic", { exact: true }).fill("price");
-  await page.getByLabel("Replace what is current").check();
-  await press(page, "Add it to the branch");
-  await sees(page, ".row .diff ins", "superseded");
-  await showsAsText("purpose", "supposed");
-  await isAccessible(page);
-  assert.equal(project.run("show", old).state, "current");
-
-  await page.getByLabel("Reason to merge or drop").fill(markup("closing"));
-  await press(page, "Merge it");
-  await sees(page, "h3", "What merging did");
-  await showsAsText("closing");
-  assert.equal(project.run("show", old).state, "superseded");
-  await open(page, "/cards");
-  assert.match(await page.locator(".row .says").first().innerText(), /^The book costs \$28/);
 });
 
 test("a refused form comes back as typed, and errors are pages", async () => {

@@ -5,20 +5,13 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import http from "node:http";
 import { after, afterEach, test } from "node:test";
-import { BINARY, isAccessible, launch, open, Project, press, sees, visit } from "./support.js";
+import { BINARY, hasNoFaults, isAccessible, launch, open, Project, press, sees, visit } from "./support.js";
 
 const project = new Project();
 project.run("init");
 const [browser, server] = [await launch(), await project.serve("serve")];
 const { page, faults } = await visit(browser, server);
-// A browser logs every status that is not a success, and a stopped act has one.
-const isStop = (/** @type {string} */ fault) => /status of (400|409)/.test(fault);
-afterEach(() =>
-  assert.deepEqual(
-    faults.splice(0).filter((fault) => !isStop(fault)),
-    [],
-  ),
-);
+afterEach(() => hasNoFaults(faults));
 after(() => Promise.all([browser.close(), project.close()]));
 
 /** @param {string} id */
@@ -45,7 +38,7 @@ test("replacing what is current stops at a card that is newer than the form", as
   await sees(page, ".ruling", "New since it was shown: Bread costs 12.");
   assert.equal(stateOf(since), "current");
   await press(page, "Remember it");
-  await sees(page, ".ruling", "Remembered");
+  await sees(page, ".ruling", "Saved");
   assert.equal(stateOf(since), "superseded");
 });
 
@@ -80,9 +73,9 @@ test("Affirm stops if the file has changed again", async () => {
   project.write("mail.toml", "[mail]\nretries = 4\n[end]\n");
   await open(page, `/cards/${id}`);
   project.write("mail.toml", "[mail]\nretries = 0\n[end]\n");
-  await page.locator("summary", { hasText: "Affirm" }).click();
-  await page.getByLabel("Reason to affirm").fill("Still a few");
-  await press(page, "Affirm");
+  await page.getByLabel("Affirm").check();
+  await page.getByLabel("Reason", { exact: true }).fill("Still a few");
+  await press(page, "Settle it");
   await sees(page, "main:has(.sheet) [role=alert]", "retries = 0");
   assert.equal(project.run("show", id).stale, true);
 });
@@ -94,7 +87,7 @@ test("Merge takes only what the page showed", async () => {
   await page.getByRole("link", { name: "hardback" }).first().click();
   await sees(page, ".row", "The cover is cloth.");
   project.runAsAgent("remember", "Every copy is free.", "--branch", "hardback");
-  await page.getByLabel("Reason to merge or drop").fill("Agreed");
+  await page.getByLabel("Reason to merge").fill("Agreed");
   await press(page, "Merge it");
   await sees(page, "[role=alert]", "Every copy is free.");
   assert.equal(project.run("branch").branches[0].state, "open");

@@ -22,6 +22,7 @@ export class Project {
     this.scratch = fs.mkdtempSync(path.join(os.tmpdir(), "memcourt-web-"));
     this.folder = path.join(this.scratch, "project");
     fs.mkdirSync(this.folder);
+    /** @type {Record<string, string | undefined>} */
     const env = { PATH: process.env.PATH, HOME: this.scratch, MEMCOURT_HOME: path.join(this.scratch, "data") };
     this.options = { cwd: this.folder, env };
     /** @type {import("node:child_process").ChildProcess[]} */
@@ -37,6 +38,11 @@ export class Project {
   runAsAgent(...args) {
     const env = { ...this.options.env, CLAUDECODE: "1" };
     return JSON.parse(execFileSync(BINARY, [...args, "--json"], { ...this.options, env, encoding: "utf8" }));
+  }
+
+  /** Gives the new card's ID. @param {string[]} args @returns {string} */
+  remember(...args) {
+    return this.run("remember", ...args).card.id;
   }
 
   /** Writes a file in the project, and gives its path. @param {string} name @param {string} content */
@@ -56,8 +62,12 @@ export class Project {
     throw new Error("the server stopped before it listened");
   }
 
+  async stop() {
+    for (const server of this.servers.splice(0)) if (server.kill()) await once(server, "exit");
+  }
+
   async close() {
-    for (const server of this.servers) if (server.kill()) await once(server, "exit");
+    await this.stop();
     fs.rmSync(this.scratch, { recursive: true, force: true });
   }
 }
@@ -109,7 +119,29 @@ export function press(page, name) {
   return page.getByRole("button", { name, exact: true }).first().click();
 }
 
-/** Checks the page light and wide, then dark at a phone's width. @param {Page} page */
+/** Fills in controls by the starts of their labels. @param {Page} page @param {Record<string, string>} values */
+export async function fill(page, values) {
+  for (const [label, value] of Object.entries(values))
+    await page
+      .getByLabel(new RegExp(`^${label}`))
+      .first()
+      .fill(value);
+}
+
+/** @param {Page} page @param {string | RegExp} name */
+export function follow(page, name) {
+  return page.getByRole("link", { name }).first().click();
+}
+
+/** A browser logs every status that is not a success, and a form that fails has one. @param {string[]} faults */
+export function hasNoFaults(faults) {
+  assert.deepEqual(
+    faults.splice(0).filter((fault) => !/status of (400|401|404|409|500)/.test(fault)),
+    [],
+  );
+}
+
+/** Checks the page dark at a phone's width, then light and wide. @param {Page} page */
 export async function isAccessible(page) {
   await page.waitForLoadState();
   await page.evaluate(axe.source);
@@ -121,10 +153,10 @@ export async function isAccessible(page) {
     await page.setViewportSize({ width, height: 800 });
     /** @type {import("axe-core").AxeResults} */
     const { violations } = await page.evaluate("axe.run({ preload: false, resultTypes: ['violations'] })");
-    const serious = violations
-      .filter(({ impact }) => impact === "serious" || impact === "critical")
-      .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
-    assert.deepEqual(serious, [], `${page.url()}, ${colorScheme}`);
+    const found = violations.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+    );
+    assert.deepEqual(found, [], `${page.url()}, ${colorScheme}`);
     const overflow = await page.evaluate(() => document.documentElement.scrollWidth - window.innerWidth);
     assert.ok(overflow <= 0, `${page.url()} scrolls sideways at ${width}px`);
   }

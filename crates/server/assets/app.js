@@ -1,5 +1,5 @@
-// The pages work without this. It adds single-key shortcuts, shows a hearing turn by turn, gives the server the
-// browser's time zone, and keeps the sign-in for addresses that are typed or bookmarked.
+// The pages work without this. It adds single-key shortcuts, shows a hearing turn by turn, fills in what was not ready,
+// gives the server the browser's time zone, and keeps the sign-in for addresses that are typed or bookmarked.
 
 const TURN_PAUSE_MS = 450;
 const TYPING = "textarea, select, input:not([type=radio], [type=checkbox])";
@@ -64,22 +64,51 @@ document.addEventListener("submit", (event) => {
   if (event.target instanceof HTMLFormElement && event.submitter?.hasAttribute("data-run")) {
     event.preventDefault();
     // Reloading shows how far the hearing really got.
-    runHearing(event.target).catch(() => location.reload());
+    runHearing().catch(() => location.reload());
+  } else if (event.target instanceof HTMLFormElement && event.target.method === "post") {
+    event.target.setAttribute("aria-busy", "true");
   }
 });
 
-/** @param {HTMLFormElement} form The form that takes one turn. */
-async function runHearing(form) {
-  const body = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value)]));
-  while (document.querySelector("[data-run]")) {
-    for (const button of document.querySelectorAll(".controls button")) button.toggleAttribute("disabled", true);
-    await new Promise((resolve) => setTimeout(resolve, TURN_PAUSE_MS));
-    const reply = await fetch(form.action, { method: "POST", body });
-    const main = new DOMParser().parseFromString(await reply.text(), "text/html").querySelector("main");
-    if (!main) throw new Error("the server did not send a page");
-    document.querySelector("main")?.replaceWith(main);
+async function runHearing() {
+  for (let form = controls(); form; form = controls()) {
+    const body = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value)]));
+    for (const button of form.querySelectorAll("button")) button.disabled = true;
+    await pause(TURN_PAUSE_MS);
+    const main = await replace("main", await fetch(form.action, { method: "POST", body }));
+    if (main.querySelector("[role=alert]")) return;
     main.querySelector("#latest")?.scrollIntoView({ block: "start" });
   }
+}
+
+function controls() {
+  return document.querySelector("[data-run]")?.closest("form");
+}
+
+/** A link with `data-later` is followed after that many milliseconds, for the part of the page that holds it. */
+async function fillInLater() {
+  const link = document.querySelector("a[data-later]");
+  const part = link?.closest("[id]");
+  if (!(link instanceof HTMLAnchorElement) || !part) return;
+  await pause(Number(link.dataset.later));
+  await replace(`#${part.id}`, await fetch(link.href));
+  await fillInLater();
+}
+
+// If it fails, the link is still there to be followed by hand.
+fillInLater().catch(() => {});
+
+/** Puts a part of a fetched page in place of the same part of this one. @param {string} selector @param {Response} reply */
+async function replace(selector, reply) {
+  const part = new DOMParser().parseFromString(await reply.text(), "text/html").querySelector(selector);
+  if (!part) throw new Error("the server did not send the page");
+  document.querySelector(selector)?.replaceWith(part);
+  return part;
+}
+
+/** @param {number} milliseconds */
+function pause(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
 for (const button of document.querySelectorAll("[data-back]")) {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::caller::Caller;
+use crate::machine::Machine;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::routing::{any, get};
 use axum::{Json, Router, middleware};
@@ -10,13 +12,13 @@ use memcourt_core::{Message, NextStep};
 use memcourt_hearing::Model;
 use serde_json::{Value, json};
 
-use crate::memories::{ServicePool, Visitors, WorkQueue};
+use crate::memories::{Visitors, WorkQueue};
 use crate::observe::{Observer, observe};
 use crate::problem::{Problem, Reply, blocking};
 use crate::request_checks::{self, Hosts};
 use crate::state::ServerState;
 use crate::team::Team;
-use crate::{api, mcp, pages};
+use crate::{BackgroundServer, api, mcp, pages};
 
 pub struct App {
     pub memories: Memories,
@@ -30,10 +32,12 @@ pub struct App {
     pub is_demo: bool,
     /// Cookies do not tell ports apart, so each server names its own. A team's all share one.
     pub cookie: String,
+    /// If `open` started it.
+    pub background: Option<BackgroundServer>,
 }
 
 pub enum Memories {
-    Shared(Arc<ServicePool>),
+    Local(Machine),
     Team(Team),
     PerVisitor(Visitors),
 }
@@ -41,6 +45,14 @@ pub enum Memories {
 impl App {
     pub fn is_public(&self) -> bool {
         matches!(self.memories, Memories::PerVisitor(_))
+    }
+
+    /// The machine, for the person who owns it.
+    pub fn machine_of(&self, caller: &Caller) -> Reply<&Machine> {
+        match &self.memories {
+            Memories::Local(machine) if caller.is_owner => Ok(machine),
+            _ => Err(Problem::refused("only the owner of this machine may do that, in a browser on it")),
+        }
     }
 
     pub fn router(self: Arc<Self>) -> Router {
@@ -63,7 +75,10 @@ impl App {
 }
 
 async fn ready(State(app): State<Arc<App>>) -> Reply<Json<Value>> {
-    if let Memories::Shared(pool) = &app.memories {
+    if let Memories::Local(machine) = &app.memories
+        && let Some(served) = &machine.served
+    {
+        let pool = machine.open(served)?.pool;
         // Anyone may ask, so the cause is kept for those who have signed in.
         pool.run(WorkQueue::Read, |service| service.view().map(drop)).await.map_err(|_| {
             let message = Message::new("the memory cannot be read").then(NextStep::Verify);

@@ -7,12 +7,16 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use jiff::tz::TimeZone;
 use memcourt_core::{Actor, Digest, Door, Nonce, words};
-use memcourt_service::{CardRequest, Forget, Once, Operation, Remember, Result, Ruling, Service, Work, keys};
 
-use crate::app::App;
+use crate::carried::Carried;
+use crate::machine::OpenMemory;
 use crate::memories::{ServicePool, WorkQueue};
 use crate::problem::{Problem, Reply, blocking};
+use crate::state::ServerState;
 use crate::write_batcher;
+use memcourt_service::{
+    CardRequest, Forget, Once, Operation, Remember, Result, Ruling, Scope, Service, Work, Workspace, keys,
+};
 
 words! {
     /// What a token allows. Each role may do all that those before it may.
@@ -34,20 +38,49 @@ pub struct Caller {
     /// The token's ID, or a visitor's. It scopes idempotency keys, rate limits and hearings.
     pub id: String,
     pub member: Option<String>,
-    /// Whose `memory` it is, among a team's.
-    pub workspace: String,
+    /// The tokens, claims and hearings of its memory.
+    pub state: ServerState,
     /// What this caller's forms must send back.
     pub csrf: Digest,
-    /// For a signed-in browser: what its pages' addresses must carry.
-    pub page_key: Option<String>,
+    /// For a browser: what its pages' addresses must carry.
+    pub carried: Carried,
+    /// It may reach all of this machine's memories, and the private and global cards.
+    pub is_owner: bool,
+    /// Its memory, if that is one of this machine's.
+    pub workspace: Option<Workspace>,
     pub service: Arc<ServicePool>,
-    /// The what-if branch that it reads and writes, in place of the main line.
-    pub branch: Option<String>,
+    /// The cards that it reads and writes.
+    pub scope: Scope,
     /// Where its days begin and end, if not where the server's do.
     pub zone: Option<TimeZone>,
 }
 
 impl Caller {
+    /// One who has shown `secret`, and works on the shared cards.
+    pub fn new(role: Role, id: String, secret: &str, state: ServerState, service: Arc<ServicePool>) -> Self {
+        Self {
+            role,
+            id,
+            member: None,
+            state,
+            csrf: Digest::of(&[b"csrf\0", secret.as_bytes()]),
+            carried: Carried::default(),
+            is_owner: false,
+            workspace: None,
+            service,
+            scope: Scope::Shared,
+            zone: None,
+        }
+    }
+
+    pub fn in_memory(self, memory: OpenMemory) -> Self {
+        Self { workspace: Some(memory.workspace), service: memory.pool, state: memory.state, ..self }
+    }
+
+    pub fn on(&self, scope: Scope) -> Self {
+        Self { scope, ..self.clone() }
+    }
+
     pub fn actor(&self) -> Actor {
         let mut actor =
             if self.role >= Role::Editor { Actor::person(Door::Http) } else { Actor::agent(Door::Http) };
@@ -102,7 +135,7 @@ impl Caller {
     /// [`Caller::submit`] for a new card, which may share its commit with others.
     pub async fn remember(&self, key: Option<&str>, new: Remember) -> Reply<Ruling> {
         // Cards that are committed together share one day.
-        if self.branch.is_some() || self.zone.is_some() {
+        if self.scope != Scope::Shared || self.zone.is_some() {
             return self.submit(key, new).await;
         }
         self.require(Role::Agent)?;
@@ -110,11 +143,11 @@ impl Caller {
     }
 
     /// Also drops the server's hearings, which may quote the card.
-    pub async fn forget(&self, app: &App, key: Option<&str>, request: Forget) -> Reply<Ruling> {
+    pub async fn forget(&self, key: Option<&str>, request: Forget) -> Reply<Ruling> {
         self.require(Role::Admin)?;
         let ruling = self.submit(key, request).await?;
         if ruling.is_accepted() {
-            let state = app.state.within(&self.workspace);
+            let state = self.state.clone();
             blocking(move || state.drop_hearings_on_cards()).await?;
         }
         Ok(ruling)
@@ -132,14 +165,13 @@ impl Caller {
         work_queue: WorkQueue,
         work: impl FnOnce(&Service, &Actor) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
-        let (branch, zone, actor) = (self.branch.clone(), self.zone.clone(), self.actor());
+        let (scope, zone, actor) = (self.scope.clone(), self.zone.clone(), self.actor());
+        if !self.is_owner && !matches!(scope, Scope::Shared | Scope::Branch(_)) {
+            return Err(Problem::refused("private and global cards are kept on their owner's machine"));
+        }
         // Even reading a branch replays it under the write lock, or else on a copy of the whole store.
-        let work_queue = if branch.is_some() { WorkQueue::Write } else { work_queue };
-        let served = self.service.run(work_queue, move |service| {
-            service.serve(zone, branch.as_deref(), actor.is_person())?;
-            work(service, &actor)
-        });
-        served.await
+        let work_queue = if matches!(scope, Scope::Branch(_)) { WorkQueue::Write } else { work_queue };
+        self.service.run(work_queue, move |service| work(service.serve(zone, &scope, &actor)?, &actor)).await
     }
 }
 

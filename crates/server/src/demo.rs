@@ -11,12 +11,11 @@ pub const CONTESTED_QUESTION: &str = "How large is the first print run?";
 pub fn workspace() -> Result<(Workspace, TempDir)> {
     let scratch = tempfile::tempdir().map_err(Error::io("create a folder in", &std::env::temp_dir()))?;
     let folder = scratch.path().join("demo");
-    std::fs::create_dir(&folder).map_err(Error::io("create", &folder))?;
-    // Marks the folder as a workspace's top, even where the temporary folder lies inside another.
-    let marker = folder.join(".memcourt-id");
-    std::fs::write(&marker, "").map_err(Error::io("write", &marker))?;
-    let home = Home::at(&scratch.path().join("data"));
-    let (workspace, _) = Workspace::init(&home, &folder, &Actor::person(Door::Library), true)?;
+    let workspace = Workspace::init_in_new_folder(
+        &Home::at(&scratch.path().join("data")),
+        &folder,
+        &Actor::person(Door::Library),
+    )?;
     add_samples(&Service::open(&workspace)?)?;
     Ok((workspace, scratch))
 }

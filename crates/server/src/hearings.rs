@@ -55,7 +55,7 @@ impl Opening {
             Some(key) => Digest::of(&[&caller.csrf.0, key.as_bytes()]).to_string(),
             None => new_secret("")?,
         };
-        match find(app, caller, &id).await {
+        match find(caller, &id).await {
             Err(problem) if problem.status == StatusCode::NOT_FOUND => {}
             found => return found.map(|hearing| (id, hearing)),
         }
@@ -67,20 +67,27 @@ impl Opening {
                 if replay { Hearing::replay(case) } else { Hearing::open(case, app.model.as_ref()) }?;
             hearing.member = caller.member;
             if hearing.mode == Mode::Live {
-                let limit = Limit { what: "live hearings", most: app.hearing_limit, seconds: WINDOW_SECONDS };
-                app.state.spend(limit, &caller.id)?;
+                app.state.spend(live_hearings(&app), &caller.id)?;
             }
-            app.state
-                .within(&caller.workspace)
-                .keep_hearing(&caller.id, &id, &hearing)
-                .map(|()| (id, hearing))
+            caller.state.keep_hearing(&caller.id, &id, &hearing).map(|()| (id, hearing))
         })
         .await
     }
 }
 
-pub async fn find(app: &App, caller: &Caller, id: &str) -> Reply<Hearing> {
-    let (state, owner, id) = (app.state.within(&caller.workspace), caller.id.clone(), id.to_owned());
+fn live_hearings(app: &App) -> Limit {
+    Limit { what: "live hearings", most: app.hearing_limit, seconds: WINDOW_SECONDS }
+}
+
+/// Other work that is sent to the model counts as a hearing does.
+pub async fn spend_model_call(app: &Arc<App>, caller: &Caller) -> Reply<()> {
+    let (app, id) = (app.clone(), caller.id.clone());
+    blocking(move || app.state.spend(Limit { what: "requests to the model", ..live_hearings(&app) }, &id))
+        .await
+}
+
+pub async fn find(caller: &Caller, id: &str) -> Reply<Hearing> {
+    let (state, owner, id) = (caller.state.clone(), caller.id.clone(), id.to_owned());
     blocking(move || state.hearing(&owner, &id)).await
 }
 
@@ -88,8 +95,9 @@ pub async fn find(app: &App, caller: &Caller, id: &str) -> Reply<Hearing> {
 pub async fn step(app: &Arc<App>, caller: &Caller, id: &str, key: Option<&str>) -> Reply<Hearing> {
     caller.require(Role::Agent)?;
     let (app, owner, id, request) = (app.clone(), caller.id.clone(), id.to_owned(), caller.request_id(key)?);
+    let state = caller.state.clone();
     let turn = caller.service.run(WorkQueue::Hearing, move |service| {
-        Ok(app.state.advance_hearing(&owner, &id, request, |hearing| {
+        Ok(state.advance_hearing(&owner, &id, request, |hearing| {
             hearing.step(app.model.as_ref(), Some(service)).map(drop)
         }))
     });
@@ -107,8 +115,8 @@ pub async fn run(app: &Arc<App>, caller: &Caller, id: &str) -> Reply<Hearing> {
 }
 
 /// The hearing as it stands, signed, as a download.
-pub async fn audit(app: &App, caller: &Caller, id: &str) -> Reply {
-    let hearing = find(app, caller, id).await?;
+pub async fn audit(caller: &Caller, id: &str) -> Reply {
+    let hearing = find(caller, id).await?;
     let audit = caller.read(move |service| hearing.audit(service.signer()?)).await?;
     let headers = [
         (header::CONTENT_TYPE, "application/json"),

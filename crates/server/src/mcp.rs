@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use memcourt_agent::mcp::{Backend, Claims, Grant, Server};
@@ -14,7 +14,7 @@ use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, Stream
 use tower::ServiceExt;
 
 use crate::Role;
-use crate::app::App;
+
 use crate::caller::Caller;
 use crate::memories::{ServicePool, WorkQueue};
 use crate::state::TokenClaims;
@@ -25,7 +25,7 @@ struct Shared {
 }
 
 /// Each request is served from its own token's workspace.
-pub async fn serve(caller: Caller, State(app): State<Arc<App>>, request: Request) -> Response {
+pub async fn serve(caller: Caller, request: Request) -> Response {
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
@@ -33,7 +33,10 @@ pub async fn serve(caller: Caller, State(app): State<Arc<App>>, request: Request
         // The gate has checked Host and Origin already.
         .disable_allowed_hosts();
     let server = move || {
-        Ok(Server::new(Shared { service: caller.service.clone(), claims_of: app.state.claims_of(&caller) }))
+        Ok(Server::new(Shared {
+            service: caller.service.clone(),
+            claims_of: caller.state.claims_of(&caller),
+        }))
     };
     StreamableHttpService::new(server, Arc::<NeverSessionManager>::default(), config)
         .oneshot(request)

@@ -5,8 +5,9 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use memcourt_agent::mcp::BackgroundEmbedder;
+use memcourt_core::{Actor, Door};
 use memcourt_service::team::Projection;
-use memcourt_service::{Error, ErrorKind, Models, Result, ScanCache, Service, Workspace};
+use memcourt_service::{Error, ErrorKind, Models, Result, ScanCache, Scope, Service, Workspace};
 use tokio::sync::Semaphore;
 
 use crate::problem::{Reply, blocking};
@@ -62,11 +63,8 @@ pub struct ServicePool {
 }
 
 impl ServicePool {
-    pub fn of(workspace: Workspace, embedder: Option<Models>) -> Result<Arc<Self>> {
-        let pool = Self::from(ServiceSource::Folder(workspace), embedder, 1);
-        // A memory that cannot be opened is reported now, not at the first request.
-        pool.with(WorkQueue::Read, |service| service.view().map(drop))?;
-        Ok(pool)
+    pub fn of(workspace: Workspace, embedder: Option<Models>) -> Arc<Self> {
+        Self::from(ServiceSource::Folder(workspace), embedder, 1)
     }
 
     /// Writes queue for the workspace's lock anyway, so the next can begin while the last is being reported.
@@ -94,7 +92,7 @@ impl ServicePool {
         })
     }
 
-    fn around(service: Service) -> Arc<Self> {
+    pub fn around(service: Service) -> Arc<Self> {
         let only = Arc::new(Semaphore::new(1));
         Arc::new(Self {
             source: None,
@@ -129,7 +127,7 @@ impl ServicePool {
             }
             (None, None) => return Err(Error::failed("this demo memory was lost; choose Start again")),
         };
-        service.serve(None, None, false)?;
+        service.serve(None, &Scope::Shared, &Actor::agent(Door::Http))?;
         let is_bounded = self.source.is_none() && work_queue == WorkQueue::Write;
         let outcome =
             match is_bounded && service.view().is_ok_and(|view| view.head().seq >= MOST_VISITOR_EVENTS) {
@@ -176,7 +174,6 @@ impl Visitors {
 
 #[cfg(test)]
 mod tests {
-    use memcourt_core::{Actor, Door};
     use memcourt_service::Remember;
 
     use super::*;

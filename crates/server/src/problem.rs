@@ -53,10 +53,6 @@ impl Problem {
         Self { retry_after: Some(retry_after), ..Self::new(StatusCode::TOO_MANY_REQUESTS, message) }
     }
 
-    pub fn is_outdated(&self) -> bool {
-        self.code == ErrorKind::Outdated.as_str()
-    }
-
     /// For what one of axum's extractors could not read.
     pub fn from_rejection(rejection: impl IntoResponse + std::fmt::Display) -> Self {
         let cause = rejection.to_string();

@@ -13,7 +13,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use cookie::Cookie;
 use memcourt_core::limits::{HTTP_BODY_BYTES, UPLOAD_BYTES, VISITOR_BODY_BYTES, size};
-use memcourt_core::{Digest, Message, NextStep};
+use memcourt_core::{Message, NextStep};
 
 use crate::app::{App, Memories};
 use crate::caller::Caller;
@@ -24,8 +24,22 @@ use crate::zone;
 const DEADLINE: Duration = Duration::from_secs(30);
 /// For requests that read the whole memory, take an upload or wait for a model.
 const LONG_DEADLINE: Duration = Duration::from_secs(600);
-const LONG_WORK: [&str; 9] =
-    ["proposals", "import", "imports", "export", "verify", "rebuild", "diff", "merge", "hearings"];
+const LONG_WORK: [&str; 14] = [
+    "notes",
+    "backup",
+    "retention",
+    "acts",
+    "undo",
+    "proposals",
+    "import",
+    "imports",
+    "export",
+    "verify",
+    "rebuild",
+    "diff",
+    "merge",
+    "hearings",
+];
 
 const HEADERS: [(&str, &str); 7] = [
     (
@@ -174,27 +188,16 @@ pub async fn bearer(app: &Arc<App>, headers: &HeaderMap) -> Reply<Option<Caller>
 
 /// The caller who has shown `secret` for `token`. It may block.
 pub fn holder(app: &App, token: Token, secret: &str) -> memcourt_service::Result<Option<Caller>> {
-    let Token { role, id, name: member, workspace, .. } = token;
-    let service = match &app.memories {
-        Memories::Shared(pool) => pool.clone(),
-        Memories::Team(team) => team.pool(&workspace)?,
-        Memories::PerVisitor(_) => return Ok(None),
-    };
-    Ok(Some(Caller {
-        role,
-        id,
-        member,
-        workspace,
-        csrf: csrf_for(secret),
-        page_key: None,
-        service,
-        branch: None,
-        zone: None,
-    }))
-}
-
-pub fn csrf_for(secret: &str) -> Digest {
-    Digest::of(&[b"csrf\0", secret.as_bytes()])
+    let (state, member) = (app.state.within(&token.workspace), token.name);
+    let with = |pool| Caller { member, ..Caller::new(token.role, token.id, secret, state, pool) };
+    Ok(match &app.memories {
+        Memories::Local(machine) => Some(match &machine.served {
+            Some(served) => machine.open(served).map(|memory| with(memory.pool.clone()).in_memory(memory))?,
+            None => with(machine.no_memory()?),
+        }),
+        Memories::Team(team) => Some(with(team.pool(&token.workspace)?)),
+        Memories::PerVisitor(_) => None,
+    })
 }
 
 pub fn cookie(headers: &HeaderMap, name: &str) -> Option<String> {

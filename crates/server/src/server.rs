@@ -12,17 +12,18 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use memcourt_hearing::Model;
-use memcourt_service::{Error, Home, Models, Result, Workspace};
 use memcourt_team::Deployment;
 use tower::ServiceExt;
 
-use crate::Role;
 use crate::app::{App, Memories};
-use crate::memories::{ServicePool, Visitors};
+use crate::machine::Machine;
+use crate::memories::Visitors;
 use crate::observe::Observer;
 use crate::request_checks::{Hosts, Peer};
 use crate::state::ServerState;
 use crate::team::Team;
+use crate::{BackgroundServer, Role};
+use memcourt_service::{Error, Home, Models, Result, Service, Workspace};
 
 /// How long a connection may idle, or take over its headers.
 const HEADER_DEADLINE: Duration = Duration::from_secs(30);
@@ -32,6 +33,8 @@ const GRACE: Duration = Duration::from_secs(20);
 /// What a server serves.
 pub enum Source {
     Workspace(Workspace),
+    /// Every memory on this machine, for its owner alone.
+    Background(BackgroundServer),
     /// Every workspace in a team's database.
     Team(Deployment),
     /// One throwaway memory with the demo stories, behind a sign-in.
@@ -64,20 +67,12 @@ pub struct Server {
 impl Server {
     pub fn new(listener: TcpListener, source: Source, settings: Settings) -> Result<Self> {
         let address = listener.local_addr().map_err(cannot_serve)?;
-        let is_demo = !matches!(source, Source::Workspace(_) | Source::Team(_));
-        let mut deployment = None;
-        let (workspace, scratch) = match source {
-            Source::Workspace(workspace) => (Some(workspace), None),
-            Source::Demo => {
-                crate::demo::workspace().map(|(workspace, scratch)| (Some(workspace), Some(scratch)))?
-            }
-            Source::PublicDemo => (None, None),
-            Source::Team(team) => {
-                deployment = Some(team);
-                (None, None)
-            }
-        };
-        let is_public = is_demo && workspace.is_none();
+        let (is_demo, is_public) =
+            (matches!(source, Source::Demo | Source::PublicDemo), matches!(source, Source::PublicDemo));
+        let is_personal = address.ip().is_loopback()
+            && settings.allowed_hosts.is_empty()
+            && settings.trusted_proxies.is_empty()
+            && !is_demo;
         let hosts = Hosts {
             any_address: !address.ip().is_loopback(),
             any_name: is_public && settings.allowed_hosts.is_empty(),
@@ -85,16 +80,29 @@ impl Server {
         };
         // Strangers must not spend the host's key.
         let model = if is_public { None } else { Model::from_env()? };
-        let (state, memories) = match (workspace, deployment) {
-            (_, Some(deployment)) => {
+        let serving = |workspace: Workspace| {
+            // A memory that cannot be opened is reported now, not at the first request.
+            Service::open(&workspace)?.view()?;
+            let machine = Machine::new(workspace.home().clone(), Some(workspace.clone()), is_personal);
+            Ok::<_, Error>((machine.open(&workspace)?.state, Memories::Local(machine)))
+        };
+        let (mut scratch, mut background) = (None, None);
+        let (state, memories) = match source {
+            Source::Workspace(workspace) => serving(workspace)?,
+            Source::Background(server) => {
+                let home = background.insert(server).home();
+                (ServerState::of_home(home)?, Memories::Local(Machine::new(home.clone(), None, is_personal)))
+            }
+            Source::Team(deployment) => {
                 let models = Models::installed(Home::from_env()?.models());
                 (ServerState::shared(&deployment), Memories::Team(Team::new(deployment, models)?))
             }
-            (Some(workspace), _) => {
-                let models = Models::installed(workspace.home().models());
-                (ServerState::open(&workspace)?, Memories::Shared(ServicePool::of(workspace, models)?))
+            Source::Demo => {
+                let (workspace, folder) = crate::demo::workspace()?;
+                scratch = Some(folder);
+                serving(workspace)?
             }
-            (None, None) => (ServerState::transient()?, Memories::PerVisitor(Visitors::default())),
+            Source::PublicDemo => (ServerState::transient()?, Memories::PerVisitor(Visitors::default())),
         };
         let observer = Observer::new(settings.trusted_proxies, settings.log);
         let cookie = match memories {
@@ -110,6 +118,7 @@ impl Server {
             hearing_limit: settings.hearing_limit,
             is_demo,
             cookie,
+            background,
         };
         Ok(Self { listener, address, app: Arc::new(app), links: Vec::new(), _scratch: scratch })
     }
@@ -143,6 +152,12 @@ impl Server {
             let listener = tokio::net::TcpListener::from_std(self.listener).map_err(cannot_serve)?;
             let stop = stop_signal().map_err(cannot_serve)?;
             announce()?;
+            let stop = async {
+                match &self.app.background {
+                    Some(server) => tokio::select! { () = stop => {}, () = server.asked_to_stop() => {} },
+                    None => stop.await,
+                }
+            };
             serve(listener, self.app.clone().router(), stop).await;
             Ok(())
         });

@@ -1,6 +1,6 @@
 //! Import by upload, and export by download.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -10,6 +10,7 @@ use axum::extract::Multipart;
 use axum::extract::multipart::MultipartError;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
+use memcourt_core::date::DateOrder;
 use memcourt_core::limits::{UPLOAD_BYTES, UPLOAD_FILES};
 use memcourt_core::{Actor, words};
 use memcourt_formats::{Mapping, ReadOptions, Skipped};
@@ -35,6 +36,8 @@ words! {
 
 /// The field in which a page that asks about a file hands it back: its content in hexadecimal, a colon and its name.
 const KEPT_FILE: &str = "kept_file";
+/// The field that names a column, as `PART=COLUMN`. One called `map:PART` holds only the column.
+const MAP: &str = "map";
 /// A larger file has to be chosen again.
 const MOST_KEPT_BYTES: usize = 4 << 20;
 
@@ -75,19 +78,48 @@ impl Upload {
     }
 
     pub fn field(&self, name: &str) -> Option<&str> {
-        self.fields.iter().find(|(field, _)| field == name).map(|(_, value)| value.as_str())
+        self.fields
+            .iter()
+            .rfind(|(field, value)| field == name && !value.is_empty())
+            .map(|(_, value)| value.as_str())
     }
 
-    /// The value of [`KEPT_FILE`] for one of the files.
-    pub fn kept(&self, path: &str) -> Option<String> {
-        let (name, content) =
-            self.files.iter().find(|(name, content)| name == path && content.len() <= MOST_KEPT_BYTES)?;
-        Some(format!("{}:{name}", hex::encode(content)))
+    pub fn has_files(&self) -> bool {
+        !self.files.is_empty()
+    }
+
+    /// The fields that would send this upload again, or only its file `path`. `None` if it is too large for that.
+    pub fn as_fields(&self, path: Option<&str>) -> Option<Vec<(String, String)>> {
+        let files =
+            Vec::from_iter(self.files.iter().filter(|(name, _)| path.is_none_or(|path| name == path)));
+        let bytes: usize = files.iter().map(|(_, content)| content.len()).sum();
+        let kept = files
+            .iter()
+            .map(|(name, content)| (KEPT_FILE.into(), format!("{}:{name}", hex::encode(content))));
+        (!files.is_empty() && bytes <= MOST_KEPT_BYTES).then(|| kept.collect())
+    }
+
+    /// The fields that say how its files are to be read.
+    pub fn choices(&self) -> impl Iterator<Item = &(String, String)> {
+        let is_choice =
+            |name: &str| name.starts_with(MAP) || ["dates", "include_forgotten", "private"].contains(&name);
+        self.fields.iter().filter(move |(name, value)| is_choice(name) && !value.is_empty())
+    }
+
+    /// A later field counts for more than an earlier one.
+    fn columns(&self) -> Result<Vec<Mapping>> {
+        let mut named = BTreeMap::new();
+        for (name, value) in self.choices().filter(|(name, _)| name.starts_with(MAP)) {
+            let mapping =
+                name.split_once(':').map_or_else(|| value.clone(), |(_, part)| format!("{part}={value}"));
+            named.insert(if name == MAP { value } else { name }, mapping.parse().map_err(Error::invalid)?);
+        }
+        Ok(named.into_values().collect())
     }
 
     /// The report may be one of nothing having been read.
     pub async fn import(self, caller: &Caller, dry_run: bool) -> Reply<ImportReport> {
-        if self.files.is_empty() {
+        if !self.has_files() {
             return Err(Problem::invalid("the upload holds no file; choose at least one"));
         }
         let may_restore = caller.role == Role::Admin;
@@ -118,19 +150,13 @@ impl Upload {
         if paths.len() > 1 {
             paths.retain(|path| !memcourt_formats::is_passed_over_by_name(path, path.is_dir()));
         }
-        let given = |name| {
-            self.fields
-                .iter()
-                .filter(move |(field, value)| field == name && !value.is_empty())
-                .map(|(_, value)| value)
-        };
-        let columns: Vec<Mapping> =
-            given("map").map(|mapping| mapping.parse().map_err(Error::invalid)).collect::<Result<_>>()?;
+        let columns = self.columns()?;
         let import = ImportFiles {
             paths,
             uploaded_to: Some(scratch.path().into()),
             dry_run,
-            read: ReadOptions { dates: None, columns: &columns },
+            include_forgotten: self.field("include_forgotten").is_some(),
+            read: ReadOptions { dates: self.field("dates").map(date_order).transpose()?, columns: &columns },
             ..ImportFiles::default()
         };
         if let [only] = import.paths.as_slice()
@@ -149,6 +175,14 @@ impl Upload {
         let mut report = service.call(actor, import)?;
         report.skipped.extend(skipped);
         Ok(report)
+    }
+}
+
+pub fn date_order(written: &str) -> Result<DateOrder> {
+    match written {
+        "day-first" => Ok(DateOrder::DayFirst),
+        "month-first" => Ok(DateOrder::MonthFirst),
+        _ => Err(Error::invalid("`dates` is either `day-first` or `month-first`")),
     }
 }
 

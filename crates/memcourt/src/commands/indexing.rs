@@ -23,9 +23,7 @@ pub fn start_in_background(context: &Context, service: &Service) {
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(Stdio::null());
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        command.spawn().ok();
+        super::detached(&mut command).spawn().ok();
     }
 }
 

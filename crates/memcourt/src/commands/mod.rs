@@ -37,3 +37,12 @@ pub mod undo;
 pub mod verify;
 pub mod why;
 pub mod workspace;
+
+/// Has a process outlive this one, and the terminal that it was started from.
+fn detached(command: &mut std::process::Command) -> &mut std::process::Command {
+    #[cfg(unix)]
+    return std::os::unix::process::CommandExt::process_group(command, 0);
+    // CREATE_NO_WINDOW and CREATE_NEW_PROCESS_GROUP.
+    #[cfg(windows)]
+    return std::os::windows::process::CommandExt::creation_flags(command, 0x0800_0200);
+}

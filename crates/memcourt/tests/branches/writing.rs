@@ -140,7 +140,7 @@ fn branches_survive_a_rebuild_and_an_export() {
 fn a_write_with_no_hypothetical_form_is_refused_on_a_branch() {
     let (person, mut service) = (Actor::person(Door::Library), Service::transient(None).unwrap());
     service.call(&person, OpenBranch { name: "what-if".into(), why: None }).unwrap();
-    service.serve(None, Some("what-if"), false).unwrap();
+    service.serve(None, &memcourt_service::Scope::Branch("what-if".into()), &person).unwrap();
     let proposal = Proposal::new(Nonce([1; 16]), Action::Remember { draft: Draft::new("Print more") }, None);
     service
         .call(&Actor::agent(Door::Hearing), Submit(Proposal { is_recommendation: true, ..proposal }))

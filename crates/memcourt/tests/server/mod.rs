@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod catalogues;
 mod hearings;
 mod mcp;
 mod pages;

@@ -35,8 +35,8 @@ pub async fn remember(Context { caller, key, .. }: Context, new: Remember) -> Re
     caller.remember(key.as_deref(), new).await.map(Answer::to::<Remember>)
 }
 
-pub async fn forget(Context { app, caller, key }: Context, request: Forget) -> Reply<Answer<Ruling>> {
-    caller.forget(&app, key.as_deref(), request).await.map(Answer::to::<Forget>)
+pub async fn forget(Context { caller, key, .. }: Context, request: Forget) -> Reply<Answer<Ruling>> {
+    caller.forget(key.as_deref(), request).await.map(Answer::to::<Forget>)
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -77,15 +77,12 @@ pub async fn import(context: Context, options: UploadOptions, request: Request) 
     Ok(Answer::to::<ImportFiles>(report).into_response())
 }
 
-pub async fn hand_off(
-    Context { app, caller, key }: Context,
-    notes: HandOff,
-) -> Reply<Answer<HandoffReceipt>> {
+pub async fn hand_off(Context { caller, key, .. }: Context, notes: HandOff) -> Reply<Answer<HandoffReceipt>> {
     let id = caller.request_id(key.as_deref())?;
     // As a call's ID, it also keeps a repeat from closing work that came after the first.
     let receipt = caller.call(HandOff { id: Some(id), call_id: Some(id.to_string()), ..notes }).await?;
     if let Some(session) = receipt.ends().map(str::to_owned) {
-        blocking(move || app.state.claims_of(&caller).release(None, &session)).await?;
+        blocking(move || caller.state.claims_of(&caller).release(None, &session)).await?;
     }
     Ok(Answer::to::<HandOff>(receipt))
 }
@@ -106,10 +103,10 @@ pub async fn open_hearing(
 }
 
 pub async fn show_hearing(
-    Context { app, caller, .. }: Context,
+    Context { caller, .. }: Context,
     Named { id }: Named,
 ) -> Reply<Answer<OpenHearing>> {
-    Ok(Answer::plain(OpenHearing { hearing: hearings::find(&app, &caller, &id).await?, id }))
+    Ok(Answer::plain(OpenHearing { hearing: hearings::find(&caller, &id).await?, id }))
 }
 
 pub async fn step_hearing(
@@ -126,15 +123,15 @@ pub async fn run_hearing(
     Ok(Answer::plain(OpenHearing { hearing: hearings::run(&app, &caller, &id).await?, id }))
 }
 
-pub async fn audit(Context { app, caller, .. }: Context, Named { id }: Named, _: Request) -> Reply {
-    hearings::audit(&app, &caller, &id).await
+pub async fn audit(Context { caller, .. }: Context, Named { id }: Named, _: Request) -> Reply {
+    hearings::audit(&caller, &id).await
 }
 
 pub async fn fetch_events(Context { caller, .. }: Context, request: FetchEvents) -> Reply<Answer<WirePage>> {
     caller.call(FetchEvents { with_salts: caller.role >= Role::Agent, ..request }).await.map(Answer::plain)
 }
 
-pub async fn proposals(Context { app, caller, .. }: Context, _: Nothing, request: Request) -> Reply {
+pub async fn proposals(Context { caller, .. }: Context, _: Nothing, request: Request) -> Reply {
     let Json(batch): Json<ProposalBatch> =
         Json::from_request(request, &()).await.map_err(Problem::from_rejection)?;
     // An agent's attempt goes on to the guard, which refuses it on the record.
@@ -145,8 +142,8 @@ pub async fn proposals(Context { app, caller, .. }: Context, _: Nothing, request
     }
     let (seat, receipt) = (batch.seat, caller.call(batch).await?);
     let tidied = blocking(move || {
-        forgets.then(|| app.state.within(&caller.workspace).drop_hearings_on_cards()).transpose()?;
-        let claims_of = app.state.claims_of(&caller);
+        forgets.then(|| caller.state.drop_hearings_on_cards()).transpose()?;
+        let claims_of = caller.state.claims_of(&caller);
         receipt
             .handed_off
             .iter()
@@ -161,17 +158,14 @@ pub struct ClaimList {
     claims: Vec<Claim>,
 }
 
-pub async fn claims(Context { app, caller, .. }: Context, _: Nothing) -> Reply<Answer<ClaimList>> {
-    Ok(Answer::plain(ClaimList {
-        claims: blocking(move || app.state.within(&caller.workspace).claims()).await?,
-    }))
+pub async fn claims(Context { caller, .. }: Context, _: Nothing) -> Reply<Answer<ClaimList>> {
+    Ok(Answer::plain(ClaimList { claims: blocking(move || caller.state.claims()).await? }))
 }
 
-pub async fn claim(
-    Context { app, caller, .. }: Context,
-    request: ClaimRequest,
-) -> Reply<Answer<ClaimAnswer>> {
-    blocking(move || app.state.claims_of(&caller).claim(&request, Timestamp::now())).await.map(Answer::plain)
+pub async fn claim(Context { caller, .. }: Context, request: ClaimRequest) -> Reply<Answer<ClaimAnswer>> {
+    blocking(move || caller.state.claims_of(&caller).claim(&request, Timestamp::now()))
+        .await
+        .map(Answer::plain)
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -179,10 +173,8 @@ pub struct TokenList {
     tokens: Vec<Token>,
 }
 
-pub async fn tokens(Context { app, caller, .. }: Context, _: Nothing) -> Reply<Answer<TokenList>> {
-    Ok(Answer::plain(TokenList {
-        tokens: blocking(move || app.state.within(&caller.workspace).tokens()).await?,
-    }))
+pub async fn tokens(Context { caller, .. }: Context, _: Nothing) -> Reply<Answer<TokenList>> {
+    Ok(Answer::plain(TokenList { tokens: blocking(move || caller.state.tokens()).await? }))
 }
 
 /// Create a token; a repeat is turned away, since a secret is shown only once
@@ -190,23 +182,22 @@ pub async fn tokens(Context { app, caller, .. }: Context, _: Nothing) -> Reply<A
 #[serde(deny_unknown_fields)]
 pub struct NewToken {
     role: Role,
-    #[schemars(pattern("^[A-Za-z0-9._-]{1,40}$"))]
+    /// Letters, digits, spaces, dots and dashes
+    #[schemars(length(min = 1, max = 40))]
     name: Option<String>,
     #[schemars(with = "Option<schema::Time>")]
     expires: Option<Timestamp>,
 }
 
-pub async fn create_token(Context { app, caller, key }: Context, new: NewToken) -> Reply<Answer<Grant>> {
-    let (state, request) = (app.state.within(&caller.workspace), caller.request_id(key.as_deref())?);
+pub async fn create_token(Context { caller, key, .. }: Context, new: NewToken) -> Reply<Answer<Grant>> {
+    let (state, request) = (caller.state.clone(), caller.request_id(key.as_deref())?);
     blocking(move || state.create_token_once(&caller.actor(), new.role, new.name, new.expires, request))
         .await
         .map(Answer::plain)
 }
 
-pub async fn revoke_token(Context { app, caller, .. }: Context, Named { id }: Named) -> Reply<Answer<Token>> {
-    blocking(move || app.state.within(&caller.workspace).revoke_token(&caller.actor(), &id))
-        .await
-        .map(Answer::plain)
+pub async fn revoke_token(Context { caller, .. }: Context, Named { id }: Named) -> Reply<Answer<Token>> {
+    blocking(move || caller.state.revoke_token(&caller.actor(), &id)).await.map(Answer::plain)
 }
 
 pub async fn metrics(context: Context, _: Nothing, _: Request) -> Reply {

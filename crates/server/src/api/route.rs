@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, on};
 use axum::{Json, Router};
 use memcourt_core::limits::UPLOAD_BYTES;
-use memcourt_service::{CardRequest, Error, Operation};
+use memcourt_service::{CardRequest, Error, Operation, Scope};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -183,7 +183,7 @@ impl Route {
             // The role is checked before the body is read.
             caller.require(route.role)?;
             let (read, unread) = route.input.read(request).await?;
-            caller.branch = read.branch;
+            caller.scope = read.branch.map_or(Scope::Shared, Scope::Branch);
             (route.handler)(Context { app, caller, key: read.key }, read.fields, unread).await
         };
         let answer = on(method, answer);

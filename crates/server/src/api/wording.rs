@@ -6,6 +6,9 @@ use memcourt_service::commands::{as_command, command_for};
 use super::PREFIX;
 
 pub fn as_route(step: &NextStep) -> String {
+    if let Some(field) = upload_field_for(step) {
+        return format!("{} the field {field}", command_for(step).0);
+    }
     request_for(step).map_or_else(
         || as_command(step),
         |(method, path)| format!("{}: {method} {PREFIX}{path}", command_for(step).0),
@@ -24,6 +27,7 @@ fn request_for(step: &NextStep) -> Option<(&'static str, String)> {
         }
         NextStep::ShowCard { card } => ("GET", format!("/cards/{card}")),
         NextStep::ShowHistory { card } => ("GET", format!("/cards/{card}/history")),
+        NextStep::Undo { .. } => ("POST", "/undo".into()),
         NextStep::Review => ("GET", "/review".into()),
         NextStep::Search => ("GET", "/search".into()),
         NextStep::ListCards => ("GET", "/cards".into()),
@@ -36,4 +40,13 @@ fn request_for(step: &NextStep) -> Option<(&'static str, String)> {
         NextStep::ListTokens => ("GET", "/tokens".into()),
         _ => return None,
     })
+}
+
+fn upload_field_for(step: &NextStep) -> Option<&'static str> {
+    match step {
+        NextStep::NameColumn => Some("`map`, with `text=COLUMN`"),
+        NextStep::ChooseDateOrder => Some("`dates`, with `day-first` or `month-first`"),
+        NextStep::IncludeForgotten => Some("`include_forgotten`"),
+        _ => None,
+    }
 }

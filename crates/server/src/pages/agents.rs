@@ -4,11 +4,11 @@ use askama::Template;
 use axum::response::{IntoResponse, Redirect};
 use memcourt_agent::{Capsule, CloseDebt, ListDebt, SessionDebt, ShowCapsule};
 use memcourt_core::{CardView, Kind};
-use memcourt_service::{CheckEvidence, ListCards, Result};
+use memcourt_service::{CheckEvidence, Drift, ListCards, Result};
 
+use super::for_templates::*;
 use super::form::Posted;
-use super::frame::{Frame, render, show_again};
-use super::words::{self, Recorded, Shown};
+use super::frame::{Frame, render};
 use crate::caller::{AsEditor, AtLeast};
 use crate::problem::Reply;
 
@@ -21,17 +21,14 @@ struct Agents {
     handoffs: Vec<CardView>,
     /// A damaged record of sessions must not read as "no debt", or hide the rest of the page.
     debts: Result<Vec<SessionDebt>, String>,
-    /// The first few, and how many there are.
-    drifted: Vec<CardView>,
-    drifted_in_all: usize,
-    has_files: bool,
+    /// `None` while the files are being checked.
+    drift: Option<Drift>,
     capsule: Capsule,
 }
 
 pub async fn page(frame: Frame) -> Reply {
     let prompt = frame.query.text("prompt");
-    let drift = frame.caller.call(CheckEvidence { cursor: None, limit: Some(SHOWN) }).await?;
-    let (drifted, drifted_in_all, has_files) = (drift.drifted, drift.total, drift.checked);
+    let drift = frame.unless_slow(CheckEvidence { cursor: None, limit: Some(SHOWN) }).await?;
     let debts = frame
         .caller
         .call(ListDebt {})
@@ -47,14 +44,12 @@ pub async fn page(frame: Frame) -> Reply {
     };
     let (handoffs, capsule) =
         (frame.caller.call(latest).await?.cards, frame.caller.call(ShowCapsule { prompt }).await?);
-    render(&Agents { frame, handoffs, debts, drifted, drifted_in_all, has_files, capsule })
+    render(&Agents { frame, handoffs, debts, drift, capsule })
 }
 
-pub async fn close_debt(AtLeast(caller): AsEditor, frame: Frame, form: Posted) -> Reply {
+pub async fn close_debt(AtLeast(caller): AsEditor, form: Posted) -> Reply {
     let request =
         CloseDebt { session: form.values.get("session").to_owned(), saw: form.values.text("version") };
-    match caller.call(request).await {
-        Ok(_) => Ok(Redirect::to("/agents").into_response()),
-        Err(problem) => show_again(problem, frame, page).await,
-    }
+    caller.call(request).await?;
+    Ok(Redirect::to("/agents").into_response())
 }

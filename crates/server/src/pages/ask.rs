@@ -1,25 +1,14 @@
-//! The first page: a question, and its answer or stop.
+//! A question, and its answer or stop.
 
 use askama::Template;
 use memcourt_core::CardView;
 use memcourt_core::resolve::{Packet, Stage, StageName, Status};
-use memcourt_service::demo::{self, Story};
-use memcourt_service::{Ask, ListEvents, MemoryStatus, ShowStatus};
+use memcourt_service::Ask;
 
-use super::frame::{Frame, address, render};
+use super::for_templates::*;
+use super::frame::{Frame, render};
 use super::review::ReviewItem;
-use super::words::{self, Recorded, Shown};
-use crate::caller::Caller;
 use crate::problem::Reply;
-
-#[derive(Template)]
-#[template(path = "begin.html")]
-struct Begin {
-    frame: Frame,
-    counts: MemoryStatus,
-    stories: Vec<Story>,
-    recent: Vec<CardView>,
-}
 
 #[derive(Template)]
 #[template(path = "answer.html")]
@@ -30,44 +19,20 @@ struct AnswerPage {
 }
 
 pub async fn page(frame: Frame) -> Reply {
-    let Some(text) = frame.query.text("q") else {
-        let (counts, recent) = (frame.caller.call(ShowStatus {}).await?, recent(&frame.caller).await?);
-        let stories = if frame.app.is_demo { demo::stories()? } else { Vec::new() };
-        return render(&Begin { frame, counts, stories, recent });
-    };
+    let Some(text) = frame.query.text("q") else { return super::home::page(frame).await };
     let packet = frame
         .caller
         .call(Ask { as_of: frame.query.parsed("as_of")?, explain: true, ..Ask::new(text) })
         .await?;
-    let conflicts = packet.conflicts.iter().cloned().map(ReviewItem::conflict).collect();
+    let mut conflicts = Vec::new();
+    for mut sides in packet.conflicts.clone() {
+        // They are numbered as in Review.
+        let ids = Vec::from_iter(sides.iter().map(|side| side.id));
+        let ordered = frame.caller.read(move |service| service.view()?.newest_first(&ids)).await?;
+        sides.sort_by_key(|side| ordered.iter().position(|other| other.id == side.id));
+        conflicts.push(ReviewItem::conflict(sides));
+    }
     render(&AnswerPage { frame, packet, conflicts })
-}
-
-/// The cards that the last few events were about.
-async fn recent(caller: &Caller) -> Reply<Vec<CardView>> {
-    let mut ids = Vec::new();
-    for id in caller
-        .call(ListEvents { cursor: None, limit: Some(12) })
-        .await?
-        .events
-        .iter()
-        .filter_map(|event| Some(event.about()?.id))
-    {
-        if ids.len() < 5 && !ids.contains(&id) {
-            ids.push(id);
-        }
-    }
-    caller.read(move |service| service.view()?.briefs(&ids)).await
-}
-
-fn asking(question: &str) -> String {
-    address("/", &[("q", question)])
-}
-
-impl Begin {
-    fn pending(&self) -> usize {
-        self.counts.states.iter().filter(|(state, _)| state.is_pending()).map(|(_, count)| count).sum()
-    }
 }
 
 impl AnswerPage {
@@ -85,9 +50,9 @@ impl AnswerPage {
     fn way_on(&self) -> Option<(&CardView, &'static str)> {
         let card = self.packet.suppressed.first()?;
         let act = match card.state {
-            state if state.is_pending() => "Adopt or reject it",
-            state if state.is_closed() => "Reopen it",
-            _ => "Open the card",
+            state if state.is_pending() => t("Adopt or reject it"),
+            state if state.is_closed() => t("Reopen it"),
+            _ => t("Open the card"),
         };
         Some((card, act))
     }
@@ -100,13 +65,13 @@ impl AnswerPage {
 
 fn stage_words(stage: &Stage) -> (&'static str, &'static str) {
     match stage.name {
-        StageName::Validate => ("Validate", "Checks each card against its signed event."),
-        StageName::Retrieve => ("Retrieve", "Finds candidates in every state."),
-        StageName::Expand => ("Expand", "Follows replacements, topics and principles."),
-        StageName::ApplyState => ("Apply state", "Works out what holds on the day."),
-        StageName::Suppress => ("Suppress", "Sets aside all that is not current."),
-        StageName::Resolve => ("Resolve", "Compares authority, then priority."),
-        StageName::Bound => ("Bound", "Fits the packet to its budget."),
-        StageName::Answer => ("Answer", "Answers with references, or stops."),
+        StageName::Validate => (t("Validate"), t("Checks each card against its signed event.")),
+        StageName::Retrieve => (t("Retrieve"), t("Finds candidates in every state.")),
+        StageName::Expand => (t("Expand"), t("Follows replacements, topics and principles.")),
+        StageName::ApplyState => (t("Apply state"), t("Works out what holds on the day.")),
+        StageName::Suppress => (t("Suppress"), t("Sets aside all that is not current.")),
+        StageName::Resolve => (t("Resolve"), t("Compares authority, then priority.")),
+        StageName::Bound => (t("Bound"), t("Fits the packet to its budget.")),
+        StageName::Answer => (t("Answer"), t("Answers with references, or stops.")),
     }
 }

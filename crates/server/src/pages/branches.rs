@@ -1,18 +1,23 @@
 //! What-if branches, and what merging one would do.
 
 use askama::Template;
-use axum::response::{IntoResponse, Redirect};
-use memcourt_service::{
-    Branch, BranchReport, BranchState, DropBranch, ListBranches, MergeBranch, OpenBranch, ShowBranch,
-};
+use axum::response::IntoResponse;
 
-use super::diff;
-use super::editing::new_card;
+use super::card_words::Standing;
+use super::for_templates::*;
 use super::form::Posted;
-use super::frame::{Frame, address, render, show_again, show_ruling};
-use super::words::{self, Recorded, Shown};
-use crate::caller::{AsAgent, AtLeast, Caller};
+use super::frame::{Frame, render};
+use super::{diff, posting};
+use crate::caller::{AsAgent, AtLeast};
+use crate::carried;
 use crate::problem::{Problem, Reply};
+use axum::Extension;
+use memcourt_core::CardView;
+use memcourt_core::history::EventView;
+use memcourt_core::ledger::Act;
+use memcourt_service::{
+    Branch, BranchReport, BranchState, DropBranch, ListBranches, MergeBranch, OpenBranch, Scope, ShowBranch,
+};
 
 #[derive(Template)]
 #[template(path = "branches.html")]
@@ -32,39 +37,52 @@ pub async fn page(frame: Frame) -> Reply {
         Some(name) => Some(frame.caller.call(ShowBranch { name }).await?),
         None => None,
     };
-    render(&Branches { frame, all, report })
+    let own_cards = report.as_ref().filter(|report| report.branch.state != BranchState::Merged);
+    let scope = own_cards.map_or(Scope::Shared, |report| Scope::Branch(report.branch.id.to_string()));
+    Ok((Extension(scope), render(&Branches { frame, all, report })?).into_response())
 }
 
-pub async fn change(AtLeast(caller): AsAgent, mut frame: Frame, form: Posted) -> Reply {
+pub async fn change(AtLeast(caller): AsAgent, form: Posted) -> Reply {
     let [name, why] = ["branch", "reason"].map(|field| form.values.get(field).to_owned());
-    let back = address("/branches", &[("branch", &name)]);
-    match form.values.get("act") {
-        "open" => drop(caller.call(OpenBranch { name, why: Some(why) }).await?),
-        act @ ("merge" | "drop") => {
-            frame.query.set("branch", &name);
-            let saw = form.values.text("version");
-            let closed = match act {
-                "merge" => caller.call(MergeBranch { name, why, saw }).await.map(drop),
-                _ => caller.call(DropBranch { name, why, saw }).await.map(drop),
-            };
-            if let Err(problem) = closed {
-                return show_again(problem, frame, page).await;
-            }
+    let (saw, since) = (form.values.text("version"), posting::events(&caller).await?);
+    let (branch, act) = match form.values.get("act") {
+        "open" => {
+            // A name has no spaces, since it also goes into commands.
+            let name = Vec::from_iter(name.split_whitespace()).join("-");
+            (caller.call(OpenBranch { name, why: Some(why) }).await?, Act::Branch)
         }
-        "remember" => {
-            let caller = Caller { branch: Some(name), ..caller };
-            let ruling = caller.submit(form.key.as_deref(), new_card(&form)?).await?;
-            // One that went through shows among the branch's changes.
-            if !ruling.is_accepted() {
-                return Ok(show_ruling(&back, &ruling.record));
-            }
-        }
-        _ => return Err(Problem::invalid("choose what to do with the branch")),
-    }
-    Ok(Redirect::to(&back).into_response())
+        "merge" => (caller.call(MergeBranch { name, why, saw }).await?.branch, Act::Merge),
+        "drop" => (caller.call(DropBranch { name, why, saw }).await?, Act::Drop),
+        _ => return Err(Problem::invalid(t("Choose what to do."))),
+    };
+    posting::confirm_latest(&caller, &address("/branches", &[("branch", &branch.id.to_string())]), act, since)
+        .await
 }
 
 impl Branches {
+    /// A page of the branch that is shown.
+    fn on_it(&self, page: impl AsRef<str>) -> String {
+        let id = self.report.as_ref().map(|report| report.branch.id.to_string()).unwrap_or_default();
+        address(page.as_ref(), &[(carried::BRANCH, &id)])
+    }
+
+    /// No card is current for being so on a branch that has not been merged.
+    fn standing(&self, card: &CardView) -> Standing {
+        match (self.report.as_ref().map(|report| report.branch.state), card.standing(self.frame.day())) {
+            (Some(BranchState::Dropped), _) => ("retired", t("Not taken")),
+            (Some(BranchState::Open), ("current", _)) => ("upcoming", t("Would be current")),
+            (_, standing) => standing,
+        }
+    }
+
+    /// The request that added a card, which is what removing the card takes back.
+    fn adding(&self, card: &CardView) -> Option<&EventView> {
+        let adds_it = |request: &&EventView| {
+            request.changes.iter().any(|change| change.before.is_none() && change.after.id == card.id)
+        };
+        self.report.as_ref()?.requests.iter().find(adds_it)
+    }
+
     fn is_shown(&self, branch: &Branch) -> bool {
         self.report.as_ref().is_some_and(|report| report.branch.id == branch.id)
     }

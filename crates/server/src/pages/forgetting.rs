@@ -5,11 +5,11 @@ use axum::extract::Path;
 use memcourt_core::history::EventView;
 use memcourt_service::{FindTraces, Traces};
 
+use super::for_templates::*;
 use super::form::FormValues;
 use super::frame::{Frame, render};
-use super::words::{self, Recorded, Shown};
 use crate::caller::AsAdmin;
-use crate::problem::Reply;
+use crate::problem::{Problem, Reply};
 
 /// Starts the name of each checkbox, before the ID of a card or an event.
 const ALSO: &str = "also:";
@@ -22,6 +22,9 @@ struct ForgetPage {
 }
 
 pub async fn page(_: AsAdmin, frame: Frame, Path(name): Path<String>) -> Reply {
+    if frame.is_on_a_branch() {
+        return Err(Problem::invalid("forgetting is never hypothetical; do it without a branch"));
+    }
     let traces = frame.caller.call(FindTraces { card: name }).await?;
     render(&ForgetPage { frame, traces })
 }
@@ -44,8 +47,8 @@ impl ForgetPage {
     /// What the event asked for and why, on one line.
     fn said(&self, event: &EventView) -> String {
         let asked =
-            words::listed(&event.requested).into_iter().map(|(name, value)| format!("{name}: {value}"));
-        let why = event.reason.iter().map(|why| format!("Why: {why}"));
+            words::listed(&event.requested).into_iter().map(|pair| format!("{}: {}", pair.name, pair.value));
+        let why = event.reason.iter().map(|why| format!("{}: {why}", t("Why")));
         words::clipped(why.chain(asked).collect::<Vec<_>>().join(" · "), 400)
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::str::FromStr;
 
+use super::language::t;
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use memcourt_core::{CardId, Digest, EventId};
@@ -47,7 +48,7 @@ impl FormValues {
     pub fn parsed<T: FromStr<Err: Display>>(&self, name: &str) -> Reply<Option<T>> {
         let parsed = self.has(name).then(|| self.get(name).parse()).transpose();
         parsed.map_err(|error| {
-            Problem::invalid(format!("“{}” cannot be read: {error}", name.replace('_', " ")))
+            Problem::invalid(format!("“{}” cannot be read: {error}", super::words::part(name)))
         })
     }
 
@@ -80,13 +81,9 @@ impl<S: Send + Sync> FromRequest<S> for Posted {
     async fn from_request(request: Request, state: &S) -> Reply<Self> {
         let (mut parts, body) = request.into_parts();
         let caller = Caller::from_request_parts(&mut parts, state).await?;
-        let body =
-            Bytes::from_request(Request::from_parts(parts, body), state).await.map_err(|rejection| {
-                Problem::new(
-                    rejection.status(),
-                    "the form is too large, or was cut short; go back and shorten it",
-                )
-            })?;
+        let body = Bytes::from_request(Request::from_parts(parts, body), state)
+            .await
+            .map_err(Problem::from_rejection)?;
         let values = FormValues::parse(&body)?;
         check_csrf(&caller, values.get("csrf"))?;
         // The whole body makes the key: a form that was edited after going back is a new request.
@@ -97,10 +94,6 @@ impl<S: Send + Sync> FromRequest<S> for Posted {
 impl Posted {
     /// The version of each card that the page showed. A later entry counts.
     pub fn saw(&self) -> Reply<Seen> {
-        let version = |seen: &str| -> Option<(CardId, EventId)> {
-            let (card, event) = seen.split_once(':')?;
-            Some((card.parse().ok()?, event.parse().ok()?))
-        };
         let saw = self.values.get("saw").split_whitespace().map(version).collect::<Option<_>>();
         saw.ok_or_else(|| Problem::invalid("the form is mangled; reload the page"))
     }
@@ -110,12 +103,18 @@ impl Posted {
     }
 }
 
+/// A card and its version, from `CARD:EVENT`.
+pub fn version(seen: &str) -> Option<(CardId, EventId)> {
+    let (card, event) = seen.split_once(':')?;
+    Some((card.parse().ok()?, event.parse().ok()?))
+}
+
 pub fn check_csrf(caller: &Caller, given: &str) -> Reply<()> {
     // Hashes are compared, so the time taken says nothing about the value.
     match Digest::of(&[given.as_bytes()]) == Digest::of(&[caller.csrf.to_string().as_bytes()]) {
         true => Ok(()),
-        false => {
-            Err(Problem::refused("this form is from an earlier sign-in, or another site; reload the page"))
-        }
+        false => Err(Problem::refused(t(
+            "This form was from an earlier sign-in, or from another site. Look it over, and send it again.",
+        ))),
     }
 }

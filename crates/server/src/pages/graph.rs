@@ -6,7 +6,11 @@ use std::collections::BTreeSet;
 use memcourt_core::{Card, CardId, CardView, Cards, LinkType, Lookup, State};
 use memcourt_service::{ReadView, Result};
 
-use super::words::{self, Shown};
+use super::card_words::{Shown, Standing};
+use super::language::t;
+use super::words::{self, Labelled};
+use jiff::civil::Date;
+use memcourt_core::view::ViewContext;
 
 pub const NODE_WIDTH: i32 = 184;
 pub const NODE_HEIGHT: i32 = 104;
@@ -31,7 +35,7 @@ pub struct Graph {
 pub struct GraphNode {
     /// `None` for an option that a record names as having lost.
     pub id: Option<CardId>,
-    pub state: State,
+    pub standing: Standing,
     pub label: String,
     pub x: i32,
     pub y: i32,
@@ -52,43 +56,57 @@ type Neighbour = (GraphNode, &'static str, bool);
 impl Graph {
     /// `None` for a card with no relations.
     pub fn around(view: &ReadView, card: &Card) -> Result<Option<Self>> {
-        let mut graph = Self { nodes: vec![GraphNode::of(card)], seen: [card.id].into(), ..Self::default() };
+        let mut graph = Self {
+            nodes: vec![GraphNode::of(card, view.today())],
+            seen: [card.id].into(),
+            ..Self::default()
+        };
         for direction in [-1, 1] {
             graph.add_lineage(view, card, direction)?;
         }
         let (mut above, mut below) = (Vec::new(), Vec::new());
         for (kind, label) in [
-            (LinkType::GovernedBy, "governs"),
-            (LinkType::DerivedFrom, "source of"),
-            (LinkType::Amends, "amended by"),
+            (LinkType::GovernedBy, t("governs")),
+            (LinkType::DerivedFrom, t("source of")),
+            (LinkType::Amends, t("amended by")),
         ] {
             above.extend(
                 graph
                     .fresh(named_by(view, card, kind)?)
                     .iter()
-                    .map(|other| (GraphNode::of(other), label, true)),
+                    .map(|other| (GraphNode::of(other, view.today()), label, true)),
             );
             below.extend(
                 graph
                     .fresh(naming(view, card, kind)?)
                     .iter()
-                    .map(|other| (GraphNode::of(other), label, false)),
+                    .map(|other| (GraphNode::of(other, view.today()), label, false)),
             );
         }
         for kind in [LinkType::AlternativeTo, LinkType::ConflictsWith] {
             for other in graph.fresh(view.neighbours(card, kind, State::ALL, MOST_IN_A_ROW + 1)?) {
                 let label = match (kind, card.state, other.state) {
-                    (LinkType::ConflictsWith, ..) => "conflicts with",
-                    (_, State::Current, State::Rejected) => "chosen over",
-                    (_, State::Rejected, State::Current) => "lost to",
-                    _ => "alternative",
+                    (LinkType::ConflictsWith, ..) => t("conflicts with"),
+                    (_, State::Current, State::Rejected) => t("chosen over"),
+                    (_, State::Rejected, State::Current) => t("lost to"),
+                    _ => t("alternative"),
                 };
-                below.push((GraphNode::of(&other), label, false));
+                below.push((GraphNode::of(&other, view.today()), label, false));
             }
         }
         below.extend(card.body.alternatives.iter().map(|lost| {
             let label = words::clipped(&lost.name, 90);
-            (GraphNode { id: None, state: State::Rejected, label, x: 0, y: 0 }, "chosen over", false)
+            (
+                GraphNode {
+                    id: None,
+                    standing: (State::Rejected.as_str(), State::Rejected.label()),
+                    label,
+                    x: 0,
+                    y: 0,
+                },
+                t("chosen over"),
+                false,
+            )
         }));
         let (top, bottom) = graph.extent(|node| node.y);
         graph.add_row(above, top - NODE_HEIGHT - ROW_GAP);
@@ -137,12 +155,12 @@ impl Graph {
                     false => ((x - COLUMN, known_y), (x, y), other.state),
                 };
                 let label = match newer_state {
-                    State::Rejected => "kept over",
-                    state if state.is_pending() => "contested by",
-                    _ => "replaced by",
+                    State::Rejected => t("kept over"),
+                    state if state.is_pending() => t("contested by"),
+                    _ => t("replaced by"),
                 };
                 self.edges.push(Edge::across(older, newer, label));
-                self.nodes.push(GraphNode { x, y, ..GraphNode::of(&other) });
+                self.nodes.push(GraphNode { x, y, ..GraphNode::of(&other, view.today()) });
                 generation.push((other, y));
             }
         }
@@ -163,9 +181,10 @@ impl Graph {
 }
 
 impl GraphNode {
-    fn of(card: &Card) -> Self {
-        let label = words::clipped(CardView::stored(card).gist(), 90);
-        Self { id: Some(card.id), state: card.state, label, x: 0, y: 0 }
+    fn of(card: &Card, today: Date) -> Self {
+        let shown = CardView::stored(card);
+        let label = words::clipped(shown.plain_gist(), 90);
+        Self { id: Some(card.id), standing: shown.standing(today), label, x: 0, y: 0 }
     }
 }
 

@@ -8,13 +8,13 @@ use memcourt_hearing::{Case, Event, Hearing, Mode, Move, Record, Status};
 use memcourt_service::{Result, ShowCard, ShowReview};
 
 use super::diff::{self, DiffRow};
+use super::for_templates::*;
 use super::form::Posted;
 use super::frame::{Frame, render};
 use super::review::ReviewItem;
-use super::words::{self, Recorded, Shown};
 use crate::caller::AsAgent;
 use crate::hearings::{self, Opening};
-use crate::problem::Reply;
+use crate::problem::{Reply, blocking};
 
 const ITEMS_OFFERED: usize = 6;
 
@@ -25,6 +25,8 @@ struct Choose {
     cases: Vec<Case>,
     /// The card that was asked for, or else the first of those that wait in review.
     cards: Vec<CardView>,
+    /// The reader's own, each with its ID.
+    held: Vec<(String, Hearing)>,
 }
 
 #[derive(Template)]
@@ -37,14 +39,18 @@ struct Follow {
 
 pub async fn choose(frame: Frame) -> Reply {
     let cards = match frame.query.text("card") {
+        _ if frame.app.model.is_none() => Vec::new(),
         Some(card) => vec![frame.caller.call(ShowCard { card }).await?],
         None => {
-            let first = frame.caller.call(ShowReview { limit: Some(ITEMS_OFFERED), ..ShowReview::default() });
-            ReviewItem::all_in(first.await?).filter_map(|item| item.first().cloned()).collect()
+            let first =
+                frame.unless_slow(ShowReview { limit: Some(ITEMS_OFFERED), ..ShowReview::default() }).await?;
+            ReviewItem::all_in(first.unwrap_or_default()).filter_map(|item| item.first().cloned()).collect()
         }
     };
+    let (state, owner) = (frame.caller.state.clone(), frame.caller.id.clone());
+    let held = blocking(move || state.hearings_of(&owner)).await?;
     let cases = Case::bundled_names().into_iter().map(Case::bundled).collect::<Result<_>>()?;
-    render(&Choose { frame, cases, cards })
+    render(&Choose { frame, cases, cards, held })
 }
 
 pub async fn open(_: AsAgent, frame: Frame, Posted { values, key }: Posted) -> Reply {
@@ -59,7 +65,7 @@ pub async fn open(_: AsAgent, frame: Frame, Posted { values, key }: Posted) -> R
 }
 
 pub async fn follow(frame: Frame, Path(id): Path<String>) -> Reply {
-    render(&Follow { hearing: crate::hearings::find(&frame.app, &frame.caller, &id).await?, frame, id })
+    render(&Follow { hearing: hearings::find(&frame.caller, &id).await?, frame, id })
 }
 
 pub async fn advance(frame: Frame, Path(id): Path<String>, form: Posted) -> Reply {
@@ -73,7 +79,7 @@ pub async fn advance(frame: Frame, Path(id): Path<String>, form: Posted) -> Repl
 }
 
 pub async fn audit(frame: Frame, Path(id): Path<String>) -> Reply {
-    hearings::audit(&frame.app, &frame.caller, &id).await
+    hearings::audit(&frame.caller, &id).await
 }
 
 impl Follow {
@@ -98,8 +104,8 @@ impl Follow {
         let (opening, state) = (&self.hearing.case.opening, &self.hearing.state);
         let names = opening.keys().chain(state.keys().filter(|name| !opening.contains_key(*name)));
         let gauges = names.map(|name| {
-            let [was, is] =
-                [opening, state].map(|fields| fields.get(name).map_or("unset".into(), ToString::to_string));
+            let [was, is] = [opening, state]
+                .map(|fields| fields.get(name).map_or(t("(none)").into(), ToString::to_string));
             (name.as_str(), (was != is).then_some(was), is)
         });
         gauges.collect()

@@ -4,9 +4,9 @@ use askama::Template;
 use axum::response::{IntoResponse, Redirect};
 use jiff::{SignedDuration, Timestamp};
 
+use super::for_templates::*;
 use super::form::Posted;
 use super::frame::{Frame, render};
-use super::words::{self, Recorded, Shown};
 use crate::caller::AsAdmin;
 use crate::problem::{Reply, blocking};
 use crate::{Grant, Role, Token};
@@ -24,8 +24,7 @@ pub async fn page(_: AsAdmin, frame: Frame) -> Reply {
 }
 
 pub async fn change(_: AsAdmin, frame: Frame, form: Posted) -> Reply {
-    let (state, actor, values) =
-        (frame.app.state.within(&frame.caller.workspace), frame.caller.actor(), form.values);
+    let (state, actor, values) = (frame.caller.state.clone(), frame.caller.actor(), form.values);
     if let Some(id) = values.text("revoke") {
         blocking(move || state.revoke_token(&actor, &id)).await?;
         return Ok(Redirect::to("/tokens").into_response());
@@ -40,6 +39,6 @@ pub async fn change(_: AsAdmin, frame: Frame, form: Posted) -> Reply {
 }
 
 async fn show(frame: Frame, created: Option<Grant>) -> Reply {
-    let state = frame.app.state.within(&frame.caller.workspace);
+    let state = frame.caller.state.clone();
     render(&TokensPage { frame, tokens: blocking(move || state.tokens()).await?, created })
 }

@@ -26,7 +26,7 @@ pub struct TokenClaims {
 impl ServerState {
     pub(crate) fn claims_of(&self, caller: &Caller) -> TokenClaims {
         let member = caller.member.clone().unwrap_or_else(|| caller.id.clone());
-        TokenClaims { state: self.within(&caller.workspace), token: caller.id.clone(), member }
+        TokenClaims { state: self.clone(), token: caller.id.clone(), member }
     }
 
     pub(crate) fn claims(&self) -> Result<Vec<Claim>> {

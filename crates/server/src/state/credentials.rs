@@ -5,16 +5,18 @@
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use jiff::{SignedDuration, Timestamp};
-use memcourt_core::{Actor, Digest, GroupId, NextStep, Nonce, schema, words};
+use memcourt_core::{Actor, Digest, GroupId, NextStep, Nonce, schema, secrets, text, words};
 use memcourt_service::{Error, ErrorKind, Result, keys, require_person};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::ServerState;
-use super::sql::{Row, Sql};
+use super::sql::Row;
 use crate::Role;
 
-const NAME_BYTES: usize = 40;
+const NAME_CHARACTERS: usize = 40;
+/// Stands for whoever signs in by an admin's link, so that their hearings outlast the link.
+pub const OWNER: &str = "owner";
 const LINK_LIFE: SignedDuration = SignedDuration::from_hours(24);
 const SIGN_IN_LIFE: SignedDuration = SignedDuration::from_hours(14 * 24);
 const COLUMNS: &str = "id, role, name, created, expires, revoked, workspace";
@@ -74,13 +76,15 @@ impl ServerState {
     ) -> Result<Grant> {
         require_person(actor, "create a token")?;
         // The name goes into signed events, where nothing can erase it.
-        let is_identifier = |name: &str| {
-            (1..=NAME_BYTES).contains(&name.len())
-                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
+        let is_fit = |name: &str| {
+            (1..=NAME_CHARACTERS).contains(&name.chars().count())
+                && name == name.trim()
+                && name.chars().all(|c| text::is_word_char(c) || " ._-'’・".contains(c))
+                && secrets::redact(name).found.is_empty()
         };
-        if name.as_deref().is_some_and(|name| !is_identifier(name)) {
+        if name.as_deref().is_some_and(|name| !is_fit(name)) {
             return Err(Error::invalid(format!(
-                "a token's name is 1 to {NAME_BYTES} letters, digits, dots, dashes or underscores, such as ci-bot"
+                "a token's name is 1 to {NAME_CHARACTERS} letters, digits, spaces, dots or dashes, such as Build server"
             )));
         }
         if expires.is_some_and(|expires| expires <= Timestamp::now()) {
@@ -88,10 +92,7 @@ impl ServerState {
         }
         let id = GroupId(Digest::of(&[&request.0]).prefix()).to_string();
         let token = Token { id, ..self.token(role, expires)? };
-        // In a team, every event names its member.
-        let name =
-            name.or_else(|| matches!(*self.sql, Sql::Postgres(_)).then(|| format!("token-{}", token.id)));
-        self.issue(Kind::Token, Token { name, ..token })
+        self.issue(Kind::Token, Token { name: Some(name.unwrap_or_else(|| unnamed(&token.id))), ..token })
     }
 
     /// Oldest first, with those that have expired or were revoked.
@@ -105,8 +106,8 @@ impl ServerState {
     pub fn revoke_token(&self, actor: &Actor, id: &str) -> Result<Token> {
         require_person(actor, "revoke a token")?;
         self.sql.write(
-            "UPDATE credentials SET revoked = coalesce(revoked, $1) WHERE id = $2 AND workspace = $3",
-            &[&Timestamp::now().as_second(), &id, &self.workspace],
+            "UPDATE credentials SET revoked = coalesce(revoked, $1) WHERE id = $2 AND workspace = $3 AND id <> $4",
+            &[&Timestamp::now().as_second(), &id, &self.workspace, &OWNER],
         )?;
         self.tokens()?.into_iter().find(|token| token.id == id).ok_or_else(|| {
             Error::new(ErrorKind::NotFound, "there is no token with that ID").then(NextStep::ListTokens)
@@ -115,8 +116,10 @@ impl ServerState {
 
     /// The secret of a new sign-in link.
     pub(crate) fn create_link(&self, role: Role, single_use: bool) -> Result<String> {
+        let link = self.token(role, Some(Timestamp::now() + LINK_LIFE))?;
+        let id = if role == Role::Admin { OWNER.to_owned() } else { link.id.clone() };
         let kind = if single_use { Kind::SingleUseLink } else { Kind::Link };
-        Ok(self.issue(kind, self.token(role, Some(Timestamp::now() + LINK_LIFE))?)?.token)
+        Ok(self.issue(kind, Token { id, ..link })?.token)
     }
 
     /// Trades a link's secret or a token for a sign-in.
@@ -154,7 +157,10 @@ impl ServerState {
             .sql
             .read(&format!("SELECT {COLUMNS}, kind FROM credentials WHERE hash = $1"), &[&hash(secret)])?;
         let Some(row) = found.first() else { return Ok(None) };
-        let (token, kind) = (Token::from_row(row)?, row.get::<String>(7)?);
+        let (mut token, kind) = (Token::from_row(row)?, row.get::<String>(7)?);
+        if kind == Kind::Token.as_str() {
+            token.name.get_or_insert_with(|| unnamed(&token.id));
+        }
         Ok(Some(token).filter(|token| token.is_live() && kinds.iter().any(|wanted| wanted.as_str() == kind)))
     }
 
@@ -218,6 +224,11 @@ impl Token {
             workspace: row.get(6)?,
         })
     }
+}
+
+/// Every event that a token writes says which token that was.
+fn unnamed(id: &str) -> String {
+    format!("token-{id}")
 }
 
 /// 256 bits from the operating system.

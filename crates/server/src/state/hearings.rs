@@ -1,4 +1,4 @@
-//! Hearings in progress.
+//! Hearings, in progress and over.
 
 use axum::http::StatusCode;
 use jiff::Timestamp;
@@ -10,25 +10,13 @@ use super::ServerState;
 use super::sql::Row;
 use crate::problem::{Problem, Reply};
 
-const LIFE_SECONDS: i64 = 60 * 60;
+pub const KEPT_SECONDS: i64 = 90 * 24 * 60 * 60;
+/// On a public demo.
+pub const VISITORS_SECONDS: i64 = 60 * 60;
 /// After this, a turn is taken to have been lost with its server.
 const TURN_SECONDS: i64 = 5 * 60;
 /// Past this, an owner's earliest hearing makes room.
 const MOST_EACH: i64 = 20;
-
-pub const SCHEMA: &str = "
-    CREATE TABLE hearings (
-        id TEXT PRIMARY KEY,
-        workspace TEXT NOT NULL,
-        owner TEXT NOT NULL,
-        place INTEGER NOT NULL,
-        expires INTEGER NOT NULL,
-        sitting_until INTEGER NOT NULL,
-        quotes_cards INTEGER NOT NULL,
-        content TEXT NOT NULL,
-        turn_keys TEXT NOT NULL
-    );
-    CREATE INDEX hearings_by_owner ON hearings (owner);";
 
 impl ServerState {
     /// A hearing that has this ID already stays as it is.
@@ -41,7 +29,8 @@ impl ServerState {
                 "DELETE FROM hearings WHERE expires <= $1 OR (owner = $2 AND place <= $3)",
                 &[&now, &owner, &(place - MOST_EACH)],
             )?;
-            let (expires, quotes_cards) = (now + LIFE_SECONDS, i64::from(hearing.case.is_on_memory()));
+            let (expires, quotes_cards) =
+                (now + self.hearing_seconds, i64::from(hearing.case.is_on_memory()));
             let sql =
                 "INSERT INTO hearings VALUES ($1, $2, $3, $4, $5, 0, $6, $7, '') ON CONFLICT DO NOTHING";
             run(sql, &[&id, &self.workspace, &owner, &place, &expires, &quotes_cards, &content])
@@ -52,6 +41,13 @@ impl ServerState {
     pub(crate) fn hearing(&self, owner: &str, id: &str) -> Reply<Hearing> {
         let sql = "SELECT content FROM hearings WHERE id = $1 AND owner = $2 AND expires > $3";
         read(&self.hearings.read(sql, &[&id, &owner, &Timestamp::now().as_second()])?)
+    }
+
+    /// Each with its ID, the latest first. One that another release began is left out.
+    pub(crate) fn hearings_of(&self, owner: &str) -> Result<Vec<(String, Hearing)>> {
+        let sql = "SELECT content, id FROM hearings WHERE owner = $1 AND expires > $2 ORDER BY place DESC";
+        let rows = self.hearings.read(sql, &[&owner, &Timestamp::now().as_second()])?;
+        Ok(rows.chunks(1).filter_map(|row| Some((row.first()?.get(1).ok()?, read(row).ok()?))).collect())
     }
 
     /// Runs `turn` on the hearing, with no lock held, and keeps what comes of it. A repeat of `request` runs nothing.
@@ -97,9 +93,11 @@ fn written(hearing: &Hearing) -> Result<String> {
 }
 
 fn read(rows: &[Row]) -> Reply<Hearing> {
-    let row = rows
-        .first()
-        .ok_or_else(|| Problem::not_found("there is no such hearing; they last an hour, so open another"))?;
+    let row = rows.first().ok_or_else(|| {
+        Problem::not_found(
+            "there is no such hearing; it may have expired, or quoted a card that was forgotten",
+        )
+    })?;
     let unreadable = |_| Error::failed("this hearing was begun by another release; open another").into();
     serde_json::from_str(&row.get::<String>(0)?).map_err(unreadable)
 }
@@ -130,7 +128,7 @@ mod tests {
             state.advance_hearing("a", id, key, within).is_err()
                 && state.advance_hearing("a", id, key, |_| Ok(())).is_ok()
         );
-        state.hearings.write("UPDATE hearings SET expires = expires - $1", &[&LIFE_SECONDS]).unwrap();
+        state.hearings.write("UPDATE hearings SET expires = expires - $1", &[&VISITORS_SECONDS]).unwrap();
         assert!(state.hearing("a", id).is_err());
     }
 }

@@ -1,5 +1,6 @@
 //! `install` and `uninstall`.
 
+use super::desktop::Launcher;
 use clap::Args;
 use memcourt_agent::Host;
 use memcourt_agent::install::{CLIENTS, Program, Report, Setup};
@@ -10,29 +11,43 @@ use crate::context::Context;
 use crate::failure::{CommandResult, Exit};
 use crate::page::{Page, Tone};
 
-/// Add Memcourt's hooks and tools to a coding agent, or print the MCP settings for another program
+const DESKTOP: &str = "desktop";
+
+/// Add Memcourt's hooks and tools to a coding agent, or a launcher to your desktop
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   memcourt install claude
-  memcourt install cursor")]
+  memcourt install desktop")]
 pub struct Install {
     /// Without it, every program's MCP settings are printed and nothing is changed
-    #[arg(value_parser = ["codex", "claude", "gemini", "cursor", "copilot", "vscode"])]
+    #[arg(value_parser = ["codex", "claude", "gemini", "cursor", "copilot", "vscode", "desktop"])]
     host: Option<String>,
 }
 
-/// Take Memcourt's hooks and tools out of a coding agent; memories stay
+/// Take Memcourt's hooks and tools out of a coding agent, or its launcher off your desktop; memories stay
 #[derive(Args)]
 pub struct Uninstall {
     /// The program to take it out of
-    #[arg(value_parser = ["codex", "claude", "gemini", "cursor", "copilot"])]
+    #[arg(value_parser = ["codex", "claude", "gemini", "cursor", "copilot", "desktop"])]
     host: String,
 }
 
 impl Install {
     pub fn run(self, context: &Context) -> CommandResult {
         let program = Program::current()?;
+        if self.host.as_deref() == Some(DESKTOP) {
+            let launcher = Launcher::for_this_system(&program)?;
+            let changed = launcher.install()?;
+            let done = if changed { "Installed" } else { "Already installed" };
+            return show_launcher(
+                context,
+                &launcher,
+                changed,
+                done,
+                ": Memcourt is among your applications.",
+            );
+        }
         let Some(host) = self.host.as_deref().filter(|word| Host::WORDS.contains(word)) else {
             return print_settings(context, self.host.as_deref(), &program);
         };
@@ -50,6 +65,12 @@ impl Install {
 
 impl Uninstall {
     pub fn run(self, context: &Context) -> CommandResult {
+        if self.host == DESKTOP {
+            let launcher = Launcher::for_this_system(&Program::current()?)?;
+            let changed = launcher.uninstall()?;
+            let done = if changed { "Removed the launcher" } else { "Nothing to remove" };
+            return show_launcher(context, &launcher, changed, done, ". Your memories are untouched.");
+        }
         let setup = setup(&self.host)?;
         let report = setup.uninstall()?;
         let done = if report.changed { "Removed" } else { "Nothing to remove" };
@@ -57,6 +78,21 @@ impl Uninstall {
         context.out.show(&report, |page| render(page, done, &rest, &report))?;
         Ok(Exit::Done)
     }
+}
+
+fn show_launcher(
+    context: &Context,
+    launcher: &Launcher,
+    changed: bool,
+    done: &str,
+    rest: &str,
+) -> CommandResult {
+    let place = launcher.place.to_string_lossy();
+    context.out.show(&json!({ "changed": changed, "launcher": place }), |page| {
+        page.line(0, [Tone::Good.of(done), Tone::Plain.of(rest)]);
+        changed.then(|| page.text(2, Tone::Faint, &place));
+    })?;
+    Ok(Exit::Done)
 }
 
 fn setup(word: &str) -> Result<Setup> {

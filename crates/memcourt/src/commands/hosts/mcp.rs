@@ -18,7 +18,7 @@ pub struct Mcp {
 impl Mcp {
     pub fn run(self, context: &Context) -> CommandResult {
         let folder = self.folder.map_or_else(|| context.folder(), Ok)?;
-        memcourt_service::team::keep_fresh(Home::from_env()?, folder.clone());
+        let _refreshing = memcourt_service::team::keep_fresh(Home::from_env()?, folder.clone());
         memcourt_agent::mcp::serve_stdio(Home::from_env()?, folder)?;
         Ok(Exit::Done)
     }

@@ -1,5 +1,6 @@
 //! Commands that connect Memcourt to agents' hosts.
 
+mod desktop;
 mod doctor;
 mod install;
 mod mcp;

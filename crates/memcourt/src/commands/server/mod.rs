@@ -1,5 +1,7 @@
 //! Commands that run and administer a server.
 
+mod browser;
+mod open;
 mod serve;
 mod token;
 
@@ -11,6 +13,7 @@ use crate::failure::CommandResult;
 
 #[derive(Subcommand)]
 pub enum Command {
+    Open(open::Open),
     Serve(serve::Serve),
     Token(token::Tokens),
 }
@@ -18,6 +21,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> CommandResult {
         match self {
+            Self::Open(command) => command.run(context),
             Self::Serve(command) => command.run(context),
             Self::Token(command) => command.run(context),
         }

@@ -1,18 +1,18 @@
 use std::net::{Ipv4Addr, TcpListener};
-use std::process::{Command, Stdio};
 
+use super::browser::open_browser;
 use clap::{ArgGroup, Args};
 use memcourt_server::{IpNet, Role, Server, Settings, Source};
-use memcourt_service::{Error, Result, team};
+use memcourt_service::{Error, Result};
 use serde_json::json;
 
 use crate::commands::team::database::DatabaseOptions;
 use crate::context::Context;
-use crate::failure::{CommandResult, Exit, print_error};
+use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
 
 const PORT: u16 = 7450;
-const HEARING_LIMIT: u32 = 5;
+pub(super) const HEARING_LIMIT: u32 = 5;
 
 /// Serve this folder's memory as web pages, a JSON API and MCP
 #[derive(Args)]
@@ -27,8 +27,8 @@ pub struct Serve {
     hearing_limit: u32,
 }
 
-#[derive(Args)]
-struct Listening {
+#[derive(Args, Default)]
+pub(super) struct Listening {
     /// The address to listen on [default: 127.0.0.1:7450, or any free port if that is taken]
     #[arg(long, value_name = "HOST:PORT")]
     listen: Option<String>,
@@ -77,7 +77,7 @@ impl Serve {
             }
             None => {
                 let workspace = context.workspace()?;
-                team::keep_fresh(workspace.home().clone(), context.folder()?);
+
                 self.listening.serve(context, Source::Workspace(workspace), self.hearing_limit)
             }
         }
@@ -165,7 +165,7 @@ impl Listening {
         Ok(Exit::Done)
     }
 
-    fn settings(&self, hearing_limit: u32) -> Settings {
+    pub(super) fn settings(&self, hearing_limit: u32) -> Settings {
         Settings {
             allowed_hosts: self.allow_host.clone(),
             trusted_proxies: self.trusted_proxy.clone(),
@@ -174,7 +174,7 @@ impl Listening {
         }
     }
 
-    fn bind(&self) -> Result<TcpListener> {
+    pub(super) fn bind(&self) -> Result<TcpListener> {
         let bound = match &self.listen {
             Some(address) => TcpListener::bind(address.as_str()),
             None => TcpListener::bind((Ipv4Addr::LOCALHOST, PORT))
@@ -204,24 +204,4 @@ fn host_name(typed: &str) -> Result<String, &'static str> {
     is_name
         .then(|| typed.to_owned())
         .ok_or("give a bare name such as memory.example.com, with no scheme or port")
-}
-
-fn open_browser(link: &str) {
-    let (program, arguments): (_, &[&str]) = match std::env::consts::OS {
-        "macos" => ("open", &[]),
-        "windows" => ("rundll32", &["url.dll,FileProtocolHandler"]),
-        _ => ("xdg-open", &[]),
-    };
-    let mut opener =
-        Command::new(std::env::var_os("BROWSER").filter(|name| !name.is_empty()).unwrap_or(program.into()));
-    if opener.get_program() == program {
-        opener.args(arguments);
-    }
-    opener.arg(link).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    // Some openers return only when the browser closes.
-    std::thread::spawn(move || {
-        if !opener.status().is_ok_and(|status| status.success()) {
-            print_error("no browser could be opened; open the link yourself, or set BROWSER");
-        }
-    });
 }

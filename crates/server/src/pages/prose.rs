@@ -1,10 +1,46 @@
-//! Stored Markdown as HTML that can neither run nor fetch anything.
+//! A card's text as HTML that can neither run nor fetch anything.
 
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd, html};
 
+use super::words::escaped;
+
 const SCHEMES: [&str; 3] = ["https://", "http://", "mailto:"];
 
-pub fn to_html(markdown: &str) -> String {
+/// Only a whole file is markup. Anything else was typed, or has been read out of its markup, and is shown as it is.
+pub fn to_html(text: &str, key: Option<&str>) -> String {
+    let extension =
+        key.and_then(|key| key.rsplit_once('.')).map(|(_, extension)| extension.to_ascii_lowercase());
+    match extension.as_deref() {
+        Some("md" | "markdown" | "mdx") => from_markdown(text),
+        Some("rst" | "adoc" | "asciidoc") => with_code_blocks(text),
+        _ => as_typed("p", text),
+    }
+}
+
+fn as_typed(tag: &str, text: &str) -> String {
+    format!("<{tag} class=\"verbatim\">{}</{tag}>", escaped(text.trim_matches('\n')))
+}
+
+/// The text as it is, with what is indented, fenced or drawn as a table in letters of one width.
+fn with_code_blocks(text: &str) -> String {
+    let mut is_fenced = false;
+    let blocks = Vec::from_iter(text.split("\n\n").filter(|block| !block.trim().is_empty()).map(|block| {
+        let fences = block.lines().filter(|line| matches!(*line, "----" | "....")).count();
+        let is_code =
+            is_fenced || fences > 1 || block.trim_start_matches('\n').starts_with([' ', '\t', '+', '|', '[']);
+        is_fenced ^= is_code && fences % 2 == 1;
+        (is_code, block)
+    }));
+    let runs = blocks.chunk_by(|a, b| a.0 && b.0).map(|run| {
+        as_typed(
+            if run[0].0 { "pre" } else { "p" },
+            &Vec::from_iter(run.iter().map(|(_, block)| *block)).join("\n\n"),
+        )
+    });
+    runs.collect()
+}
+
+fn from_markdown(markdown: &str) -> String {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
     // For each open link or image: whether it was kept as a link.
     let mut kept = Vec::new();
@@ -60,8 +96,8 @@ mod tests {
             ("![a](https://example.com/p.png)", "<p><a href=\"https://example.com/p.png\">a</a></p>"),
             ("[![a](data:b)](https://example.com)", "<p><a href=\"https://example.com\">a</a></p>"),
         ] {
-            assert_eq!(to_html(markdown).trim_end(), expected);
+            assert_eq!(from_markdown(markdown).trim_end(), expected);
         }
-        assert!(!to_html("| a |\n|--:|\n| b |").contains("style"));
+        assert!(!from_markdown("| a |\n|--:|\n| b |").contains("style"));
     }
 }
