@@ -41,7 +41,7 @@ pub(super) fn examine(plan: &Plan, proposal: &Proposal, court: &Court) -> Read<P
     Ok(match first_objection(plan, proposal, court)? {
         ProtectionResult::Pass if proposal.is_recommendation => {
             let stands = plan.before.iter().cloned().collect();
-            ProtectionResult::Hold(Objection::new(RECOMMENDATION_RULE, "A hearing only recommends.", stands))
+            ProtectionResult::Hold(Objection::new(RECOMMENDATION_RULE, "A model only recommends.", stands))
         }
         ProtectionResult::Pass if proposal.is_global && !court.actor.is_person() && !plan.is_empty() => {
             let stands = plan.before.iter().cloned().collect();

@@ -134,19 +134,18 @@ fn rewrite<'a>(values: &[Value<'a>], change: fn(&str) -> String) -> Answer<'a> {
     Some(Ok(Value::Text(change(text).into())))
 }
 
-/// Stays with integers where they give the exact result.
+/// As in CEL, two integers give an integer or an error.
 fn calculate<'a>(
     values: &[Value<'a>],
     exact: fn(i64, i64) -> Option<i64>,
     real: fn(f64, f64) -> f64,
 ) -> Answer<'a> {
     let [a, b] = values else { return None };
-    if let (Value::Int(a), Value::Int(b)) = (a, b)
-        && let Some(result) = exact(*a, *b)
-    {
-        return Some(Ok(Value::Int(result)));
-    }
-    Some(finite(real(a.number()?, b.number()?), "it divides by zero or overflows"))
+    let failure = "it divides by zero or overflows";
+    Some(match (a, b) {
+        (Value::Int(a), Value::Int(b)) => exact(*a, *b).map(Value::Int).ok_or_else(|| failure.to_owned()),
+        _ => finite(real(a.number()?, b.number()?), failure),
+    })
 }
 
 /// A NaN would make every comparison false, and so let a write past a prohibition.
