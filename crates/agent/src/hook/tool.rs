@@ -100,7 +100,9 @@ impl ToolUse {
         let mention =
             |path: &str, changed, is_surely_file| PossiblePath { path: path.into(), changed, is_surely_file };
         let (can_write, mentions) = match command {
-            Some(command) if is_shell => shell::read(command),
+            Some(command) if is_shell => {
+                shell::read_in_any_shell(command, cfg!(windows) || name.eq_ignore_ascii_case("powershell"))
+            }
             _ if !changes.is_empty() => {
                 (true, changes.iter().map(|(path, _)| mention(path, true, true)).collect())
             }

@@ -115,7 +115,9 @@ pub(super) fn program_in(command: Option<&str>, is_in_plugin: bool) -> Option<St
     let is_ours = |program: &str| {
         is_in_plugin || Path::new(program).file_stem().is_some_and(|stem| stem == plugin::NAME)
     };
-    let words = command.and_then(shlex::split)?;
+    // PowerShell doubles a quote within quotes.
+    let called = command?.strip_prefix("& ").map(|called| called.replace("''", r"'\''"));
+    let words = shlex::split(called.as_deref().or(command)?)?;
     words
         .array_windows()
         .find(|[program, next]| next == "hook" && is_ours(program))

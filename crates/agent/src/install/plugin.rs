@@ -29,7 +29,7 @@ pub(super) type Files = [(&'static str, String); SOURCES.len()];
 pub(super) fn files(host: Host, program: &Program) -> Files {
     let commands = [
         (NAME.to_owned(), program.path().to_owned()),
-        (format!("{NAME} hook"), format!("{} hook {host}", program.quoted())),
+        (format!("{NAME} hook"), format!("{} hook {host}", program.invoked_by(host))),
     ];
     let entry = |command: &str| format!("\"command\": {}", json!(command));
     SOURCES.map(|(path, source)| {

@@ -43,8 +43,8 @@ impl SettingsFiles {
         let apart =
             (self.servers != self.hooks).then(|| Document::read(folder.join(self.servers))).transpose()?;
         let or_succeed = if self.denies_on_failure && cfg!(unix) { " || true" } else { "" };
-        let hook =
-            program.map(|program| (self.hook)(format!("{} hook {host}{or_succeed}", program.quoted())));
+        let hook = program
+            .map(|program| (self.hook)(format!("{} hook {host}{or_succeed}", program.invoked_by(host))));
         if self.has_version && hook.is_some() && hooks.top.get("version").is_none() {
             hooks.top.append("version", 1_u8.into());
         }

@@ -1,5 +1,6 @@
 //! What a shell command runs, whether it could write, and which files it names. Whatever is not understood could write.
 
+mod powershell;
 mod programs;
 #[cfg(test)]
 mod tests;
@@ -40,11 +41,21 @@ pub(crate) struct PossiblePath {
 
 /// The entry for fuzzing. Hooks also need the files, and so call `read`.
 pub fn could_write(command: &str) -> bool {
-    read(command).0
+    read_in_any_shell(command, false).0
+}
+
+/// [`read`], for a tool that may run PowerShell whatever it is called, as Codex's does on Windows.
+pub(crate) fn read_in_any_shell(command: &str, is_surely_powershell: bool) -> (bool, Vec<PossiblePath>) {
+    match read(command) {
+        (true, _) if let Some(named) = powershell::only_reads(command, is_surely_powershell) => {
+            (false, named)
+        }
+        as_posix => as_posix,
+    }
 }
 
 /// Whether the command could write, and the words in it that may name files.
-pub(crate) fn read(command: &str) -> (bool, Vec<PossiblePath>) {
+fn read(command: &str) -> (bool, Vec<PossiblePath>) {
     let mut reading = Reading::default();
     reading.script(command);
     (reading.can_write, reading.mentions)

@@ -1,4 +1,4 @@
-use super::read;
+use super::{could_write, read, read_in_any_shell};
 
 #[test]
 fn commands_that_only_read_are_free() {
@@ -110,4 +110,43 @@ fn files_are_found_from_the_folder_that_cd_leads_to() {
         mentions.iter().filter(|file| file.changed).map(|file| file.path.as_path()).collect();
     assert_eq!(changed, ["web/out.txt", "new.md", "big.rs"].map(std::path::Path::new));
     assert!(mentions.iter().any(|file| file.path.ends_with("web/a b.ts") && !file.changed));
+}
+
+#[test]
+fn powershell_that_only_reads_is_free() {
+    for command in [
+        r"Get-Content -Raw src\main.rs | Select-Object -First 40",
+        r"get-childitem -Recurse -Filter *.rs | Where-Object { $_.Length -gt 10 } | % { $_.FullName }",
+        "(Get-Content 'it''s.txt').Count; git status 2>$null",
+        "$lines = Get-Content a.txt; $lines[1..5]",
+        "if (Test-Path a) { rg -n x a } else { Write-Output \"no $name\" }",
+        "powershell.exe -NoProfile -Command \"gci; sls x a.txt\"",
+    ] {
+        assert!(!could_write(command), "{command}");
+    }
+    assert!(!read_in_any_shell("dir | select Name", true).0 && could_write("dir | select Name"));
+    assert_eq!(read_in_any_shell(r"Get-Content .\src\a.rs", true).1[0].path.to_str(), Some("./src/a.rs"));
+}
+
+#[test]
+fn any_other_powershell_can_write() {
+    for command in [
+        "Get-Content a | Set-Content b",
+        "Get-Content a > b",
+        "Get-ChildItem | ForEach-Object { Remove-Item $_ }",
+        "Get-ChildItem | ForEach-Object Delete",
+        "(Get-Item a).Delete()",
+        "Get-Item a | % { $_.'Delete'() }",
+        "Get-Item a | % { $_.IsReadOnly = $true }",
+        "Get-Date; [IO.File]::Delete('a')",
+        "Write-Output \"$(Remove-Item a)\"",
+        "Get-Date; & './build.ps1'",
+        "Get-Date; $x = Remove-Item a",
+        "Get-Date; $x=Remove-Item a",
+        "if (Test-Path a) { Get-Date } Remove-Item a",
+        "Get-Date # '\nRemove-Item a # '",
+        "pwsh -Command 'Remove-Item a'",
+    ] {
+        assert!(read_in_any_shell(command, true).0, "{command}");
+    }
 }
