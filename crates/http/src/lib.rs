@@ -1,5 +1,8 @@
 //! The one set-up of the HTTP client, for models, downloads and teams.
 
+mod proxy;
+mod retry;
+
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -9,6 +12,8 @@ use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
 
+pub use retry::{retry_after, was_dropped};
+
 /// A client for the server at `url`. It follows no redirect, since that would send a token or the user's words to a
 /// place that they were not told of, and it leaves each status to its caller.
 #[expect(deprecated, reason = "ring builds with only a C compiler, unlike the default provider")]
@@ -17,12 +22,13 @@ pub fn client(url: &str) -> ConfigBuilder<AgentScope> {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-    let config = Agent::config_builder()
+    let proxy = proxy::for_url(url, |name| std::env::var(name).ok()).filter(|_| !is_loopback(url));
+    Agent::config_builder()
         .tls_config(tls.build())
         .user_agent(concat!("memcourt/", env!("CARGO_PKG_VERSION")))
         .http_status_as_error(false)
-        .max_redirects(0);
-    if is_loopback(url) { config.proxy(None) } else { config }
+        .max_redirects(0)
+        .proxy(proxy)
 }
 
 pub fn is_loopback(url: &str) -> bool {
