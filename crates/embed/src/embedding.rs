@@ -24,6 +24,10 @@ impl Embedding {
         })
     }
 
+    pub fn values(&self) -> Vec<f32> {
+        self.steps.iter().map(|&step| f32::from(step) * self.scale).collect()
+    }
+
     /// The stored form: the scale as a little-endian `f32`, then a byte for each dimension.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.scale.to_le_bytes().into_iter().chain(self.steps.iter().map(|&step| step as u8)).collect()

@@ -7,7 +7,7 @@ pub enum ModelError {
     #[error("cannot use {}: {cause}. Check the path, its permissions and the free space", path.display())]
     File { path: PathBuf, cause: io::Error },
     #[error(
-        "cannot download {url}: {reason}. Nothing was installed. Try again, set HF_ENDPOINT to a mirror, \
+        "cannot download {url}: {reason}. The model was not installed. Try again to go on from there, set HF_ENDPOINT to a mirror, \
          or install the model from a folder"
     )]
     Download { url: String, reason: String },
