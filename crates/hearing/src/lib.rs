@@ -26,6 +26,7 @@ mod prompt;
 mod reply;
 mod ruling;
 mod schema;
+mod suggest;
 
 pub use audit::{Audit, Verified, is_audit, read_audit, verify_audit};
 pub use case::{Case, Record};
@@ -34,3 +35,4 @@ pub use extract::{Dropped, Extraction, Found, Notes};
 pub use hearing::{Failure, Hearing, MOST_CALLS, MOST_PROPOSALS, Mode, Status};
 pub use model::{Model, ModelError, Trouble};
 pub use polish::{Polish, polish};
+pub use suggest::{Suggestion, Suggestions, suggest};

@@ -3,6 +3,9 @@
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
+const MOST_CHARS: usize = 600;
+const MOST_ITEMS: usize = 20;
+
 /// Not a `serde_json::Value`, which sorts keys: a model writes properties in the schema's order,
 /// and should give its reasons before its action.
 #[derive(Debug, Clone)]
@@ -10,10 +13,12 @@ pub(crate) enum Schema {
     /// `boolean`, `integer` or `number`.
     Scalar(&'static str),
     Text,
-    /// Text of at most this many characters, which only some local servers accept.
-    ShortText(usize),
+    /// Text of at most [`MOST_CHARS`], which only some local servers accept.
+    ShortText,
     OneOf(Vec<String>),
     List(Box<Schema>),
+    /// Likewise, a list of at most [`MOST_ITEMS`].
+    ShortList(Box<Schema>),
     Object(Vec<(&'static str, Schema)>),
     Either(Vec<Schema>),
 }
@@ -27,12 +32,12 @@ impl Schema {
         Self::List(Box::new(item))
     }
 
-    /// The same schema with a limit on every text.
-    pub fn with_short_texts(&self, most: usize) -> Self {
-        let short = |schema: &Self| schema.with_short_texts(most);
+    /// The same schema with a limit on every text and list.
+    pub fn bounded(&self) -> Self {
+        let short = Self::bounded;
         match self {
-            Self::Text => Self::ShortText(most),
-            Self::List(item) => Self::list(short(item)),
+            Self::Text => Self::ShortText,
+            Self::List(item) => Self::ShortList(Box::new(short(item))),
             Self::Object(members) => {
                 Self::Object(members.iter().map(|(name, member)| (*name, short(member))).collect())
             }
@@ -56,17 +61,20 @@ impl Serialize for Schema {
         match self {
             Self::Scalar(name) => map.serialize_entry("type", name)?,
             Self::Text => map.serialize_entry("type", "string")?,
-            Self::ShortText(most) => {
+            Self::ShortText => {
                 map.serialize_entry("type", "string")?;
-                map.serialize_entry("maxLength", most)?;
+                map.serialize_entry("maxLength", &MOST_CHARS)?;
             }
             Self::OneOf(words) => {
                 map.serialize_entry("type", "string")?;
                 map.serialize_entry("enum", words)?;
             }
-            Self::List(item) => {
+            Self::List(item) | Self::ShortList(item) => {
                 map.serialize_entry("type", "array")?;
                 map.serialize_entry("items", item)?;
+                if matches!(self, Self::ShortList(_)) {
+                    map.serialize_entry("maxItems", &MOST_ITEMS)?;
+                }
             }
             Self::Object(members) => {
                 map.serialize_entry("type", "object")?;

@@ -76,6 +76,9 @@ pub struct Extraction {
     pub known: usize,
     pub dropped: Vec<Dropped>,
     pub warnings: Vec<String>,
+    /// Why the language model read only the start of the notes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unread: Option<String>,
 }
 
 impl Extraction {
@@ -141,9 +144,7 @@ impl Notes<'_> {
         let mut extraction = Extraction { model: model.map(Model::describe), ..Extraction::default() };
         let sentences = &self.meeting.sentences;
         match model {
-            Some(model) => {
-                extraction.found = quoted::find(&self.meeting.text, model, &mut extraction.dropped)?
-            }
+            Some(model) => quoted::find(&self.meeting.text, model, &mut extraction)?,
             None => ranked::find(sentences, models, &mut extraction)?,
         }
         let mut seen = BTreeSet::new();

@@ -5,7 +5,7 @@ use memcourt_service::{Error, Result};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Dropped, Found};
+use super::{Dropped, Extraction, Found};
 use crate::Model;
 use crate::model::{Message, Prompt};
 use crate::reply::redacted;
@@ -39,15 +39,30 @@ struct QuotedDecision {
     why: Option<String>,
 }
 
-pub(super) fn find(notes: &str, model: &Model, dropped: &mut Vec<Dropped>) -> Result<Vec<Found>> {
-    let failed = |problem: &str| {
-        Error::failed(format!("{problem}. Nothing was proposed; --no-model reads the notes on this machine"))
-    };
-    let (flowing, mut found) = (UnwrappedText::of(notes), Vec::new());
-    for part in parts(&redacted(notes)) {
-        let reply = model.ask(&prompt(part)).map_err(|error| failed(&error.message))?;
-        let reply: QuotedDecisions = serde_json::from_str(&reply)
-            .map_err(|_| failed("the model's reply was not in the form that was asked for"))?;
+/// A part that cannot be read ends the reading. What the parts before it gave is kept.
+pub(super) fn find(notes: &str, model: &Model, extraction: &mut Extraction) -> Result<()> {
+    let (flowing, sent) = (UnwrappedText::of(notes), redacted(notes));
+    let (Extraction { found, dropped, unread, .. }, parts) = (extraction, parts(&sent));
+    for (done, part) in parts.iter().enumerate() {
+        let reply = model.ask(&prompt(part)).map_err(|error| error.message).and_then(|reply| {
+            serde_json::from_str::<QuotedDecisions>(&reply)
+                .map_err(|_| "the model's reply was not in the form that was asked for".into())
+        });
+        let reply = match reply {
+            Ok(reply) => reply,
+            Err(problem) if done == 0 => {
+                return Err(Error::failed(format!(
+                    "{problem}. Nothing was proposed; --no-model reads the notes on this machine"
+                )));
+            }
+            Err(problem) => {
+                *unread = Some(format!(
+                    "Only {done} of the {} parts of the notes were read: {problem}. Try again for the rest.",
+                    parts.len()
+                ));
+                break;
+            }
+        };
         for (index, QuotedDecision { quote, text, kind, topic, why }) in reply.cards.into_iter().enumerate() {
             let lines = match text.trim() {
                 _ if index >= MOST_CARDS_A_PART => Err("the model gave too many cards"),
@@ -81,7 +96,7 @@ pub(super) fn find(notes: &str, model: &Model, dropped: &mut Vec<Dropped>) -> Re
             }
         }
     }
-    Ok(found)
+    Ok(())
 }
 
 /// The notes in pieces that a small context can hold, cut at an empty line if one is near.

@@ -1,34 +1,36 @@
-//! The boundary with a model: one structured reply for one request, over the Responses API.
+//! The boundary with a model: one structured reply for one request.
 
+mod request;
 mod response;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{env, fmt, thread};
 
 use memcourt_core::{text, words};
 use memcourt_service::{Error, Result};
-use serde::Serialize;
-use serde_json::Value;
+
 use ureq::Agent;
 use ureq::http::Uri;
 
+use self::request::{Api, Extras};
+pub(crate) use self::request::{Message, Prompt};
+use self::response::FailedCall;
 use crate::reply::redacted;
-use crate::schema::Schema;
 
 const DEFAULT_BASE_URL: &str = "https://api.openai.com/v1";
 const DEFAULT_MODEL: &str = "gpt-5.6";
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
-/// A reasoning model's thinking counts towards this.
-const MOST_OUTPUT_TOKENS: u32 = 4_000;
+/// As long as OpenAI's own clients wait.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 const MOST_RESPONSE_BYTES: u64 = 2 << 20;
 const RETRIES: u32 = 2;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 /// A provider that asks for a longer wait is not waited for.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
-/// Small local models repeat themselves until they are stopped.
-const LOCAL_TEXT_CHARS: usize = 600;
+/// Ollama's default context of 4,096 tokens holds this much, and a reply.
+const TOKENS_THAT_SURELY_FIT: usize = 2_500;
 /// A shorter key is a placeholder for a local server, and may well occur in ordinary words.
 const SHORTEST_REAL_KEY: usize = 7;
 
@@ -43,6 +45,8 @@ words! {
         /// The model declined to answer.
         Refusal = "refusal",
         Incomplete = "incomplete",
+/// The server read only a part of what it was sent.
+Context = "context_too_small",
         Provider = "provider_error",
     }
 }
@@ -65,81 +69,34 @@ impl From<ModelError> for Error {
 pub struct Model {
     name: String,
     key: String,
-    url: String,
+    api: Api,
+    base_url: String,
     /// The scheme, host and port: all of the address that is ever shown.
     origin: String,
     timeout: Duration,
-    /// Whether the schema is also sent as `response_format`. llama.cpp obeys only that, and the hosted
-    /// API, even behind a proxy, refuses it.
-    repeats_schema: Arc<AtomicBool>,
-}
-
-pub(crate) struct Prompt {
-    pub name: &'static str,
-    pub instructions: String,
-    pub messages: Vec<Message>,
-    pub schema: Schema,
-}
-
-/// llama.cpp refuses an assistant's message without its `type`.
-#[derive(Serialize)]
-#[serde(tag = "type", rename = "message")]
-pub(crate) struct Message {
-    role: &'static str,
-    content: String,
-}
-
-impl Message {
-    pub fn user(content: &Value) -> Self {
-        Self { role: "user", content: content.to_string() }
-    }
-
-    pub fn assistant(content: &str) -> Self {
-        Self { role: "assistant", content: content.to_owned() }
-    }
-}
-
-#[derive(Serialize)]
-struct RequestBody<'a> {
-    model: &'a str,
-    instructions: &'a str,
-    input: &'a [Message],
-    text: TextOptions<'a>,
-    max_output_tokens: u32,
-    store: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    response_format: Option<ChatFormat<'a>>,
-}
-
-#[derive(Serialize)]
-struct TextOptions<'a> {
-    format: SchemaFormat<'a>,
-}
-
-#[derive(Serialize)]
-#[serde(tag = "type", rename = "json_schema")]
-struct SchemaFormat<'a> {
-    name: &'a str,
-    strict: bool,
-    schema: Schema,
-}
-
-#[derive(Serialize)]
-#[serde(tag = "type", rename = "json_schema")]
-struct ChatFormat<'a> {
-    json_schema: SchemaFormat<'a>,
+    is_hosted: bool,
+    /// False once the server has refused [`Extras`].
+    takes_extras: Arc<AtomicBool>,
+    is_ollama: Arc<OnceLock<bool>>,
 }
 
 impl Model {
     pub const HOW_TO_SET_UP: &'static str =
         "Set OPENAI_API_KEY (for a local server, to any word, with its address in OPENAI_BASE_URL)";
 
-    /// From `OPENAI_API_KEY`, `OPENAI_BASE_URL`, `OPENAI_MODEL` and `OPENAI_TIMEOUT`. `None` without a key.
+    /// From `OPENAI_API_KEY`, `OPENAI_BASE_URL`, `OPENAI_API`, `OPENAI_MODEL` and `OPENAI_TIMEOUT`. `None` without a key.
     pub fn from_env() -> Result<Option<Self>> {
         let variable =
             |name| env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
         let Some(key) = variable("OPENAI_API_KEY") else { return Ok(None) };
         let mut model = Self::new(variable("OPENAI_BASE_URL").as_deref().unwrap_or(DEFAULT_BASE_URL), &key)?;
+        model.api = match variable("OPENAI_API").map(|api| api.to_lowercase()).as_deref() {
+            None | Some("responses") => Api::Responses,
+            Some("chat") => Api::Chat,
+            Some(_) => {
+                return Err(Error::invalid("OPENAI_API is not known; set it to `responses` or `chat`"));
+            }
+        };
         if let Some(seconds) = variable("OPENAI_TIMEOUT") {
             let seconds = seconds.parse().ok().filter(|seconds| (1..=3_600).contains(seconds));
             let next = "OPENAI_TIMEOUT is not a number of seconds; give one from 1 to 3600";
@@ -150,7 +107,7 @@ impl Model {
 
     /// The default model, at an address such as `http://127.0.0.1:8080/v1`.
     pub fn new(base_url: &str, key: &str) -> Result<Self> {
-        let url = format!("{}/responses", base_url.trim_end_matches('/'));
+        let url = base_url.trim_end_matches('/');
         let parts = url.parse::<Uri>().ok().filter(|uri| uri.query().is_none() && !url.contains(['@', '#']));
         let parts = parts.as_ref().and_then(|uri| Some((uri.scheme_str()?, uri.authority()?)));
         let (scheme, authority) =
@@ -167,9 +124,12 @@ impl Model {
             name: DEFAULT_MODEL.into(),
             key: key.to_owned(),
             origin: format!("{scheme}://{authority}"),
-            url,
+            api: Api::Responses,
+            base_url: url.to_owned(),
             timeout: DEFAULT_TIMEOUT,
-            repeats_schema: Arc::new((!DEFAULT_BASE_URL.starts_with(&format!("{scheme}://{host}/"))).into()),
+            is_hosted: DEFAULT_BASE_URL.starts_with(&format!("{scheme}://{host}/")),
+            takes_extras: Arc::new(true.into()),
+            is_ollama: Arc::default(),
         })
     }
 
@@ -182,6 +142,11 @@ impl Model {
         Self { timeout, ..self }
     }
 
+    /// How long one request may take.
+    pub fn timeout(&self) -> Duration {
+        self.timeout
+    }
+
     /// "gpt-5.6 at https://api.openai.com": where things are sent.
     pub fn describe(&self) -> String {
         self.without_key(&redacted(&format!("{} at {}", self.name, self.origin)))
@@ -190,11 +155,13 @@ impl Model {
     /// The reply's text, which nothing has validated yet.
     pub(crate) fn ask(&self, prompt: &Prompt) -> Result<String, ModelError> {
         let mut reply = self.ask_with_retries(prompt);
-        let is_bad_request = reply.as_ref().is_err_and(|failure| matches!(failure.status, Some(400 | 422)));
-        if is_bad_request && self.repeats_schema.swap(false, Ordering::Relaxed) {
+        let may_object_to_extras = reply.as_ref().is_err_and(|failure| {
+            matches!(failure.status, Some(400 | 422)) && failure.error.trouble == Trouble::Provider
+        }) && (!self.is_hosted || self.api == Api::Chat);
+        if may_object_to_extras && self.takes_extras.swap(false, Ordering::Relaxed) {
             reply = self.ask_with_retries(prompt);
             // If that was not what it objected to, the next request may still need it.
-            self.repeats_schema.store(reply.is_err(), Ordering::Relaxed);
+            self.takes_extras.store(reply.is_err(), Ordering::Relaxed);
         }
         let reply = reply.map_err(|failure| failure.error);
         reply.map(|reply| self.without_key(&reply)).map_err(|ModelError { trouble, message }| {
@@ -203,7 +170,7 @@ impl Model {
         })
     }
 
-    fn ask_with_retries(&self, prompt: &Prompt) -> Result<String, response::FailedCall> {
+    fn ask_with_retries(&self, prompt: &Prompt) -> Result<String, FailedCall> {
         let (agent, mut attempt) = (self.agent(), 0);
         loop {
             let mut failure = match self.call(&agent, prompt) {
@@ -222,37 +189,45 @@ impl Model {
         }
     }
 
-    fn call(&self, agent: &Agent, prompt: &Prompt) -> Result<String, response::FailedCall> {
-        let format = |schema| SchemaFormat { name: prompt.name, strict: true, schema };
-        let response_format = self
-            .repeats_schema
-            .load(Ordering::Relaxed)
-            .then(|| ChatFormat { json_schema: format(prompt.schema.with_short_texts(LOCAL_TEXT_CHARS)) });
-        let body = RequestBody {
-            model: &self.name,
-            instructions: &prompt.instructions,
-            input: &prompt.messages,
-            text: TextOptions { format: format(prompt.schema.clone()) },
-            max_output_tokens: MOST_OUTPUT_TOKENS,
-            store: false,
-            response_format,
+    fn call(&self, agent: &Agent, prompt: &Prompt) -> Result<String, FailedCall> {
+        let ollama = self.ollama_url(agent, prompt);
+        let (api, url) = match (ollama, self.api) {
+            (Some(url), _) => (Api::Ollama, url),
+            (None, Api::Responses) => (self.api, format!("{}/responses", self.base_url)),
+            (None, _) => (self.api, format!("{}/chat/completions", self.base_url)),
         };
+        let optional_fields = self.takes_extras.load(Ordering::Relaxed);
+        let extras = Extras { bounds: optional_fields && !self.is_hosted, optional_fields };
         let lost = |error| self.lost(&error);
         let mut answer = agent
-            .post(&self.url)
+            .post(url)
             .header("authorization", format!("Bearer {}", self.key))
             .content_type("application/json")
-            .send(serde_json::to_vec(&body).unwrap_or_default())
+            .send(prompt.body(api, &self.name, extras))
             .map_err(lost)?;
         let content =
             answer.body_mut().with_config().limit(MOST_RESPONSE_BYTES).read_to_vec().map_err(lost)?;
-        response::read(answer.status().as_u16(), answer.headers(), &content)
+        response::read(api, prompt, answer.status().as_u16(), answer.headers(), &content)
     }
 
-    fn lost(&self, error: &ureq::Error) -> ModelError {
+    /// Where to send a prompt whose start Ollama would otherwise drop without a word.
+    fn ollama_url(&self, agent: &Agent, prompt: &Prompt) -> Option<String> {
+        let root = self.base_url.strip_suffix("/v1")?;
+        let introduces_itself = || {
+            let answer =
+                agent.get(format!("{root}/")).config().timeout_global(Some(CONNECT_TIMEOUT)).build().call();
+            let greeting =
+                answer.and_then(|mut answer| answer.body_mut().with_config().limit(100).read_to_string());
+            greeting.is_ok_and(|greeting| greeting.starts_with("Ollama is running"))
+        };
+        let may_not_fit = !self.is_hosted && prompt.most_tokens() > TOKENS_THAT_SURELY_FIT;
+        (may_not_fit && *self.is_ollama.get_or_init(introduces_itself)).then(|| format!("{root}/api/chat"))
+    }
+
+    fn lost(&self, error: &ureq::Error) -> FailedCall {
         let origin = &self.origin;
         let (trouble, message) = match error {
-            ureq::Error::Timeout(_) => (
+            ureq::Error::Timeout(phase) if *phase != ureq::Timeout::Connect => (
                 Trouble::Timeout,
                 format!("{origin} gave no reply in {:?}; try again, or raise OPENAI_TIMEOUT", self.timeout),
             ),
@@ -261,11 +236,12 @@ impl Model {
             }
             _ => (Trouble::Unreachable, format!("cannot reach {origin}: {error}; check OPENAI_BASE_URL")),
         };
-        ModelError { trouble, message }
+        FailedCall { may_pass: memcourt_http::was_dropped(error), ..ModelError { trouble, message }.into() }
     }
 
     fn agent(&self) -> Agent {
-        memcourt_http::client(&self.url).timeout_global(Some(self.timeout)).build().into()
+        let config = memcourt_http::client(&self.base_url).timeout_connect(Some(CONNECT_TIMEOUT));
+        config.timeout_global(Some(self.timeout)).build().into()
     }
 
     fn without_key(&self, words: &str) -> String {

@@ -31,6 +31,7 @@ pub mod search;
 pub mod server;
 pub mod show;
 pub mod status;
+mod suggestions;
 pub mod team;
 pub mod transition;
 pub mod undo;

@@ -13,7 +13,9 @@ use crate::render::{self, counted};
 
 /// Settle proposals, conflicts and stale cards; on a terminal, one key each
 #[derive(Args)]
-#[command(after_help = "Examples:\n  memcourt review\n  memcourt review --all --list")]
+#[command(
+    after_help = "Examples:\n  memcourt review\n  memcourt review --all --list\n  memcourt review --suggest"
+)]
 pub struct Review {
     /// Also handoffs, and agents' cards that nothing contests
     #[arg(long)]
@@ -21,6 +23,12 @@ pub struct Review {
     /// Only list the queue, even on a terminal
     #[arg(long)]
     list: bool,
+    /// Have the language model suggest how each pair in conflict stands
+    #[arg(long, conflicts_with_all = ["all", "list"])]
+    suggest: bool,
+    /// With --suggest: accept every suggestion without asking
+    #[arg(long, requires = "suggest")]
+    accept: bool,
 }
 
 enum Item {
@@ -59,6 +67,9 @@ impl Review {
     pub fn run(self, context: &Context) -> CommandResult {
         let service = context.service_with_model()?;
         indexing::start_in_background(context, &service);
+        if self.suggest {
+            return super::suggestions::run(context, &service, self.accept);
+        }
         let look = || {
             context.call_on(&service, ShowReview { all: self.all, reversals: true, ..ShowReview::default() })
         };

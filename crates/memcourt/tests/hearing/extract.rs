@@ -65,14 +65,21 @@ fn a_models_card_is_kept_only_if_its_quote_is_in_the_file() {
 }
 
 #[test]
-fn a_failure_in_any_part_proposes_nothing() {
+fn a_dropped_connection_is_retried_and_a_failure_keeps_the_parts_before_it() {
     let project = Project::new();
     project.write("notes.md", format!("{NOTES}{}", "Small talk about the weather.\n".repeat(700)));
-    let provider =
-        Provider::giving([cards(&[("price the paperback", "It has a price.")]), Answer::says("Sorry")]);
-    assert!(provider.run(&project, &["extract", "notes.md"]).exits(1).stderr.contains("--no-model"));
+    let refused = Provider::giving([Answer::says("Sorry")]).run(&project, &["extract", "notes.md"]).exits(1);
+    assert!(refused.stderr.contains("Nothing was proposed"));
+    let provider = Provider::giving([
+        Answer::dropped(),
+        cards(&[("price the paperback", "It has a price.")]),
+        Answer::says("Sorry"),
+    ]);
+    let run = provider.run(&project, &["extract", "notes.md", "--json"]).exits(1);
+    assert!(run.stderr.contains("Only 1 of the 2 parts"), "{run:?}");
+    assert_eq!(run.json()["proposed"][0]["text"], "It has a price.");
     provider.run(&project, &["extract", "notes.md", "--no-model", "--dry-run"]).exits(0);
-    assert_eq!((provider.requests().len(), &project.json(&["status"])["cards"]), (2, &json!(0)));
+    assert_eq!(provider.requests().len(), 3);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Hearings, polishing and extraction, against a provider on loopback.
 
+mod apis;
 mod audit;
 mod cases;
 mod extract;
@@ -8,3 +9,4 @@ mod live;
 mod memory;
 mod polish;
 mod provider;
+mod suggestions;

@@ -1,4 +1,4 @@
-//! A stand-in for the Responses API, which gives scripted answers and checks every request.
+//! A stand-in for a model's server, which gives scripted answers and checks every request.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -32,6 +32,11 @@ impl Answer {
 
     pub fn silence() -> Self {
         Self { body: None, ..Self::http(200, "") }
+    }
+
+    /// The connection is closed in the middle of the reply.
+    pub fn dropped() -> Self {
+        Self::http(0, "")
     }
 
     pub fn error(status: u16, code: &str) -> Self {
@@ -83,6 +88,10 @@ pub struct Provider {
 
 impl Provider {
     pub fn giving(answers: impl IntoIterator<Item = Answer>) -> Self {
+        Self::greeting_with("", answers)
+    }
+
+    pub fn greeting_with(greeting: &'static str, answers: impl IntoIterator<Item = Answer>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let provider =
             Self { url: format!("http://{}/v1", listener.local_addr().unwrap()), seen: Arc::default() };
@@ -91,9 +100,16 @@ impl Provider {
             let mut hanging = Vec::new();
             for mut stream in listener.incoming().flatten() {
                 let request = read_request(&stream);
-                seen.lock().unwrap().push(request);
-                let Answer { status, headers, body } =
-                    answers.next().unwrap_or(Answer::error(400, "unexpected"));
+                let Answer { status, headers, body } = if request.0.starts_with("get / ") {
+                    Answer::http(200, greeting)
+                } else {
+                    seen.lock().unwrap().push(request);
+                    answers.next().unwrap_or(Answer::error(400, "unexpected"))
+                };
+                if status == 0 {
+                    stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 99\r\n\r\n{").ok();
+                    continue;
+                }
                 let Some(body) = body else {
                     hanging.push(stream);
                     continue;
@@ -134,6 +150,19 @@ impl Provider {
         run
     }
 
+    /// For the APIs that [`Provider::requests`] does not check: the run, and each request's path and body.
+    pub fn run_with(&self, api: &str, project: &Project, arguments: &[&str]) -> (Run, Vec<(String, Value)>) {
+        let mut command = project.command(arguments);
+        let run = Run::of(
+            command.env("OPENAI_BASE_URL", &self.url).env("OPENAI_API_KEY", KEY).env("OPENAI_API", api),
+            "",
+        );
+        let read = |(head, body): &(String, String)| {
+            (head.split(' ').nth(1).unwrap().to_owned(), body.parse().unwrap())
+        };
+        (run, self.seen.lock().unwrap().iter().map(read).collect())
+    }
+
     /// The bodies as they were sent.
     pub fn sent(&self) -> Vec<String> {
         self.seen.lock().unwrap().iter().map(|(_, body)| body.clone()).collect()
@@ -155,8 +184,11 @@ impl Provider {
                 (&format["type"], &format["schema"]["type"]),
                 (&json!("json_schema"), &json!("object"))
             );
-            assert!(body["max_output_tokens"].is_u64() && format["name"].is_string());
-            assert!(body["input"].as_array().unwrap().iter().all(|item| item["type"] == "message"));
+            assert!(body["max_output_tokens"] == 25_000 && format["name"].is_string());
+            for item in body["input"].as_array().unwrap() {
+                assert_eq!(item["type"], "message");
+                assert_eq!(item["phase"].as_str(), (item["role"] == "assistant").then_some("final_answer"));
+            }
             assert_strict(&format["schema"], 1);
             body
         });
@@ -193,7 +225,7 @@ fn read_request(stream: &TcpStream) -> (String, String) {
     let (mut reader, mut head) = (BufReader::new(stream), String::new());
     while reader.read_line(&mut head).unwrap() > 2 {}
     let head = head.to_lowercase();
-    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
+    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap_or("0");
     let mut body = vec![0; length.parse().unwrap()];
     reader.read_exact(&mut body).unwrap();
     (head, String::from_utf8(body).unwrap())

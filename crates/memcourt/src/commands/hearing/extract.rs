@@ -10,7 +10,7 @@ use super::print_notice;
 use crate::commands::import::Dates;
 use crate::commands::keys::one_of;
 use crate::context::Context;
-use crate::failure::{CommandError, CommandResult, Exit};
+use crate::failure::{CommandError, CommandResult, Exit, print_error};
 use crate::page::Tone;
 use crate::render::{self, counted};
 
@@ -84,7 +84,11 @@ impl Extract {
         context
             .out
             .show(&extraction, |page| render::extraction::extraction(page, &extraction, self.dry_run))?;
-        Ok(Exit::Done)
+        Ok(extraction
+            .unread
+            .as_deref()
+            .inspect(|cause| print_error(cause))
+            .map_or(Exit::Done, |_| Exit::Failed))
     }
 }
 

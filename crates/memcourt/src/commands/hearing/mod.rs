@@ -28,7 +28,7 @@ impl Command {
 }
 
 /// Tells the user something on standard error, where `--json` does not hide it.
-fn print_notice(message: impl std::fmt::Display) {
+pub(super) fn print_notice(message: impl std::fmt::Display) {
     let mut page = Page::for_stderr();
     page.text(0, Tone::Faint, message);
     std::io::stderr().write_all(page.finish().as_bytes()).ok();

@@ -77,6 +77,8 @@ impl Sync {
         let service = context.service()?;
         let remote = service.require_remote()?;
         let mut synced = remote.sync()?;
+        // The writes have been delivered, and the next sync reports again.
+        remote.report_drift().ok();
         context.out.spell_out(synced.messages());
         context.out.show(&synced, |page| {
             let received = if synced.received == 0 {
