@@ -1,13 +1,15 @@
 //! A bounded pool of connections, which recovers when the database restarts.
+//!
+//! Nothing is kept in a session, neither settings nor prepared statements, because a pooler may give each transaction
+//! another one.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use memcourt_store::{Error, ErrorKind, Result};
 use postgres::error::SqlState;
-use postgres::types::ToSql;
-use postgres::{Client, Row, SimpleQueryMessage, SimpleQueryRow, Statement};
+use postgres::types::{ToSql, Type};
+use postgres::{Client, Row, SimpleQueryMessage, SimpleQueryRow};
 
 use crate::address::Address;
 use crate::migrations;
@@ -16,37 +18,42 @@ const MOST_CONNECTIONS: usize = 16;
 const PATIENCE: Duration = Duration::from_secs(20);
 /// A server that freezes while it holds a workspace is cut off, and no write is acknowledged early.
 const SETTINGS: &str = "
-    SET search_path = memcourt;
-    SET lock_timeout = '20s';
-    SET idle_in_transaction_session_timeout = '120s';
-    SET default_transaction_isolation = 'read committed';
-    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
+    SET LOCAL lock_timeout = '20s';
+    SET LOCAL idle_in_transaction_session_timeout = '120s';
+    SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'";
+
+pub type Parameter<'a> = (&'a (dyn ToSql + Sync), Type);
+
+/// What a transaction is for.
+#[derive(Clone, Copy)]
+pub(crate) enum Access {
+    Write,
+    /// Sees one moment throughout.
+    Read,
+}
 
 #[derive(Clone)]
 pub struct Database(Arc<ConnectionPool>);
 
 struct ConnectionPool {
     address: Address,
+    /// Quoted.
+    schema: OnceLock<String>,
     stock: Mutex<Connections>,
     returned: Condvar,
 }
 
 #[derive(Default)]
 struct Connections {
-    idle: Vec<Session>,
+    idle: Vec<Client>,
     lent: usize,
-}
-
-struct Session {
-    client: Client,
-    statements: HashMap<String, Statement>,
 }
 
 /// Goes back to the pool when it is dropped, after rolling back what was not committed.
 pub struct Connection<'a> {
     pool: &'a ConnectionPool,
     /// `None` once it has failed.
-    session: Option<Session>,
+    session: Option<Client>,
     in_transaction: bool,
 }
 
@@ -55,29 +62,66 @@ impl Database {
     pub fn open(url: &str) -> Result<Self> {
         let pool = ConnectionPool {
             address: Address::parse(url)?,
+            schema: OnceLock::new(),
             stock: Mutex::default(),
             returned: Condvar::new(),
         };
         let database = Self(Arc::new(pool));
-        migrations::run(&database)?;
+        let schema = migrations::schema(&database)?;
+        migrations::run(&database, database.0.schema.get_or_init(|| schema))?;
         Ok(database)
     }
 
-    /// For a statement that is safe to repeat.
-    pub fn read(&self, sql: &str, values: &[&(dyn ToSql + Sync)]) -> Result<Vec<Row>> {
+    /// For a statement that is safe to repeat, and in which a table follows each `FROM`.
+    pub fn read(&self, sql: &str, values: &[Parameter]) -> Result<Vec<Row>> {
+        self.read_as_written(&sql.replace("FROM ", &format!("FROM {}.", self.schema())), values)
+    }
+
+    pub(crate) fn read_as_written(&self, sql: &str, values: &[Parameter]) -> Result<Vec<Row>> {
         self.first(|connection| connection.query(sql, values)).map(|(_, rows)| rows)
     }
 
-    pub fn begin(&self) -> Result<Connection<'_>> {
-        self.begin_with("BEGIN").map(|(connection, _)| connection)
+    /// Fails on a standby.
+    pub fn check_writable(&self) -> Result<()> {
+        if self.read("SELECT 1 WHERE current_setting('transaction_read_only') = 'on'", &[])?.is_empty() {
+            return Ok(());
+        }
+        // Another server of the address may have become the primary.
+        self.close_idle();
+        Err(read_only())
     }
 
-    /// Sends `sql`, which opens a transaction, in one round trip. Gives its last row.
-    pub(crate) fn begin_with(&self, sql: &str) -> Result<(Connection<'_>, Option<SimpleQueryRow>)> {
+    pub fn begin(&self) -> Result<Connection<'_>> {
+        self.begin_with(Access::Write, "").map(|(connection, _)| connection)
+    }
+
+    /// Opens a transaction and runs `sql`, in one round trip. Gives the last row.
+    pub(crate) fn begin_with(
+        &self,
+        access: Access,
+        sql: &str,
+    ) -> Result<(Connection<'_>, Option<SimpleQueryRow>)> {
+        let isolation = match access {
+            Access::Write => "READ COMMITTED",
+            Access::Read => "REPEATABLE READ READ ONLY",
+        };
+        let script = format!(
+            "BEGIN ISOLATION LEVEL {isolation}; SET LOCAL search_path = {}; {SETTINGS}; {sql}",
+            self.schema()
+        );
         self.first(|connection| {
             connection.in_transaction = true;
-            connection.script(sql)
+            connection.script(&script)
         })
+    }
+
+    fn schema(&self) -> &str {
+        self.0.schema.get().map_or("", String::as_str)
+    }
+
+    fn close_idle(&self) {
+        let idle = std::mem::take(&mut lock(&self.0.stock).idle);
+        drop(idle);
     }
 
     /// An idle connection may have died with the database, so the first thing done on one gets a second try.
@@ -85,8 +129,7 @@ impl Database {
         let attempt = |mut connection| work(&mut connection).map(|done| (connection, done));
         match attempt(self.connection()?) {
             Err(error) if error.kind() == ErrorKind::Unreachable => {
-                let stale = std::mem::take(&mut lock(&self.0.stock).idle);
-                drop(stale);
+                self.close_idle();
                 attempt(self.connection()?)
             }
             outcome => outcome,
@@ -106,24 +149,15 @@ impl Database {
         let mut connection = Connection { pool, session: stock.idle.pop(), in_transaction: false };
         drop(stock);
         if connection.session.is_none() {
-            let client = pool.address.connect().map_err(|error| unreachable(&error))?;
-            connection.session = Some(Session { client, statements: HashMap::new() });
-            connection.script(SETTINGS)?;
+            connection.session = Some(pool.address.connect()?);
         }
         Ok(connection)
     }
 }
 
 impl Connection<'_> {
-    pub fn query(&mut self, sql: &str, values: &[&(dyn ToSql + Sync)]) -> Result<Vec<Row>> {
-        self.with(|Session { client, statements }| {
-            if let Some(statement) = statements.get(sql) {
-                return client.query(statement, values);
-            }
-            let statement = client.prepare(sql)?;
-            statements.insert(sql.to_owned(), statement.clone());
-            client.query(&statement, values)
-        })
+    pub fn query(&mut self, sql: &str, values: &[Parameter]) -> Result<Vec<Row>> {
+        self.with(|session| session.query_typed(sql, values))
     }
 
     /// If this fails as `Unreachable`, the transaction may have been committed or not.
@@ -134,14 +168,14 @@ impl Connection<'_> {
     }
 
     pub(crate) fn script(&mut self, sql: &str) -> Result<Option<SimpleQueryRow>> {
-        let messages = self.with(|session| session.client.simple_query(sql))?;
+        let messages = self.with(|session| session.simple_query(sql))?;
         Ok(messages.into_iter().rev().find_map(|message| match message {
             SimpleQueryMessage::Row(row) => Some(row),
             _ => None,
         }))
     }
 
-    fn with<T>(&mut self, work: impl FnOnce(&mut Session) -> Result<T, postgres::Error>) -> Result<T> {
+    fn with<T>(&mut self, work: impl FnOnce(&mut Client) -> Result<T, postgres::Error>) -> Result<T> {
         // A connection that has failed is closed, so nothing can commit what followed the failure.
         let mut session =
             self.session.take().ok_or_else(|| Error::failed("the database connection failed; try again"))?;
@@ -165,25 +199,36 @@ impl Drop for Connection<'_> {
 
 /// Only the database's headline is kept: its detail may quote a row.
 fn described(error: &postgres::Error) -> Error {
-    let Some(refusal) = error.as_db_error() else { return unreachable(error) };
-    match refusal.code() {
-        &SqlState::LOCK_NOT_AVAILABLE => {
+    let Some(refusal) = error.as_db_error() else { return unreachable(&cause_of(error)) };
+    match *refusal.code() {
+        SqlState::READ_ONLY_SQL_TRANSACTION => read_only(),
+        SqlState::LOCK_NOT_AVAILABLE => {
             Error::new(ErrorKind::Busy, "another server is holding the workspace; try again")
         }
-        _ if refusal.severity() != "ERROR" || refusal.code().code().starts_with("57") => unreachable(error),
+        _ if refusal.severity() != "ERROR" || refusal.code().code().starts_with("57") => {
+            unreachable(&cause_of(error))
+        }
         _ => Error::failed(format!("the database refused, and nothing was written: {}", refusal.message())),
     }
 }
 
-fn unreachable(error: &postgres::Error) -> Error {
-    let cause = match (error.as_db_error(), std::error::Error::source(error)) {
+pub(crate) fn cause_of(error: &postgres::Error) -> String {
+    match (error.as_db_error(), std::error::Error::source(error)) {
         (Some(refusal), _) => refusal.message().to_owned(),
         (None, Some(source)) => format!("{error}: {source}"),
         (None, None) => error.to_string(),
-    };
+    }
+}
+
+pub(crate) fn unreachable(cause: &str) -> Error {
+    let next = "check that it is running, and its address, with `sslmode` and `sslrootcert` if TLS failed";
+    Error::new(ErrorKind::Unreachable, format!("the database cannot be reached ({cause}); {next}"))
+}
+
+fn read_only() -> Error {
     Error::new(
-        ErrorKind::Unreachable,
-        format!("the database cannot be reached ({cause}); check that it is running, and its URL"),
+        ErrorKind::ReadOnly,
+        "the database only reads, as a standby does, and nothing was written; name the primary, or add target_session_attrs=read-write to its address",
     )
 }
 

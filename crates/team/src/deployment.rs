@@ -1,5 +1,6 @@
 //! The workspaces of one database, and a server's way into each.
 
+use postgres::types::Type;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -98,8 +99,10 @@ impl Deployment {
                     .then(NextStep::ListTeams)
             })?;
             let salts: String = ledger.salts()?.iter().map(|salt| format!(" {salt}")).collect();
-            connection
-                .query("UPDATE workspaces SET salts = salts || $1::text WHERE id = $2", &[&salts, &id])?;
+            connection.query(
+                "UPDATE workspaces SET salts = salts || $1::text WHERE id = $2",
+                &[(&salts, Type::TEXT), (&id, Type::INT8)],
+            )?;
             let mut batch: Vec<Event> = Vec::new();
             ledger.each_verified_event(|event| {
                 batch.push(event.clone());
@@ -129,9 +132,10 @@ impl Deployment {
         if let Some(projection) = lock(&self.opened).get(name) {
             return Ok(projection.clone());
         }
-        let rows = self
-            .database
-            .read("SELECT id, ledger, salts FROM workspaces WHERE name = $1", &[&checked(name)?])?;
+        let rows = self.database.read(
+            "SELECT id, ledger, salts FROM workspaces WHERE name = $1",
+            &[(&checked(name)?, Type::TEXT)],
+        )?;
         let row = rows.first().ok_or_else(|| {
             Error::new(ErrorKind::NotFound, format!("there is no workspace `{name}`"))
                 .then(NextStep::CreateTeam)
@@ -144,7 +148,11 @@ impl Deployment {
             .map_err(|_| mangled())?;
         let upstream =
             Arc::new(Ledger::new(self.database.clone(), column(row, 0)?, ledger, self.keys.clone(), salts));
-        let projection = Projection { folder: self.projections.join(ledger.to_string()), upstream };
+        let projection = Projection {
+            folder: self.projections.join(ledger.to_string()),
+            upstream,
+            drift: Default::default(),
+        };
         Ok(lock(&self.opened).entry(name.to_owned()).or_insert(projection).clone())
     }
 
@@ -152,7 +160,8 @@ impl Deployment {
     fn register(&self, name: &str, ledger: Nonce) -> Result<Option<(Connection<'_>, i64)>> {
         let mut connection = self.database.begin()?;
         let sql = "INSERT INTO workspaces (name, ledger) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING id";
-        let rows = connection.query(sql, &[&checked(name)?, &ledger.to_string()])?;
+        let rows =
+            connection.query(sql, &[(&checked(name)?, Type::TEXT), (&ledger.to_string(), Type::TEXT)])?;
         rows.first().map(|row| Ok((connection, column(row, 0)?))).transpose()
     }
 }

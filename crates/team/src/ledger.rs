@@ -1,18 +1,17 @@
 //! One workspace's events. Its row in `workspaces` is the lock that orders appends.
 
+use postgres::types::Type;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use memcourt_core::ledger::{Chain, Event, Head, LineMarks, Signer, read_line, write_line};
 use memcourt_core::{NextStep, Nonce, PublicKey};
 use memcourt_store::{Error, ErrorKind, Page, Result, Upstream, UpstreamWrite};
 
-use crate::database::{column, lock, mangled};
-use crate::{Connection, Database};
+use crate::database::{Access, column, lock, mangled};
+use crate::{Connection, Database, Parameter};
 
 const HEAD: &str =
     "SELECT seq::text, hash, signer FROM events WHERE workspace = $1 ORDER BY events.seq DESC LIMIT 1";
-/// Otherwise an erasure between two pages would look like tampering.
-const ONE_VIEW: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 /// Up to 1,000 events, ending with the one that passes 4 MiB.
 const PAGE: &str = "
     SELECT line FROM (
@@ -54,14 +53,15 @@ impl Ledger {
         head().ok_or_else(mangled)
     }
 
-    fn begin(&self, opening: &str) -> Result<(Connection<'_>, Head)> {
+    fn begin(&self, access: Access, opening: &str) -> Result<(Connection<'_>, Head)> {
         let head = HEAD.replace("$1", &self.workspace.to_string());
-        let (connection, row) = self.database.begin_with(&format!("{opening}; {head}"))?;
+        let (connection, row) = self.database.begin_with(access, &format!("{opening}; {head}"))?;
         Ok((connection, self.head_from(|at| Some(row.as_ref()?.try_get(at).ok()??.to_owned()))?))
     }
 
     fn events_after(&self, connection: &mut Connection, after: u64) -> Result<Vec<Event>> {
-        let rows = connection.query(PAGE, &[&self.workspace, &after.cast_signed()])?;
+        let rows =
+            connection.query(PAGE, &[(&self.workspace, Type::INT8), (&after.cast_signed(), Type::INT8)])?;
         let read = |row| Ok(read_line(str::from_utf8(column(row, 0)?).map_err(|_| mangled())?)?.0);
         rows.iter().map(read).collect()
     }
@@ -69,7 +69,7 @@ impl Ledger {
 
 impl Upstream for Ledger {
     fn head(&self) -> Result<Head> {
-        let rows = self.database.read(HEAD, &[&self.workspace])?;
+        let rows = self.database.read(HEAD, &[(&self.workspace, Type::INT8)])?;
         self.head_from(|at| rows.first()?.try_get(at).ok())
     }
 
@@ -77,10 +77,11 @@ impl Upstream for Ledger {
         let queued = lock(&self.turns);
         let (connection, head) = if to_write {
             // The head is a statement of its own, so that it sees what the lock's last holder wrote.
-            let locking = format!("BEGIN; SELECT FROM workspaces WHERE id = {} FOR UPDATE", self.workspace);
-            self.begin(&locking).map(|(connection, head)| (connection, Some(head)))?
+            let locking = format!("SELECT FROM workspaces WHERE id = {} FOR UPDATE", self.workspace);
+            self.begin(Access::Write, &locking).map(|(connection, head)| (connection, Some(head)))?
         } else {
-            (self.database.begin_with(ONE_VIEW)?.0, None)
+            // Otherwise an erasure between two pages would look like tampering.
+            (self.database.begin_with(Access::Read, "")?.0, None)
         };
         Ok(Box::new(LockedLedger { ledger: self, connection, head, _queued: queued }))
     }
@@ -105,7 +106,7 @@ impl Upstream for Ledger {
     }
 
     fn verify(&self) -> Result<()> {
-        let (mut connection, head) = self.begin(ONE_VIEW)?;
+        let (mut connection, head) = self.begin(Access::Read, "")?;
         let (mut chain, mut after) = (Chain::default(), 0);
         while after < head.seq {
             let events = self.events_after(&mut connection, after)?;
@@ -128,7 +129,7 @@ impl UpstreamWrite for LockedLedger<'_> {
         if let Some(head) = self.head {
             return Ok(head);
         }
-        let rows = self.connection.query(HEAD, &[&self.ledger.workspace])?;
+        let rows = self.connection.query(HEAD, &[(&self.ledger.workspace, Type::INT8)])?;
         Ok(*self.head.insert(self.ledger.head_from(|at| rows.first()?.try_get(at).ok())?))
     }
 
@@ -151,7 +152,14 @@ pub fn put(connection: &mut Connection, workspace: i64, events: &[Event]) -> Res
     let signers: Vec<String> = events.iter().map(|event| event.head().signer.to_string()).collect();
     let lines: Vec<Vec<u8>> =
         events.iter().map(|event| write_line(event, LineMarks::default()).into_bytes()).collect();
-    if connection.query(PUT, &[&workspace, &seqs, &hashes, &signers, &lines])?.len() == events.len() {
+    let values: [Parameter; 5] = [
+        (&workspace, Type::INT8),
+        (&seqs, Type::INT8_ARRAY),
+        (&hashes, Type::TEXT_ARRAY),
+        (&signers, Type::TEXT_ARRAY),
+        (&lines, Type::BYTEA_ARRAY),
+    ];
+    if connection.query(PUT, &values)?.len() == events.len() {
         return Ok(());
     }
     Err(Error::new(

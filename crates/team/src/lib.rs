@@ -6,8 +6,9 @@
 mod address;
 mod database;
 mod deployment;
+mod drift;
 mod ledger;
 mod migrations;
 
-pub use database::{Connection, Database};
+pub use database::{Connection, Database, Parameter};
 pub use deployment::{DEFAULT_WORKSPACE, Deployment, TeamWorkspace};

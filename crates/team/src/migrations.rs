@@ -1,11 +1,12 @@
-//! The tables, in the schema `memcourt`. A step that has been released is never edited; a change is a new step.
+//! The tables. A step that has been released is never edited; a change is a new step.
 
 use memcourt_store::{Error, ErrorKind, Result};
+use postgres::types::Type;
 
 use crate::Database;
-use crate::database::column;
+use crate::database::{Access, column};
 
-const STEPS: [&str; 2] = [
+const STEPS: [&str; 3] = [
     "
     CREATE TABLE workspaces (
         id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -61,14 +62,49 @@ const STEPS: [&str; 2] = [
     "
     -- The secrets that tombstones' fingerprints are salted with, parted by spaces.
     ALTER TABLE workspaces ADD COLUMN salts text NOT NULL DEFAULT replace(gen_random_uuid()::text, '-', '');",
+    "
+    -- What each laptop last found to have drifted. `citation` is a hash.
+    CREATE TABLE drift (
+        workspace text NOT NULL,
+        laptop text NOT NULL,
+        citation text NOT NULL,
+        status text NOT NULL,
+        reported timestamptz NOT NULL DEFAULT now()
+    );
+    CREATE INDEX ON drift (workspace, laptop);",
 ];
 
-/// Servers that start together take turns, and each step is applied once, whole or not at all.
-pub fn run(database: &Database) -> Result<()> {
-    let (mut connection, _) = database.begin_with(
-        "BEGIN; SELECT pg_advisory_xact_lock(hashtext('memcourt migrations'));
-         CREATE SCHEMA IF NOT EXISTS memcourt; CREATE TABLE IF NOT EXISTS migrations (step integer PRIMARY KEY)",
-    )?;
+/// The schema of the tables, quoted: `memcourt`, unless the role cannot have that one and owns another.
+pub fn schema(database: &Database) -> Result<String> {
+    let sql = "
+        SELECT quote_ident(nspname) FROM pg_namespace
+        WHERE pg_has_role(nspowner, 'USAGE') AND nspname !~ '^pg_' AND nspname <> 'information_schema' AND (
+            nspname = 'memcourt'
+            OR to_regclass(quote_ident(nspname) || '.workspaces') IS NOT NULL
+                AND to_regclass(quote_ident(nspname) || '.hearings') IS NOT NULL
+            OR NOT has_database_privilege(current_database(), 'CREATE') AND to_regnamespace('memcourt') IS NULL)
+        AND (nspname IN ('memcourt', current_schema()) OR pg_get_userbyid(nspowner) = current_user)
+        ORDER BY nspname <> 'memcourt', nspname IS DISTINCT FROM current_schema(), oid LIMIT 1";
+    database.read_as_written(sql, &[])?.first().map_or(Ok("memcourt".into()), |row| column(row, 0))
+}
+
+/// Servers that start together take turns, and each step is applied once, whole or not at all. Tables that are up to
+/// date are only read, so a standby can be opened.
+pub fn run(database: &Database, schema: &str) -> Result<()> {
+    let (mut connection, _) = database
+        .begin_with(Access::Write, "SELECT pg_advisory_xact_lock(hashtext('memcourt migrations'))")?;
+    // `IF NOT EXISTS` would ask for the right to create, even where there is nothing to do.
+    let exists = "SELECT to_regnamespace($1) IS NOT NULL, to_regclass($1 || '.migrations') IS NOT NULL";
+    for row in connection.query(exists, &[(&schema, Type::TEXT)])? {
+        if !column::<bool>(&row, 0)? {
+            connection.script("CREATE SCHEMA memcourt").map_err(|error| {
+                error.reworded(|cause| format!("{cause}. Its owner can run CREATE SCHEMA memcourt AUTHORIZATION with this role's name"))
+            })?;
+        }
+        if !column::<bool>(&row, 1)? {
+            connection.script("CREATE TABLE migrations (step integer PRIMARY KEY)")?;
+        }
+    }
     let mut done = 0;
     for row in connection.query("SELECT step FROM migrations", &[])? {
         done = done.max(column::<i32>(&row, 0)?);
@@ -79,7 +115,7 @@ pub fn run(database: &Database) -> Result<()> {
     }
     for (step, sql) in (1..).zip(STEPS).filter(|(step, _): &(i32, _)| *step > done) {
         connection.script(sql)?;
-        connection.query("INSERT INTO migrations VALUES ($1)", &[&step])?;
+        connection.query("INSERT INTO migrations VALUES ($1)", &[(&step, Type::INT4)])?;
     }
     connection.commit()
 }

@@ -7,6 +7,7 @@
     reason = "a helper that fails should fail the test"
 )]
 
+mod addresses;
 mod agents;
 mod laptops;
 mod site;
@@ -258,6 +259,29 @@ fn evidence_that_a_server_cannot_see_is_unchecked_and_not_stale() {
 }
 
 #[test]
+fn drift_that_one_laptop_finds_shows_on_every_server_and_laptop() {
+    let site = site();
+    let (ana, ben, behind) =
+        (site.laptop("ana", "editor"), site.laptop("ben", "reader"), site.laptop("cy", "editor"));
+    ana.write("retry.rs", "const TRIES: u32 = 3;\n");
+    let id = ana.remember(&["A request is tried three times.", "--evidence", "retry.rs"]);
+    let (token, card) = (site.token("web", "editor"), format!("cards/{id}"));
+    behind.json(&["sync"]);
+    assert_eq!(site.api(&token, &card, None)["stale"], false, "a checkout that is behind knows of no change");
+    for laptop in [&ana, &ben] {
+        laptop.write("retry.rs", "const TRIES: u32 = 5;\n");
+        laptop.json(&["sync"]);
+        assert_eq!(laptop.run(&["check", "--json"]).exits(3).json()["drifted"][0]["id"], *id);
+    }
+    for site in [&site, &beside(&site)] {
+        assert_eq!(site.api(&token, &card, None)["evidence"][0]["status"], "changed");
+        assert!(site.call(&token, "/review", None).1.contains("retry.rs"));
+    }
+    ana.json(&["affirm", &id, "--why", "Still so"]);
+    assert_eq!(site.api(&token, "check", None)["total"], 0);
+}
+
+#[test]
 fn a_sign_in_holds_on_every_server() {
     let one = site();
     let agent = ureq::Agent::config_builder().max_redirects(0).proxy(None).build().new_agent();
@@ -289,22 +313,13 @@ fn a_server_outlives_its_connections() {
 }
 
 #[test]
-fn tls_needs_a_certificate_that_the_machine_trusts() {
-    let (project, mut options) = provisioned();
-    options[1].push_str("?sslmode=verify-full");
-    let mut list = project.command(&["team", "list"]);
-    let refused = Run::of(list.args(&options), "").exits(1);
-    assert!(refused.stderr.contains("certificate") && !refused.stderr.contains("postgres://"), "{refused:?}");
-    Run::of(list.env("SSL_CERT_FILE", setting("MEMCOURT_TEST_AUTHORITY")), "").exits(0);
-}
-
-#[test]
 fn the_first_releases_database_is_brought_up_to_date() {
     let mut site = site();
     let token = site.token("ana", "admin");
     let id = site.api(&token, "cards", card("The quetzal flies at dawn."))["card"]["id"].take();
     site.stop();
-    let as_it_was = "ALTER TABLE workspaces DROP COLUMN salts; DELETE FROM migrations WHERE step > 1";
+    let as_it_was =
+        "ALTER TABLE workspaces DROP COLUMN salts; DROP TABLE drift; DELETE FROM migrations WHERE step > 1";
     database(&site).batch_execute(as_it_was).unwrap();
     site.resume();
     site.api(&token, &format!("cards/{}/forget", id.as_str().unwrap()), Some(json!({})));
