@@ -2,15 +2,19 @@
 """Time commands on a memory of one shape at two sizes, the second ten times the first. Linux only."""
 
 import argparse
+import datetime
 import json
+import sqlite3
+import statistics
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import corpus
 import fresh
-from project import project, release_binary
+from project import Project, installed_models, project, release_binary
 
 Row = dict[str, object]
 
@@ -31,7 +35,8 @@ def on_one_topic(number: int) -> Row:
 
 
 def in_one_chain(number: int) -> Row:
-    return on_one_topic(number) | ({"supersedes": f"card-{number - 1}"} if number else {})
+    day = datetime.date(1990, 1, 1) + datetime.timedelta(number)
+    return on_one_topic(number) | {"date": str(day)} | ({"supersedes": f"card-{number - 1}"} if number else {})
 
 
 SHAPES = {
@@ -45,6 +50,7 @@ JOBS = {
     "import": ["import", "cards.jsonl"],
     "ask": ["ask", corpus.question(0)],
     "ask --as-of": ["ask", corpus.question(0), "--as-of", "2999-01-01"],
+    "ask --as-of, midway": ["ask", corpus.question(0), "--as-of", "2003-09-09"],
     "why": ["why", "card-0"],
     "status": ["status"],
     "capsule": ["capsule"],
@@ -52,17 +58,57 @@ JOBS = {
     "remember": ["remember", "The harbour opens at nine", "--topic", "the/topic"],
     "remember --replace": ["remember", "The harbour opens at ten", "--topic", "the/topic", "--replace"],
     "verify": ["verify"],
-    "export": ["export", "--format", "ledger", "--output", "ledger.jsonl"],
     "forget": ["forget", "card-1", "--why", "A trial", "--yes"],
+    "export": ["export", "--format", "ledger", "--output", "ledger.jsonl"],
+    "forget, with that export to rewrite": ["forget", "card-2", "--why", "A trial", "--yes"],
 }
+QUICK_READS = {"ask", "why", "status", "capsule"}
+WITH_MODELS = "ask, with the models"
+EMBEDDED = 1_024
+SKETCH_BLOCK = 256
 
 
-def measure(binary: Path, shape: Shape, size: int) -> list[tuple[float, float]]:
-    """For each job, run once: its seconds and its peak memory."""
+def cost(work: Project, arguments: list[str]) -> tuple[float, float]:
+    """Seconds and peak memory: of one run, or the median of five for a quick read."""
+    return statistics.median_low(fresh.cost(work, arguments) for _ in range(5 if arguments[0] in QUICK_READS else 1))
+
+
+def measure(binary: Path, shape: Shape, jobs: list[str], size: int) -> list[tuple[float, float]]:
     with project(binary) as work:
         with (work.folder / "cards.jsonl").open("w", encoding="utf-8") as rows:
             rows.writelines(json.dumps(shape.row(number)) + "\n" for number in range(size))
-        return [fresh.cost(work, arguments) for arguments in JOBS.values()]
+        return [ask_with_models(work) if job == WITH_MODELS else cost(work, JOBS[job]) for job in jobs]
+
+
+def ask_with_models(work: Project) -> tuple[float, float]:
+    """Embedding a million cards takes hours, so the first cards' vectors are repeated for the rest."""
+    models = installed_models(work.binary)
+    with project(work.binary, models) as small:
+        corpus.write_rows(small.folder / "cards.jsonl", EMBEDDED)
+        small.run("import", "cards.jsonl")
+        small.run("model", "index")
+        with closing(sqlite3.connect(store_of(work))) as db, db:
+            db.execute("ATTACH ? AS small", [str(store_of(small))])
+            db.execute(
+                "INSERT INTO vectors SELECT cards.doc, model, cards.tier, vector FROM cards CROSS JOIN small.vectors"
+                " AS own ON own.doc = iif(cards.doc < :n, cards.doc, :block + cards.doc % (:n - :block))"
+                " WHERE cards.tier IS NOT NULL",
+                {"n": EMBEDDED, "block": SKETCH_BLOCK},
+            )
+            db.execute(
+                "INSERT INTO sketches SELECT own.model, own.tier, ours, held, sketch"
+                " FROM (SELECT doc / :block AS ours, count(*) AS held FROM vectors GROUP BY 1)"
+                " JOIN small.sketches AS own ON own.block = iif(ours < :n, ours, 1 + ours % (:n - 1))",
+                {"n": EMBEDDED // SKETCH_BLOCK, "block": SKETCH_BLOCK},
+            )
+    work = replace(work, env=work.env | {"MEMCOURT_MODELS": str(models)})
+    if not work.json("ask", corpus.question(0))["coverage"]["complete"]:
+        raise SystemExit("some cards have no vector")
+    return cost(work, JOBS["ask"])
+
+
+def store_of(work: Project) -> Path:
+    return next(Path(work.env["MEMCOURT_HOME"]).rglob("memory.db"))
 
 
 def measure_log(binary: Path, entries: int) -> list[tuple[float, float]]:
@@ -88,10 +134,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shapes", nargs="*", choices=[*SHAPES, "log"], default=[*SHAPES, "log"])
     parser.add_argument("--size", type=int, help="the larger size, in place of each shape's own")
+    parser.add_argument("--jobs", nargs="*", choices=[*JOBS, WITH_MODELS], help="the jobs to run after the import")
     arguments = parser.parse_args()
     binary = release_binary()
     for shape in (SHAPES[name] for name in arguments.shapes if name in SHAPES):
-        report(shape.name, arguments.size or shape.size, JOBS, partial(measure, binary, shape))
+        usual = [*JOBS, WITH_MODELS] if shape is SHAPES["cards"] else [*JOBS]
+        jobs = ["import", *arguments.jobs] if arguments.jobs else usual
+        report(shape.name, arguments.size or shape.size, jobs, partial(measure, binary, shape, jobs))
     if "log" in arguments.shapes:
         report("A decision log", arguments.size or LOG_ENTRIES, LOG_JOBS, partial(measure_log, binary))
 

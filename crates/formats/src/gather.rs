@@ -58,7 +58,8 @@ pub fn read_changed(
         }
         (source, content)
     });
-    let mut identities = collect(contents.collect(), &sources, &mut reading);
+    let collected = collect(contents.collect(), &sources, &mut reading);
+    let mut identities = collected.map_err(|cause| ReadError { path: std::env::temp_dir(), cause })?;
 
     // Neighbours take part in supersession but are not imported, so a record reads the same
     // whether it is named alone or with its folder.
@@ -87,7 +88,7 @@ fn collect(
     contents: Vec<(&Source, Result<Content, Refusal>)>,
     sources: &[Source],
     reading: &mut Reading,
-) -> Vec<(usize, Identity)> {
+) -> std::io::Result<Vec<(usize, Identity)>> {
     // A row may not take the key of a file, whichever of the two is read first.
     let file_keys: HashSet<&str> = sources.iter().map(|source| source.key.as_str()).collect();
     let mut identities = Vec::new();
@@ -114,7 +115,7 @@ fn collect(
             reading.records.push(page.record);
         }
         let mut keys = HashSet::new();
-        content.rows.into_iter().for_each(|rows| rows.add_to(reading, key, &file_keys, &mut keys));
+        content.rows.into_iter().try_for_each(|rows| rows.add_to(reading, key, &file_keys, &mut keys))?;
         let origin: Arc<str> = key.as_str().into();
         for record in &mut reading.records[first..] {
             record.origin = Some(origin.clone());
@@ -122,7 +123,19 @@ fn collect(
         }
         reading.notes.extend(content.note.map(|note| (key.clone(), *note)));
     }
-    identities
+    recall_link_targets(reading).map(|()| identities)
+}
+
+fn recall_link_targets(reading: &mut Reading) -> std::io::Result<()> {
+    let named =
+        reading.records.iter().flat_map(|record| &record.links).map(|(_, key)| key.as_str()).collect();
+    let recalled = reading
+        .overflows
+        .iter_mut()
+        .map(|overflow| overflow.recall(&named))
+        .collect::<Result<Vec<_>, _>>()?;
+    reading.records.extend(recalled.into_iter().flatten().map(|(_, record)| record));
+    Ok(())
 }
 
 fn neighbours(

@@ -3,7 +3,7 @@
 //! A file passes through `walk` (which files, under which keys), `decode` (bytes to text), `pages`
 //! (one record, or one for each part), `markup` (text to blocks) and `decision` or `rows` (what it
 //! states). `references` and `succession` then work across files. A new format is a variant of
-//! `walk::Format` and a reader called from `gather`. Nothing here writes to the disk, and bad input is
+//! `walk::Format` and a reader called from `gather`. Nothing here changes a file, and bad input is
 //! reported beside whatever could be read.
 
 pub mod archive;
@@ -37,7 +37,7 @@ use memcourt_core::{CardId, Message, State};
 pub use crate::decode::{DecodeError, Decoded, decode, unicode_stream, without_mark};
 pub use crate::gather::read_changed;
 pub use crate::references::references_in;
-pub use crate::rows::{Mapping, is_ledger};
+pub use crate::rows::{Mapping, Overflow, is_ledger};
 use crate::walk::Format;
 pub use crate::walk::is_passed_over_by_name;
 
@@ -49,6 +49,8 @@ const PRIVATE_MARK: &str = "memcourt_private";
 pub struct Reading {
     /// In the order of the paths, and within a folder by name. No two share a key.
     pub records: Vec<Record>,
+    /// The further records of long files, which no other record names.
+    pub overflows: Vec<Overflow>,
     pub skipped: Vec<Skipped>,
     /// Each begins with the file that it is about.
     pub warnings: Vec<Message>,
@@ -72,6 +74,10 @@ impl Reading {
         let read: HashSet<_> = self.records.iter().filter_map(|record| record.origin.clone()).collect();
         other.records.retain(|record| record.origin.as_ref().is_none_or(|origin| !read.contains(origin)));
         self.records.append(&mut other.records);
+        other
+            .overflows
+            .retain(|overflow| overflow.origin.as_ref().is_none_or(|origin| !read.contains(origin)));
+        self.overflows.append(&mut other.overflows);
         self.skipped.append(&mut other.skipped);
         self.warnings.append(&mut other.warnings);
         self.notes.append(&mut other.notes);

@@ -29,12 +29,12 @@ pub fn browse(
     hits.sort_unstable_by(Hit::by_score);
     let mut found = Vec::from_iter(hits.iter().map(|hit| hit.doc));
     if let Some(meaning) = meaning {
-        let (mut near, known) = (meaning.similarities(index, &Tier::ALL)?, FastSet::from_iter(found.clone()));
-        near.retain(|(doc, similarity)| {
-            *similarity >= SIMILARITY_OF_A_SUBJECT && passes(*doc) && !known.contains(doc)
-        });
+        let known = FastSet::from_iter(found.clone());
+        let mut near =
+            meaning.nearest(index, &Tier::ALL, POOL, &|doc| passes(doc) && !known.contains(&doc))?;
+        near.retain(|(_, similarity)| *similarity >= SIMILARITY_OF_A_SUBJECT);
         near.sort_by(|a, b| b.1.total_cmp(&a.1));
-        found.extend(near.iter().take(POOL).map(|(doc, _)| doc));
+        found.extend(near.iter().map(|(doc, _)| doc));
     }
     Ok(found)
 }

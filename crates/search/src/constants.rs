@@ -137,3 +137,6 @@ pub const JUDGED_FOR_A_SUBJECT: usize = 24;
 pub const ODDS_OF_A_DECISION: f32 = -0.5;
 /// The same where the notes call it a decision, which still leaves out "Decision: none yet".
 pub const ODDS_OF_A_LABELLED_DECISION: f32 = -3.5;
+
+/// How many of the vectors whose sketches look nearest are read. A smaller memory is searched exactly.
+pub const COMPARED_IN_FULL: usize = 4_000;

@@ -52,6 +52,8 @@ pub trait Index {
 
     fn placement(&self, doc: Doc) -> Read<Option<Placement>>;
 
-    /// Visits each vector that `model` made for a card of `tier`.
-    fn each_vector(&self, model: &str, tier: Tier, visit: &mut dyn FnMut(Doc, &[u8])) -> Read<()>;
+    /// Visits the [`crate::sketch`] of each block of vectors that `model` made for `tier`, with the block's first `doc`.
+    fn each_sketch(&self, model: &str, tier: Tier, visit: &mut dyn FnMut(Doc, &[u8])) -> Read<()>;
+
+    fn vector_of(&self, model: &str, doc: Doc) -> Read<Option<Vec<u8>>>;
 }

@@ -19,9 +19,11 @@ pub mod rank;
 mod recall;
 pub mod relevance;
 pub mod reversal;
+pub mod sketch;
 pub mod statement;
 pub mod terms;
 pub mod traces;
+pub mod word_filter;
 
 pub use browse::browse;
 pub use constants::{CLOSEST, MATCHES};

@@ -3,7 +3,9 @@
 use memcourt_core::{Card, Read, Tier};
 use memcourt_embed::{Embedding, EmbeddingModel, similarity};
 
+use crate::constants::COMPARED_IN_FULL;
 use crate::models::failed;
+use crate::sketch;
 use crate::{Doc, Embedder, Index};
 
 /// The vector of a question or a card.
@@ -40,17 +42,50 @@ impl Embedder {
 }
 
 impl Meaning<'_> {
-    /// Each embedded card's similarity to it, in `doc` order: 1 for the same text, and about 0 for an unrelated one.
-    pub(crate) fn similarities(&self, index: &dyn Index, tiers: &[Tier]) -> Read<Vec<(Doc, f32)>> {
-        let (mut all, floor) = (Vec::new(), self.embedder.installed.unrelated_cosine());
+    /// 1 for the same text, and about 0 for an unrelated one. `None` for a card that has no vector.
+    pub(crate) fn similarity(&self, index: &dyn Index, doc: Doc) -> Read<Option<f32>> {
+        let floor = self.embedder.installed.unrelated_cosine();
+        let stored = index.vector_of(self.embedder.id(), doc)?;
+        Ok(stored.map(|stored| (similarity(&self.vector, &stored) - floor) / (1.0 - floor)))
+    }
+
+    /// The `count` nearest that `passes` lets through, among those whose sketches look nearest.
+    pub(crate) fn nearest(
+        &self,
+        index: &dyn Index,
+        tiers: &[Tier],
+        count: usize,
+        passes: &dyn Fn(Doc) -> bool,
+    ) -> Read<Vec<(Doc, f32)>> {
+        let (values, most) = (self.vector.values(), COMPARED_IN_FULL.max(count));
+        let (mut likely, mut least) = (Vec::new(), f32::MIN);
         for tier in tiers {
-            index.each_vector(self.embedder.id(), *tier, &mut |doc, stored| {
-                all.push((doc, (similarity(&self.vector, stored) - floor) / (1.0 - floor)))
+            index.each_sketch(self.embedder.id(), *tier, &mut |first, sketch| {
+                sketch::estimate(&values, first, sketch, |doc, estimate| {
+                    likely.extend((estimate > least && passes(doc)).then_some((doc, estimate)))
+                });
+                if likely.len() > 2 * most {
+                    least = keep_highest(&mut likely, most);
+                }
             })?;
         }
-        all.sort_by_key(|(doc, _)| *doc);
-        Ok(all)
+        keep_highest(&mut likely, most);
+        likely.sort_unstable_by_key(|(doc, _)| *doc);
+        let mut nearest = Vec::new();
+        for (doc, _) in likely {
+            nearest.extend(self.similarity(index, doc)?.map(|similarity| (doc, similarity)));
+        }
+        keep_highest(&mut nearest, count);
+        Ok(nearest)
     }
+}
+
+/// Gives the highest that was dropped.
+fn keep_highest(scored: &mut Vec<(Doc, f32)>, count: usize) -> f32 {
+    let dropped =
+        (scored.len() > count).then(|| scored.select_nth_unstable_by(count, |a, b| b.1.total_cmp(&a.1)).1.1);
+    scored.truncate(count);
+    dropped.unwrap_or(f32::MIN)
 }
 
 fn embedded_text(card: &Card) -> String {

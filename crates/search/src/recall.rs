@@ -45,27 +45,19 @@ pub fn recall(
         return Ok(Vec::new());
     }
     let pool = limit.max(POOL);
-    let similar = meaning.map(|meaning| meaning.similarities(index, tiers)).transpose()?.unwrap_or_default();
-    let mut hits = lexical::search(index, &query_terms(question), tiers, pool, &nearest(&similar, pool))?;
+    let nearest = meaning.map(|meaning| meaning.nearest(index, tiers, pool, &|_| true)).transpose()?;
+    let nearest = Vec::from_iter(nearest.into_iter().flatten().map(|(doc, _)| doc));
+    let similarity = |doc| meaning.map_or(Ok(None), |meaning| meaning.similarity(index, doc));
+    let mut hits = lexical::search(index, &query_terms(question), tiers, pool, &nearest)?;
     for hit in &mut hits {
-        if let Ok(at) = similar.binary_search_by_key(&hit.doc, |(doc, _)| *doc) {
+        if let Some(similarity) = similarity(hit.doc)? {
             let is_part = index.placement(hit.doc)?.is_some_and(|place| place.source.is_some());
             let weight = if is_part { MEANING_WEIGHT_OF_A_PART } else { MEANING_WEIGHT };
-            hit.score += weight * (similar[at].1.max(0.0) - hit.score);
+            hit.score += weight * (similarity.max(0.0) - hit.score);
         }
     }
-    let chance = corpus.chance();
-    let mut matches = in_context(index, &hits, tiers, period, chance, &similar)?;
-    matches.truncate(limit);
-    Ok(matches)
-}
-
-fn nearest(similar: &[(Doc, f32)], count: usize) -> Vec<Doc> {
-    let mut nearest = similar.to_vec();
-    if nearest.len() > count {
-        nearest.select_nth_unstable_by(count, |a, b| b.1.total_cmp(&a.1));
-    }
-    nearest.into_iter().take(count).map(|(doc, _)| doc).collect()
+    let matches = in_context(index, &hits, tiers, period, corpus.chance())?.into_iter().take(limit);
+    matches.map(|(doc, found)| Ok(Found { similarity: similarity(doc)?, ..found })).collect()
 }
 
 /// Lets each hit lift the cards around it in its source, and favours cards of the asked period.
@@ -75,8 +67,7 @@ fn in_context(
     tiers: &[Tier],
     period: Option<Period>,
     chance: f32,
-    similar: &[(Doc, f32)],
-) -> Read<Vec<Found>> {
+) -> Read<Vec<(Doc, Found)>> {
     struct Placed {
         hit: Hit,
         place: Placement,
@@ -114,26 +105,24 @@ fn in_context(
         }
     }
     // Newest first, which the stable sort keeps among equals.
-    let mut matches: Vec<Found> = (found.values().rev())
+    let mut matches: Vec<(Doc, Found)> = (found.values().rev())
         .map(|Placed { hit, place, best_neighbour }| {
             let source = place.source.and_then(|source| best_in_source.get(&source)).unwrap_or(&hit.score);
             let score = (hit.score + NEIGHBOUR_WEIGHT * best_neighbour + SOURCE_WEIGHT * source)
                 / (1.0 + SOURCE_WEIGHT);
             let is_dated = period.zip(place.date).is_some_and(|(period, date)| period.is_told_on(date));
-            Found {
+            let found = Found {
                 card: place.id,
                 score: if is_dated { score * DATE_FACTOR } else { score },
                 fit: hit.score,
                 coverage: hit.coverage,
-                similarity: similar
-                    .binary_search_by_key(&hit.doc, |(doc, _)| *doc)
-                    .ok()
-                    .map(|at| similar[at].1),
+                similarity: None,
                 is_dated,
                 chance,
-            }
+            };
+            (hit.doc, found)
         })
         .collect();
-    matches.sort_by(|a, b| b.score.total_cmp(&a.score));
+    matches.sort_by(|(_, a), (_, b)| b.score.total_cmp(&a.score));
     Ok(matches)
 }

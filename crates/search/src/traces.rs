@@ -5,6 +5,7 @@
 use std::hash::BuildHasher;
 
 use crate::terms::Analyzer;
+use crate::word_filter::Key;
 use memcourt_core::text::{self};
 use memcourt_core::{FastMap, FastSet};
 
@@ -98,6 +99,22 @@ impl Vocabulary {
         overlap.terms.sort_unstable();
         overlap.terms.dedup();
         overlap
+    }
+
+    /// Whether the texts of a [`crate::word_filter::WordFilter`] could hold a whole statement, or a word that is still rare.
+    pub fn could_be_in(&self, filter: &[u8]) -> bool {
+        let mut rare = self.places.iter().filter(|(_, place)| self.terms[**place].holders <= RARE);
+        rare.any(|(term, _)| Key::of_term(term).may_be_in(filter))
+            || self
+                .phrases
+                .values()
+                .flatten()
+                .any(|phrase| Key::of_pairs(phrase).all(|pair| pair.may_be_in(filter)))
+    }
+
+    /// Each statement's words, to search for the cards that hold most of them.
+    pub fn statements(&self) -> Vec<String> {
+        self.phrases.values().flatten().map(|phrase| phrase.join(" ")).collect()
     }
 
     /// Notes that a card which remains holds these words, so they are not the forgotten card's own.
@@ -209,7 +226,7 @@ impl Overlap {
 }
 
 /// Folded words without their punctuation. A picture, or a character of a script that has no spaces, is a word.
-fn words(written: &str) -> Vec<String> {
+pub(crate) fn words(written: &str) -> Vec<String> {
     let (mut words, mut is_open) = (Vec::<String>::new(), false);
     for c in text::fold(written).chars() {
         let stands_alone = text::is_unspaced(c) || text::is_picture(c);

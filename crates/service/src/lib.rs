@@ -65,7 +65,7 @@ pub use workspace::home::Home;
 pub use workspace::{Known, Workspace, agent_shell, require_person};
 pub use writing::affirm::Affirm;
 pub use writing::change::{Amend, ChangeLinks, ChangeState, StateChange};
-pub use writing::grouped::{AllHold, RememberAll};
+pub use writing::grouped::{AdoptAll, AllHold, RememberAll};
 pub use writing::policy::{
     AppliedPolicy, ApplyPolicy, PolicyHistory, PolicyList, PolicyVersion, PolicyView, ShowPolicy, TryPolicy,
 };

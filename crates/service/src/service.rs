@@ -14,6 +14,7 @@ use memcourt_core::view::EvidenceView;
 use memcourt_core::{Actor, Door, GroupId, secrets};
 use memcourt_store::{Location, Store};
 
+use crate::team::ReportedDrift;
 use crate::{Error, Models, Result, ScanCache, ShownLog, Workspace, evidence, keys};
 
 /// How long to wait for another process's write. A large import holds the lock for some seconds.
@@ -41,6 +42,7 @@ pub struct Service {
     pub(crate) client: Client,
     /// Spares review and the list of drift from reading every card each time.
     pub(crate) scan_cache: Arc<Mutex<ScanCache>>,
+    pub(crate) reported_drift: ReportedDrift,
     pub(crate) signer: OnceCell<Signer>,
     clock: Box<dyn Fn() -> Timestamp + Send>,
 }
@@ -125,6 +127,7 @@ impl Service {
             is_private: false,
             client: Client::default(),
             scan_cache: Arc::default(),
+            reported_drift: ReportedDrift::default(),
             signer: OnceCell::new(),
             clock: Box::new(Timestamp::now),
         }

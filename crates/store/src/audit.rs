@@ -12,6 +12,7 @@ use memcourt_search::rank::{TermCounts, ZONES, encode_length};
 use memcourt_search::terms::Analyzer;
 use rusqlite::OptionalExtension;
 
+use crate::past::took_effect;
 use crate::postings::{self, OPEN};
 use crate::projection::{CardRow, EventKey, card_row, lookup_rows};
 use crate::{Doc, Error, Result, Snapshot};
@@ -91,9 +92,13 @@ impl IndexChecksum {
         self.blobs += event.blobs.len() as i64;
         EventKey::all_in(event).for_each(|mention| self.add(AuditedTable::Mentions, 1, (mention.key(), seq)));
         for change in &event.envelope.changes {
-            let mut statement = snapshot.db().prepare_cached("SELECT doc, seq FROM cards WHERE id = ?")?;
-            let stored: Option<(Doc, u64)> =
-                statement.query_row([change.card.as_str()], |row| row.try_into()).optional()?;
+            let mut statement =
+                snapshot.db().prepare_cached("SELECT doc, seq FROM cards WHERE id = ? AND begun <= ?")?;
+            let stored: Option<(Doc, u64)> = statement
+                .query_row((change.card.as_str(), took_effect(event.envelope.effective).start()), |row| {
+                    row.try_into()
+                })
+                .optional()?;
             let doc = match stored {
                 Some((_, latest)) if latest > seq => continue,
                 Some((doc, latest)) if latest == seq => doc,
@@ -133,9 +138,9 @@ impl IndexChecksum {
     fn subtract_stored(&mut self, snapshot: &Snapshot) -> Result<()> {
         each_row(
             snapshot,
-            "SELECT id, seq, state, tier, source, date, kind, topic, doc FROM cards",
+            "SELECT id, seq, state, tier, source, date, kind, topic, valid_from, changed, doc FROM cards",
             |row| {
-                self.add(AuditedTable::Cards, -1, (row.get::<_, Doc>(8)?, CardRow::try_from(row)?));
+                self.add(AuditedTable::Cards, -1, (row.get::<_, Doc>(10)?, CardRow::try_from(row)?));
                 Ok(())
             },
         )?;

@@ -2,6 +2,7 @@
 
 use memcourt_core::{Read, Tier};
 use memcourt_search::rank::Corpus;
+use memcourt_search::sketch::BLOCK_DOCS;
 use memcourt_search::{Doc, Index, Placement, Posting};
 use rusqlite::OptionalExtension;
 
@@ -94,15 +95,24 @@ impl Index for Snapshot<'_> {
         })
     }
 
-    fn each_vector(&self, model: &str, tier: Tier, visit: &mut dyn FnMut(Doc, &[u8])) -> Read<()> {
+    fn each_sketch(&self, model: &str, tier: Tier, visit: &mut dyn FnMut(Doc, &[u8])) -> Read<()> {
         reading(|| {
-            let mut statement =
-                self.db().prepare_cached("SELECT doc, vector FROM vectors WHERE tier = ? AND model = ?")?;
-            let mut rows = statement.query((tier as i64, model))?;
+            let mut statement = self
+                .db()
+                .prepare_cached("SELECT block * ?, sketch FROM sketches WHERE tier = ? AND model = ?")?;
+            let mut rows = statement.query((BLOCK_DOCS, tier as i64, model))?;
             while let Some(row) = rows.next()? {
                 visit(row.get(0)?, row.get_ref(1)?.as_blob().map_err(Error::damaged)?);
             }
             Ok(())
+        })
+    }
+
+    fn vector_of(&self, model: &str, doc: Doc) -> Read<Option<Vec<u8>>> {
+        reading(|| {
+            let mut statement =
+                self.db().prepare_cached("SELECT vector FROM vectors WHERE doc = ? AND model = ?")?;
+            Ok(statement.query_row((doc, model), |row| row.get(0)).optional()?)
         })
     }
 }

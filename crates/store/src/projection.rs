@@ -1,12 +1,15 @@
 //! The rows that are derived from events. Writing, rebuilding and verifying all take them from here.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use memcourt_core::ledger::{Act, Event};
+use memcourt_core::ledger::{Act, Change, Event};
 use memcourt_core::{Body, Card, CardId, Digest, GroupId, Lookup, Nonce, Tier};
 use memcourt_search::WordRules;
+use memcourt_search::word_filter::WordFilter;
 use rusqlite::Connection;
 
+use crate::erasure::word_filters;
 use crate::indexer::{IndexJob, Indexer};
 use crate::{Doc, Error, Result, Snapshot, schema};
 
@@ -76,6 +79,12 @@ pub enum EventKey {
     /// Of any branch.
     Opening,
     Branch(GroupId),
+    Erasure,
+    Rotation,
+    /// Only for events that changed nothing, because this card stands.
+    Upheld(CardId),
+    /// It gave a card that existed another body.
+    Rewording,
 }
 
 impl EventKey {
@@ -87,6 +96,10 @@ impl EventKey {
             Self::Policy => 0,
             Self::Retention => 1,
             Self::Opening => 2,
+            Self::Erasure => 3,
+            Self::Rotation => 4,
+            Self::Rewording => 5,
+            Self::Upheld(card) => Group::Other.key("upheld", card.as_str().as_bytes()),
         }
     }
 
@@ -99,14 +112,27 @@ impl EventKey {
             Act::Policy => envelope.policy.map(|_| Self::Policy),
             Act::Retention => Some(Self::Retention),
             Act::Branch => Some(Self::Opening),
+            Act::Forget => Some(Self::Erasure),
+            Act::Rotate => Some(Self::Rotation),
             _ => None,
         };
-        [proposal, unchanged, setting, envelope.branch().map(Self::Branch)].into_iter().flatten()
+        let rewords = |change: &Change| {
+            change.before.is_some() && change.body.is_some_and(|body| body.seq == envelope.seq)
+        };
+        let rewording = envelope.changes.iter().any(rewords).then_some(Self::Rewording);
+        let upheld =
+            envelope.guard.iter().filter(|_| envelope.changes.is_empty()).flat_map(|guard| &guard.stands);
+        let upheld = BTreeSet::from_iter(upheld.copied()).into_iter().map(Self::Upheld);
+        [proposal, unchanged, setting, rewording, envelope.branch().map(Self::Branch)]
+            .into_iter()
+            .flatten()
+            .chain(upheld)
     }
 }
 
 /// A card's row in `cards`, after its `doc`. `tier` is null for a card that is not searched.
-pub type CardRow = (String, u64, String, Option<i64>, Option<i64>, Option<String>, i64, Option<String>);
+pub type CardRow =
+    (String, u64, String, Option<i64>, Option<i64>, Option<String>, i64, Option<String>, Option<String>, i64);
 
 pub fn card_row(card: &Card) -> CardRow {
     let source = card.body.source.as_ref().map(|source| Group::Other.key("source", source.as_bytes()));
@@ -120,6 +146,8 @@ pub fn card_row(card: &Card) -> CardRow {
         card.body.date.map(|date| date.to_string()),
         card.kind as i64,
         card.body.topic_key(),
+        card.body.valid_from.map(|day| day.to_string()),
+        *crate::past::took_effect(card.version.effective).end(),
     )
 }
 
@@ -136,6 +164,7 @@ pub fn lookup_rows(card: &Card) -> Vec<(i64, i64, i64)> {
 #[derive(Default)]
 pub struct Projector {
     indexer: Indexer,
+    word_filter: WordFilter,
     replaced: usize,
 }
 
@@ -163,7 +192,7 @@ impl Projector {
             self.replace(db, before.as_ref(), &event.envelope.card(event.id(), change, body))?;
             snapshot.evict(change.card);
         }
-        Ok(())
+        word_filters::after_event(db, event.envelope.seq, &mut self.word_filter)
     }
 
     pub fn flush(&mut self, db: &Connection) -> Result<()> {
@@ -175,7 +204,8 @@ impl Projector {
         if self.replaced == MANY_CARDS {
             schema::enlarge_cache(db)?;
         }
-        let (id, seq, state, tier, source, date, kind, topic) = card_row(after);
+        let (id, seq, state, tier, source, date, kind, topic, valid_from, changed) = card_row(after);
+        let begun = *crate::past::took_effect(after.version.effective).start();
         for (card, change) in before.map(|before| (before, -1)).into_iter().chain([(after, 1)]) {
             db.prepare_cached(
                 "INSERT INTO states VALUES (?1, ?2) ON CONFLICT DO UPDATE SET cards = cards + ?2",
@@ -184,13 +214,14 @@ impl Projector {
         }
         let doc: Doc = match before {
             None => {
-                db.prepare_cached("INSERT INTO cards VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")?
-.execute((id, seq, state, tier, source, date, kind, topic))?;
+                db.prepare_cached("INSERT INTO cards VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
+.execute((id, seq, state, tier, source, date, kind, topic, valid_from, changed, begun))?;
                 db.last_insert_rowid().try_into().map_err(|_| Error::failed("the memory is full"))?
             }
             Some(before) => db
-                .prepare_cached("UPDATE cards SET seq = ?2, state = ?3, tier = ?4, source = ?5, date = ?6, kind = ?7, topic = ?8 WHERE id = ?1 AND seq = ?9 RETURNING doc")?
-                .query_row((id, seq, state, tier, source, date, kind, topic, before.version.seq), |row| row.get(0))
+                .prepare_cached("UPDATE cards SET seq = ?2, state = ?3, tier = ?4, source = ?5, date = ?6, kind = ?7, topic = ?8,
+                     valid_from = ?9, changed = ?10, begun = min(begun, ?11) WHERE id = ?1 AND seq = ?12 RETURNING doc")?
+                .query_row((id, seq, state, tier, source, date, kind, topic, valid_from, changed, begun, before.version.seq), |row| row.get(0))
                 .map_err(|error| match error {
                     rusqlite::Error::QueryReturnedNoRows => Error::damaged(format!("event {seq} changes a version of card {} that is not the latest", after.id)),
                     other => other.into(),
@@ -210,13 +241,14 @@ impl Projector {
             self.indexer.push(db, IndexJob::Remove(doc, before.clone()))?;
             let means_the_same =
                 before.body.headline() == after.body.headline() && before.body.topic == after.body.topic;
-            if means_the_same && after.is_searched() {
-                db.prepare_cached("UPDATE vectors SET tier = ? WHERE doc = ?")?
-                    .execute((Tier::of(after) as i64, doc))?;
+            let changed = if means_the_same && after.is_searched() {
+                db.prepare_cached("UPDATE vectors SET tier = ?1 WHERE doc = ?2 AND tier <> ?1")?
+                    .execute((Tier::of(after) as i64, doc))?
             } else {
-                db.prepare_cached("DELETE FROM vectors WHERE doc = ?")?.execute([doc])?;
                 crate::comparisons::remove(db, doc)?;
-            }
+                db.prepare_cached("DELETE FROM vectors WHERE doc = ?")?.execute([doc])?
+            };
+            crate::vectors::sketch_again(db, (changed > 0).then_some(doc))?;
         }
         self.indexer.push(db, IndexJob::Add(doc, after.clone()))
     }

@@ -7,6 +7,7 @@ use memcourt_core::NextStep;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, FileControl, OpenFlags, OptionalExtension, ffi};
 
+use crate::erasure::unused_space;
 use crate::{Error, ErrorKind, Result};
 
 /// What the two ledger tables may hold, kept in `user_version`. Raise it, with `PROJECTION_FORMAT`, when an event or
@@ -32,8 +33,11 @@ const PROJECTION: &str = "
     DROP TABLE IF EXISTS corpus;
     DROP TABLE IF EXISTS vectors;
     DROP TABLE IF EXISTS comparisons; DROP TABLE IF EXISTS states;
+    DROP TABLE IF EXISTS sketches;
+    DROP TABLE IF EXISTS word_filters;
     CREATE TABLE cards (doc INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, seq INTEGER NOT NULL,
-        state TEXT NOT NULL, tier INTEGER, source INTEGER, date TEXT, kind INTEGER NOT NULL, topic TEXT);
+        state TEXT NOT NULL, tier INTEGER, source INTEGER, date TEXT, kind INTEGER NOT NULL, topic TEXT,
+        valid_from TEXT, changed INTEGER NOT NULL, begun INTEGER NOT NULL);
     CREATE TABLE states (state TEXT PRIMARY KEY, cards INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE lookups (key INTEGER, state INTEGER, tier INTEGER, doc INTEGER,
         PRIMARY KEY (key, state, tier, doc DESC)) WITHOUT ROWID;
@@ -43,6 +47,10 @@ const PROJECTION: &str = "
     CREATE TABLE corpus (tier INTEGER PRIMARY KEY, cards INTEGER, heading INTEGER, lead INTEGER, body INTEGER);
     INSERT INTO corpus VALUES (0, 0, 0, 0, 0), (1, 0, 0, 0, 0);
     CREATE TABLE vectors (doc INTEGER, model TEXT, tier INTEGER NOT NULL, vector BLOB NOT NULL, UNIQUE (doc, model));
+    CREATE TABLE sketches (model TEXT, tier INTEGER, block INTEGER, count INTEGER NOT NULL, sketch BLOB NOT NULL,
+        UNIQUE (block, model, tier));
+    CREATE INDEX sketch_counts ON sketches (model, tier, count);
+    CREATE TABLE word_filters (block INTEGER PRIMARY KEY, filter BLOB NOT NULL);
     CREATE TABLE comparisons (doc INTEGER, other INTEGER, same_slot REAL, same_value REAL,
         PRIMARY KEY (doc, other)) WITHOUT ROWID;";
 
@@ -92,6 +100,12 @@ fn open(path: &Path, flags: OpenFlags, patience: Duration) -> Result<Connection>
     // A reader that may not create files can open a WAL database only while these exist.
     db.file_control(rusqlite::DEFAULT_NAME, FileControl::PersistWal(&mut 1))?;
     keep_statements(&db)?;
+    if !unused_space::keep_clear(&db)? {
+        return Err(Error::failed(format!(
+            "{} is on a file system whose locks SQLite cannot use; set MEMCOURT_HOME to a folder on a local disk",
+            path.display()
+        )));
+    }
     Ok(db)
 }
 
@@ -165,8 +179,10 @@ pub fn is_projection_current(db: &Connection) -> Result<bool> {
 
 /// Empty temporary tables, which hide the derived ones until the transaction is rolled back.
 pub fn shadow_projection(db: &Connection) -> Result<()> {
-    let temporary =
-        PROJECTION.replace("IF EXISTS ", "IF EXISTS temp.").replace("CREATE TABLE", "CREATE TEMP TABLE");
+    let temporary = PROJECTION
+        .replace("IF EXISTS ", "IF EXISTS temp.")
+        .replace("CREATE TABLE", "CREATE TEMP TABLE")
+        .replace("CREATE INDEX ", "CREATE INDEX temp.");
     Ok(db.execute_batch(&temporary)?)
 }
 

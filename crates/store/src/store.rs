@@ -9,6 +9,7 @@ use memcourt_core::ledger::{Act, Entry, Signer, Stamp, Summary};
 use memcourt_core::{Actor, NextStep, Nonce};
 use rusqlite::Connection;
 
+use crate::erasure::purge;
 use crate::projection::Projector;
 use crate::snapshot::Transaction;
 use crate::trust::Trust;
@@ -108,6 +109,7 @@ impl Store {
             return Ok(false);
         }
         schema::create(&self.db)?;
+        purge::mark_clear(&self.db)?;
         let genesis = Entry::new(Act::Genesis, founder.clone()).seal(None, stamp, signer)?;
         writer::insert(&self.db, &genesis)?;
         self.trust.clear_head()?;

@@ -2,6 +2,7 @@
 
 mod columns;
 mod memories;
+mod overflow;
 mod row;
 pub mod sheets;
 pub mod table;
@@ -21,14 +22,17 @@ use serde::de::{Deserializer, IgnoredAny, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 pub use self::columns::{Mapping, says_decided};
+pub use self::overflow::Overflow;
 use self::row::Row;
 use crate::markup::MERGE_CONFLICT;
-use crate::{DateOrder, ReadOptions, Reading, Skipped, decode, too_large, unreadable};
+use crate::{ReadOptions, Reading, Skipped, decode, too_large, unreadable};
 
 /// Rows are parsed on all cores, about this many bytes at a time.
 const BATCH_BYTES: usize = 1 << 20;
 /// An array's element is held whole before its size is known.
 const MOST_HELD: usize = 2 * RECORD_BYTES;
+/// Past this many rows of JSON, the rest are an [`Overflow`].
+const MOST_IN_MEMORY: usize = 10_000;
 /// Past this many problems of one sort in a file, the rest are only counted.
 const MAX_LISTED: usize = 100;
 
@@ -61,8 +65,9 @@ pub struct Rows {
     guessed: Option<&'static str>,
     /// What should be said about the file as a whole.
     remarks: Vec<String>,
-    dates: Option<DateOrder>,
-    columns: Vec<Mapping>,
+    overflow: Overflow,
+    /// Why a row could not be added to that.
+    failure: Option<std::io::Error>,
     /// Rows not yet parsed, and their size.
     batch: Vec<(usize, Vec<u8>)>,
     batch_bytes: usize,
@@ -105,13 +110,8 @@ pub fn read(path: &Path, named: bool, options: ReadOptions) -> Result<Rows, Stri
         return Err("it is an exported ledger; import it on its own to restore it".into());
     }
     let (mut reader, guessed) = decode::stream(file).map_err(unreadable)?;
-    let mut rows = Rows {
-        guessed,
-        unit: "row",
-        dates: options.dates,
-        columns: options.columns.to_vec(),
-        ..Rows::default()
-    };
+    let mut rows = Rows { guessed, unit: "row", ..Rows::default() };
+    (rows.overflow.dates, rows.overflow.columns) = (options.dates, options.columns.to_vec());
     // A BOM is read on its own, so the start of the text may take more than one read.
     let mut start = Vec::new();
     (&mut reader).take(4096).read_to_end(&mut start).map_err(unreadable)?;
@@ -128,6 +128,11 @@ pub fn read(path: &Path, named: bool, options: ReadOptions) -> Result<Rows, Stri
         rows.read_lines(reader).map_err(unreadable)?;
     }
     rows.parse_batch();
+    rows.failure.take().map_or_else(|| rows.overflow.finish(), Err).map_err(|error| {
+        format!(
+            "its rows cannot be set aside in the temporary folder ({error}); free some space, or set TMPDIR"
+        )
+    })?;
     if rows.has_conflict {
         return Err(MERGE_CONFLICT.into());
     }
@@ -150,14 +155,14 @@ impl Rows {
         file: &str,
         file_keys: &HashSet<&str>,
         keys: &mut HashSet<String>,
-    ) {
+    ) -> std::io::Result<()> {
+        self.records.extend(self.overflow.recall(file_keys)?);
         reading.records.reserve(self.records.len());
         keys.reserve(self.records.len());
         for (number, record) in self.records {
             match &record.key {
                 Some(key) if file_keys.contains(key.as_str()) || !keys.insert(key.clone()) => {
-                    self.refused
-                        .push(number, format!("the key `{key}` is already taken; give each row its own"));
+                    self.refused.push(number, key_is_taken(key));
                 }
                 _ => reading.records.push(record),
             }
@@ -169,6 +174,9 @@ impl Rows {
         let warnings = self.guessed.map(decode::guess_warning).into_iter().chain(unknown).chain(self.remarks);
         let warnings = warnings.map(Message::new).chain(self.warnings.messages(self.unit));
         reading.warnings.extend(warnings.map(|warning| warning.at(file)));
+        self.overflow.origin = Some(file.into());
+        reading.overflows.extend(Some(self.overflow).filter(|overflow| overflow.count() > 0));
+        Ok(())
     }
 
     /// For the rows of a sheet that is called `Rejected` or the like.
@@ -244,27 +252,43 @@ impl Rows {
     }
 
     fn parse_batch(&mut self) {
-        let options = ReadOptions { dates: self.dates, columns: &self.columns };
-        let parsed: Vec<_> =
-            self.batch.par_iter().map(|(number, json)| (*number, row::read(json, options))).collect();
-        self.batch.clear();
+        let options = ReadOptions { dates: self.overflow.dates, columns: &self.overflow.columns };
+        let read = |(number, json): (usize, Vec<u8>)| (number, row::read(&json, options), json);
+        let parsed: Vec<_> = self.batch.par_drain(..).map(read).collect();
         self.batch_bytes = 0;
-        for (number, rows) in parsed {
-            rows.into_iter().for_each(|row| self.take(number, row));
+        for (number, rows, json) in parsed {
+            let is_alone = rows.len() == 1;
+            for row in rows {
+                let Some(record) = self.note(number, row) else { continue };
+                let stands_apart = is_alone && record.links.is_empty() && !record.is_private;
+                if let Some(key) = record.key.as_ref().filter(|key| !self.overflow.claim_key(key)) {
+                    self.refused.push(number, key_is_taken(key));
+                } else if !stands_apart || self.records.len() < MOST_IN_MEMORY {
+                    self.records.push((number, record));
+                } else if self.failure.is_none() {
+                    self.failure = self.overflow.push(number, &json).err();
+                }
+            }
         }
     }
 
     fn take(&mut self, number: usize, row: Result<Row, String>) {
-        match row {
-            Ok(row) => {
-                self.records.push((number, row.record));
-                row.warnings.into_iter().for_each(|warning| self.warnings.push(number, warning));
-                let room = 20_usize.saturating_sub(self.unknown_names.len());
-                self.unknown_names.extend(row.unknown_names.into_iter().take(room));
-            }
-            Err(problem) => self.refused.push(number, problem),
-        }
+        let record = self.note(number, row);
+        self.records.extend(record.map(|record| (number, record)));
     }
+
+    /// Keeps what there is to say about the row.
+    fn note(&mut self, number: usize, row: Result<Row, String>) -> Option<Record> {
+        let row = row.map_err(|problem| self.refused.push(number, problem)).ok()?;
+        row.warnings.into_iter().for_each(|warning| self.warnings.push(number, warning));
+        let room = 20_usize.saturating_sub(self.unknown_names.len());
+        self.unknown_names.extend(row.unknown_names.into_iter().take(room));
+        Some(row.record)
+    }
+}
+
+fn key_is_taken(key: &str) -> String {
+    format!("the key `{key}` is already taken; give each row its own")
 }
 
 /// Ends the input once an element has grown too large to pass over.

@@ -120,3 +120,14 @@ fn a_record_is_found_by_its_number() {
     assert!(project.run(&["ask", "ADR 2"]).stdout.contains("Amended by"));
     assert!(project.run(&["ask", "ADR 5"]).exits(3).stdout.contains("memcourt adopt "));
 }
+
+#[test]
+fn a_card_is_found_by_the_words_that_it_had_on_the_day() {
+    let project = Project::new();
+    let id = project.remember(&["Parcels travel by barge", "--topic", "freight", "--date", "2024-01-10"]);
+    project.json(&["amend", &id, "--text", "Letters fly on Mondays", "--why", "Reworded"]);
+    let then = |question| project.run(&["ask", question, "--as-of", "2024-06-01", "--json"]).json();
+    assert_eq!(then("How do parcels travel?")["selected"][0]["text"], "Parcels travel by barge");
+    assert_eq!(then("When do letters fly?")["selected"], serde_json::json!([]));
+    assert_eq!(project.ask("How do parcels travel?")["selected"], serde_json::json!([]));
+}

@@ -2,6 +2,7 @@
 
 mod editing;
 mod importers;
+mod long;
 mod sharing;
 mod sheets;
 mod undo;

@@ -23,6 +23,8 @@ pub struct CitedChange {
     pub now: Option<Passage>,
     /// It is the record that the card was imported from, so importing it again is what mends the card.
     pub is_own_record: bool,
+    /// A laptop reported it to this server, which has no files.
+    pub is_reported: bool,
 }
 
 /// Lines of a file, without credentials.
@@ -44,9 +46,7 @@ impl Operation for ShowDrift {
         let changes = drifted.map(|(at, (then, cited))| {
             let is_own_record = at == 0 && card.body.is_from_its_first_evidence();
             let before = service.visible_root().and_then(|_| {
-                let found =
-                    service.kept_excerpt(card.id, then.sha256).or_else(|| service.as_git_had_it(&card, then));
-                found.or_else(|| is_own_record.then(|| card.body.text.clone()))
+                service.as_cited(&card, then).or_else(|| is_own_record.then(|| card.body.text.clone()))
             });
             let now = service.visible_root().and_then(|root| excerpt(root, &cited, usize::MAX));
             CitedChange {
@@ -54,6 +54,7 @@ impl Operation for ShowDrift {
                 now: passage(cited.lines.map(|[from, _]| from), now),
                 cited,
                 is_own_record,
+                is_reported: service.root().is_none(),
             }
         });
         Ok(changes.collect())
@@ -66,6 +67,11 @@ fn passage(first_line: Option<u32>, text: Option<String>) -> Option<Passage> {
 }
 
 impl Service {
+    /// What was cited, if this checkout ever held it.
+    pub(crate) fn as_cited(&self, card: &Card, cited: &Evidence) -> Option<String> {
+        self.kept_excerpt(card.id, cited.sha256).or_else(|| self.as_git_had_it(card, cited))
+    }
+
     fn as_git_had_it(&self, card: &Card, cited: &Evidence) -> Option<String> {
         let written_at = card.body.git.as_ref().and_then(|git| git.commit.as_deref());
         let versions = self.workspace()?.repository()?.versions_of(&cited.path, written_at);

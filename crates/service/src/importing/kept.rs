@@ -65,12 +65,12 @@ impl Import<'_> {
         )?;
         Ok(successors.iter().any(|successor| {
             let was_stated = successor.body.imported.as_ref().is_some_and(|last| last.links.contains(&link));
-            let record = successor
-                .body
-                .key
-                .as_deref()
-                .and_then(|key| self.by_key.get(key))
-                .filter(|_| was_stated && !self.is_uploaded);
+            let key = successor.body.key.as_deref().filter(|_| was_stated && !self.is_uploaded);
+            let record = key.and_then(|key| self.by_key.get(key));
+            if record.is_none() && key.is_some_and(|key| self.overflows.iter().any(|rows| rows.has_key(key)))
+            {
+                return false;
+            }
             let names_it =
                 |(kind, key): &(LinkType, String)| *kind == link.kind && Some(key) == card.body.key.as_ref();
             record.is_none_or(|record| {

@@ -19,8 +19,9 @@ pub(crate) mod undo;
 
 use std::path::{Path, PathBuf};
 
+use memcourt_core::record::Record;
 use memcourt_core::{Actor, GroupId, Message, NextStep, State, rivalry};
-use memcourt_formats::{ReadOptions, Reading, archive};
+use memcourt_formats::{Overflow, ReadOptions, Reading, archive};
 
 pub use self::adopt::{AdoptImport, Adopted};
 pub use self::again::ImportRecordAgain;
@@ -159,6 +160,7 @@ impl Service {
         let has_read = self.hold_back(&mut reading, &self.store.read()?, options.include_forgotten)?;
         let Reading {
             records,
+            overflows,
             skipped,
             warnings,
             without_status,
@@ -184,18 +186,23 @@ impl Service {
             self,
             actor,
             batch,
-            (&records, is_uploaded),
+            (&records, &overflows, is_uploaded),
             &transaction,
             options,
             report,
         )?;
         // Notes go first, so that a record which also has a note gets the ID that it has elsewhere.
-        let (first, all) = (notes.len(), notes.len() + records.len());
+        let first = notes.len();
+        let all = first + records.len() + overflows.iter().map(Overflow::count).sum::<usize>();
         import.take_notes(notes, &mut transaction, &|done| options.tell("storing", done, all))?;
         let ordered = order::records_after_their_targets(&records);
         for (done, record) in ordered.into_iter().enumerate() {
             import.take(record, &mut transaction)?;
             options.tell("storing", first + done + 1, all);
+        }
+        for (done, record) in (first + records.len() + 1..).zip(overflowing(&overflows)) {
+            import.take(&record?, &mut transaction)?;
+            options.tell("storing", done, all);
         }
         for record in &records {
             import.link_from_stored_cards(record, &mut transaction)?;
@@ -225,4 +232,11 @@ impl Service {
         }
         Ok(report)
     }
+}
+
+fn overflowing(overflows: &[Overflow]) -> impl Iterator<Item = Result<Record>> {
+    let rows = overflows.iter().flat_map(Overflow::records);
+    rows.map(|row| {
+        row.map(|(_, record)| record).map_err(|error| Error::io("read", &std::env::temp_dir())(error))
+    })
 }

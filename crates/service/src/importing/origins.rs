@@ -38,7 +38,8 @@ pub struct Keyed {
 
 impl<'a> Origins<'a> {
     pub fn new(records: &'a [Record], upload: Option<GroupId>) -> Self {
-        let parts = records.chunk_by(|a, b| a.origin == b.origin);
+        // Rows that came back from an overflow follow all the others, and the first of a file's runs is the one to keep.
+        let parts = records.chunk_by(|a, b| a.origin == b.origin).rev();
         let files = parts.filter_map(|part| Some((part.first()?.origin.as_deref()?, part))).collect();
         Self { files, upload, earlier: HashMap::new() }
     }

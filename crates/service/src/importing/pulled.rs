@@ -141,6 +141,9 @@ impl Service {
         for record in &reading.records {
             records.extend(changed_record(record, repository, &snapshot)?);
         }
+        for record in super::overflowing(&reading.overflows) {
+            records.extend(changed_record(&record?, repository, &snapshot)?);
+        }
         if known.is_none() {
             PulledFiles { commit, files: records.iter().map(|record| record.file.clone()).collect() }
                 .save(workspace);

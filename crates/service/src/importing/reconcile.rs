@@ -11,7 +11,7 @@ use memcourt_core::{
     Action, Actor, Body, Card, CardId, Cards, Digest, Draft, EventId, Evidence, GroupId, Link, Lookup,
     Message, NextStep, Proposal, State, rivalry, text,
 };
-use memcourt_formats::Skipped;
+use memcourt_formats::{Overflow, Skipped};
 use memcourt_store::Snapshot;
 
 use super::kept::text_before_correction;
@@ -30,6 +30,8 @@ pub struct Import<'a> {
     /// The hashes of all those parts.
     pub anchors: HashSet<Digest>,
     pub by_key: HashMap<&'a str, &'a Record>,
+    /// Their records are not in `by_key`, and have no links.
+    pub overflows: &'a [Overflow],
     origins: Origins<'a>,
     pub is_uploaded: bool,
     /// Whether the memory held anything before this import.
@@ -37,7 +39,7 @@ pub struct Import<'a> {
     /// The cards that a record has been matched with, or has made.
     pub taken: HashSet<CardId>,
     /// Each key's card, in an upload or where the record names a card in the memory.
-    pub card_of: HashMap<&'a str, CardId>,
+    pub card_of: HashMap<String, CardId>,
     /// For each file, how many of its records had no earlier card.
     pub misses: HashMap<Arc<str>, usize>,
     /// The files that have been reported as sharing keys with another.
@@ -57,7 +59,7 @@ impl<'a> Import<'a> {
         service: &'a Service,
         actor: &'a Actor,
         batch: GroupId,
-        (records, is_uploaded): (&'a [Record], bool),
+        (records, overflows, is_uploaded): (&'a [Record], &'a [Overflow], bool),
         transaction: &WriteTransaction,
         options: &ImportFiles<'a>,
         report: ImportReport,
@@ -89,6 +91,7 @@ impl<'a> Import<'a> {
             misses: HashMap::new(),
             parts,
             by_key,
+            overflows,
             origins,
             warned,
             moved_from: HashMap::new(),
@@ -99,7 +102,7 @@ impl<'a> Import<'a> {
         })
     }
 
-    pub fn take(&mut self, record: &'a Record, transaction: &mut WriteTransaction) -> Result<()> {
+    pub fn take(&mut self, record: &Record, transaction: &mut WriteTransaction) -> Result<()> {
         let snapshot = transaction.snapshot();
         if let Some(card) = record.card.map(|id| snapshot.card(id)).transpose()?.flatten() {
             self.take_exported_row(record, &card);
@@ -217,7 +220,7 @@ impl<'a> Import<'a> {
         Ok(())
     }
 
-    fn note_card(&mut self, record: &'a Record, card: CardId) {
+    fn note_card(&mut self, record: &Record, card: CardId) {
         if self.had_cards {
             self.taken.insert(card);
         }
@@ -226,7 +229,7 @@ impl<'a> Import<'a> {
                 && record.origin.as_deref().is_some_and(|file| origins::is_named_after(key, file)))
                 || !record.open_links.is_empty()
         }) {
-            self.card_of.insert(key, card);
+            self.card_of.insert(key.to_owned(), card);
         }
     }
 

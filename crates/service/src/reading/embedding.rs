@@ -26,7 +26,7 @@ impl Service {
     /// so far, and may stop the run. No lock is held while the model works.
     pub fn embed(&self, mut go_on: impl FnMut(usize) -> bool) -> Result<usize> {
         let Some(embedder) = self.models().map(Models::embedder) else { return Ok(0) };
-        let (mut after, mut done) = (0, 0);
+        let (mut after, mut done) = (self.store.read()?.embedded_up_to(embedder.id())?, 0);
         loop {
             let snapshot = self.store.read()?;
             let waiting = snapshot.unembedded(embedder.id(), after, BATCH)?;

@@ -129,7 +129,7 @@ impl ReadView<'_> {
         for tier in tiers {
             let mut matches = Vec::new();
             for (ledger, meaning) in self.ledgers().zip(&meanings) {
-                matches.extend(recall(&ledger.snapshot, meaning.as_ref(), &words, None, &[*tier], MATCHES)?);
+                matches.extend(recall(&ledger.index()?, meaning.as_ref(), &words, None, &[*tier], MATCHES)?);
             }
             matches.sort_by(|a, b| b.fit.total_cmp(&a.fit));
             let enough = near.len() + CLOSEST;

@@ -61,7 +61,7 @@ impl ReadView<'_> {
         let mut matches = Vec::new();
         for ledger in self.ledgers() {
             matches.extend(recall(
-                &ledger.snapshot,
+                &ledger.index()?,
                 ledger.meaning.as_ref(),
                 question,
                 period,

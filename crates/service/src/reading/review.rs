@@ -331,7 +331,7 @@ pub struct Drift {
     pub drifted: Vec<CardView>,
     /// How many there are, on all pages together.
     pub total: usize,
-    /// False on a team's server, which has no files.
+    /// False on a team's server, which has no files and lists what laptops have reported.
     pub checked: bool,
     /// The cursor of the next page, if there is one.
     pub next: Option<String>,

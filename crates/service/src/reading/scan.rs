@@ -52,7 +52,7 @@ impl ScanCache {
 
     /// Those of `cards` whose own evidence has changed or gone.
     pub(crate) fn drifted(&mut self, view: &ReadView, cards: &[CardId]) -> Result<Vec<CardId>> {
-        let Some(root) = view.service.root() else { return Ok(Vec::new()) };
+        let Some(root) = view.service.root() else { return reported_as_drifted(view, cards) };
         self.catch_up(view)?;
         let (mut stamps, mut drifted) = (FastMap::<String, FileStamp>::default(), Vec::new());
         let mut stamp = |path: &str| match stamps.get(path) {
@@ -140,6 +140,15 @@ impl ScanCache {
         self.moot = None;
         self.contests.as_mut().map_or(Ok(()), |contests| note_contests(view, groups, contests))
     }
+}
+
+fn reported_as_drifted(view: &ReadView, cards: &[CardId]) -> Result<Vec<CardId>> {
+    let mut drifted = Vec::new();
+    for id in if view.service.reported_drift.is_empty() { &[] } else { cards } {
+        drifted
+            .extend(view.evidence(&view.require(*id)?).iter().any(EvidenceView::has_drifted).then_some(*id));
+    }
+    Ok(drifted)
 }
 
 fn note_contests(

@@ -6,12 +6,13 @@ use std::collections::HashMap;
 use jiff::civil::Date;
 use memcourt_core::Language;
 use memcourt_core::ledger::Act;
-use memcourt_core::lookup::NO_LIMIT;
+
 use memcourt_core::view::{EvidenceView, ViewContext};
-use memcourt_core::{Card, CardId, CardView, Cards, GroupId, LinkType, Lookup, Read, State, Tier, schedule};
+use memcourt_core::{Card, CardId, CardView, Cards, GroupId, Lookup, Read, State, Tier, schedule};
 use memcourt_store::{ComparedPair, Snapshot};
 
 use super::checkout::Unmerged;
+use super::past::Past;
 use crate::branches::Overlay;
 use crate::git::renames::Renames;
 use crate::{Result, Service};
@@ -37,6 +38,7 @@ pub struct ReadView<'a> {
     pub(super) unmerged: OnceCell<Unmerged>,
     pub(super) renames: OnceCell<Renames>,
     pub(crate) as_of: Option<Date>,
+    pub(super) past: Past,
     today: Date,
     /// The superseded cards whose replacements have yet to begin, each with its last day.
     outgoing: OnceCell<Vec<(CardId, Date)>>,
@@ -79,6 +81,7 @@ impl<'a> ReadView<'a> {
             unmerged: OnceCell::new(),
             renames: OnceCell::new(),
             as_of,
+            past: Past::default(),
             today: as_of.unwrap_or_else(|| service.today()),
             outgoing: OnceCell::new(),
             branch: OnceCell::new(),
@@ -164,56 +167,13 @@ impl<'a> ReadView<'a> {
     }
 
     fn find_here(&self, lookup: &Lookup, states: &[State], limit: usize) -> Read<Vec<CardId>> {
-        let Some(day) = self.as_of else {
-            let mut found =
-                self.with_outgoing(self.snapshot.find(lookup, states, limit)?, Some(lookup), states)?;
-            found.truncate(limit);
-            return Ok(found);
-        };
-        let mut found = Vec::new();
-        for id in self.snapshot.find(lookup, State::ALL, NO_LIMIT)? {
-            let latest = self.snapshot.require(id)?.version.seq;
-            let was_found = |card: &Card| {
-                card.version.seq == latest || Lookup::all_for(card, self.language()).contains(lookup)
-            };
-            let then = self.card_on(id, day)?.filter(|card| states.contains(&card.state) && was_found(card));
-            found.extend(then.map(|card| card.id));
-            if found.len() >= limit {
-                break;
-            }
+        if let Some(day) = self.as_of {
+            return self.find_on(day, lookup, states, limit);
         }
+        let mut found =
+            self.with_outgoing(self.snapshot.find(lookup, states, limit)?, Some(lookup), states)?;
+        found.truncate(limit);
         Ok(found)
-    }
-
-    fn version_on(&self, id: CardId, day: Date) -> Read<Option<Card>> {
-        let Some(mut card) = self.snapshot.card(id)? else { return Ok(None) };
-        let zone = self.service.zone();
-        // What was erased is gone from the past as well.
-        while card.state != State::Forgotten && card.version.effective_day(&zone) > day {
-            let Some(previous) = card.version.previous else { return Ok(None) };
-            card = self.snapshot.version(id, previous)?;
-        }
-        Ok(Some(card))
-    }
-
-    fn card_on(&self, id: CardId, day: Date) -> Read<Option<Card>> {
-        let Some(mut card) = self.version_on(id, day)? else { return Ok(None) };
-        if let Some(last_day) = schedule::last_day(&self.snapshot, &card, day)? {
-            return Ok(Some(schedule::in_force_until(card, last_day)));
-        }
-        // A record that was imported as superseded held until its successor was written.
-        if card.state == State::Superseded && card.body.imported.is_some() {
-            let successors =
-                self.snapshot.find(&Lookup::LinksTo(LinkType::Supersedes, id), State::ALL, NO_LIMIT)?;
-            let written = successors
-                .iter()
-                .map(|successor| self.version_on(*successor, day))
-                .collect::<Read<Vec<_>>>()?;
-            if !written.is_empty() && written.iter().all(Option::is_none) {
-                card.state = State::Current;
-            }
-        }
-        Ok(Some(card))
     }
 }
 
@@ -256,8 +216,7 @@ impl ViewContext for ReadView<'_> {
     fn evidence(&self, card: &Card) -> Vec<EvidenceView> {
         let check = |cited| match self.service.root() {
             Some(root) => self.check_evidence(root, cited, card.body.imported.is_some()),
-            // A team's server has no files, which says nothing about whether they have changed.
-            None => EvidenceView::from(cited),
+            None => self.service.reported_drift.check(cited),
         };
         if card.body.evidence.is_empty() {
             return Vec::new();

@@ -4,6 +4,7 @@
 //! as a signed event like any other.
 
 mod client;
+mod drift;
 mod join;
 mod json_file;
 mod outbox;
@@ -16,6 +17,7 @@ mod sync;
 mod tests;
 mod wire;
 
+pub use drift::{DriftReport, ReportedDrift};
 pub use join::{JoinTeam, LeaveTeam};
 pub use outbox::Waiting;
 pub use refusals::{Refusal, has_unseen_refusals};

@@ -12,7 +12,7 @@ use memcourt_store::{Location, Snapshot, Store, Upstream};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{ProposalBatch, Receipt, WirePage};
+use super::{ProposalBatch, Receipt, ReportedDrift, WirePage};
 use crate::reading::history;
 use crate::workspace::require_person;
 use crate::writing::transaction::WriteTransaction;
@@ -25,10 +25,11 @@ const PAGE_BYTES: usize = 2 << 20;
 pub struct Projection {
     pub folder: PathBuf,
     pub upstream: Arc<dyn Upstream>,
+    pub drift: ReportedDrift,
 }
 
 impl Projection {
-    /// The memory has no work tree, so it leaves evidence unchecked. Laptops check it.
+    /// The memory has no work tree, so it knows of evidence only what laptops report.
     pub fn open(&self, patience: Duration) -> Result<Service> {
         let trust = self.folder.join("trust");
         let location =
@@ -44,6 +45,7 @@ impl Projection {
             Store::open_or_create(&location, patience, &Actor::person(Door::Library), stamp, signer)?;
         let mut service = Service::over(store.behind(self.upstream.clone())?, None);
         service.signer = signer.clone().into();
+        service.reported_drift = self.drift.clone();
         Ok(service)
     }
 }

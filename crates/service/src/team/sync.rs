@@ -21,6 +21,8 @@ use super::{ProposalBatch, Receipt, Refusal, Remote, WirePage};
 use crate::{Error, ErrorKind, Home, Result, Ruling, Service, Workspace};
 
 const REFRESH: Duration = Duration::from_secs(10);
+/// Looking for drift reads every cited file.
+const REFRESHES_PER_DRIFT_REPORT: u64 = 30;
 
 /// What a sync did.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -265,15 +267,18 @@ fn pending(id: Nonce, cause: &str) -> Error {
 
 /// Syncs the memory of `folder` in the background, whenever it has a remote, until what it gives is dropped.
 pub fn keep_fresh(home: Home, folder: PathBuf) -> Refreshing {
-    let refresh = move || -> Result<()> {
+    let refresh = move |round: u64| -> Result<()> {
         let Some(workspace) = Workspace::find(&home, &folder)? else { return Ok(()) };
-        Service::open(&workspace)?.remote()?.map_or(Ok(()), |remote| remote.sync().map(drop))
+        let service = Service::open(&workspace)?;
+        let Some(remote) = service.remote()? else { return Ok(()) };
+        remote.sync()?;
+        if round.is_multiple_of(REFRESHES_PER_DRIFT_REPORT) { remote.report_drift() } else { Ok(()) }
     };
     let (_alive, dropped) = mpsc::channel();
     std::thread::spawn(move || {
-        loop {
+        for round in 0.. {
             // A failure shows in the coverage of every answer.
-            refresh().ok();
+            refresh(round).ok();
             if dropped.recv_timeout(REFRESH) == Err(mpsc::RecvTimeoutError::Disconnected) {
                 break;
             }

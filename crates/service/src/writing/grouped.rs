@@ -51,3 +51,28 @@ impl Operation for AllHold {
         last.ok_or_else(|| Error::invalid("this would change nothing"))
     }
 }
+
+/// Adopts each of the cards, as it was shown.
+pub struct AdoptAll {
+    pub saw: Seen,
+    pub why: String,
+}
+
+impl Operation for AdoptAll {
+    type Response = Vec<Ruling>;
+    const WORK: Work = Work::Write;
+
+    fn run(self, service: &Service, actor: &Actor) -> Result<Vec<Ruling>> {
+        let batch = Some(GroupId(keys::random()?));
+        let adopt = |(card, seen)| {
+            let request = proposal(
+                keys::nonce()?,
+                Action::Adopt { card },
+                Some(self.why.clone()),
+                [(card, seen)].into(),
+            );
+            service.submit(actor, Proposal { batch, ..request })
+        };
+        self.saw.clone().into_iter().map(adopt).collect()
+    }
+}

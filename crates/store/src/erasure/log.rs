@@ -8,6 +8,7 @@ use memcourt_core::ledger::Envelope;
 use memcourt_core::{CardId, Nonce, State};
 use rusqlite::Connection;
 
+use crate::projection::EventKey;
 use crate::{Error, ErrorKind, Location, Result, files};
 
 pub(crate) fn read(location: &Location, ledger: Nonce) -> Result<Vec<Envelope>> {
@@ -38,9 +39,9 @@ impl Location {
 
 /// Adds the erasures in `db` that are not on record yet.
 pub(crate) fn update(location: &Location, db: &Connection) -> Result<()> {
-    let mut select = db.prepare(r#"SELECT envelope FROM events WHERE envelope GLOB '{"act":"forget"*'"#)?;
+    let mut select = db.prepare("SELECT envelope FROM mentions JOIN events USING (seq) WHERE key = ?")?;
     let (mut ledger, mut found) = (None, BTreeSet::new());
-    for signed in select.query_map([], |row| row.get::<_, String>(0))? {
+    for signed in select.query_map([EventKey::Erasure.key()], |row| row.get::<_, String>(0))? {
         let signed = signed?;
         let envelope: Envelope = serde_json::from_str(&signed).map_err(Error::damaged)?;
         if envelope.forgets() {

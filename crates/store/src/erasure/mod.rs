@@ -5,6 +5,8 @@ pub(crate) mod log;
 pub(crate) mod purge;
 pub(crate) mod repeat;
 mod traces;
+pub(crate) mod unused_space;
+pub(crate) mod word_filters;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -14,6 +16,7 @@ use memcourt_core::{Card, CardId, Digest};
 use memcourt_search::traces::Vocabulary;
 
 pub use self::traces::Traces;
+use crate::projection::EventKey;
 use crate::schema::BLOBS_PER_EVENT;
 use crate::{Result, Snapshot};
 
@@ -65,32 +68,21 @@ impl Snapshot<'_> {
 
     /// The events that have erased a card, and those that handed the ledger to another key, in order.
     pub fn erasures_and_rotations(&self) -> Result<Vec<Rc<Event>>> {
-        let mut statement = self.db().prepare(
-            r#"SELECT seq FROM events WHERE envelope GLOB '{"act":"forget"*' OR envelope GLOB '{"act":"rotate"*' ORDER BY seq"#,
-        )?;
-        statement.query_map([], |row| row.get(0))?.map(|seq| self.event(seq?)).collect()
+        let mut seqs = [self.mentions(EventKey::Erasure)?, self.mentions(EventKey::Rotation)?].concat();
+        seqs.sort_unstable();
+        seqs.into_iter().map(|seq| self.event(seq)).collect()
     }
 
     pub fn has_forgotten_since(&self, seq: u64) -> Result<bool> {
-        Ok(self
-            .db()
-            .prepare(r#"SELECT 1 FROM events WHERE seq > ? AND envelope GLOB '{"act":"forget"*'"#)?
-            .exists([seq])?)
+        Ok(self.mentions(EventKey::Erasure)?.last().is_some_and(|last| *last > seq))
     }
 
     /// A request that repeated or contested a card, and left no card of its own, may reword it.
     fn notes_dismissed_for(&self, cards: &BTreeSet<CardId>) -> Result<Vec<BlobRef>> {
-        let mut statement = self.db().prepare(
-            r#"SELECT seq, envelope FROM events WHERE instr(envelope, '"stands"') AND NOT instr(envelope, '"changes"')"#,
-        )?;
         let mut notes = Vec::new();
-        for row in statement.query_map([], |row| <(u64, String)>::try_from(row))? {
-            let (seq, signed) = row?;
-            if cards.iter().any(|id| signed.contains(id.as_str())) {
-                let event = self.event(seq)?;
-                let upholds =
-                    event.envelope.guard.iter().flat_map(|guard| &guard.stands).any(|id| cards.contains(id));
-                notes.extend(self.note_of(&event).filter(|_| upholds));
+        for card in cards {
+            for seq in self.mentions(EventKey::Upheld(*card))? {
+                notes.extend(self.note_of(&*self.event(seq)?));
             }
         }
         Ok(notes)
@@ -112,6 +104,7 @@ pub(crate) fn erase(snapshot: &Snapshot, blobs: &[BlobRef]) -> Result<()> {
     for blob in blobs {
         snapshot.db().execute("DELETE FROM blobs WHERE id = ?", [row_of(snapshot, *blob)?])?;
     }
+    word_filters::renew(snapshot, blobs.iter().map(|blob| blob.seq))?;
     snapshot.evict_events();
     purge::schedule(snapshot)
 }

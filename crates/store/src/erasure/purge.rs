@@ -10,6 +10,13 @@ use crate::{Error, ErrorKind, Result, Snapshot, Store, schema};
 /// The `seq` of the last event whose erasure may not have reached the files, or 0.
 const DUE: &str = "purge due";
 
+/// Set once no page can hold what was deleted before [`super::unused_space`] was in force.
+const IS_CLEAR: &str = "unused space is clear";
+
+pub(crate) fn mark_clear(db: &Connection) -> Result<()> {
+    schema::set_meta(db, IS_CLEAR, true)
+}
+
 /// Committed with the erasure, so that a crash before the purge is made good by the next write.
 pub(crate) fn schedule(snapshot: &Snapshot) -> Result<()> {
     schema::set_meta(snapshot.db(), DUE, snapshot.head.seq)
@@ -34,16 +41,22 @@ fn due(db: &Connection) -> Result<Option<u64>> {
     Ok(schema::meta(db, DUE)?.filter(|seq| *seq > 0))
 }
 
-/// Rewrites the database and empties the WAL. `secure_delete` is not enough: it misses the copies
-/// that rebalancing leaves in a page's unused space.
+/// Empties the WAL into the database. A file that an earlier release or a recovery wrote is first rewritten, once.
 fn purge(store: &Store) -> Result<()> {
     // A server's cache is never restored, and no hook reads it.
     let location = store.location.as_ref().filter(|_| store.upstream.is_none());
+    store.refresh_projection()?;
     location.map(|location| super::log::update(location, &store.db)).transpose()?;
-    store.db.execute_batch("VACUUM")?;
+    let pages: i64 = store.db.pragma_query_value(None, "page_count", |row| row.get(0))?;
+    if schema::meta::<bool>(&store.db, IS_CLEAR)?.is_none() || pages >= super::unused_space::MOST_PAGES / 2 {
+        store.db.execute_batch("VACUUM")?;
+        mark_clear(&store.db)?;
+    }
     if store.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
         return Err(Error::new(ErrorKind::Busy, "another process is still reading"));
     }
+    // A cached page still has its unused space, and would take that to the WAL when it next changes.
+    store.db.execute_batch("PRAGMA shrink_memory")?;
     let hearings = location.map(|location| location.database.with_file_name(HEARINGS_FILE));
     hearings.filter(|file| file.exists()).map(|file| hearings::drop_those_on_cards(&file)).transpose()?;
     // Only now has every hook ended that could still see the card.

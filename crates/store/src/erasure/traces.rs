@@ -2,12 +2,15 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ops::Range;
 
 use memcourt_core::court::written_in;
 use memcourt_core::ledger::{BlobRef, Envelope, Note};
-use memcourt_core::{Action, Body, CardId, Draft, Verdict};
+use memcourt_core::{Action, Body, CardId, Cards, Draft, Tier, Verdict};
 use memcourt_search::traces::Vocabulary;
+use rusqlite::Connection;
 
+use super::word_filters::{BLOCK_EVENTS, events_of};
 use crate::schema::BLOBS_PER_EVENT;
 use crate::{Error, Result, Snapshot};
 
@@ -39,28 +42,16 @@ impl Snapshot<'_> {
         }
         let going = going.iter().map(|blob| super::row_of(self, *blob)).collect::<Result<HashSet<_>>>()?;
         let (mut notes, mut bodies) = (Vec::new(), Vec::new());
-        let mut statement = self.db().prepare("SELECT id, content FROM blobs")?;
-        let mut rows = statement.query([])?;
-        while let Some(row) = rows.next()? {
-            let (id, content): (u64, _) = (row.get(0)?, row.get_ref(1)?.as_str().map_err(Error::damaged)?);
-            if going.contains(&Some(id)) {
-                continue;
-            }
-            if let Ok(Note { reason, request, branch, .. }) = serde_json::from_str(content) {
-                let written: Vec<String> =
-                    request.iter().flat_map(written_in).chain(reason).chain(branch).collect();
-                notes.extend(
-                    Some((id, vocabulary.overlap(&written))).filter(|(_, overlap)| !overlap.is_empty()),
-                );
-            } else if let Ok(body) = serde_json::from_str::<Body>(content) {
-                let rationale = body.rationale.clone().filter(|_| body.motion.is_some());
-                let written: Vec<String> =
-                    written_in(&request_for(body)).into_iter().chain(rationale).collect();
-                let overlap = vocabulary.overlap(&written);
+        self.each_suspect(vocabulary, |vocabulary, Written { id, is_note, texts }| {
+            let overlap =
+                Some(id).filter(|id| !going.contains(&Some(*id))).map(|_| vocabulary.overlap(&texts));
+            let Some(overlap) = overlap.filter(|overlap| !overlap.is_empty()) else { return };
+            if !is_note {
                 vocabulary.count_as_remaining(&overlap);
-                bodies.extend((!overlap.is_empty()).then_some((id, overlap)));
             }
-        }
+            if is_note { &mut notes } else { &mut bodies }.push((id, overlap));
+        })?;
+        notes.sort_by_key(|(id, _)| *id);
         // Only now is it known which words no other card holds.
         let mut sharing = Vec::new();
         for (id, overlap) in &notes {
@@ -98,6 +89,68 @@ impl Snapshot<'_> {
         }
         Ok(traces)
     }
+
+    /// Visits each blob that could matter, once. As `visit` counts holders, common words stop mattering.
+    fn each_suspect(
+        &self,
+        vocabulary: &mut Vocabulary,
+        mut visit: impl FnMut(&mut Vocabulary, Written),
+    ) -> Result<()> {
+        let mut filters = self.db().prepare("SELECT block, filter FROM word_filters ORDER BY block DESC")?;
+        let (mut filters, mut passed_over) = (filters.query([])?, HashSet::new());
+        let mut next = filters.next()?;
+        for block in (0..=self.head.seq / BLOCK_EVENTS).rev() {
+            // A block that has no filter is read.
+            if let Some(row) = next.filter(|row| row.get(0).is_ok_and(|filtered: u64| filtered == block)) {
+                passed_over.extend(
+                    (!vocabulary.could_be_in(row.get_ref(1)?.as_blob().map_err(Error::damaged)?))
+                        .then_some(block),
+                );
+                next = filters.next()?;
+            }
+            if !passed_over.contains(&block) {
+                each_written(self.db(), events_of(block), |written| visit(vocabulary, written))?;
+            }
+        }
+        // A card may hold most of the words, and none that is rare.
+        let mut alike = BTreeSet::new();
+        for statement in vocabulary.statements().iter().take(MOST_OFFERED).filter(|_| !passed_over.is_empty())
+        {
+            for tier in Tier::ALL {
+                for id in self.resembling(statement, tier, MOST_OFFERED)? {
+                    alike.extend(self.require(id)?.version.body.map(|body| body.seq));
+                }
+            }
+        }
+        alike.retain(|seq| passed_over.contains(&(seq / BLOCK_EVENTS)));
+        alike
+            .into_iter()
+            .try_for_each(|seq| each_written(self.db(), seq..seq + 1, |written| visit(vocabulary, written)))
+    }
+}
+
+/// All that a person or an agent wrote in one blob.
+pub(super) struct Written {
+    id: u64,
+    is_note: bool,
+    pub texts: Vec<String>,
+}
+
+pub(super) fn each_written(db: &Connection, seqs: Range<u64>, mut visit: impl FnMut(Written)) -> Result<()> {
+    let mut statement = db.prepare_cached("SELECT id, content FROM blobs WHERE id >= ? AND id < ?")?;
+    let mut rows = statement.query([seqs.start, seqs.end].map(|seq| seq * BLOBS_PER_EVENT))?;
+    while let Some(row) = rows.next()? {
+        let (id, content) = (row.get(0)?, row.get_ref(1)?.as_str().map_err(Error::damaged)?);
+        if let Ok(Note { reason, request, branch, .. }) = serde_json::from_str(content) {
+            let texts = request.iter().flat_map(written_in).chain(reason).chain(branch).collect();
+            visit(Written { id, is_note: true, texts });
+        } else if let Ok(body) = serde_json::from_str::<Body>(content) {
+            let rationale = body.rationale.clone().filter(|_| body.motion.is_some());
+            let texts = written_in(&request_for(body)).into_iter().chain(rationale).collect();
+            visit(Written { id, is_note: false, texts });
+        }
+    }
+    Ok(())
 }
 
 /// A request on a branch changes no card either, but is what the branch consists of.
