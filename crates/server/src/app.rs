@@ -88,8 +88,8 @@ async fn ready(State(app): State<Arc<App>>) -> Reply<Json<Value>> {
     let checked =
         blocking(move || if let Memories::Team(team) = &app.memories { team.check() } else { Ok(()) });
     checked.await.map_err(|_| {
-        let message =
-            Message::new("the database cannot be reached, or needs another key").then(NextStep::ListTeams);
+        let message = Message::new("the database cannot be reached, only reads, or needs another key")
+            .then(NextStep::ListTeams);
         Problem::new(axum::http::StatusCode::SERVICE_UNAVAILABLE, message)
     })?;
     Ok(Json(json!({ "ok": true })))

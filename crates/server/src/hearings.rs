@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use memcourt_core::Digest;
-use memcourt_hearing::{Case, Hearing, Mode};
+use memcourt_hearing::{Case, Hearing, Mode, Model};
 use memcourt_service::{Error, Result, Service};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -97,7 +97,8 @@ pub async fn step(app: &Arc<App>, caller: &Caller, id: &str, key: Option<&str>) 
     let (app, owner, id, request) = (app.clone(), caller.id.clone(), id.to_owned(), caller.request_id(key)?);
     let state = caller.state.clone();
     let turn = caller.service.run(WorkQueue::Hearing, move |service| {
-        Ok(state.advance_hearing(&owner, &id, request, |hearing| {
+        let timeout = app.model.as_ref().map(Model::timeout).unwrap_or_default();
+        Ok(state.advance_hearing(&owner, &id, request, timeout, |hearing| {
             hearing.step(app.model.as_ref(), Some(service)).map(drop)
         }))
     });

@@ -24,7 +24,8 @@ use crate::zone;
 const DEADLINE: Duration = Duration::from_secs(30);
 /// For requests that read the whole memory, take an upload or wait for a model.
 const LONG_DEADLINE: Duration = Duration::from_secs(600);
-const LONG_WORK: [&str; 14] = [
+const LONG_WORK: [&str; 15] = [
+    "suggestions",
     "notes",
     "backup",
     "retention",

@@ -16,7 +16,7 @@ fn least_role(method: &str, path: &str) -> &'static str {
             "admin"
         }
         ("PUT", "/policy") | ("POST", "/rebuild") => "admin",
-        ("POST", "/policy/diff" | "/policy/try" | "/debt/close") => "editor",
+        ("POST", "/policy/diff" | "/policy/try" | "/debt/close") | ("PUT", "/drift") => "editor",
         (_, path) if path.starts_with("/imports/") => "editor",
         ("GET", _) | ("POST", "/ask" | "/capsule") => "reader",
         _ => "agent",
@@ -89,7 +89,7 @@ fn tokens_are_stored_hashed_and_end_when_revoked() {
 fn token_commands_refuse_agents_and_bad_input() {
     let project = Project::new();
     project.run_as_agent(&["token", "create", "--role", "reader"]).exits(3);
-    for bad in [["--name", "two words"], ["--expires", "2001-01-01"], ["--expires", "soon"]] {
+    for bad in [["--name", "two\nlines"], ["--expires", "2001-01-01"], ["--expires", "soon"]] {
         project.run(&[&["token", "create", "--role", "reader"], &bad[..]].concat()).exits(2);
     }
     project.run(&["token", "revoke", "nothing"]).exits(2);

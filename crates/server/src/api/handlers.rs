@@ -8,12 +8,13 @@ use memcourt_agent::{HandOff, HandoffReceipt};
 use memcourt_core::ledger::Act;
 use memcourt_core::schema;
 use memcourt_hearing::Hearing;
-use memcourt_service::team::{Claim, ClaimAnswer, ClaimRequest, ProposalBatch, WirePage};
+use memcourt_service::team::{Claim, ClaimAnswer, ClaimRequest, DriftReport, ProposalBatch, WirePage};
 use memcourt_service::{FetchEvents, Forget, ImportFiles, MemoryStatus, Remember, Ruling, ShowStatus};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::route::{Answer, Context};
+use crate::app::Memories;
 use crate::hearings::{self, Opening};
 use crate::problem::{Problem, Reply, blocking};
 use crate::transfer::{self, Format, Upload};
@@ -166,6 +167,23 @@ pub async fn claim(Context { caller, .. }: Context, request: ClaimRequest) -> Re
     blocking(move || caller.state.claims_of(&caller).claim(&request, Timestamp::now()))
         .await
         .map(Answer::plain)
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct DriftReceipt {
+    /// False on a server that checks files of its own.
+    kept: bool,
+}
+
+pub async fn report_drift(
+    Context { app, caller, .. }: Context,
+    report: DriftReport,
+) -> Reply<Answer<DriftReceipt>> {
+    let kept = blocking(move || match &app.memories {
+        Memories::Team(team) => team.keep_drift(caller.state.workspace(), &caller.id, &report).map(|()| true),
+        _ => report.checked().map(|_| false),
+    });
+    Ok(Answer::plain(DriftReceipt { kept: kept.await? }))
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -121,6 +121,7 @@ pub fn all() -> Vec<Route> {
             .summary("Rule on a laptop's proposals, each once"),
         get("/claims", Reader).handle(handlers::claims).summary("The tasks that are claimed now"),
         post("/claims", Agent).handle(handlers::claim),
+        Route::at(Method::PUT, "/drift", Editor).handle(handlers::report_drift),
     ];
     let server = vec![
         get("/tokens", Admin).handle(handlers::tokens).summary("Every token, without its secret"),

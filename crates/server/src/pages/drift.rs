@@ -18,6 +18,7 @@ const LINE_BYTES: usize = 400;
 pub struct DriftedFile {
     pub cited: EvidenceView,
     pub is_own_record: bool,
+    pub is_reported: bool,
     pub has_old_lines: bool,
     pub lines: Vec<Line>,
     pub is_cut: bool,
@@ -36,7 +37,7 @@ pub async fn of(caller: &Caller, card: &CardView) -> Reply<Vec<DriftedFile>> {
 }
 
 impl DriftedFile {
-    fn new(CitedChange { cited, before, now, is_own_record }: CitedChange) -> Self {
+    fn new(CitedChange { cited, before, now, is_own_record, is_reported }: CitedChange) -> Self {
         let mut lines = match (&before, &now) {
             (Some(before), Some(now)) => compared(before, now),
             (Some(before), None) => numbered(before).map(|line| whole("old", line)).collect(),
@@ -48,7 +49,7 @@ impl DriftedFile {
         };
         let is_cut = lines.len() > MOST_LINES;
         lines.truncate(MOST_LINES);
-        Self { cited, is_own_record, has_old_lines: before.is_some(), lines, is_cut }
+        Self { cited, is_own_record, is_reported, has_old_lines: before.is_some(), lines, is_cut }
     }
 }
 

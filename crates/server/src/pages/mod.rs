@@ -36,6 +36,7 @@ mod review;
 mod settings;
 mod sign_in;
 mod subjects;
+mod suggestions;
 mod tokens;
 mod transfer;
 mod words;
@@ -87,6 +88,8 @@ pub fn router(app: &Arc<App>) -> Router<Arc<App>> {
         .route("/acts", post(acting::act))
         .route("/undo", post(acting::undo))
         .route("/review", get(review::page).post(review::dismiss_refusal))
+        .route("/suggestions", post(suggestions::ask))
+        .route("/suggestions/accept", post(suggestions::accept))
         .route("/notes", get(notes::page).post(notes::find))
         .route("/notes/save", post(notes::save))
         .route("/hearings", get(hearing::choose).post(hearing::open))

@@ -81,6 +81,7 @@ pub async fn find(_: AsAgent, frame: Frame, Posted { values, .. }: Posted) -> Re
         reading.compare(service, actor).map(|()| reading)
     });
     let mut reading = reading.await?;
+    reading.warnings.extend(reading.unread.take());
     let found = reading.found.drain(..).map(|found| Item::of(found, true));
     let mut items = Vec::from_iter(found.chain(reading.others.drain(..).map(|found| Item::of(found, false))));
     if items.len() > MOST_OFFERED {

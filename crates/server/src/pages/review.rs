@@ -113,6 +113,12 @@ impl ReviewPage {
         self.listed.get(self.at % LISTED).map(|(_, item)| item)
     }
 
+    fn offers_suggestions(&self) -> bool {
+        let can_ask =
+            self.frame.app.model.is_some() && self.frame.is_person() && !self.frame.is_on_a_branch();
+        can_ask && self.listed.iter().any(|(_, item)| item.offers("holds"))
+    }
+
     fn place(&self, at: &usize) -> String {
         self.frame.with(&[("at", &at.to_string())])
     }
@@ -197,9 +203,11 @@ impl ReviewItem {
     }
 
     /// A changed record is imported again. To affirm it would pass its old words off as the new file's.
+    /// A server that has no files cannot cite them again.
     pub fn beside(mut self, drift: &[DriftedFile]) -> Self {
-        let is_changed =
-            |file: &DriftedFile| file.is_own_record && file.cited.status == Some(EvidenceStatus::Changed);
+        let is_changed = |file: &DriftedFile| {
+            file.is_reported || (file.is_own_record && file.cited.status == Some(EvidenceStatus::Changed))
+        };
         self.choices.retain(|choice| !(choice.value.starts_with("affirm:") && drift.iter().any(is_changed)));
         self
     }

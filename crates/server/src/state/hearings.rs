@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use memcourt_core::Nonce;
 use memcourt_hearing::Hearing;
 use memcourt_service::{Error, Result};
+use std::time::Duration;
 
 use super::ServerState;
 use super::sql::Row;
@@ -13,8 +14,8 @@ use crate::problem::{Problem, Reply};
 pub const KEPT_SECONDS: i64 = 90 * 24 * 60 * 60;
 /// On a public demo.
 pub const VISITORS_SECONDS: i64 = 60 * 60;
-/// After this, a turn is taken to have been lost with its server.
-const TURN_SECONDS: i64 = 5 * 60;
+/// This long after the model's time is up, a turn is taken to have been lost with its server.
+const GRACE_SECONDS: i64 = 2 * 60;
 /// Past this, an owner's earliest hearing makes room.
 const MOST_EACH: i64 = 20;
 
@@ -56,12 +57,13 @@ impl ServerState {
         owner: &str,
         id: &str,
         request: Nonce,
+        model_timeout: Duration,
         turn: impl FnOnce(&mut Hearing) -> Result<()>,
     ) -> Reply<Hearing> {
         self.hearing(owner, id)?;
         // Two turns at once would pay the model twice.
         let now = Timestamp::now().as_second();
-        let until = now + TURN_SECONDS;
+        let until = now + model_timeout.as_secs().cast_signed() + GRACE_SECONDS;
         let sql = "UPDATE hearings SET sitting_until = $1 WHERE id = $2 AND sitting_until <= $3 RETURNING content, turn_keys";
         let claimed = self.hearings.write(sql, &[&until, &id, &now])?;
         let Some(row) = claimed.first() else {
@@ -119,14 +121,14 @@ mod tests {
         assert!(state.hearing("a", &ids[0]).is_err() && state.hearing("b", id).is_err());
         let within = |_: &mut Hearing| {
             assert_eq!(
-                state.advance_hearing("a", id, key, |_| Ok(())).unwrap_err().status,
+                state.advance_hearing("a", id, key, Duration::ZERO, |_| Ok(())).unwrap_err().status,
                 StatusCode::CONFLICT
             );
             Err(Error::failed("the turn failed"))
         };
         assert!(
-            state.advance_hearing("a", id, key, within).is_err()
-                && state.advance_hearing("a", id, key, |_| Ok(())).is_ok()
+            state.advance_hearing("a", id, key, Duration::ZERO, within).is_err()
+                && state.advance_hearing("a", id, key, Duration::ZERO, |_| Ok(())).is_ok()
         );
         state.hearings.write("UPDATE hearings SET expires = expires - $1", &[&VISITORS_SECONDS]).unwrap();
         assert!(state.hearing("a", id).is_err());

@@ -81,6 +81,10 @@ impl ServerState {
         }
     }
 
+    pub(crate) fn workspace(&self) -> &str {
+        &self.workspace
+    }
+
     pub fn within(&self, workspace: &str) -> Self {
         Self { workspace: workspace.to_owned(), ..self.clone() }
     }

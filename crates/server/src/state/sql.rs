@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use bytes::BytesMut;
 use memcourt_service::{Error, Result};
-use memcourt_team::Database;
+use memcourt_team::{Database, Parameter};
 use postgres::types::{self as pg, IsNull, Type};
 use rusqlite::types::{FromSql, Value};
 use rusqlite::{Connection, TransactionBehavior};
@@ -83,7 +83,10 @@ impl Sql {
             Self::Postgres(database) => {
                 let mut connection = database.begin()?;
                 if let Some(subject) = subject {
-                    connection.query("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", &[&subject])?;
+                    connection.query(
+                        "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))",
+                        &[(&subject, Type::TEXT)],
+                    )?;
                 }
                 let done =
                     work(&mut |sql, values| on_postgres(values, |values| connection.query(sql, values)))?;
@@ -105,14 +108,14 @@ fn on_sqlite(db: &Connection, sql: &str, values: &[&dyn SqlParameter]) -> Result
 
 fn on_postgres(
     values: &[&dyn SqlParameter],
-    run: impl FnOnce(&[&(dyn pg::ToSql + Sync)]) -> Result<Vec<postgres::Row>>,
+    run: impl FnOnce(&[Parameter]) -> Result<Vec<postgres::Row>>,
 ) -> Result<Vec<Row>> {
     let cells: Vec<SqlCell> = values.iter().map(|value| SqlCell(value.value())).collect();
     // PostgreSQL's text cannot hold one.
     if cells.iter().any(|SqlCell(value)| matches!(value, Value::Text(text) if text.contains('\0'))) {
         return Err(Error::invalid("the request holds a NUL character; take it out"));
     }
-    let rows = run(&cells.iter().map(|cell| cell as _).collect::<Vec<_>>())?;
+    let rows = run(&cells.iter().map(|cell| (cell as _, cell.kind())).collect::<Vec<_>>())?;
     let read =
         |row: &postgres::Row| (0..row.len()).map(|at| row.try_get(at).map(|SqlCell(value)| value)).collect();
     let rows = rows.iter().map(|row| Result::<Vec<Value>, postgres::Error>::map(read(row), Row));
@@ -124,6 +127,18 @@ fn on_postgres(
 struct SqlCell(Value);
 
 type Converted<T> = Result<T, Box<dyn std::error::Error + Sync + Send>>;
+
+impl SqlCell {
+    fn kind(&self) -> Type {
+        match self.0 {
+            Value::Null => Type::UNKNOWN,
+            Value::Integer(_) => Type::INT8,
+            Value::Real(_) => Type::FLOAT8,
+            Value::Text(_) => Type::TEXT,
+            Value::Blob(_) => Type::BYTEA,
+        }
+    }
+}
 
 impl pg::ToSql for SqlCell {
     fn to_sql(&self, kind: &Type, out: &mut BytesMut) -> Converted<IsNull> {
