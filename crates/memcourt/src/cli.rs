@@ -13,7 +13,7 @@ use crate::failure::{CommandResult, Exit};
 use crate::scope::{BranchOrPrivate, MaybePrivate};
 use memcourt_service::Scope::{Personal, Shared, WithGlobal};
 
-/// A memory that knows what was decided: what is current, on whose authority and why
+/// A memory that knows what was decided, by whom and why
 #[derive(Parser)]
 #[command(
     name = "memcourt",
@@ -21,13 +21,16 @@ use memcourt_service::Scope::{Personal, Shared, WithGlobal};
     version,
     max_term_width = 110,
     after_help = "\
+New here? Run `memcourt demo`. Each command has examples: `memcourt ask -h`.",
+    after_long_help = "\
 Examples:
   memcourt demo
   memcourt ask --from docs/adr \"Which database do we use?\"
   memcourt init && memcourt import docs/adr
   memcourt remember 'The paperback costs $18' --topic price/paperback --why \"Printing costs rose\"
 
-Exit status: 0 done, 1 failure, 2 bad usage or input, 3 a considered no, 4 verification failed"
+Exit status: 0 done, 1 failure, 2 bad usage or input, 3 refused or no answer,
+4 verification failed"
 )]
 pub struct Cli {
     /// Print one JSON value instead of text

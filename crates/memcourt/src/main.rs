@@ -4,6 +4,7 @@ mod cli;
 mod commands;
 mod context;
 mod failure;
+mod help;
 mod output;
 mod page;
 mod render;
@@ -11,7 +12,7 @@ mod scope;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::FromArgMatches;
 
 use crate::cli::Cli;
 use crate::context::Context;
@@ -21,7 +22,7 @@ fn main() -> ExitCode {
     if let Some(exit) = commands::agent::hook::intercept() {
         return exit.into();
     }
-    match Cli::try_parse() {
+    match help::command().try_get_matches().and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
         Ok(cli) => {
             let context = Context::new(cli.json);
             let exit = cli.command.run(&context).unwrap_or_else(|failure| failure.report(context.out));

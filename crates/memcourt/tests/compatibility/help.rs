@@ -8,7 +8,7 @@ use crate::support::Project;
 const INTRODUCTION: &str = "\
 # Command reference
 
-This page is the text of `memcourt -h` and of each command's `-h`. Every command takes `--json` and `--help`, which are
+This page is the text of `memcourt --help` and of each command's `-h`. Every command takes `--json` and `--help`, which are
 listed once. So are these two, where a command says that it takes them:
 
 | Option | Meaning |
@@ -27,8 +27,10 @@ struct Help {
 static HELP: LazyLock<Vec<Help>> = LazyLock::new(|| read(&Project::bare(), &[]));
 
 fn read(project: &Project, words: &[&str]) -> Vec<Help> {
-    let text = unwrapped(&project.run(&[words, &["-h"]].concat()).exits(0).stdout);
-    let listed = text.lines().skip_while(|line| *line != "Commands:").skip(1).map_while(entry);
+    let flag = if words.is_empty() { "--help" } else { "-h" };
+    let text = unwrapped(&project.run(&[words, &[flag]].concat()).exits(0).stdout);
+    let lines = text.lines().skip_while(|line| !["Commands:", "Everyday:"].contains(line));
+    let listed = lines.take_while(|line| !["Options:", "Arguments:"].contains(line)).filter_map(entry);
     let below: Vec<Help> = listed
         .filter(|(name, _)| *name != "help")
         .flat_map(|(name, _)| read(project, &[words, &[name]].concat()))
@@ -40,6 +42,10 @@ fn read(project: &Project, words: &[&str]) -> Vec<Help> {
 /// Joins the lines of each description, which are indented further than any name.
 fn unwrapped(help: &str) -> String {
     help.lines().fold(String::new(), |text, line| match line.strip_prefix("       ") {
+        // `--help` starts an option's description on the line below its name.
+        Some(more) if text.lines().last().and_then(entry).is_some_and(|(_, about)| about.is_empty()) => {
+            format!("{}  {}\n", text.trim_end(), more.trim())
+        }
         Some(more) => format!("{} {}\n", text.trim_end(), more.trim()),
         None => format!("{text}{}\n", line.trim_end()),
     })
@@ -127,4 +133,13 @@ fn no_example_has_a_price_in_double_quotes() {
     {
         assert!(!line.split('"').skip(1).step_by(2).any(|quoted| quoted.contains('$')), "{line}");
     }
+}
+
+#[test]
+fn the_short_help_fits_one_screen_and_names_every_command() {
+    let help = Project::bare().run(&["-h"]).exits(0).stdout;
+    assert!(help.lines().count() <= 40 && help.lines().all(|line| line.len() <= 80), "{help}");
+    let words = Vec::from_iter(help.split([' ', ',', '\n']));
+    let commands = Vec::from_iter(HELP.iter().filter_map(|help| help.command.split(' ').nth(1)));
+    assert!(commands.len() > 50 && commands.iter().all(|command| words.contains(command)), "{help}");
 }
