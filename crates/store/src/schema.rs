@@ -7,7 +7,6 @@ use memcourt_core::NextStep;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, FileControl, OpenFlags, OptionalExtension, ffi};
 
-use crate::erasure::unused_space;
 use crate::{Error, ErrorKind, Result};
 
 /// What the two ledger tables may hold, kept in `user_version`. Raise it, with `PROJECTION_FORMAT`, when an event or
@@ -100,12 +99,8 @@ fn open(path: &Path, flags: OpenFlags, patience: Duration) -> Result<Connection>
     // A reader that may not create files can open a WAL database only while these exist.
     db.file_control(rusqlite::DEFAULT_NAME, FileControl::PersistWal(&mut 1))?;
     keep_statements(&db)?;
-    if !unused_space::keep_clear(&db)? {
-        return Err(Error::failed(format!(
-            "{} is on a file system whose locks SQLite cannot use; set MEMCOURT_HOME to a folder on a local disk",
-            path.display()
-        )));
-    }
+    // So that a `forget` need not rewrite the whole file.
+    db.pragma_update(None, "secure_delete", true)?;
     Ok(db)
 }
 

@@ -5,7 +5,7 @@ pub(crate) mod log;
 pub(crate) mod purge;
 pub(crate) mod repeat;
 mod traces;
-pub(crate) mod unused_space;
+
 pub(crate) mod word_filters;
 
 use std::collections::{BTreeMap, BTreeSet};

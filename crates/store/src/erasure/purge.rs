@@ -10,7 +10,7 @@ use crate::{Error, ErrorKind, Result, Snapshot, Store, schema};
 /// The `seq` of the last event whose erasure may not have reached the files, or 0.
 const DUE: &str = "purge due";
 
-/// Set once no page can hold what was deleted before [`super::unused_space`] was in force.
+/// Set once no page can hold what was deleted before `secure_delete` was in force.
 const IS_CLEAR: &str = "unused space is clear";
 
 pub(crate) fn mark_clear(db: &Connection) -> Result<()> {
@@ -47,16 +47,15 @@ fn purge(store: &Store) -> Result<()> {
     let location = store.location.as_ref().filter(|_| store.upstream.is_none());
     store.refresh_projection()?;
     location.map(|location| super::log::update(location, &store.db)).transpose()?;
-    let pages: i64 = store.db.pragma_query_value(None, "page_count", |row| row.get(0))?;
-    if schema::meta::<bool>(&store.db, IS_CLEAR)?.is_none() || pages >= super::unused_space::MOST_PAGES / 2 {
+
+    if schema::meta::<bool>(&store.db, IS_CLEAR)?.is_none() {
         store.db.execute_batch("VACUUM")?;
         mark_clear(&store.db)?;
     }
     if store.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
         return Err(Error::new(ErrorKind::Busy, "another process is still reading"));
     }
-    // A cached page still has its unused space, and would take that to the WAL when it next changes.
-    store.db.execute_batch("PRAGMA shrink_memory")?;
+
     let hearings = location.map(|location| location.database.with_file_name(HEARINGS_FILE));
     hearings.filter(|file| file.exists()).map(|file| hearings::drop_those_on_cards(&file)).transpose()?;
     // Only now has every hook ended that could still see the card.
@@ -92,5 +91,36 @@ impl Store {
             "the card is forgotten, but its words may remain in what a recovery set aside. Delete {} to finish",
             kept.join(" and ")
         )))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// How many of the deleted rows can still be read in the file.
+    fn left_behind(is_secure: bool) -> usize {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("trial.db");
+        let db = Connection::open(&path).unwrap();
+        db.pragma_update(None, "secure_delete", is_secure).unwrap();
+        db.execute_batch(
+            "PRAGMA journal_mode = WAL;
+             CREATE TABLE words (word TEXT PRIMARY KEY, filling BLOB) WITHOUT ROWID;
+             WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)
+             INSERT INTO words SELECT printf('%05d-%05d-%s', i * i * i % 20011, i, iif(i % 3, 'kept', 'gone')),
+                 zeroblob(i * i * i % 911 + iif(i % 500, 0, 9000)) FROM n;
+             UPDATE words SET filling = zeroblob(length(filling) * 7 % 1300) WHERE length(filling) % 2;
+             DELETE FROM words WHERE word LIKE '%gone'",
+        )
+        .unwrap();
+        drop(db);
+        std::fs::read(path).unwrap().windows(5).filter(|bytes| bytes == b"-gone").count()
+    }
+
+    /// Older releases of SQLite, such as 3.40, leave copies of rows where they have rebalanced a page.
+    #[test]
+    fn this_sqlite_leaves_nothing_of_a_deleted_row() {
+        assert_eq!((left_behind(true), left_behind(false) > 0), (0, true));
     }
 }
