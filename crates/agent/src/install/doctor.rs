@@ -131,7 +131,10 @@ impl Notes {
             let message =
                 format!("The hooks run {lost}, which cannot be found. To use this program: {install}");
             self.add(Level::Problem, "missing_program", message);
-        } else if is_ours && !plugin::is_current(&setup.plugin_folder(), &plugin::files(host, program)) {
+        } else if is_ours
+            && (program.has_outdated_copy()
+                || !plugin::is_current(&setup.plugin_folder(), &plugin::files(host, program)))
+        {
             self.add(
                 Level::Note,
                 "outdated",

@@ -1,39 +1,90 @@
 //! How a host is to start Memcourt.
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
-use memcourt_service::{Error, Result};
+use memcourt_service::{Error, Home, Result, files};
 
 use crate::Host;
 
 /// The full path of the `memcourt` program. A host's `PATH` is often not the shell's.
-pub struct Program(String);
+pub struct Program {
+    path: String,
+    /// The running program, if it lies in a tool's cache, so that `path` has to be a copy of it.
+    cached: Option<PathBuf>,
+}
 
 impl Program {
-    /// This program, by its link on `PATH` if it has one, since that outlives an upgrade.
+    /// This program, by a path that lasts: its link on `PATH` outlives an upgrade, and a copy outlives a cache.
     pub fn current() -> Result<Self> {
         let running = env::current_exe()
             .map_err(|error| Error::failed(format!("cannot tell where this program is: {error}")))?;
-        let link = find("memcourt").filter(|link| link.canonicalize().ok() == running.canonicalize().ok());
-        let path = link.unwrap_or(running).into_os_string().into_string().map_err(|path| {
+        let cached = is_in_a_cache(&running).then(|| running.clone());
+        let path = match cached {
+            Some(_) => {
+                Home::from_env()?.folder().join("bin").join(format!("memcourt{}", env::consts::EXE_SUFFIX))
+            }
+            None => find("memcourt")
+                .filter(|link| link.canonicalize().ok() == running.canonicalize().ok())
+                .unwrap_or(running),
+        };
+        let path = path.into_os_string().into_string().map_err(|path| {
             Error::invalid(format!(
                 "{} is not Unicode, as settings must be; move the program",
                 path.display()
             ))
         })?;
         // Every shell on Windows takes forward slashes, and Bash takes only those.
-        Ok(Self(if cfg!(windows) { path.replace('\\', "/") } else { path }))
+        Ok(Self { path: if cfg!(windows) { path.replace('\\', "/") } else { path }, cached })
+    }
+
+    /// [`Self::current`], once the copy that it may need is in place.
+    pub fn lasting() -> Result<Self> {
+        let program = Self::current()?;
+        if let Some(cached) = program.cached.as_ref().filter(|_| program.has_outdated_copy()) {
+            let copy = Path::new(&program.path);
+            let folder = copy.parent().unwrap_or(copy);
+            files::create_private_folder(folder)?;
+            let staged = tempfile::NamedTempFile::new_in(folder)
+                .map_err(Error::io("write in", folder))?
+                .into_temp_path();
+            fs::copy(cached, &staged).map_err(Error::io("copy the program to", copy))?;
+            staged.persist(copy).map_err(|failure| Error::io("replace", copy)(failure.error))?;
+        }
+        Ok(program)
+    }
+
+    /// Whether hosts would run a copy that is missing, or is not this program.
+    pub(super) fn has_outdated_copy(&self) -> bool {
+        self.cached.as_ref().is_some_and(|cached| fs::read(cached).ok() != fs::read(&self.path).ok())
     }
 
     pub fn path(&self) -> &str {
-        &self.0
+        &self.path
     }
 
     /// As the start of a command in the shell through which `host` runs its hooks.
     pub(super) fn invoked_by(&self, host: Host) -> String {
-        invocation(&self.0, host, cfg!(windows))
+        invocation(&self.path, host, cfg!(windows))
     }
+}
+
+/// Whether `npx`, `pnpm dlx`, `bunx`, `uvx` or `pipx run` fetched it, and so may delete it.
+fn is_in_a_cache(program: &Path) -> bool {
+    let is_node_cache = |folder: &Path| {
+        folder
+            .file_name()
+            .and_then(|name| name.to_str())
+            .is_some_and(|name| ["_npx", "dlx"].contains(&name) || name.starts_with("bunx-"))
+    };
+    let above = |is_it: &dyn Fn(&Path) -> bool| {
+        program.ancestors().skip_while(|folder| !is_it(folder)).skip(1).collect::<Vec<_>>()
+    };
+    // Every environment of uv's has the tag itself, so only one that lies under another is cached.
+    above(&|folder| folder.ends_with("node_modules")).into_iter().any(is_node_cache)
+        || above(&|folder| folder.join("pyvenv.cfg").exists())
+            .iter()
+            .any(|folder| folder.join("CACHEDIR.TAG").exists())
 }
 
 fn invocation(path: &str, host: Host, is_windows: bool) -> String {

@@ -191,3 +191,39 @@ fn every_generated_command_runs_from_an_awkward_folder_off_the_path() {
         Client::start(start, Handshake::Discover, json!({})).call("capsule", json!({}));
     }
 }
+
+#[test]
+fn a_program_in_a_tools_cache_is_installed_as_a_copy_that_outlasts_it() {
+    let name = format!("memcourt{}", std::env::consts::EXE_SUFFIX);
+    for (place, marks, is_cache) in [
+        ("npm/_npx/4f1c/node_modules/memcourt/bin", &[][..], true),
+        ("uv/archive/4f1c/bin", &["uv/CACHEDIR.TAG", "uv/archive/4f1c/pyvenv.cfg"], true),
+        ("uv/tools/memcourt/bin", &["uv/tools/memcourt/CACHEDIR.TAG", "uv/tools/memcourt/pyvenv.cfg"], false),
+    ] {
+        let (project, tools) = (Project::new(), tempfile::tempdir().unwrap());
+        let program = tools.path().join(place).join(&name);
+        std::fs::create_dir_all(tools.path().join(place)).unwrap();
+        marks.iter().for_each(|mark| std::fs::write(tools.path().join(mark), "").unwrap());
+        // Another process copies it, since a file that this one had open for writing could be busy when it is run.
+        let (copy, flags) = if cfg!(windows) { ("cmd", &["/c", "copy"][..]) } else { ("cp", &[][..]) };
+        let source = dunce::canonicalize(env!("CARGO_BIN_EXE_memcourt")).unwrap();
+        let folder = dunce::canonicalize(tools.path().join(place)).unwrap();
+        assert!(
+            std::process::Command::new(copy)
+                .args(flags)
+                .args([source, folder])
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+        let mut command = project.program(program.to_str().unwrap());
+        let printed = Run::of(command.args(["install", "vscode", "--json"]), "").exits(0).json();
+        let named = printed["vscode"]["settings"]["servers"]["memcourt"]["command"].as_str().unwrap();
+        drop(tools);
+        assert_eq!(std::path::Path::new(named).exists(), is_cache, "{place}: {named}");
+        if is_cache {
+            Run::of(project.program(named).arg("--version"), "").exits(0);
+        }
+    }
+}

@@ -35,7 +35,7 @@ pub struct Uninstall {
 
 impl Install {
     pub fn run(self, context: &Context) -> CommandResult {
-        let program = Program::current()?;
+        let program = Program::lasting()?;
         if self.host.as_deref() == Some(DESKTOP) {
             let launcher = Launcher::for_this_system(&program)?;
             let changed = launcher.install()?;
