@@ -35,7 +35,7 @@ pub use language::Language;
 pub use lookup::{Cards, Lookup, Read, ReadError, Tier};
 pub use message::{ErrorKind, Message, NextStep};
 pub use proposal::{Action, Actor, CardPart, Door, Draft, Patch, Proposal};
-pub use view::CardView;
+pub use view::{CardView, Decider};
 pub use vocabulary::{Authority, Kind, LinkType, State, Verdict};
 
 /// For the maps that every word of an import passes through. The hasher is seeded at random, like the standard one.

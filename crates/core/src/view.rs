@@ -161,6 +161,17 @@ pub struct CardView {
     /// In a packet: why it was set aside.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// Who put it in force. Only a person's terminal asks.
+    #[serde(skip)]
+    pub decider: Option<Decider>,
+}
+
+/// The person behind a card.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Decider {
+    /// The person who is reading.
+    Reader,
+    Member(String),
 }
 
 /// The world in which a card is recalled.
@@ -183,6 +194,10 @@ pub trait ViewContext: Cards {
 
     /// For a card that waits on Git or on an import, and not on a ruling: what it waits for.
     fn awaited(&self, _card: &Card) -> Read<Option<String>> {
+        Ok(None)
+    }
+
+    fn decider(&self, _card: &Card) -> Read<Option<Decider>> {
         Ok(None)
     }
 
@@ -268,6 +283,7 @@ impl CardView {
             }),
             event: card.version.event,
             reason: None,
+            decider: None,
         }
     }
 
@@ -279,6 +295,7 @@ impl CardView {
             self.rationale = self.state_reason.clone().filter(|_| !has_ended);
         }
         self.private = context.is_private(card.id)?;
+        self.decider = context.decider(card)?;
         self.evidence = context.evidence(card);
         self.cautions =
             self.evidence.iter().filter_map(drift_caution).chain(stale_source(card, context)?).collect();

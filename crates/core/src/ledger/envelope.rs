@@ -63,7 +63,7 @@ impl Act {
     pub fn done(self) -> &'static str {
         match self {
             Self::Genesis => "Ledger founded",
-            Self::Remember => "Remembered",
+            Self::Remember => "Saved",
             Self::Import => "Imported",
             Self::Amend => "Amended",
             Self::Adopt => "Adopted",

@@ -96,7 +96,7 @@ impl Import {
         if let Some(marker) = context.agent_marker {
             report.warnings.push(
                 format!(
-                    "this is an agent's shell ({marker} is set), so the records came in at `agent` authority"
+                    "this is an agent's shell ({marker} is set), so the records count as an agent's until a person confirms them"
                 )
                 .into(),
             );

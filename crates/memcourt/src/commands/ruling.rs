@@ -13,10 +13,8 @@ pub fn submit(context: &Context, request: impl CardRequest) -> CommandResult {
 pub fn print_ruling(context: &Context, mut ruling: Ruling) -> CommandResult {
     if let Some(marker) = context.agent_marker {
         ruling.notices.push(
-            format!(
-                "This is an agent's shell ({marker} is set), so the request was made at `agent` authority."
-            )
-            .into(),
+            format!("This is an agent's shell ({marker} is set), so this counts as an agent's request.")
+                .into(),
         );
     }
     if let Some(error) = ruling.failure() {

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::context::Context;
 use crate::failure::{CommandResult, Exit};
 use crate::page::Tone;
-use crate::render::{counted, short_hash};
+use crate::render::counted;
 
 /// Show which memory this folder has, and what it holds
 #[derive(Args)]
@@ -40,20 +40,26 @@ impl Status {
                 (None, _) => "words only; `memcourt model get` adds meaning".into(),
             };
             let debt = match debt {
-                Ok(0) => "none".into(),
-                Ok(calls) => format!("{} with no handoff; see `memcourt debt`", counted(calls, "tool call")),
-                Err(error) => format!("unknown: {}", with_commands(&error)),
+                Ok(0) => None,
+                Ok(calls) => Some(format!(
+                    "{} that no handoff covers; see `memcourt debt`",
+                    counted(calls, "tool call")
+                )),
+                Err(error) => Some(format!("unknown: {}", with_commands(&error))),
             };
+            let shell = context.agent_marker.map(|marker| format!("an agent's, because {marker} is set"));
             let lines = [
-                ("Memory", format!("{} for {}", workspace.id(), workspace.root().display())),
-                ("Cards", if states.is_empty() { "none yet".into() } else { states.join(", ") }),
-                ("Ledger", counted(status.events, "event")),
+                ("Memory", Some(format!("{} for {}", workspace.id(), workspace.root().display()))),
+                ("Cards", Some(if states.is_empty() { "none yet".into() } else { states.join(", ") })),
+                ("Ledger", Some(counted(status.events, "event"))),
+                ("Search", Some(search)),
                 ("Debt", debt),
-                ("Policy", short_hash(&status.policy).to_owned()),
-                ("Search", search),
-                ("Writing as", context.actor.authority().to_string()),
+                ("Shell", shell),
             ];
-            lines.into_iter().for_each(|(label, text)| page.labelled(0, label, [Tone::Plain.of(text)]));
+            lines
+                .into_iter()
+                .filter_map(|(label, text)| Some((label, text?)))
+                .for_each(|(label, text)| page.labelled(0, label, [Tone::Plain.of(text)]));
             replica.iter().for_each(|replica| super::team::freshness(page, replica));
         })?;
         Ok(Exit::Done)

@@ -1,6 +1,6 @@
 //! A card: as a row of a list, as an answer, or whole.
 
-use memcourt_core::{CardView, Kind, State};
+use memcourt_core::{Authority, CardView, Decider, Kind, State};
 
 use super::shortened;
 use crate::page::{Page, Span, Tone};
@@ -27,19 +27,34 @@ pub fn summary_line(card: &CardView) -> String {
     }
 }
 
-/// Where it comes from, and on whose authority.
+/// Who stands behind it. A record's own name says that of a record.
+fn origin(card: &CardView) -> Option<String> {
+    let who = match (card.authority, &card.decider) {
+        _ if card.unconfirmed && card.key.is_some() => return Some("Unconfirmed".into()),
+        _ if card.unconfirmed => return Some("From an agent, unconfirmed".into()),
+        _ if card.key.is_some() => return None,
+        (Authority::Summary, _) => return Some("From a summary".into()),
+        (Authority::Document, _) => return Some("From a document".into()),
+        (_, Some(Decider::Reader)) => "you",
+        (_, Some(Decider::Member(name))) => name,
+        (_, None) => "a person",
+    };
+    let is_decided = card.kind == Kind::Decision && !card.state.is_pending() && card.state != State::Rejected;
+    Some(format!("{} by {who}", if is_decided { "Decided" } else { "Written" }))
+}
+
+/// Where it comes from, and from whom.
 pub fn provenance(card: &CardView) -> String {
-    let authority = if card.unconfirmed { "agent, unconfirmed".into() } else { card.authority.to_string() };
     let kind = (card.kind != Kind::Decision).then(|| card.kind.to_string());
     let priority = (card.priority != 0).then(|| format!("priority {}", card.priority));
     let source = card.source.clone().filter(|_| card.key.is_none());
     [
+        origin(card),
         card.private.then(|| "private".into()),
         card.global.then(|| "global".into()),
         card.key.clone().or_else(|| card.topic.clone()),
         source,
         kind,
-        Some(authority),
         priority,
         card.date.map(|date| date.to_string()),
         card.valid_from.map(|from| format!("from {from}")),

@@ -1,6 +1,7 @@
 //! Rulings and past events, with the stages apart.
 
 use memcourt_core::history::{ChangeView, Difference, EventView, Values};
+use memcourt_core::ledger::Act;
 use memcourt_core::{State, Verdict};
 use memcourt_service::Ruling;
 use serde_json::Value;
@@ -21,19 +22,7 @@ pub fn ruling(page: &mut Page, ruling: &Ruling) {
             .iter()
             .filter(|card| card.state == State::Current)
             .for_each(|card| card::reach(page, 14, card));
-        record
-            .changes
-            .iter()
-            .for_each(|change| effect(page, change, record.subject == Some(change.after.id)));
-        page.text(
-            2,
-            Tone::Faint,
-            format_args!(
-                "valid · COMMIT under policy {} · event {}",
-                record.guard.as_ref().map_or("", |guard| short_hash(&guard.policy)),
-                record.event
-            ),
-        );
+        consequences(page, record);
     } else {
         stages(page, record);
         page.labelled(2, "Event", [Tone::Faint.of(record.event)]);
@@ -69,10 +58,46 @@ pub fn ruling(page: &mut Page, ruling: &Ruling) {
             format_args!("memcourt link {} supersedes {other} --why \"…\"", new.id),
         );
     }
+    if let Some(card) =
+        ruling.card.as_ref().filter(|card| card.state.is_pending() && ruling.notices.is_empty())
+    {
+        page.gap();
+        page.advice(0, "To put it in force", format_args!("memcourt adopt {} --why \"…\"", card.id));
+    }
     for notice in &ruling.notices {
         page.gap();
         page.message(0, notice);
     }
+}
+
+/// What else a write that went as asked has changed. The card's own row shows its state and who is behind it.
+fn consequences(page: &mut Page, event: &EventView) {
+    for ChangeView { after, diff, .. } in
+        event.changes.iter().filter(|change| change.after.state != State::Forgotten)
+    {
+        if event.subject == Some(after.id) {
+            let told = diff
+                .iter()
+                .filter(|difference| !["state", "authority", "standing"].contains(&difference.name.as_str()));
+            told.for_each(|difference| page.labelled(2, "Changed", changed(difference)));
+        } else if !diff.is_empty() {
+            let label = match after.state {
+                _ if diff.iter().all(|difference| difference.name != "state") => "Also changed",
+                State::Superseded => "Replaces",
+                State::Current => "Now holds",
+                State::Rejected => "Rules out",
+                State::Retired => "Ends",
+                _ => "Now waits",
+            };
+            let says = Tone::Plain.of(format_args!("  {}", shortened(&card::summary_line(after), 200)));
+            page.labelled(2, label, [Tone::Code.of(after.id), says]);
+        }
+    }
+}
+
+/// What the terminal says of a card that a person has yet to settle.
+pub fn waiting(is_person: bool) -> &'static str {
+    if is_person { "Waiting for you" } else { "Waiting for a person" }
 }
 
 fn outcome(ruling: &Ruling) -> Span {
@@ -82,9 +107,12 @@ fn outcome(ruling: &Ruling) -> Span {
         None => Tone::Bad.of("Invalid"),
         Some(Verdict::Reject) => Tone::Bad.of("Refused"),
         Some(Verdict::Forget) => Tone::Bad.of("Dropped"),
-        Some(Verdict::Repair) if waits => Tone::Warning.of("Held for a person"),
+        Some(Verdict::Repair) if waits => Tone::Warning.of(waiting(record.actor.is_person())),
         _ if record.changes.is_empty() => Tone::Strong.of("Already on record"),
-        Some(Verdict::Repair) => Tone::Warning.of("Applied with a repair"),
+        Some(Verdict::Repair) => Tone::Warning.of("Saved, with a change by the guard"),
+        Some(Verdict::Commit) if waits && record.act == Act::Remember => {
+            Tone::Warning.of(format_args!("Saved. {}", waiting(record.actor.is_person())))
+        }
         Some(Verdict::Commit) => Tone::Good.of(record.act.done()),
     }
 }

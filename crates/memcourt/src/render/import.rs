@@ -51,7 +51,7 @@ pub fn report(page: &mut Page, report: &ImportReport) {
     if report.held > 0 {
         page.labelled(
             2,
-            "Held",
+            "Waiting",
             [Tone::Plain.of(format_args!(
                 "{}, which a person settles with `memcourt review`",
                 counted(report.held, "record")

@@ -55,12 +55,12 @@ fn the_answer_comes_first_then_its_reason_then_what_was_set_aside() {
     let expected = "\
 The fee is 12 euros
   Why         Costs rose
-  Source      NEW------- · fee · primary · 2025-01-01
+  Source      NEW------- · Decided by you · fee · 2025-01-01
 
 Set aside
   OLD-------  The fee is 10 euros
               superseded by NEW-------: Costs rose
-              fee · primary · 2024-01-01
+              Decided by you · fee · 2024-01-01
 ";
     assert_eq!(page, expected);
 }
@@ -91,4 +91,35 @@ fn errors_are_json_too_and_set_the_exit_status() {
 fn a_command_from_another_tool_is_answered_with_the_one_that_does_its_job() {
     let said = Project::bare().run(&["delete", "k3x9"]).exits(2).stderr;
     assert!(said.contains("memcourt retire ID") && !said.contains("debt"), "{said}");
+}
+
+#[test]
+fn the_guard_is_heard_from_only_when_it_changes_or_refuses_something() {
+    let project = Project::new();
+    let first = project.remember(&["The fee is 10 euros", "--topic", "fee"]);
+    let saved = project.run(&["remember", "The fee is 12 euros", "--supersedes", &first]).exits(0).stdout;
+    assert!(saved.starts_with("Saved\n") && saved.contains(&format!("Replaces    {first}")), "{saved}");
+    let proposed = project.run(&["remember", "Doors open at nine", "--state", "proposed"]).exits(0).stdout;
+    assert!(proposed.contains("Waiting for you") && proposed.contains("memcourt adopt"), "{proposed}");
+    let guess = project.run_as_agent(&["remember", "Parcels go by post", "--json"]).json();
+    let adopted =
+        project.run(&["adopt", guess["card"]["id"].as_str().unwrap(), "--why", "So they do"]).exits(0).stdout;
+    assert!(adopted.contains("Decided by you"), "{adopted}");
+    let others = [&["status"][..], &["list"], &["review"], &["ask", "fee"], &["show", &first]];
+    for page in others
+        .map(|command| project.run(command).exits(0).stdout)
+        .into_iter()
+        .chain([saved, proposed, adopted])
+    {
+        assert!(
+            ["commit", "policy", "primary", "authority"]
+                .iter()
+                .all(|word| !page.to_lowercase().contains(word)),
+            "{page}"
+        );
+    }
+    let held =
+        project.run_as_agent(&["remember", "The fee is 9 euros", "--topic", "fee", "--replace"]).stdout;
+    assert!(held.starts_with("Waiting for a person") && held.contains("REPAIR"), "{held}");
+    assert!(project.run_as_agent(&["ask", "fee"]).stdout.contains("Decided by a person"));
 }

@@ -127,10 +127,11 @@ fn exported_csv_runs_no_formula_and_confirms_nothing() {
 fn a_topics_history_is_a_chart_whose_labels_stay_text() {
     let project = Project::new();
     let old = project.remember(&["Use \"tea\"] --> <b>x</b>", "--topic", "drink"]);
-    let new = project.remember(&["Use coffee", "--topic", "drink", "--replace"]);
+    let new = project.remember(&["Use coffee direction TB", "--topic", "drink", "--replace"]);
     project.remember(&["Bring cake"]);
     project.json(&["export", "--format", "mermaid", "--topic", "Drink", "--output", "drink.mmd"]);
     let chart = read(&project, "drink.mmd");
     assert!(chart.contains(&format!("card_{new} -->|supersedes| card_{old}")), "{chart}");
     assert!(chart.contains("Use #34;tea#34;#93; --#62; #60;b#62;x") && !chart.contains("cake"), "{chart}");
+    assert!(chart.contains("coffee direction#32;TB"), "{chart}");
 }

@@ -16,7 +16,7 @@ fn least_role(method: &str, path: &str) -> &'static str {
             "admin"
         }
         ("PUT", "/policy") | ("POST", "/rebuild") => "admin",
-        ("POST", "/policy/diff" | "/policy/try" | "/debt/close") | ("PUT", "/drift") => "editor",
+        ("POST", "/policy/diff" | "/policy/try" | "/debt/close" | "/undo") | ("PUT", "/drift") => "editor",
         (_, path) if path.starts_with("/imports/") => "editor",
         ("GET", _) | ("POST", "/ask" | "/capsule") => "reader",
         _ => "agent",

@@ -63,7 +63,7 @@ fn every_translated_message_is_one_that_the_product_says() {
         {
             let start = Vec::from_iter(clause.split_whitespace().take(2)).join(" ");
             let is_pieced = clause.split_whitespace().all(|word| code.contains(word))
-                && ["{card}", "{said}"].iter().any(|gap| english.contains(gap));
+                && ["{card}", "{said}", "{words}"].iter().any(|gap| english.contains(gap));
             assert!(code.contains(&start) || is_pieced, "nothing says `{english}`");
         }
     }

@@ -1,5 +1,7 @@
 //! A memory at one moment, with its working tree: what the resolver and the views read.
 
+use memcourt_core::ledger::Envelope;
+use memcourt_core::{Authority, Decider};
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
@@ -281,6 +283,31 @@ impl ViewContext for ReadView<'_> {
                 format!("it rests on files of the branch {branch}, and holds here once that is merged")
             })
             .or(pulled))
+    }
+
+    fn decider(&self, card: &Card) -> Read<Option<Decider>> {
+        if self.service.client.shown.is_none()
+            || card.authority != Authority::Primary
+            || card.body.imported.is_some()
+        {
+            return Ok(None);
+        }
+        let (holder, mut deciding) = (self.holding(card.id)?, card.version.clone());
+        // The last event that put it in force or confirmed it, or else the one that wrote it.
+        let mut state = card.state;
+        for _ in 0..VERSIONS_SEARCHED {
+            let Some(previous) = deciding.previous else { break };
+            let earlier = holder.snapshot.version(card.id, previous)?;
+            if earlier.authority != card.authority || (state == State::Current && earlier.state.is_pending())
+            {
+                break;
+            }
+            (deciding, state) = (earlier.version, earlier.state);
+        }
+        let event = holder.snapshot.event(deciding.seq)?;
+        let Envelope { actor, signer, .. } = &event.envelope;
+        let is_own = || actor.is_person() && holder.service.signer().is_ok_and(|own| own.public() == *signer);
+        Ok(actor.member.clone().map(Decider::Member).or_else(|| is_own().then_some(Decider::Reader)))
     }
 
     fn is_private(&self, card: CardId) -> Read<bool> {

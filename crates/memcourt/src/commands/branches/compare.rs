@@ -96,7 +96,7 @@ fn requests(page: &mut Page, report: &BranchReport) {
 }
 
 fn trouble(page: &mut Page, report: &BranchReport) {
-    card::rows(page, "Held for a person", &report.held);
+    card::rows(page, "Waiting for review", &report.held);
     for refused in &report.refused {
         page.heading("No longer possible");
         render::event::stages(page, refused);
