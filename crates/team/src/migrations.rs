@@ -94,7 +94,9 @@ pub fn run(database: &Database, schema: &str) -> Result<()> {
     let (mut connection, _) = database
         .begin_with(Access::Write, "SELECT pg_advisory_xact_lock(hashtext('memcourt migrations'))")?;
     // `IF NOT EXISTS` would ask for the right to create, even where there is nothing to do.
-    let exists = "SELECT to_regnamespace($1) IS NOT NULL, to_regclass($1 || '.migrations') IS NOT NULL";
+    // `to_regclass` answers from a cache, which may not know what the lock's last holder created.
+    let exists = "SELECT EXISTS (SELECT FROM pg_namespace WHERE quote_ident(nspname) = $1),
+        EXISTS (SELECT FROM pg_tables WHERE quote_ident(schemaname) = $1 AND tablename = 'migrations')";
     for row in connection.query(exists, &[(&schema, Type::TEXT)])? {
         if !column::<bool>(&row, 0)? {
             connection.script("CREATE SCHEMA memcourt").map_err(|error| {

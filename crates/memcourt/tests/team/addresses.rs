@@ -44,6 +44,19 @@ fn replicate(url: &str) {
 }
 
 #[test]
+fn a_safeguard_that_cannot_be_kept_is_named_and_not_passed_over() {
+    let (project, options) = provisioned();
+    let checked = format!("{}?sslmode=verify-full&sslrootcert={}", options[1], made("ca.crt"));
+    for (address, variable, named) in [
+        (checked.clone(), ("PGSERVICE", "shop"), "`service`"),
+        (checked.clone(), ("PGSSLCRL", "revoked.crl"), "`sslcrl`"),
+        (format!("{}?sslmode=prefer", options[1]), ("PGSSLROOTCERT", "system"), "`sslmode`"),
+    ] {
+        assert!(list(&project, &options, &address, &[variable]).exits(2).stderr.contains(named), "{named}");
+    }
+}
+
+#[test]
 fn each_sslmode_checks_what_psql_checks() {
     let (project, options) = provisioned();
     list(&project, &options, &options[1], &[]).exits(0);

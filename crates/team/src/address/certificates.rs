@@ -9,6 +9,7 @@ use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, Error, RootCertStore};
 use x509_cert::der::oid::db::rfc4519::COMMON_NAME;
 use x509_cert::der::{Decode, Encode};
+use x509_cert::ext::pkix::name::GeneralName;
 use x509_cert::ext::pkix::{BasicConstraints, NameConstraints, SubjectAltName};
 use x509_cert::{Certificate, Version};
 
@@ -32,7 +33,7 @@ impl Chain<'_> {
         }
         if certificate.tbs_certificate.version == Version::V3 {
             let mut store = RootCertStore::empty();
-            store.add_parsable_certificates(roots.iter().cloned());
+            store.add_parsable_certificates(roots.iter().filter(|root| is_authority(root, now)).cloned());
             let own = ParsedCertificate::try_from(self.own)?;
             return verify_server_cert_signed_by_trust_anchor(
                 &own,
@@ -55,6 +56,15 @@ impl Chain<'_> {
         }
         Err(CertificateError::UnknownIssuer.into())
     }
+}
+
+/// The web's rules trust a root whatever it says of itself. One of version 1 cannot say.
+fn is_authority(root: &CertificateDer, now: UnixTime) -> bool {
+    parsed(root).is_ok_and(|root| {
+        let limits = root.tbs_certificate.get::<BasicConstraints>();
+        check_dates(&root, now).is_ok()
+            && limits.is_ok_and(|limits| limits.is_none_or(|(_, limits)| limits.ca))
+    })
 }
 
 /// `below` counts the authorities between the two. One that is limited to some names is not followed.
@@ -88,10 +98,18 @@ pub fn has_signed<'a>(
     })
 }
 
-/// The common name counts only where there is no list of names.
+/// The common name counts only where no alternative name is of the host's type.
 pub fn verify_name(certificate: &CertificateDer, name: &ServerName) -> Result<(), Error> {
     let fields = parsed(certificate)?.tbs_certificate;
-    if !matches!(fields.get::<SubjectAltName>(), Ok(None)) {
+    let is_of_its_type = |other: &GeneralName| {
+        matches!(
+            (other, name),
+            (GeneralName::DnsName(_), ServerName::DnsName(_))
+                | (GeneralName::IpAddress(_), ServerName::IpAddress(_))
+        )
+    };
+    let others = fields.get::<SubjectAltName>().map_err(|_| CertificateError::BadEncoding)?;
+    if others.is_some_and(|(_, others)| others.0.iter().any(is_of_its_type)) {
         return verify_server_name(&ParsedCertificate::try_from(certificate)?, name);
     }
     let host = name.to_str();

@@ -87,7 +87,11 @@ impl Address {
         let target =
             target.map_or(Ok(Target::Any), |target| choice("target_session_attrs", &target, Target::ALL))?;
         let (files, passwords) = (TlsFiles::take(&mut given), given.take_password_file());
-        let shared = shared_config(given)?;
+        let mut shared = shared_config(given)?;
+        // The driver would choose the same, but the password file is read first.
+        if let Some(own) = whoami::username().ok().filter(|_| shared.get_user().is_none()) {
+            shared.user(&own);
+        }
         let server = |(at, host): (usize, &String)| {
             let (mut config, numeric) =
                 (shared.clone(), numeric.get(at).filter(|numeric| !numeric.is_empty()));
@@ -109,8 +113,11 @@ impl Address {
                 config.password(password);
             }
             // Unlike `psql`, an address that says nothing does not trust the network.
-            let usual =
-                if is_loopback(numeric.unwrap_or(host)) { SslMode::Allow } else { SslMode::VerifyFull };
+            let usual = if is_loopback(numeric.unwrap_or(host)) && !files.names_the_systems_roots() {
+                SslMode::Allow
+            } else {
+                SslMode::VerifyFull
+            };
             let mode = if is_socket { SslMode::Disable } else { mode.unwrap_or(usual) };
             let tls = (mode != SslMode::Disable).then(|| files.connector(mode)).transpose()?;
             Ok(Server { config, mode, tls })

@@ -8,7 +8,7 @@ use std::{env, fs};
 use memcourt_store::{Error, Result};
 use percent_encoding::percent_decode_str;
 
-const VARIABLES: [(&str, &str); 17] = [
+const VARIABLES: [(&str, &str); 23] = [
     ("host", "PGHOST"),
     ("hostaddr", "PGHOSTADDR"),
     ("port", "PGPORT"),
@@ -23,6 +23,12 @@ const VARIABLES: [(&str, &str); 17] = [
     ("sslcert", "PGSSLCERT"),
     ("sslkey", "PGSSLKEY"),
     ("sslcrl", "PGSSLCRL"),
+    ("sslcrldir", "PGSSLCRLDIR"),
+    ("ssl_min_protocol_version", "PGSSLMINPROTOCOLVERSION"),
+    ("sslnegotiation", "PGSSLNEGOTIATION"),
+    ("gssencmode", "PGGSSENCMODE"),
+    ("require_auth", "PGREQUIREAUTH"),
+    ("service", "PGSERVICE"),
     ("channel_binding", "PGCHANNELBINDING"),
     ("connect_timeout", "PGCONNECT_TIMEOUT"),
     ("target_session_attrs", "PGTARGETSESSIONATTRS"),

@@ -18,6 +18,7 @@ use super::{SslMode, unusable};
 
 pub struct TlsFiles {
     roots: Option<PathBuf>,
+    revoked: Option<PathBuf>,
     certificate: Option<PathBuf>,
     key: Option<PathBuf>,
 }
@@ -34,9 +35,14 @@ impl TlsFiles {
     pub fn take(given: &mut Parameters) -> Self {
         Self {
             roots: given.take_file("sslrootcert", "root.crt"),
+            revoked: given.take_file("sslcrl", "root.crl"),
             certificate: given.take_file("sslcert", "postgresql.crt"),
             key: given.take_file("sslkey", "postgresql.key"),
         }
+    }
+
+    pub fn names_the_systems_roots(&self) -> bool {
+        self.roots.as_ref().is_some_and(|roots| roots == "system")
     }
 
     #[expect(deprecated, reason = "ring is the one provider in this binary")]
@@ -48,6 +54,15 @@ impl TlsFiles {
             .with_safe_default_protocol_versions()
             .map_err(failed)?;
         let verifies = matches!(mode, SslMode::VerifyCa | SslMode::VerifyFull);
+        if let Some(list) = self.revoked.as_ref().filter(|_| verifies || self.roots.is_some()) {
+            return Err(unusable(
+                "sslcrl",
+                format!("revocation lists such as {} are not supported", list.display()),
+            ));
+        }
+        if self.names_the_systems_roots() && mode != SslMode::VerifyFull {
+            return Err(unusable("sslmode", "use verify-full with sslrootcert=system"));
+        }
         // Anyone can get a certificate from the system's authorities, so with those the name is always checked.
         let builder = if self.roots.as_ref().map_or(verifies, |roots| roots == "system") {
             builder.with_platform_verifier().map_err(failed)?
