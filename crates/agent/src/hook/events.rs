@@ -65,7 +65,7 @@ impl<'a> Delivery<'a> {
             payload,
             session: session.unwrap_or_else(|| UNKNOWN_SESSION.to_owned()),
             lacks: lacks.into_iter().find_map(|(what, is_lacking)| is_lacking.then_some(what)),
-            tool: if is_tool { ToolUse::of(payload, cwd, workspace) } else { ToolUse::default() },
+            tool: if is_tool { ToolUse::of(payload, host, cwd, workspace) } else { ToolUse::default() },
             settings: settings.clone().unwrap_or_default(),
             settings_trouble: settings.err(),
             service: OnceCell::new(),

@@ -1,5 +1,6 @@
 //! What a tool call could do, and to which files.
 
+use crate::Host;
 use std::path::{Component, Path, PathBuf};
 
 use super::edit::{self, Change, Edit};
@@ -80,7 +81,7 @@ impl Input {
 }
 
 impl ToolUse {
-    pub fn of(payload: &Payload, cwd: &Path, workspace: &Workspace) -> Self {
+    pub fn of(payload: &Payload, host: Host, cwd: &Path, workspace: &Workspace) -> Self {
         let name = payload.tool_name.0.as_str();
         let own = OWN_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix));
         if let Some(own) = own.filter(|own| !name.starts_with("MCP:") || crate::mcp::is_tool(own)) {
@@ -100,9 +101,11 @@ impl ToolUse {
         let mention =
             |path: &str, changed, is_surely_file| PossiblePath { path: path.into(), changed, is_surely_file };
         let (can_write, mentions) = match command {
-            Some(command) if is_shell => {
-                shell::read_in_any_shell(command, cfg!(windows) || name.eq_ignore_ascii_case("powershell"))
-            }
+            // On Windows, only Claude Code's `Bash` is what it says.
+            Some(command) if is_shell => shell::read_in_any_shell(
+                command,
+                name.eq_ignore_ascii_case("powershell") || (cfg!(windows) && host != Host::Claude),
+            ),
             _ if !changes.is_empty() => {
                 (true, changes.iter().map(|(path, _)| mention(path, true, true)).collect())
             }

@@ -131,10 +131,13 @@ impl Notes {
             let message =
                 format!("The hooks run {lost}, which cannot be found. To use this program: {install}");
             self.add(Level::Problem, "missing_program", message);
-        } else if is_ours
-            && (program.has_outdated_copy()
-                || !plugin::is_current(&setup.plugin_folder(), &plugin::files(host, program)))
-        {
+        } else if hooks.iter().any(|hook| hook.program == program.path()) && program.has_outdated_copy() {
+            self.add(
+                Level::Note,
+                "outdated",
+                format!("The hooks run another release of Memcourt. To update it: {install}"),
+            );
+        } else if is_ours && !plugin::is_current(&setup.plugin_folder(), &plugin::files(host, program)) {
             self.add(
                 Level::Note,
                 "outdated",

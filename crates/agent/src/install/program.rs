@@ -38,10 +38,11 @@ impl Program {
         Ok(Self { path: if cfg!(windows) { path.replace('\\', "/") } else { path }, cached })
     }
 
-    /// [`Self::current`], once the copy that it may need is in place.
-    pub fn lasting() -> Result<Self> {
+    /// [`Self::current`], once the copy that it may need is in place. Says whether one was made.
+    pub fn lasting() -> Result<(Self, bool)> {
         let program = Self::current()?;
-        if let Some(cached) = program.cached.as_ref().filter(|_| program.has_outdated_copy()) {
+        let is_copied = program.has_outdated_copy();
+        if let Some(cached) = program.cached.as_ref().filter(|_| is_copied) {
             let copy = Path::new(&program.path);
             let folder = copy.parent().unwrap_or(copy);
             files::create_private_folder(folder)?;
@@ -51,7 +52,7 @@ impl Program {
             fs::copy(cached, &staged).map_err(Error::io("copy the program to", copy))?;
             staged.persist(copy).map_err(|failure| Error::io("replace", copy)(failure.error))?;
         }
-        Ok(program)
+        Ok((program, is_copied))
     }
 
     /// Whether hosts would run a copy that is missing, or is not this program.
@@ -92,7 +93,7 @@ fn invocation(path: &str, host: Host, is_windows: bool) -> String {
     match host {
         _ if is_plain && is_windows => path.to_owned(),
         // To PowerShell a quoted path is only a string, until `&` calls it.
-        Host::Codex | Host::Gemini | Host::Copilot if is_windows => {
+        Host::Codex | Host::Gemini | Host::Copilot | Host::Cursor if is_windows => {
             format!("& '{}'", path.replace('\'', "''"))
         }
         _ if is_windows => format!("\"{path}\""),

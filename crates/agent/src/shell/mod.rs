@@ -39,19 +39,20 @@ pub(crate) struct PossiblePath {
     pub is_surely_file: bool,
 }
 
-/// The entry for fuzzing. Hooks also need the files, and so call `read`.
+/// The entry for fuzzing. Hooks also need the files, and so call `read_in_any_shell`.
 pub fn could_write(command: &str) -> bool {
     read_in_any_shell(command, false).0
 }
 
 /// [`read`], for a tool that may run PowerShell whatever it is called, as Codex's does on Windows.
 pub(crate) fn read_in_any_shell(command: &str, is_surely_powershell: bool) -> (bool, Vec<PossiblePath>) {
-    match read(command) {
-        (true, _) if let Some(named) = powershell::only_reads(command, is_surely_powershell) => {
-            (false, named)
-        }
-        as_posix => as_posix,
+    let (could_write, named) = read(command);
+    // A backslash escapes nothing in PowerShell, so there the other reading may have missed a command.
+    if could_write || is_surely_powershell {
+        return powershell::only_reads(command, is_surely_powershell)
+            .map_or((true, named), |read| (false, read));
     }
+    (false, named)
 }
 
 /// Whether the command could write, and the words in it that may name files.

@@ -1,9 +1,10 @@
 //! Recognises PowerShell commands that only read. Whatever is not understood could write.
 
 use std::iter::Peekable;
+use std::path::PathBuf;
 use std::str::Chars;
 
-use super::programs::{self, Effect};
+use super::programs::{self, Effect, is_among};
 use super::{MOST_BLOCKS, MOST_BYTES, PossiblePath};
 
 const CMDLETS: &str = "compare-object convertfrom-csv convertfrom-json convertto-json format-hex format-list \
@@ -12,6 +13,7 @@ get-location get-member get-process get-unique group-object import-csv join-path
 out-string pop-location push-location resolve-path select-object select-string set-location sort-object split-path \
 start-sleep test-path where-object write-host write-output";
 const ALIASES: &str = "? dir fl ft gc gci gcm gi gl group measure select sl sls where";
+const ENTERS: &str = "cd push-location set-location sl";
 const LOOPS: [&str; 3] = ["foreach-object", "foreach", "%"];
 const DISCARDS: [&str; 4] = ["2>&1", "2>$null", "*>$null", ">$null"];
 
@@ -27,20 +29,23 @@ struct Reading<'a> {
     rest: Peekable<Chars<'a>>,
     depth: usize,
     has_cmdlet: bool,
-    named: Vec<String>,
+    /// Where the commands so far have gone, from the folder that they started in.
+    folder: PathBuf,
+    named: Vec<PathBuf>,
 }
 
 /// The words that may name files, if the command only reads. Unless it `is_surely_powershell`, it must name a cmdlet,
 /// since the aliases mean other things in other shells.
 pub(super) fn only_reads(command: &str, is_surely_powershell: bool) -> Option<Vec<PossiblePath>> {
-    let mut reading =
-        Reading { rest: command.chars().peekable(), depth: 0, has_cmdlet: false, named: Vec::new() };
-    (command.len() <= MOST_BYTES).then(|| reading.statements(None))??;
-    let path = |word: String| PossiblePath {
-        path: word.replace('\\', "/").into(),
-        changed: false,
-        is_surely_file: false,
+    let mut reading = Reading {
+        rest: command.chars().peekable(),
+        depth: 0,
+        has_cmdlet: false,
+        folder: PathBuf::new(),
+        named: Vec::new(),
     };
+    (command.len() <= MOST_BYTES).then(|| reading.statements(None))??;
+    let path = |path| PossiblePath { path, changed: false, is_surely_file: false };
     (is_surely_powershell || reading.has_cmdlet).then(|| reading.named.into_iter().map(path).collect())
 }
 
@@ -98,7 +103,6 @@ impl Reading<'_> {
     }
 
     fn command(&mut self, words: &[Word]) -> Option<()> {
-        let is_among = |name: &str, list: &str| list.split(' ').any(|known| known == name);
         let (name, arguments) = match words {
             [Word::Bare(variable), Word::Bare(sign), value @ ..] if sign == "=" => {
                 let is_plain = variable.strip_prefix('$')?.chars().all(char::is_alphanumeric);
@@ -120,10 +124,16 @@ impl Reading<'_> {
             Word::Bare(text) | Word::Quoted(text) => Some(text.as_str()).filter(|text| !text.contains('$')),
             Word::Nested => None,
         }));
-        self.named
-            .extend(values.iter().flatten().filter(|word| !word.starts_with('-')).map(ToString::to_string));
+        let operands = values.iter().flatten().filter(|word| !word.starts_with('-'));
+        let paths = Vec::from_iter(operands.map(|word| self.folder.join(word.replace('\\', "/"))));
+        match paths.first() {
+            Some(folder) if is_among(&name, ENTERS) => self.folder.clone_from(folder),
+            _ => self.named.extend(paths),
+        }
         self.has_cmdlet |= is_among(&name, CMDLETS);
         let reads = match name.strip_suffix(".exe").unwrap_or(&name) {
+            // Windows has a program of this name, whose options are not those of POSIX.
+            "sort" if name.ends_with(".exe") => false,
             // Given a name in place of a block, a loop calls that method of each item.
             name if LOOPS.contains(&name) => arguments == [Word::Nested],
             "if" => arguments.iter().all(|word| match word {
@@ -137,10 +147,11 @@ impl Reading<'_> {
                         .iter()
                         .all(|option| matches!(option, Some("-NoProfile" | "-NoLogo" | "-NonInteractive")));
                     self.has_cmdlet = true;
-                    are_plain
-                        && !script.contains("pwsh")
-                        && !script.contains("powershell")
-                        && only_reads(script, true).is_some()
+                    let is_innermost =
+                        !["pwsh", "powershell"].iter().any(|shell| script.to_lowercase().contains(shell));
+                    let inner = (are_plain && is_innermost).then(|| only_reads(script, true)).flatten();
+                    self.named.extend(inner.iter().flatten().map(|named| self.folder.join(&named.path)));
+                    inner.is_some()
                 }
                 _ => false,
             },

@@ -56,7 +56,7 @@ const INTERPRETERS: &str = "bash dash eval sh zsh";
 /// How many wrappers such as `env` and `timeout` are seen through.
 const MOST_WRAPPERS: usize = 4;
 
-fn is_among(word: &str, list: &str) -> bool {
+pub(super) fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|known| known == word)
 }
 

@@ -126,6 +126,12 @@ fn powershell_that_only_reads_is_free() {
     }
     assert!(!read_in_any_shell("dir | select Name", true).0 && could_write("dir | select Name"));
     assert_eq!(read_in_any_shell(r"Get-Content .\src\a.rs", true).1[0].path.to_str(), Some("./src/a.rs"));
+    for command in [r"cat src\a.rs", "Set-Location src; Get-Content a.rs", "pwsh -c 'Get-Content src/a.rs'"] {
+        assert!(
+            read_in_any_shell(command, true).1.iter().any(|named| named.path.ends_with("src/a.rs")),
+            "{command}"
+        );
+    }
 }
 
 #[test]
@@ -146,6 +152,8 @@ fn any_other_powershell_can_write() {
         "if (Test-Path a) { Get-Date } Remove-Item a",
         "Get-Date # '\nRemove-Item a # '",
         "pwsh -Command 'Remove-Item a'",
+        r"cd C:\proj\; Remove-Item a",
+        "sort.exe a.txt /O b.txt",
     ] {
         assert!(read_in_any_shell(command, true).0, "{command}");
     }

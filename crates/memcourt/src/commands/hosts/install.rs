@@ -20,7 +20,7 @@ Examples:
   memcourt install claude
   memcourt install desktop")]
 pub struct Install {
-    /// Without it, every program's MCP settings are printed and nothing is changed
+    /// Without it, every program's MCP settings are printed, and none is changed
     #[arg(value_parser = ["codex", "claude", "gemini", "cursor", "copilot", "vscode", "desktop"])]
     host: Option<String>,
 }
@@ -35,7 +35,16 @@ pub struct Uninstall {
 
 impl Install {
     pub fn run(self, context: &Context) -> CommandResult {
-        let program = Program::lasting()?;
+        let (program, is_copied) = Program::lasting()?;
+        if is_copied && !context.out.json {
+            context.out.page(|page| {
+                page.text(
+                    0,
+                    Tone::Plain,
+                    format_args!("Copied the program out of its cache, to {}.", program.path()),
+                )
+            })?;
+        }
         if self.host.as_deref() == Some(DESKTOP) {
             let launcher = Launcher::for_this_system(&program)?;
             let changed = launcher.install()?;
@@ -53,6 +62,7 @@ impl Install {
         };
         let setup = setup(host)?;
         let mut report = setup.install(&program)?;
+        report.changed |= is_copied;
         if context.workspace().is_err_and(|error| error.kind() == ErrorKind::NoMemory) {
             report.next.insert(0, "In each project that should have a memory, run `memcourt init`.".into());
         }
