@@ -6,11 +6,12 @@ mod retry;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use ureq::Agent;
 use ureq::config::ConfigBuilder;
-use ureq::http::Uri;
+use ureq::http::{Request, Uri};
+use ureq::middleware::MiddlewareNext;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
+use ureq::{Agent, SendBody};
 
 pub use retry::{retry_after, was_dropped};
 
@@ -23,12 +24,20 @@ pub fn client(url: &str) -> ConfigBuilder<AgentScope> {
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
     let proxy = proxy::for_url(url, |name| std::env::var(name).ok()).filter(|_| !is_loopback(url));
-    Agent::config_builder()
+    let config = Agent::config_builder()
         .tls_config(tls.build())
         .user_agent(concat!("memcourt/", env!("CARGO_PKG_VERSION")))
         .http_status_as_error(false)
-        .max_redirects(0)
-        .proxy(proxy)
+        .max_redirects(0);
+    match proxy.transpose() {
+        Ok(proxy) => config.proxy(proxy),
+        // To go round it would send the user's words by a way that they have ruled out.
+        Err(variable) => config.proxy(None).middleware(move |_: Request<SendBody>, _: MiddlewareNext| {
+            let cause =
+                format!("{variable} does not name an HTTP proxy; correct it, or list the host in NO_PROXY");
+            Err(std::io::Error::other(cause).into())
+        }),
+    }
 }
 
 pub fn is_loopback(url: &str) -> bool {

@@ -6,7 +6,8 @@ use ipnet::IpNet;
 use ureq::http::Uri;
 use ureq::{Proxy, ProxyProtocol};
 
-pub fn for_url(url: &str, variable: impl Fn(&str) -> Option<String>) -> Option<Proxy> {
+/// The error is the name of a variable whose proxy cannot be used.
+pub fn for_url(url: &str, variable: impl Fn(&str) -> Option<String>) -> Option<Result<Proxy, String>> {
     let setting = |name: &str| {
         let spellings = [name.to_owned(), name.to_uppercase()];
         spellings.iter().find_map(|name| variable(name).filter(|value| !value.trim().is_empty()))
@@ -18,11 +19,12 @@ pub fn for_url(url: &str, variable: impl Fn(&str) -> Option<String>) -> Option<P
     if exceptions.split([',', ' ', '\t']).any(|entry| covers(entry, &host, port)) {
         return None;
     }
-    let address = setting(&format!("{scheme}_proxy")).or_else(|| setting("all_proxy"))?;
+    let (address, name) = [format!("{scheme}_proxy"), "all_proxy".into()]
+        .into_iter()
+        .find_map(|name| Some((setting(&name)?, name)))?;
     // SOCKS is not built in.
-    Proxy::new(address.trim())
-        .ok()
-        .filter(|proxy| matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https))
+    let is_usable = |proxy: &Proxy| matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https);
+    Some(Proxy::new(address.trim()).ok().filter(is_usable).ok_or(name.to_uppercase()))
 }
 
 fn covers(entry: &str, host: &str, port: u16) -> bool {
@@ -56,7 +58,8 @@ mod tests {
         let variable = |name: &str| {
             variables.iter().find(|(known, _)| *known == name).map(|(_, value)| value.to_string())
         };
-        for_url(url, variable).map(|proxy| proxy.host().to_owned())
+        for_url(url, variable)
+            .map(|proxy| proxy.map_or_else(|name| format!("not {name}"), |proxy| proxy.host().to_owned()))
     }
 
     #[test]
@@ -65,7 +68,7 @@ mod tests {
         assert_eq!(chosen("http://a.test", &[secure]), None);
         assert_eq!(chosen("https://a.test", &[secure, ("ALL_PROXY", "all:1")]).unwrap(), "secure");
         assert_eq!(chosen("http://a.test", &[secure, ("ALL_PROXY", "all:1")]).unwrap(), "all");
-        assert_eq!(chosen("http://a.test", &[("http_proxy", "socks5://socks:1")]), None);
+        assert_eq!(chosen("http://a.test", &[("http_proxy", "socks5://socks:1")]).unwrap(), "not HTTP_PROXY");
     }
 
     #[test]

@@ -197,6 +197,6 @@ fn origin(url: &str) -> String {
 
 /// A mirror's address may carry a password, which has no place in a message.
 fn without_credentials(url: &str) -> String {
-    let parts = url.split_once("://").and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?.1)));
-    parts.map_or_else(|| url.to_owned(), |(scheme, rest)| format!("{scheme}://{rest}"))
+    let Some((before, rest)) = url.rsplit_once('@') else { return url.to_owned() };
+    before.split_once("://").map_or_else(|| rest.to_owned(), |(scheme, _)| format!("{scheme}://{rest}"))
 }
