@@ -1,5 +1,7 @@
 //! Has a model say how the two sides of each conflict stand, and files that as a request for a person.
 
+use std::hash::{BuildHasher, RandomState};
+
 use memcourt_core::lookup::NO_LIMIT;
 use memcourt_core::{
     Action, Actor, Card, CardView, Cards, Door, Link, LinkType, Lookup, Proposal, State, text, words,
@@ -13,7 +15,7 @@ use crate::model::{Message, Prompt};
 use crate::reply::redacted;
 use crate::schema::Schema;
 
-/// More than a person would read before accepting. Asking again brings the next ones.
+/// More than a person would read before accepting. Asking again brings others.
 const MOST_PAIRS: usize = 30;
 const TEXT_BYTES: usize = 2_000;
 const REASON_BYTES: usize = 600;
@@ -88,9 +90,15 @@ pub fn suggest(service: &Service, model: &Model, member: Option<String>) -> Resu
     let conflicts = service.call(&actor, ShowReview::default())?.conflicts;
     let earlier = service.view()?.load(&Lookup::ClaimsConflict, State::ALL, NO_LIMIT)?;
     let (mut result, mut asked) = (Suggestions::default(), 0);
-    for (newer, older) in
-        conflicts.iter().flat_map(|sides| sides.iter().skip(1).map(|older| (&sides[0], older)))
-    {
+    let mut pairs = Vec::from_iter(
+        conflicts.iter().flat_map(|sides| sides.iter().skip(1).map(|older| (&sides[0], older))),
+    );
+    // Doubt leaves no record, so a fixed order would ask about the same doubtful pairs for ever.
+    if pairs.len() > MOST_PAIRS {
+        let order = RandomState::new();
+        pairs.sort_by_key(|(_, older)| order.hash_one(older.id));
+    }
+    for (newer, older) in pairs {
         let is_shared = [newer, older].iter().all(|card| !card.private && !card.global);
         let request = match earlier.iter().rfind(|request| link_between(request, newer, older).is_some()) {
             // What a person has turned down is not suggested again.

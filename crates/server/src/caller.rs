@@ -1,5 +1,6 @@
 //! Who is making a request, and what their role allows.
 
+use memcourt_service::Undo;
 use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
@@ -31,7 +32,7 @@ words! {
     }
 }
 
-/// Put into a request by the gate, once a credential has been checked.
+/// Put into a request by `request_checks`, once a credential has been checked.
 #[derive(Clone)]
 pub struct Caller {
     pub role: Role,
@@ -94,7 +95,7 @@ impl Caller {
         (self.role >= role).then_some(()).ok_or_else(|| Problem::refused(refusal()))
     }
 
-    /// Runs an operation. This and [`Caller::write`] alone let anything be written, so no route can let a reader write.
+    /// Runs an operation. One that writes is refused to a reader, whatever the route allows.
     pub async fn call<O>(&self, request: O) -> Reply<O::Response>
     where
         O: Operation<Response: Send> + Send + 'static,
@@ -105,6 +106,10 @@ impl Caller {
             Work::Scan => self.run(WorkQueue::Scan, work).await,
             Work::Write => self.write(work).await,
         }
+    }
+
+    pub async fn undo(&self, request: Undo) -> Reply<Ruling> {
+        self.call(Undo { spares_settings: self.role < Role::Admin, ..request }).await
     }
 
     /// For what a page reads beside its operations.

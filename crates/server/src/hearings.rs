@@ -76,14 +76,17 @@ impl Opening {
 }
 
 fn live_hearings(app: &App) -> Limit {
-    Limit { what: "live hearings", most: app.hearing_limit, seconds: WINDOW_SECONDS }
+    Limit {
+        what: "live hearings and other uses of the model",
+        most: app.hearing_limit,
+        seconds: WINDOW_SECONDS,
+    }
 }
 
 /// Other work that is sent to the model counts as a hearing does.
 pub async fn spend_model_call(app: &Arc<App>, caller: &Caller) -> Reply<()> {
     let (app, id) = (app.clone(), caller.id.clone());
-    blocking(move || app.state.spend(Limit { what: "requests to the model", ..live_hearings(&app) }, &id))
-        .await
+    blocking(move || app.state.spend(live_hearings(&app), &id)).await
 }
 
 pub async fn find(caller: &Caller, id: &str) -> Reply<Hearing> {

@@ -30,7 +30,7 @@ pub async fn serve(caller: Caller, request: Request) -> Response {
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .with_max_request_body_bytes(HTTP_BODY_BYTES)
-        // The gate has checked Host and Origin already.
+        // `request_checks` has checked Host and Origin already.
         .disable_allowed_hosts();
     let server = move || {
         Ok(Server::new(Shared {

@@ -36,7 +36,12 @@ pub struct Undo {
 impl Undo {
     pub fn run(self, context: &Context) -> CommandResult {
         let service = context.service()?;
-        let mut request = memcourt_service::Undo { event: self.event, why: self.why, dry_run: self.dry_run };
+        let mut request = memcourt_service::Undo {
+            event: self.event,
+            why: self.why,
+            dry_run: self.dry_run,
+            spares_settings: false,
+        };
         let asks = context.can_prompt() && !self.yes && !self.dry_run;
         if asks {
             let preview =

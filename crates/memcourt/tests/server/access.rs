@@ -151,3 +151,18 @@ fn a_request_in_progress_is_finished_before_the_server_stops() {
     assert!(server.child.wait().unwrap().success());
     assert_eq!(project.json(&["status"])["cards"], 1);
 }
+
+#[test]
+fn only_an_admin_undoes_a_change_of_policy() {
+    let project = Project::new();
+    project.json(&["policy", "apply", "strict", "--why", "Agents are new here"]);
+    let log = project.json(&["log"]);
+    let body = json!({ "event": log["events"].as_array().unwrap().last().unwrap()["event"] }).to_string();
+    let server = Running::serving(&project);
+    for (role, status) in [("editor", 403), ("admin", 200)] {
+        server
+            .client(&project, role)
+            .send("POST", "/undo", &[("content-type", "application/json")], &body)
+            .has(status);
+    }
+}

@@ -8,6 +8,7 @@ use memcourt_agent::{HandOff, HandoffReceipt};
 use memcourt_core::ledger::Act;
 use memcourt_core::schema;
 use memcourt_hearing::Hearing;
+use memcourt_service::Undo;
 use memcourt_service::team::{Claim, ClaimAnswer, ClaimRequest, DriftReport, ProposalBatch, WirePage};
 use memcourt_service::{FetchEvents, Forget, ImportFiles, MemoryStatus, Remember, Ruling, ShowStatus};
 use schemars::JsonSchema;
@@ -38,6 +39,10 @@ pub async fn remember(Context { caller, key, .. }: Context, new: Remember) -> Re
 
 pub async fn forget(Context { caller, key, .. }: Context, request: Forget) -> Reply<Answer<Ruling>> {
     caller.forget(key.as_deref(), request).await.map(Answer::to::<Forget>)
+}
+
+pub async fn undo(Context { caller, .. }: Context, request: Undo) -> Reply<Answer<Ruling>> {
+    caller.undo(request).await.map(Answer::to::<Undo>)
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -11,7 +11,7 @@ use memcourt_service::{
     AdoptImport, Affirm, Amend, ApplyPolicy, Ask, CardHistory, ChangeLinks, ChangeState, CheckEvidence,
     ComparePolicy, DropBranch, FindTraces, ListBranches, ListCards, ListEvents, MergeBranch, OpenBranch,
     PolicyHistory, RebuildIndex, Search, ShowBranch, ShowCard, ShowPolicy, ShowReview, StateChange,
-    TryPolicy, Undo, UndoImport, VerifyLedger,
+    TryPolicy, UndoImport, VerifyLedger,
 };
 use serde_json::{Value, json};
 
@@ -55,7 +55,7 @@ pub fn all() -> Vec<Route> {
         state("/cards/{card}/retire", StateChange::Retire, "End a current card, with nothing in its place"),
         post("/cards/{card}/affirm", Agent).write::<Affirm>(),
         post("/cards/{card}/forget", Admin).handle(handlers::forget).repeatable(),
-        post("/undo", Editor).call::<Undo>(),
+        post("/undo", Editor).handle(handlers::undo),
         links("/cards/{card}/link", false),
         links("/cards/{card}/unlink", true).summary("Take links away"),
     ];

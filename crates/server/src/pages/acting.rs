@@ -73,5 +73,5 @@ async fn import_again(caller: &Caller, card: CardId, back: &str) -> Reply {
 
 pub async fn undo(AtLeast(caller): AsEditor, form: Posted) -> Reply {
     let event = Some(form.values.get("event").to_owned());
-    Ok(confirm(form.values.get("back"), &caller.call(Undo { event, ..Undo::default() }).await?.record))
+    Ok(confirm(form.values.get("back"), &caller.undo(Undo { event, ..Undo::default() }).await?.record))
 }

@@ -3,7 +3,7 @@
 use memcourt_core::{Action, Actor, Cards, GroupId, LinkType, Proposal};
 
 use super::submit::proposal;
-use crate::{Error, Operation, Remember, Result, Ruling, Seen, Service, Work, keys};
+use crate::{Error, ErrorKind, Operation, Remember, Result, Ruling, Seen, Service, Work, keys};
 
 pub struct RememberAll(pub Vec<Remember>);
 
@@ -14,12 +14,12 @@ impl Operation for RememberAll {
     fn run(self, service: &Service, actor: &Actor) -> Result<Vec<Ruling>> {
         service.require_project()?;
         let proposals = self.0.into_iter().map(|new| new.proposal(service, keys::nonce()?));
-        let (proposals, batch) = (proposals.collect::<Result<Vec<_>>>()?, Some(GroupId(keys::random()?)));
-        proposals.into_iter().map(|proposal| service.submit(actor, Proposal { batch, ..proposal })).collect()
+        let proposals = proposals.collect::<Result<_>>()?;
+        submit_each(service, actor, proposals)
     }
 }
 
-/// Says of each pair of the cards that both hold. It stops at the first request that is turned down.
+/// Says of each pair of the cards that both hold. It gives the first refusal, or else the last ruling.
 pub struct AllHold {
     /// The cards, as they were shown.
     pub saw: Seen,
@@ -31,7 +31,7 @@ impl Operation for AllHold {
     const WORK: Work = Work::Write;
 
     fn run(self, service: &Service, actor: &Actor) -> Result<Ruling> {
-        let (mut rest, batch, mut last) = (self.saw, Some(GroupId(keys::random()?)), None);
+        let (mut rest, mut requests) = (self.saw, Vec::new());
         while let Some((card, seen)) = rest.pop_first() {
             let view = service.view()?;
             let own = view.require(card)?;
@@ -43,12 +43,19 @@ impl Operation for AllHold {
                 continue;
             }
             let saw = rest.clone().into_iter().chain([(card, seen)]).collect();
-            let request = proposal(keys::nonce()?, Action::Link { card, links }, Some(self.why.clone()), saw);
-            if !last.insert(service.submit(actor, Proposal { batch, ..request })?).is_accepted() {
-                break;
-            }
+            requests.push(proposal(
+                keys::nonce()?,
+                Action::Link { card, links },
+                Some(self.why.clone()),
+                saw,
+            ));
         }
-        last.ok_or_else(|| Error::invalid("this would change nothing"))
+        let mut rulings = submit_each(service, actor, requests)?;
+        let refused = rulings.iter().position(|ruling| !ruling.is_accepted());
+        refused
+            .map(|at| rulings.swap_remove(at))
+            .or_else(|| rulings.pop())
+            .ok_or_else(|| Error::invalid("this would change nothing"))
     }
 }
 
@@ -63,16 +70,26 @@ impl Operation for AdoptAll {
     const WORK: Work = Work::Write;
 
     fn run(self, service: &Service, actor: &Actor) -> Result<Vec<Ruling>> {
-        let batch = Some(GroupId(keys::random()?));
         let adopt = |(card, seen)| {
-            let request = proposal(
+            Ok(proposal(
                 keys::nonce()?,
                 Action::Adopt { card },
                 Some(self.why.clone()),
                 [(card, seen)].into(),
-            );
-            service.submit(actor, Proposal { batch, ..request })
+            ))
         };
-        self.saw.clone().into_iter().map(adopt).collect()
+        submit_each(service, actor, self.saw.clone().into_iter().map(adopt).collect::<Result<_>>()?)
     }
+}
+
+/// A request that has to wait for a team's server does not hold up the rest, which then wait too.
+fn submit_each(service: &Service, actor: &Actor, proposals: Vec<Proposal>) -> Result<Vec<Ruling>> {
+    let (batch, mut outcomes) = (Some(GroupId(keys::random()?)), Vec::new());
+    for proposal in proposals {
+        match service.submit(actor, Proposal { batch, ..proposal }) {
+            Err(error) if error.kind() != ErrorKind::Pending => return Err(error),
+            outcome => outcomes.push(outcome),
+        }
+    }
+    outcomes.into_iter().collect()
 }

@@ -117,11 +117,16 @@ impl Service {
             Route::Team(remote) => remote.submit(actor, proposal)?,
             Route::MainLine => self.submit_here(actor, proposal)?,
         };
-        self.note_ruling(&ruling);
+        self.follow_up(&ruling);
+        Ok(ruling)
+    }
+
+    /// Keeps what this machine alone needs to know of a ruling.
+    pub(super) fn follow_up(&self, ruling: &Ruling) {
+        self.note_ruling(ruling);
         if let Some(card) = ruling.card.as_ref().filter(|_| ruling.is_accepted()) {
             self.keep_excerpts(card);
         }
-        Ok(ruling)
     }
 
     fn submit_here(&self, actor: &Actor, proposal: Proposal) -> Result<Ruling> {

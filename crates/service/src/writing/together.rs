@@ -34,7 +34,7 @@ impl Service {
         }
         let events = self.commit_together(proposals);
         let report = |at: usize| self.report(&events.as_ref().map_err(Clone::clone)?[at], &[]);
-        outcomes.into_iter().map(|at| at.and_then(report)).collect()
+        outcomes.into_iter().map(|at| at.and_then(report).inspect(|ruling| self.follow_up(ruling))).collect()
     }
 
     fn commit_together(&self, proposals: Vec<(Actor, Proposal)>) -> Result<Vec<Event>> {

@@ -29,6 +29,9 @@ pub struct Undo {
     pub why: Option<String>,
     /// Say what would be taken back, and store nothing
     pub dry_run: bool,
+    /// The caller may not change the policy or retention.
+    #[serde(skip)]
+    pub spares_settings: bool,
 }
 
 /// Events that were one act: a single request, an import, or a merge.
@@ -58,6 +61,12 @@ impl Operation for Undo {
             return service.undo_on_branch(actor, &event, &reason);
         }
         let is_setting = matches!(event.envelope.act, Act::Policy | Act::Retention);
+        if is_setting && self.spares_settings {
+            return Err(Error::new(
+                ErrorKind::Refused,
+                "only an admin can undo a change of policy or retention",
+            ));
+        }
         let mut transaction =
             if is_setting { WriteTransaction::begin(ledger)? } else { WriteTransaction::relayed(ledger)? };
         let change = Change::around(&event, transaction.snapshot())?;
@@ -86,20 +95,37 @@ impl Operation for Undo {
 }
 
 impl Service {
-    /// Takes one of the branch's requests back, by further requests on it. A card that the request added goes with all
+    /// Takes one of the branch's acts back, by further requests on it. A card that the request added goes with all
     /// that the branch has done to it since.
     fn undo_on_branch(&self, actor: &Actor, step: &Rc<Event>, reason: &str) -> Result<Ruling> {
         let view = self.view()?;
         if !view.overlay.has_replayed(step) {
             return Err(Error::invalid("that was not done on this branch; undo it on the main line"));
         }
-        let (replayed, mut cards) = (crate::branches::outcome(&view.snapshot, step)?, BTreeMap::new());
-        for change in &replayed.envelope.changes {
-            let latest = view.snapshot.require(change.card)?.version.seq;
-            let last = if change.before.is_none() { latest } else { replayed.envelope.seq };
-            cards.insert(change.card, ChangedRange { before: change.before, last });
+        let batch_of = |event: &Event| event.envelope.proposal.as_ref().and_then(|origin| origin.batch);
+        let (mut events, mut cards) = (Vec::new(), BTreeMap::new());
+        for seq in
+            self.branch.map(|branch| view.snapshot.branch_events(branch)).transpose()?.unwrap_or_default()
+        {
+            let part = view.snapshot.event(seq)?;
+            let is_part =
+                part.id() == step.id() || (batch_of(step).is_some() && batch_of(&part) == batch_of(step));
+            if !is_part || !view.overlay.has_replayed(&part) {
+                continue;
+            }
+            let replayed = crate::branches::outcome(&view.snapshot, &part)?;
+            for change in &replayed.envelope.changes {
+                let range =
+                    cards.entry(change.card).or_insert(ChangedRange { before: change.before, last: 0 });
+                range.last = if range.before.is_none() {
+                    view.snapshot.require(change.card)?.version.seq
+                } else {
+                    replayed.envelope.seq
+                };
+            }
+            events.push(replayed);
         }
-        let steps = Change { events: vec![replayed], cards }.steps_back(&view.snapshot)?;
+        let steps = Change { events, cards }.steps_back(&view.snapshot)?;
         drop(view);
         let mut last = None;
         for (_, action) in steps {
