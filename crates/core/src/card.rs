@@ -314,6 +314,11 @@ impl Card {
 }
 
 impl Body {
+    /// Whether one vector serves for both.
+    pub fn means_the_same_as(&self, other: &Self) -> bool {
+        self.headline() == other.headline() && self.topic == other.topic
+    }
+
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }

@@ -168,10 +168,12 @@ pub struct CardView {
 
 /// The person behind a card.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Decider {
-    /// The person who is reading.
-    Reader,
-    Member(String),
+pub struct Decider {
+    /// A team member's name.
+    pub member: Option<String>,
+    pub is_reader: bool,
+    /// They wrote the card, and did not only adopt it.
+    pub is_writer: bool,
 }
 
 /// The world in which a card is recalled.

@@ -21,7 +21,7 @@ use memcourt_service::Scope::{Personal, Shared, WithGlobal};
     version,
     max_term_width = 110,
     after_help = "\
-New here? Run `memcourt demo`. Each command has examples: `memcourt ask -h`.",
+New here? Run `memcourt demo`. For a command's options: `memcourt ask -h`.",
     after_long_help = "\
 Examples:
   memcourt demo

@@ -52,9 +52,10 @@ fn completions(index: &dyn Index, asked: &QueryTerm) -> Read<Vec<String>> {
         is_known |= index.holders(tier, term)?.is_some();
     }
     if terms.is_empty() && !is_known && term.is_ascii() {
-        let lengths = term.len().saturating_sub(LONGEST_ENDING).max(2 * SHORTEST_START)..term.len();
+        let lengths = term.len().saturating_sub(LONGEST_ENDING).max(SHORTEST_START + 1)..term.len();
         terms.extend(lengths.filter_map(|length| term.get(..length)).map(str::to_owned));
     }
+    terms.extend((start != term).then(|| start.to_owned()));
     terms.sort_unstable();
     terms.dedup();
     Ok(terms)

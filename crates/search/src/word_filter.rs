@@ -67,3 +67,17 @@ impl Key {
 fn fnv(bytes: impl Iterator<Item = u8>) -> u64 {
     bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_filter_is_read_as_it_was_written() {
+        let mut filter = WordFilter::default();
+        filter.add("blue door");
+        let stored = filter.take();
+        assert_eq!(stored, [27, 82, 66, 4, 159, 67]);
+        assert!(Key::of_term("door").may_be_in(&stored) && !Key::of_term("gate").may_be_in(&stored));
+    }
+}

@@ -38,6 +38,7 @@ pub fn verify(snapshot: &Snapshot) -> Result<Summary> {
     let mut analyzer = Analyzer::default();
     let summary = check_chain(snapshot, |event| balance.expect(snapshot, event, &mut analyzer))?;
     balance.subtract_stored(snapshot)?;
+    crate::erasure::word_filters::check(snapshot.db())?;
     let parts = ["the table of cards", "the lookup table", "the table of events by card", "the search index"];
     match parts.iter().zip(balance.sums).find(|(_, sum)| *sum != 0) {
         Some((part, _)) => Err(Error::damaged(format!("{part} does not follow from the ledger"))),

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags};
 
+use crate::{Error, ErrorKind, Result};
+
 pub const HEARINGS_FILE: &str = "hearings.db";
 
 pub const HEARING_TABLES: &str = "
@@ -18,7 +20,17 @@ pub const HEARING_TABLES: &str = "
 const PATIENCE: Duration = Duration::from_secs(10);
 
 /// A model may have reworded a card, so every hearing about cards goes.
-pub(crate) fn drop_those_on_cards(file: &Path) -> rusqlite::Result<()> {
+pub(crate) fn erase_those_on_cards(file: &Path) -> Result<()> {
+    match delete_rows(file).map_err(Error::from) {
+        // Nothing can be read from it any more, but it may still hold the words.
+        Err(error) if error.kind() == ErrorKind::Damaged => {
+            std::fs::remove_file(file).map_err(Error::io("remove", file))
+        }
+        outcome => outcome,
+    }
+}
+
+fn delete_rows(file: &Path) -> rusqlite::Result<()> {
     let db = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     db.busy_timeout(PATIENCE)?;
     db.execute_batch(HEARING_TABLES)?;

@@ -59,10 +59,10 @@ impl Snapshot<'_> {
         Ok(statement.exists((key, end.as_millisecond(), day.to_string()))?)
     }
 
-    /// The cards that may have been given other words from `start` on.
-    pub fn reworded_since(&self, start: Timestamp) -> Result<BTreeSet<CardId>> {
+    /// The cards that may have been given other words or links from `start` on.
+    pub fn revised_since(&self, start: Timestamp) -> Result<BTreeSet<CardId>> {
         let mut cards = BTreeSet::new();
-        for seq in self.mentions(EventKey::Rewording)?.into_iter().rev() {
+        for seq in self.mentions(EventKey::Revision)?.into_iter().rev() {
             let envelope = &self.event(seq)?.envelope;
             if *took_effect(envelope.recorded).end() < start.as_millisecond() {
                 break;
@@ -88,7 +88,7 @@ impl FormerWords {
         let Some(terms) = TermCounts::of(then, &mut Analyzer::default()) else { return Ok(()) };
         let mut statement = snapshot.db().prepare_cached("SELECT doc FROM cards WHERE id = ?")?;
         let doc = statement.query_row([then.id.as_str()], |row| row.get(0))?;
-        self.docs.insert(doc, then.body.headline() == now.body.headline());
+        self.docs.insert(doc, then.body.means_the_same_as(&now.body));
         for (term, counts) in terms.counts {
             let posting = Posting { doc, counts, lengths: terms.lengths.map(encode_length) };
             self.postings.entry((Tier::of(now), term)).or_default().insert(doc, posting);

@@ -18,7 +18,7 @@ const POSTING_BYTES: usize = 4 + 2 * ZONES;
 /// Keeps a row within a quarter of a page, past which SQLite moves it to an overflow page.
 const BLOCK_POSTINGS: usize = 90;
 /// Gathered edits are written out at this many, to bound an import's memory.
-const MOST_GATHERED: usize = 2_000_000;
+const MOST_GATHERED: usize = 1_400_000;
 
 pub fn decode(block: &[u8]) -> impl DoubleEndedIterator<Item = Posting> + '_ {
     block.as_chunks::<POSTING_BYTES>().0.iter().map(|&[a, b, c, d, e, f, g, h, i, j]| Posting {

@@ -83,8 +83,8 @@ pub enum EventKey {
     Rotation,
     /// Only for events that changed nothing, because this card stands.
     Upheld(CardId),
-    /// It gave a card that existed another body.
-    Rewording,
+    /// It may have given a card that existed other words or links.
+    Revision,
 }
 
 impl EventKey {
@@ -98,7 +98,7 @@ impl EventKey {
             Self::Opening => 2,
             Self::Erasure => 3,
             Self::Rotation => 4,
-            Self::Rewording => 5,
+            Self::Revision => 5,
             Self::Upheld(card) => Group::Other.key("upheld", card.as_str().as_bytes()),
         }
     }
@@ -116,14 +116,18 @@ impl EventKey {
             Act::Rotate => Some(Self::Rotation),
             _ => None,
         };
-        let rewords = |change: &Change| {
-            change.before.is_some() && change.body.is_some_and(|body| body.seq == envelope.seq)
+        // An envelope does not say what the links were, but they change only with the card that an act is about.
+        let may_link = !matches!(envelope.act, Act::Reject | Act::Retire | Act::Forget);
+        let revises = |change: &Change| {
+            let has_new_words = change.body.is_some_and(|body| body.seq == envelope.seq);
+            change.before.is_some()
+                && (has_new_words || (may_link && envelope.subject() == Some(change.card)))
         };
-        let rewording = envelope.changes.iter().any(rewords).then_some(Self::Rewording);
+        let revision = envelope.changes.iter().any(revises).then_some(Self::Revision);
         let upheld =
             envelope.guard.iter().filter(|_| envelope.changes.is_empty()).flat_map(|guard| &guard.stands);
         let upheld = BTreeSet::from_iter(upheld.copied()).into_iter().map(Self::Upheld);
-        [proposal, unchanged, setting, rewording, envelope.branch().map(Self::Branch)]
+        [proposal, unchanged, setting, revision, envelope.branch().map(Self::Branch)]
             .into_iter()
             .flatten()
             .chain(upheld)
@@ -239,9 +243,7 @@ impl Projector {
                 return Ok(());
             }
             self.indexer.push(db, IndexJob::Remove(doc, before.clone()))?;
-            let means_the_same =
-                before.body.headline() == after.body.headline() && before.body.topic == after.body.topic;
-            let changed = if means_the_same && after.is_searched() {
+            let changed = if before.body.means_the_same_as(&after.body) && after.is_searched() {
                 db.prepare_cached("UPDATE vectors SET tier = ?1 WHERE doc = ?2 AND tier <> ?1")?
                     .execute((Tier::of(after) as i64, doc))?
             } else {

@@ -14,7 +14,7 @@ use crate::{Error, ErrorKind, Result};
 pub const STORE_FORMAT: i64 = 2;
 /// The layout of all that is derived. Raise it when terms or lookups are computed differently:
 /// a store with another number is rebuilt when it is opened.
-pub const PROJECTION_FORMAT: i64 = 7;
+pub const PROJECTION_FORMAT: i64 = 8;
 
 /// A blob's row ID is its event's `seq` times this, plus its place in the envelope.
 pub const BLOBS_PER_EVENT: u64 = 1 << 16;
@@ -49,7 +49,7 @@ const PROJECTION: &str = "
     CREATE TABLE sketches (model TEXT, tier INTEGER, block INTEGER, count INTEGER NOT NULL, sketch BLOB NOT NULL,
         UNIQUE (block, model, tier));
     CREATE INDEX sketch_counts ON sketches (model, tier, count);
-    CREATE TABLE word_filters (block INTEGER PRIMARY KEY, filter BLOB NOT NULL);
+    CREATE TABLE word_filters (block INTEGER PRIMARY KEY, filter BLOB NOT NULL, checksum TEXT NOT NULL);
     CREATE TABLE comparisons (doc INTEGER, other INTEGER, same_slot REAL, same_value REAL,
         PRIMARY KEY (doc, other)) WITHOUT ROWID;";
 
@@ -137,7 +137,7 @@ pub fn keep_statements(db: &Connection) -> Result<()> {
 
 /// Lets a long write keep its pages in memory, instead of spilling each to the WAL many times.
 pub fn enlarge_cache(db: &Connection) -> Result<()> {
-    Ok(db.execute_batch("PRAGMA cache_size = -65536")?)
+    Ok(db.execute_batch("PRAGMA cache_size = -57344")?)
 }
 
 /// 0 for a database that holds no store yet.

@@ -250,7 +250,9 @@ fn is_type(name: &[u8], value: &[u8]) -> bool {
             .strip_prefix(b"&")
             .is_some_and(|rest| rest.iter().all(|byte| byte.is_ascii_alphabetic() || b"<>".contains(byte)));
     // Only a name that ends in "pass" may be about something else, such as a compiler's pass.
-    let may_be_no_password = name.len() > 4 && name[name.len() - 4..].eq_ignore_ascii_case(b"pass");
+    let may_be_no_password = name.len() > 4
+        && (name.ends_with(b"Pass")
+            || (name[name.len() - 4..].eq_ignore_ascii_case(b"pass") && !value.contains(&b'+')));
     let bounds = || value.split(|byte| b"+<>&,()".contains(byte)).filter(|part| !part.is_empty());
     // With a digit, `ShadowPass2` alone could as well be a password.
     let is_generic = value.contains(&b'<') && value.contains(&b'>');

@@ -35,12 +35,18 @@ fn origin(card: &CardView) -> Option<String> {
         _ if card.key.is_some() => return None,
         (Authority::Summary, _) => return Some("From a summary".into()),
         (Authority::Document, _) => return Some("From a document".into()),
-        (_, Some(Decider::Reader)) => "you",
-        (_, Some(Decider::Member(name))) => name,
-        (_, None) => "a person",
+        (_, Some(Decider { member: Some(name), .. })) => name,
+        (_, Some(Decider { is_reader: true, .. })) => "you",
+        _ => "a person",
     };
     let is_decided = card.kind == Kind::Decision && !card.state.is_pending() && card.state != State::Rejected;
-    Some(format!("{} by {who}", if is_decided { "Decided" } else { "Written" }))
+    let deed = match &card.decider {
+        _ if is_decided => "Decided by",
+        Some(Decider { is_writer: true, .. }) => "Written by",
+        Some(_) => "Adopted by",
+        None => "From",
+    };
+    Some(format!("{deed} {who}"))
 }
 
 /// Where it comes from, and from whom.

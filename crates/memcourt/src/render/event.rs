@@ -58,12 +58,6 @@ pub fn ruling(page: &mut Page, ruling: &Ruling) {
             format_args!("memcourt link {} supersedes {other} --why \"…\"", new.id),
         );
     }
-    if let Some(card) =
-        ruling.card.as_ref().filter(|card| card.state.is_pending() && ruling.notices.is_empty())
-    {
-        page.gap();
-        page.advice(0, "To put it in force", format_args!("memcourt adopt {} --why \"…\"", card.id));
-    }
     for notice in &ruling.notices {
         page.gap();
         page.message(0, notice);
@@ -83,6 +77,7 @@ fn consequences(page: &mut Page, event: &EventView) {
         } else if !diff.is_empty() {
             let label = match after.state {
                 _ if diff.iter().all(|difference| difference.name != "state") => "Also changed",
+                _ if after.motion.is_some() => "Settles",
                 State::Superseded => "Replaces",
                 State::Current => "Now holds",
                 State::Rejected => "Rules out",
@@ -96,7 +91,7 @@ fn consequences(page: &mut Page, event: &EventView) {
 }
 
 /// What the terminal says of a card that a person has yet to settle.
-pub fn waiting(is_person: bool) -> &'static str {
+fn waiting(is_person: bool) -> &'static str {
     if is_person { "Waiting for you" } else { "Waiting for a person" }
 }
 

@@ -131,3 +131,28 @@ fn a_card_is_found_by_the_words_that_it_had_on_the_day() {
     assert_eq!(then("When do letters fly?")["selected"], serde_json::json!([]));
     assert_eq!(project.ask("How do parcels travel?")["selected"], serde_json::json!([]));
 }
+
+#[test]
+fn an_earlier_day_has_the_links_of_that_day() {
+    let project = Project::new();
+    let orders = project.remember(&["Orders are stored in MongoDB", "--date", "2025-01-01"]);
+    let cache = project.remember(&["The cache is Redis", "--date", "2025-02-01"]);
+    let selected = |more: &[&str]| {
+        project.json(&[&["ask", "Where are orders stored?"], more].concat())["selected"]
+            .as_array()
+            .unwrap()
+            .len()
+    };
+    project.json(&["link", &cache, "amends", &orders, "--why", "A part of them is cached"]);
+    assert_eq!((selected(&[]), selected(&["--as-of", "2025-06-01"])), (2, 1));
+
+    let fee = project.remember(&["The fee is 10 euros", "--date", "2025-01-01"]);
+    let new = project.remember(&["The fee is 12 euros", "--date", "2025-03-01", "--supersedes", &fee]);
+    for step in ["reopen", "adopt"] {
+        project.json(&[step, &fee, "--why", "Customers left"]);
+    }
+    assert_eq!(
+        project.json(&["ask", "Is the fee 10 euros?", "--as-of", "2025-06-01"])["selected"][0]["id"],
+        new
+    );
+}

@@ -105,6 +105,11 @@ fn the_guard_is_heard_from_only_when_it_changes_or_refuses_something() {
     let adopted =
         project.run(&["adopt", guess["card"]["id"].as_str().unwrap(), "--why", "So they do"]).exits(0).stdout;
     assert!(adopted.contains("Decided by you"), "{adopted}");
+    let fact =
+        project.run_as_agent(&["remember", "The shop has two doors", "--kind", "fact", "--json"]).json();
+    let confirmed =
+        project.run(&["adopt", fact["card"]["id"].as_str().unwrap(), "--why", "It has"]).exits(0).stdout;
+    assert!(confirmed.contains("Adopted by you"), "{confirmed}");
     let others = [&["status"][..], &["list"], &["review"], &["ask", "fee"], &["show", &first]];
     for page in others
         .map(|command| project.run(command).exits(0).stdout)

@@ -255,3 +255,37 @@ fn copies_are_found_after_the_project_moves_and_beside_an_export() {
     assert_gone(&project, "Lindqvist");
     assert_eq!(read(&project, "notes/mine.md"), format!("See [[{id}]] first.\n"));
 }
+
+#[test]
+fn forgetting_a_global_card_reaches_the_lines_that_a_project_cited() {
+    let project = Project::new();
+    project.write("door.txt", "The code is K7719204\n");
+    project.remember(&["The door has a code", "--evidence", "door.txt"]);
+    let cited = project.database().with_file_name("cited");
+    let global = project.remember(&["The code is K7719204", "--global"]);
+    let kept = || std::fs::read_dir(&cited).unwrap().count();
+    assert_eq!(kept(), 1);
+    project.json(&["forget", &global, "--yes"]);
+    assert_eq!(kept(), 0);
+}
+
+#[test]
+fn a_reason_that_quotes_a_card_is_found_among_many_events_and_damaged_hearings_are_no_obstacle() {
+    let project = Project::new();
+    let card = project.remember(&["The code is K7719204"]);
+    let other = project.remember(&["Parcels go by post"]);
+    project.json(&["retire", &other, "--why", "See K7719204"]);
+    project.write(
+        "rows.jsonl",
+        String::from_iter((0..300).map(|n| format!("{{\"text\": \"Shelf {n} holds box {n}\"}}\n"))),
+    );
+    project.json(&["import", "rows.jsonl"]);
+    std::fs::write(project.database().with_file_name("hearings.db"), "K7719204".repeat(100)).unwrap();
+    project.json(&["forget", &card, "--yes"]);
+    assert!(!project.run(&["why", &other]).exits(0).stdout.contains("K7719204"));
+    assert!(!project.database().with_file_name("hearings.db").exists());
+    project.json(&["verify"]);
+    let db = rusqlite::Connection::open(project.database()).unwrap();
+    assert_eq!(db.execute("UPDATE word_filters SET filter = zeroblob(length(filter))", []).unwrap(), 2);
+    project.run(&["verify"]).exits(4);
+}

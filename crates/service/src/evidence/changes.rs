@@ -67,13 +67,23 @@ fn passage(first_line: Option<u32>, text: Option<String>) -> Option<Passage> {
 }
 
 impl Service {
-    /// What was cited, if this checkout ever held it.
-    pub(crate) fn as_cited(&self, card: &Card, cited: &Evidence) -> Option<String> {
-        self.kept_excerpt(card.id, cited.sha256).or_else(|| self.as_git_had_it(card, cited))
+    fn as_cited(&self, card: &Card, cited: &Evidence) -> Option<String> {
+        let written_at = card.body.git.as_ref().and_then(|git| git.commit.as_deref());
+        self.kept_excerpt(card.id, cited.sha256).or_else(|| self.as_git_had_it(cited, written_at))
     }
 
-    fn as_git_had_it(&self, card: &Card, cited: &Evidence) -> Option<String> {
-        let written_at = card.body.git.as_ref().and_then(|git| git.commit.as_deref());
+    /// Whether this checkout ever held what was cited. To have fetched the card's commit is not enough.
+    pub(crate) fn once_held(&self, card: &Card, cited: &Evidence) -> bool {
+        let is_merged = |commit: &&str| {
+            self.workspace()
+                .and_then(|workspace| workspace.repository())
+                .is_some_and(|repository| repository.has_merged(commit))
+        };
+        let written_at = card.body.git.as_ref().and_then(|git| git.commit.as_deref()).filter(is_merged);
+        self.kept_excerpt(card.id, cited.sha256).or_else(|| self.as_git_had_it(cited, written_at)).is_some()
+    }
+
+    fn as_git_had_it(&self, cited: &Evidence, written_at: Option<&str>) -> Option<String> {
         let versions = self.workspace()?.repository()?.versions_of(&cited.path, written_at);
         versions.into_iter().map(with_plain_line_ends).filter(|content| !content.contains(&0)).find_map(
             |content| {

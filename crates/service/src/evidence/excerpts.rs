@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use memcourt_core::{CardId, CardView, Digest, Kind, secrets};
 use memcourt_search::traces::Vocabulary;
 
-use crate::{Error, Result, Service, files};
+use crate::{Error, Result, Service, Workspace, files};
 
 const FOLDER: &str = "cited";
 const MOST_BYTES: usize = 1 << 20;
@@ -51,13 +51,34 @@ impl Service {
     }
 
     pub(crate) fn erase_excerpts_if(&self, mut is_going: impl FnMut(&Path) -> bool) -> Result<()> {
-        let Some(folder) = self.excerpt_folder().filter(|folder| folder.exists()) else { return Ok(()) };
-        for entry in fs::read_dir(&folder).map_err(Error::io("read", &folder))? {
-            let file = entry.map_err(Error::io("read", &folder))?.path();
-            if is_going(&file) {
+        let Some(workspace) = self.workspace() else { return Ok(()) };
+        // Any project may have cited a global card's words.
+        let memories = if workspace.is_global() {
+            entries_of(&workspace.home().workspaces())?
+        } else {
+            vec![workspace.data_folder()]
+        };
+        for folder in memories.iter().map(|memory| memory.join(FOLDER)).filter(|folder| folder.exists()) {
+            for file in entries_of(&folder)?.into_iter().filter(|file| is_going(file)) {
                 fs::remove_file(&file).map_err(Error::io("remove", &file))?;
             }
         }
         Ok(())
     }
+}
+
+impl Workspace {
+    /// After a recovery, which may have dropped the cards that they belong to.
+    pub(crate) fn erase_all_excerpts(&self) -> Result<()> {
+        let folder = self.data_folder().join(FOLDER);
+        if folder.exists() {
+            fs::remove_dir_all(&folder).map_err(Error::io("remove", &folder))?
+        }
+        Ok(())
+    }
+}
+
+fn entries_of(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    entries.map_err(Error::io("read", folder))
 }

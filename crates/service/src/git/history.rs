@@ -66,6 +66,10 @@ impl Repository {
         self.contents(&names).unwrap_or_default().into_iter().flatten().collect()
     }
 
+    pub(crate) fn has_merged(&self, commit: &str) -> bool {
+        self.merge_base(commit, "HEAD").is_some_and(|base| base == commit)
+    }
+
     pub(super) fn merge_base(&self, a: &str, b: &str) -> Option<String> {
         self.ask(&["merge-base", "--end-of-options", a, b])
     }

@@ -17,7 +17,7 @@ pub(super) fn refusal() -> Message {
 }
 
 impl Home {
-    /// The first release marked no export, so one of a ledger that is private on this machine counts too.
+    /// An export in format 1 has no mark, so one of a ledger that is private on this machine counts too.
     pub(crate) fn is_private_ledger(&self, file: &Path) -> bool {
         let is_pinned = |ledger: &str, private: bool| {
             let trust = |id| if private { self.private_location(id).trust } else { self.location(id).trust };

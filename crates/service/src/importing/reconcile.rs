@@ -419,7 +419,7 @@ pub(super) fn body_of(record: &Record) -> Body {
 }
 
 pub(super) fn is_forgotten(body: &Body, snapshot: &Snapshot) -> Result<bool> {
-    // The first release knew a row by its key alone.
+    // A tombstone in format 1 has a row's key without its file.
     let names = body.source_name().into_iter().chain(body.key.clone());
     for words in names.map(|name| stored_form(&name)).chain([stored_wording(body)]) {
         if snapshot.forgotten_as(&words)?.is_some() {

@@ -18,7 +18,7 @@ impl Import<'_> {
         self.retire(cards, file, "Its file no longer states it.", transaction)
     }
 
-    /// An earlier release may have read a log as one card, or a list as one entry. An entry that has been taken out of
+    /// A stored card may hold a whole log, or a whole list, that is now read entry by entry. An entry that has been taken out of
     /// a log is another matter: it is stale, and waits for a person.
     pub fn retire_what_was_split(&mut self, file: &str, transaction: &mut WriteTransaction) -> Result<()> {
         let (mut cards, files) = (self.no_longer_stated(file, transaction)?, evidence::Files::default());

@@ -15,14 +15,14 @@ use crate::ReadView;
 #[derive(Default)]
 pub(super) struct Past {
     end: OnceCell<Timestamp>,
-    reworded: OnceCell<Reworded>,
+    revised: OnceCell<Revised>,
     /// `None` for a card that did not exist yet.
     states: RefCell<FastMap<CardId, Option<State>>>,
 }
 
-/// The cards that have other words now.
+/// The cards that have other words or links now.
 #[derive(Default)]
-struct Reworded {
+struct Revised {
     lookups: FastMap<CardId, Vec<Lookup>>,
     words: FormerWords,
 }
@@ -30,7 +30,7 @@ struct Reworded {
 impl ReadView<'_> {
     /// This ledger's words, as they were on the view's day.
     pub(super) fn index(&self) -> Read<impl Index + '_> {
-        Ok(self.reworded()?.words.over(&self.snapshot))
+        Ok(self.revised()?.words.over(&self.snapshot))
     }
 
     pub(super) fn find_on(
@@ -40,11 +40,11 @@ impl ReadView<'_> {
         states: &[State],
         limit: usize,
     ) -> Read<Vec<CardId>> {
-        let (reworded, mut found) = (&self.reworded()?.lookups, Vec::new());
+        let (revised, mut found) = (&self.revised()?.lookups, Vec::new());
         let mut candidates = self.snapshot.found_before(lookup, self.end_of(day))?;
-        candidates.retain(|(id, _)| !reworded.contains_key(id));
+        candidates.retain(|(id, _)| !revised.contains_key(id));
         let mut formerly =
-            Vec::from_iter(reworded.iter().filter(|(_, then)| then.contains(lookup)).map(|(id, _)| *id));
+            Vec::from_iter(revised.iter().filter(|(_, then)| then.contains(lookup)).map(|(id, _)| *id));
         formerly.sort_unstable();
         for (id, known) in formerly.into_iter().map(|id| (id, PastState::Unknown)).chain(candidates) {
             found.extend(self.state_on(id, known, day)?.filter(|state| states.contains(state)).map(|_| id));
@@ -81,21 +81,23 @@ impl ReadView<'_> {
             .get_or_init(|| end().unwrap_or(if day.year() > 0 { Timestamp::MAX } else { Timestamp::MIN }))
     }
 
-    fn reworded(&self) -> Read<&Reworded> {
-        if let Some(known) = self.past.reworded.get() {
+    fn revised(&self) -> Read<&Revised> {
+        if let Some(known) = self.past.revised.get() {
             return Ok(known);
         }
-        let mut found = Reworded::default();
+        let mut found = Revised::default();
         if let Some(day) = self.as_of {
-            for id in self.snapshot.reworded_since(self.end_of(day))? {
+            for id in self.snapshot.revised_since(self.end_of(day))? {
                 let now = self.snapshot.require(id)?;
-                if let Some(then) = self.version_on(id, day)?.filter(|then| then.body != now.body) {
+                if let Some(then) =
+                    self.version_on(id, day)?.filter(|then| then.body != now.body || then.links != now.links)
+                {
                     found.words.add(&self.snapshot, &then, &now)?;
                     found.lookups.insert(id, Lookup::all_for(&then, self.language()));
                 }
             }
         }
-        Ok(self.past.reworded.get_or_init(|| found))
+        Ok(self.past.revised.get_or_init(|| found))
     }
 
     fn version_on(&self, id: CardId, day: Date) -> Read<Option<Card>> {

@@ -10,7 +10,7 @@ use memcourt_store::Filter;
 use super::subjects::subject_of;
 use crate::{Operation, ReadView, Result, Service, Work};
 
-/// A card's earlier versions are not looked at.
+/// Only so many of a card's latest versions are looked at.
 const MOST_VERSIONS: usize = 50;
 
 #[derive(Debug, Clone)]

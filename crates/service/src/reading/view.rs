@@ -306,8 +306,8 @@ impl ViewContext for ReadView<'_> {
         }
         let event = holder.snapshot.event(deciding.seq)?;
         let Envelope { actor, signer, .. } = &event.envelope;
-        let is_own = || actor.is_person() && holder.service.signer().is_ok_and(|own| own.public() == *signer);
-        Ok(actor.member.clone().map(Decider::Member).or_else(|| is_own().then_some(Decider::Reader)))
+        let is_reader = actor.is_person() && holder.service.signer().is_ok_and(|own| own.public() == *signer);
+        Ok(Some(Decider { member: actor.member.clone(), is_reader, is_writer: deciding.previous.is_none() }))
     }
 
     fn is_private(&self, card: CardId) -> Read<bool> {

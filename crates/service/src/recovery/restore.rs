@@ -169,7 +169,12 @@ impl Workspace {
         replacement: Option<Replacement>,
     ) -> Result<Restored> {
         let (signer, stamp) = (&keys::load(&self.home.signing_key())?, &|| stamp_at(Timestamp::now()));
-        Recovery { location, patience: PATIENCE, actor, signer, stamp }.run(replacement).map(Restored::from)
+        let restored =
+            Restored::from(Recovery { location, patience: PATIENCE, actor, signer, stamp }.run(replacement)?);
+        if restored.abandoned.is_some() || !restored.lost.is_empty() || !restored.forgotten.is_empty() {
+            self.erase_all_excerpts()?;
+        }
+        Ok(restored)
     }
 }
 

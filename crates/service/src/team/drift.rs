@@ -79,7 +79,9 @@ impl Remote<'_> {
         let Some(workspace) = service.workspace().filter(|_| self.capped(&person).is_person()) else {
             return Ok(());
         };
-        if workspace.git_branch().is_some_and(|branch| !MAIN_BRANCHES.contains(&branch.as_str())) {
+        let is_on_main =
+            workspace.git_branch().is_some_and(|branch| MAIN_BRANCHES.contains(&branch.as_str()));
+        if workspace.repository().is_some() && !is_on_main {
             return Ok(());
         }
         let stale = service.call(&person, CheckEvidence { cursor: None, limit: Some(MOST_CARDS) })?.drifted;
@@ -87,8 +89,7 @@ impl Remote<'_> {
         for shown in stale {
             let card = view.require(shown.id)?;
             for (cited, now) in card.body.evidence.iter().zip(view.evidence(&card)) {
-                let status =
-                    now.status.filter(|status| status.is_drift() && service.as_cited(&card, cited).is_some());
+                let status = now.status.filter(|status| status.is_drift() && service.once_held(&card, cited));
                 drifted.extend(status.map(|status| DriftedCitation { citation: citation(cited), status }));
             }
         }

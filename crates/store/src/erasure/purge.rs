@@ -57,7 +57,7 @@ fn purge(store: &Store) -> Result<()> {
     }
 
     let hearings = location.map(|location| location.database.with_file_name(HEARINGS_FILE));
-    hearings.filter(|file| file.exists()).map(|file| hearings::drop_those_on_cards(&file)).transpose()?;
+    hearings.filter(|file| file.exists()).map(|file| hearings::erase_those_on_cards(&file)).transpose()?;
     // Only now has every hook ended that could still see the card.
     let sessions = location.map(|location| location.database.with_file_name(SESSIONS_FILE));
     let Some(sessions) = sessions.filter(|path| path.exists()) else { return Ok(()) };

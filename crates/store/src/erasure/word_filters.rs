@@ -1,5 +1,6 @@
 //! A filter of the words in each full block of events, so that looking for traces reads only a few blocks.
 
+use memcourt_core::Digest;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -7,7 +8,7 @@ use memcourt_search::word_filter::WordFilter;
 use rusqlite::Connection;
 
 use super::traces::each_written;
-use crate::{Result, Snapshot};
+use crate::{Error, Result, Snapshot};
 
 pub(super) const BLOCK_EVENTS: u64 = 128;
 
@@ -31,7 +32,27 @@ pub(super) fn renew(snapshot: &Snapshot, seqs: impl Iterator<Item = u64>) -> Res
 
 fn put(db: &Connection, block: u64, filter: &mut WordFilter) -> Result<()> {
     each_written(db, events_of(block), |written| written.texts.iter().for_each(|text| filter.add(text)))?;
-    db.prepare_cached("INSERT OR REPLACE INTO word_filters VALUES (?, ?)")?
-        .execute((block, filter.take()))?;
+    let bits = filter.take();
+    db.prepare_cached("INSERT OR REPLACE INTO word_filters VALUES (?, ?, ?)")?.execute((
+        block,
+        &bits,
+        checksum(block, &bits),
+    ))?;
     Ok(())
+}
+
+/// A damaged filter would have `forget` pass over words.
+pub(crate) fn check(db: &Connection) -> Result<()> {
+    let mut statement = db.prepare("SELECT block, filter, checksum FROM word_filters")?;
+    for row in statement.query_map([], |row| <(u64, Vec<u8>, String)>::try_from(row))? {
+        let (block, bits, stored) = row?;
+        if checksum(block, &bits) != stored {
+            return Err(Error::damaged("the index of the events' words does not follow from the ledger"));
+        }
+    }
+    Ok(())
+}
+
+fn checksum(block: u64, bits: &[u8]) -> String {
+    format!("{:.16}", Digest::of(&[&block.to_le_bytes(), bits]))
 }

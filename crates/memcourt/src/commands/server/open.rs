@@ -62,7 +62,7 @@ impl Open {
                 page.line(
                     0,
                     [
-                        Tone::Good.of("Opened "),
+                        Tone::Good.of("Opening "),
                         Tone::Plain.of("Memcourt in your browser. If you do not see it, go to:"),
                     ],
                 );
