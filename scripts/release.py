@@ -6,6 +6,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import tarfile
@@ -16,13 +17,16 @@ from notices import third_party_notices
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = "memcourt.exe" if os.name == "nt" else "memcourt"
-EXECUTABLES = {PROGRAM, "smoke"}
+EXECUTABLES = {"memcourt", "memcourt.exe", "memcourt.js", "smoke"}
+# Each of these names the version, and cannot take it from Cargo.toml.
+VERSIONED = ["crates/agent/plugin/.claude-plugin/plugin.json", "packages/npm/package.json", "server.json"]
 # Tracked files and folders, and where each goes in the archive.
 COPIED = {
     "LICENSE-APACHE": "LICENSE-APACHE",
     "LICENSE-MIT": "LICENSE-MIT",
     "README.md": "README.md",
     "CHANGELOG.md": "CHANGELOG.md",
+    "CONTRIBUTING.md": "CONTRIBUTING.md",
     "crates/agent/plugin": "plugin",
     "docs": "docs",
     "examples": "examples",
@@ -41,7 +45,7 @@ def output_of(*command: str | Path) -> str:
     return subprocess.check_output(command, cwd=ROOT, encoding="utf-8")
 
 
-def build(compiler: dict[str, str]) -> Path:
+def build(compiler: dict[str, str], wheel_folder: Path | None) -> Path:
     """Builds with no trace of where the source, the crates or the toolchain lie."""
     target = ROOT / "target/archive"
     sysroot = Path(output_of("rustc", "--print", "sysroot").strip())
@@ -61,8 +65,12 @@ def build(compiler: dict[str, str]) -> Path:
         "CC_SHELL_ESCAPED_FLAGS": "1",
         "CFLAGS": " ".join(c_flags),
     }
-    command = ["cargo", "build", "--release", "--locked", "--package", "memcourt", "--target-dir", str(target)]
-    subprocess.run(command, cwd=ROOT, env=os.environ | settings, check=True)
+    command = ["cargo", "build", "--package", "memcourt"]
+    if wheel_folder:
+        (ROOT / "LICENSE-THIRD-PARTY").write_text(third_party_notices(ROOT, compiler["host"]), "utf-8")
+        command = ["maturin", "build", "--out", str(wheel_folder.absolute())]
+    options = ["--release", "--locked", "--target-dir", str(target)]
+    subprocess.run([*command, *options], cwd=ROOT, env=os.environ | settings, check=True)
     return target / "release" / PROGRAM
 
 
@@ -88,7 +96,9 @@ def pack(top: str, files: dict[str, bytes], time: int) -> bytes:
     ):
         for name, content in sorted(files.items()):
             entry = tarfile.TarInfo(f"{top}/{name}")
-            entry.size, entry.mtime, entry.mode = len(content), time, 0o755 if name in EXECUTABLES else 0o644
+            entry.size, entry.mtime, entry.mode = len(content), time, 0o644
+            if name.rpartition("/")[2] in EXECUTABLES:
+                entry.mode = 0o755
             archive.addfile(entry, io.BytesIO(content))
     return packed.getvalue()
 
@@ -101,15 +111,15 @@ def write_whole(path: Path, content: bytes) -> None:
         staged.replace(path)
 
 
-def release(given: Path | None, output: Path) -> Path:
+def release(given: Path | None, output: Path, with_wheel: bool) -> Path:
     commit, time = output_of("git", "log", "-1", "--no-show-signature", "--format=%H %ct").split()
     compiler = dict(line.split(": ", 1) for line in output_of("rustc", "-vV").splitlines()[1:])
-    binary = given.resolve() if given else build(compiler)
+    binary = given.resolve() if given else build(compiler, output if with_wheel else None)
     version = output_of(binary, "--version").split()[-1]
     files = contents(binary, compiler["host"])
-    plugin_version = json.loads(files["plugin/.claude-plugin/plugin.json"])["version"]
-    if plugin_version != version:
-        sys.exit(f"the program is {version} and the plugin {plugin_version}; set the version in plugin.json")
+    for name in VERSIONED:
+        if set(re.findall(r'"version": "(.*?)"', (ROOT / name).read_text("utf-8"))) != {version}:
+            sys.exit(f"the program is {version}; set that version throughout {name}")
     manifest = {
         "name": "memcourt",
         "version": version,
@@ -130,13 +140,15 @@ def release(given: Path | None, output: Path) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/release", description=__doc__)
-    parser.add_argument("--binary", type=Path, help="pack this program, and build nothing")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--binary", type=Path, help="pack this program, and build nothing")
+    source.add_argument("--wheel", action="store_true", help="also build a wheel, which takes maturin")
     parser.add_argument("--output", type=Path, default=ROOT / "target/dist", help="a folder (default: target/dist)")
     arguments = parser.parse_args()
     try:
-        print(release(arguments.binary, arguments.output))
+        print(release(arguments.binary, arguments.output, arguments.wheel))
     except (OSError, subprocess.CalledProcessError) as error:
-        sys.exit(f"no archive was made: {error}\nIt takes a Git checkout, cargo and a C compiler.")
+        sys.exit(f"no archive was made: {error}\nIt takes a Git checkout, cargo, a C compiler and, for a wheel, maturin.")
 
 
 if __name__ == "__main__":

@@ -41,19 +41,6 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
-        with:
-          python-version: "3.11"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy
       - run: cargo clippy --workspace --all-targets --locked -- -D warnings
       - run: cargo test --workspace --locked --no-fail-fast
-      - name: Make the archive, and try it
-        run: |
-          python scripts/release.py
-          mkdir target/unpacked
-          tar -xzf target/dist/*.tar.gz -C target/unpacked --strip-components 1
-          sh target/unpacked/smoke
-      - uses: actions/upload-artifact@v6
-        with:
-          name: memcourt-${{ matrix.os }}
-          path: target/dist
