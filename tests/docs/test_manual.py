@@ -14,7 +14,7 @@ from reader import BINARY, Reader
 class Manual(unittest.TestCase):
     def test_each_page_can_be_followed(self) -> None:
         followed = [(page, steps) for page in pages.PAGES if (steps := pages.steps(page))]
-        self.assertLessEqual({"README.md", "tutorial.md"}, {page.name for page, _ in followed})
+        self.assertLessEqual({"README.md", "guide-developer.md"}, {page.name for page, _ in followed})
         for page, steps in followed:
             with self.subTest(page.name), tempfile.TemporaryDirectory() as home:
                 reader = Reader(Path(home), page)
@@ -45,4 +45,4 @@ class Manual(unittest.TestCase):
 
     def test_the_readme_lists_every_page(self) -> None:
         listed = {link.partition("#")[0] for link in pages.links(pages.PAGES[0])}
-        self.assertEqual({f"docs/{page.name}" for page in pages.PAGES[1:]} - listed, set())
+        self.assertEqual({page.relative_to(pages.ROOT).as_posix() for page in pages.PAGES[1:]} - listed, set())
