@@ -155,6 +155,14 @@ test("pasted notes give decisions to tick, each beside its quote and what it rep
   assert.deepEqual([stateOf(old), current()], ["current", null]);
 });
 
+test("a change is undone later, from the card's history", async () => {
+  const id = project.remember("The map is printed in colour.");
+  project.run("retire", id, "--why", "A slip");
+  await open(page, `/cards/${id}`);
+  await Promise.all([page.waitForEvent("load"), press(page, "Undo this")]);
+  assert.equal(stateOf(id), "current");
+});
+
 test("an upload asks for its column and its dates, and is undone", async () => {
   await open(page, "/transfer");
   const table = "Thing,Day,Note\nThe kiosk opens at eight,03/04/2024,For commuters\n";

@@ -166,6 +166,27 @@ test("on a branch a card is replaced, asked about, corrected and removed, and En
   assert.equal(stateOf(old), "current");
 });
 
+test("notes that are pasted on a branch stay on it, and one Undo takes them all back", async () => {
+  await follow(page, "Branches");
+  await fill(page, { "New branch": "What if there is a sequel?" });
+  await press(page, "Open it");
+  await follow(page, "Ask and work on this branch");
+  await follow(page, "Paste notes");
+  await fill(page, {
+    "Notes or a chat": "Decision: The sequel is set in Porto.\n\nDecision: A sequel needs two maps.",
+  });
+  await press(page, "Find the decisions");
+  await press(page, "Save the ticked ones");
+  await sees(page, ".ruling", "Saved 2 cards");
+  /** @param {string[]} line */
+  const sequels = (...line) => JSON.stringify(project.run("list", ...line).cards).match(/Porto|two maps/g);
+  const branch = ["--branch", "What-if-there-is-a-sequel"];
+  assert.deepEqual([sequels(), sequels(...branch)], [null, ["Porto", "two maps"]]);
+  await Promise.all([page.waitForEvent("load"), press(page, "Undo")]);
+  assert.equal(sequels(...branch), null);
+  await follow(page, "Back to the main line");
+});
+
 test("a branch says which request is no longer allowed and why, and its merge can be undone", async () => {
   const id = project.remember("Returns take ten days.");
   project.run("branch", "returns");

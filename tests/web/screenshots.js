@@ -41,7 +41,7 @@ async function camera(options, shown = server) {
   return { page, take };
 }
 
-for (const colorScheme of /** @type {const} */ (process.argv[2] ? ["light", "dark"] : [])) {
+for (const colorScheme of process.argv[2] ? /** @type {const} */ (["light", "dark"]) : []) {
   const { page, take } = await camera({ colorScheme });
   for (const name of ["", ...PAGES]) {
     await open(page, `/${name}`);

@@ -35,4 +35,4 @@ pub use extract::{Dropped, Extraction, Found, Notes};
 pub use hearing::{Failure, Hearing, MOST_CALLS, MOST_PROPOSALS, Mode, Status};
 pub use model::{Model, ModelError, Trouble};
 pub use polish::{Polish, polish};
-pub use suggest::{Suggestion, Suggestions, suggest};
+pub use suggest::{Suggestion, Suggestions, require_own_ledger, suggest};

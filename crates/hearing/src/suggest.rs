@@ -80,11 +80,7 @@ struct Opinion {
 
 /// Private and global cards are never sent. `member` is the team member on whose behalf the model is asked.
 pub fn suggest(service: &Service, model: &Model, member: Option<String>) -> Result<Suggestions> {
-    if service.remote()?.is_some() {
-        return Err(Error::invalid(
-            "a team's suggestions are made by its server; ask for them on its Review page",
-        ));
-    }
+    require_own_ledger(service)?;
     let mut actor = Actor::agent(Door::Hearing);
     actor.member = member;
     let conflicts = service.call(&actor, ShowReview::default())?.conflicts;
@@ -128,6 +124,11 @@ pub fn suggest(service: &Service, model: &Model, member: Option<String>) -> Resu
         }
     }
     Ok(result)
+}
+
+pub fn require_own_ledger(service: &Service) -> Result<()> {
+    let refusal = "a team's suggestions are made by its server; ask for them on its Review page";
+    service.remote()?.map_or(Ok(()), |_| Err(Error::invalid(refusal)))
 }
 
 /// The link that `request` asks for, if it is one that settles these two cards.

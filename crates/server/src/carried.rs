@@ -16,7 +16,7 @@ pub const BRANCH: &str = "on";
 pub const MAIN_LINE: &str = "-";
 
 /// The first parts of the paths that read or change cards. Only these work on a branch, or on private cards.
-const CARD_PAGES: [&str; 6] = ["", "cards", "subjects", "review", "acts", "undo"];
+const CARD_PAGES: [&str; 7] = ["", "cards", "subjects", "review", "notes", "acts", "undo"];
 
 #[derive(Debug, Clone, Default)]
 pub struct Carried {

@@ -18,6 +18,7 @@ use crate::write_batcher::WriteBatcher;
 const PATIENCE: Duration = Duration::from_secs(20);
 /// Other processes write too, and tell no one.
 const LOOK_FOR_NEW_CARDS: Duration = Duration::from_secs(5);
+const CATCH_UP: Duration = Duration::from_secs(10);
 const MOST_VISITORS: usize = 200;
 const MOST_VISITOR_EVENTS: u64 = 150;
 const VISIT: Duration = Duration::from_secs(60 * 60);
@@ -69,7 +70,18 @@ impl ServicePool {
 
     /// Writes queue for the workspace's lock anyway, so the next can begin while the last is being reported.
     pub fn over(projection: Projection, embedder: Option<Models>) -> Arc<Self> {
-        Self::from(ServiceSource::Team(projection), embedder, 2)
+        let pool = Self::from(ServiceSource::Team(projection), embedder, 2);
+        let watched = Arc::downgrade(&pool);
+        // An idle server would keep the words of a card that was forgotten through another.
+        std::thread::spawn(move || {
+            std::thread::sleep(CATCH_UP);
+            while let Some(pool) = watched.upgrade() {
+                pool.with(WorkQueue::Read, |service| service.view().map(drop)).ok();
+                drop(pool);
+                std::thread::sleep(CATCH_UP);
+            }
+        });
+        pool
     }
 
     fn from(origin: ServiceSource, embedder: Option<Models>, writers: usize) -> Arc<Self> {

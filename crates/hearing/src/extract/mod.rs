@@ -3,6 +3,7 @@
 mod quoted;
 mod ranked;
 
+use memcourt_service::NearCard;
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -48,6 +49,9 @@ pub struct Found {
     pub score: Option<f32>,
     /// The current card that it probably replaces.
     pub replaces: Option<CardView>,
+    /// The current card that it contests, even if that is the later of the two.
+    #[serde(skip)]
+    pub contests: Option<NearCard>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -112,10 +116,12 @@ impl Extraction {
         self.known = ticked - self.found.len();
         let others = self.others.iter_mut().take(if self.ranked { OTHERS_COMPARED } else { MOST_PROPOSED });
         for each in self.found.iter_mut().take(MOST_PROPOSED).chain(others) {
-            each.replaces = service.call(
+            each.contests = service.call(
                 actor,
                 ShowReplaced(Draft { kind: each.kind, body: each.body(), ..Draft::default() }),
             )?;
+            let is_earlier = |old: &CardView| each.date.zip(old.date).is_none_or(|(new, old)| old <= new);
+            each.replaces = each.contests.as_ref().map(|near| near.card.clone()).filter(is_earlier);
         }
         Ok(())
     }

@@ -56,8 +56,13 @@ pub(super) fn find(notes: &str, model: &Model, extraction: &mut Extraction) -> R
                 )));
             }
             Err(problem) => {
+                let line = 1 + sent
+                    .bytes()
+                    .take(part.as_ptr().addr() - sent.as_ptr().addr())
+                    .filter(|byte| *byte == b'\n')
+                    .count();
                 *unread = Some(format!(
-                    "Only {done} of the {} parts of the notes were read: {problem}. Try again for the rest.",
+                    "Only {done} of the {} parts of the notes were read, and nothing from about line {line} on: {problem}. Try again for the rest.",
                     parts.len()
                 ));
                 break;

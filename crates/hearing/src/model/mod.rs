@@ -234,7 +234,16 @@ impl Model {
             ureq::Error::BodyExceedsLimit(_) => {
                 (Trouble::Provider, format!("{origin} sent more than {} MiB", MOST_RESPONSE_BYTES >> 20))
             }
-            _ => (Trouble::Unreachable, format!("cannot reach {origin}: {error}; check OPENAI_BASE_URL")),
+            _ if memcourt_http::was_dropped(error) => {
+                (Trouble::Unreachable, format!("{origin} dropped the connection"))
+            }
+            _ => (
+                Trouble::Unreachable,
+                format!(
+                    "cannot reach {origin}: {}; check OPENAI_BASE_URL",
+                    memcourt_http::explain(&self.base_url, error)
+                ),
+            ),
         };
         FailedCall { may_pass: memcourt_http::was_dropped(error), ..ModelError { trouble, message }.into() }
     }

@@ -103,7 +103,10 @@ pub fn at_page(mut caller: Caller, page: &str) -> Caller {
     caller.carried.branch.take_if(|branch| branch == carried::MAIN_LINE || !carried::is_about_cards(page));
     caller.scope = match &caller.carried.branch {
         Some(branch) => Scope::Branch(branch.clone()),
-        None if caller.is_owner && carried::is_about_cards(page) => Scope::Personal,
+        // Pasted notes become shared cards, which cannot replace a private one.
+        None if caller.is_owner && carried::is_about_cards(page) && !page.starts_with("/notes") => {
+            Scope::Personal
+        }
         None => Scope::Shared,
     };
     caller

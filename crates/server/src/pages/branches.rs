@@ -47,8 +47,10 @@ pub async fn change(AtLeast(caller): AsAgent, form: Posted) -> Reply {
     let (saw, since) = (form.values.text("version"), posting::events(&caller).await?);
     let (branch, act) = match form.values.get("act") {
         "open" => {
-            // A name has no spaces, since it also goes into commands.
-            let name = Vec::from_iter(name.split_whitespace()).join("-");
+            // A name has no spaces and little punctuation, since it also goes into commands.
+            let parts =
+                name.split(|c: char| c.is_whitespace() || (c.is_ascii_punctuation() && !"-_./".contains(c)));
+            let name = Vec::from_iter(parts.filter(|part| !part.is_empty())).join("-");
             (caller.call(OpenBranch { name, why: Some(why) }).await?, Act::Branch)
         }
         "merge" => (caller.call(MergeBranch { name, why, saw }).await?.branch, Act::Merge),

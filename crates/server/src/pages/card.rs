@@ -53,7 +53,7 @@ pub async fn page(frame: Frame, Path(name): Path<String>) -> Reply {
         .as_ref()
         .is_some_and(|event| event.act == Act::Remember && event.subject == Some(card.id));
     let near = if is_new && card.state == State::Current {
-        frame.caller.call(ShowNear(card.id)).await?
+        frame.caller.call(ShowNear(card.id)).await?.into_iter().filter(NearCard::is_worth_showing).collect()
     } else {
         Vec::new()
     };

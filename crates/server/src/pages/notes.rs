@@ -126,6 +126,9 @@ pub async fn save(_: AsAgent, frame: Frame, Posted { values, .. }: Posted) -> Re
 
 impl Item {
     fn of(found: Found, is_ticked: bool) -> Self {
+        // A replacement that is ticked for the reader is easily saved unread, so it must be nearly certain.
+        let is_certain =
+            is_ticked && found.replaces.is_some() && found.contests.as_ref().is_some_and(|near| near.likely);
         let parts = [
             ("text", Some(found.text)),
             ("title", found.title),
@@ -134,10 +137,16 @@ impl Item {
             ("quote", Some(found.quote)),
             ("kind", Some(found.kind.to_string())),
             ("date", found.date.map(|date| date.to_string())),
-            ("replace", found.replaces.as_ref().map(|_| "on".into())),
+            ("replace", is_certain.then(|| "on".into())),
         ];
         let values = parts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
-        Self { number: found.number, is_ticked, values, replaces: found.replaces, objection: None }
+        Self {
+            number: found.number,
+            is_ticked,
+            values,
+            replaces: found.contests.map(|near| near.card),
+            objection: None,
+        }
     }
 
     fn all_in(form: &FormValues) -> Vec<Self> {
