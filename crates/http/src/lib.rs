@@ -11,7 +11,7 @@ use ureq::http::{Request, Uri};
 use ureq::middleware::MiddlewareNext;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
-use ureq::{Agent, SendBody};
+use ureq::{Agent, Proxy, SendBody};
 
 pub use retry::{retry_after, was_dropped};
 
@@ -23,13 +23,13 @@ pub fn client(url: &str) -> ConfigBuilder<AgentScope> {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-    let proxy = proxy::for_url(url, |name| std::env::var(name).ok()).filter(|_| !is_loopback(url));
+
     let config = Agent::config_builder()
         .tls_config(tls.build())
         .user_agent(concat!("memcourt/", env!("CARGO_PKG_VERSION")))
         .http_status_as_error(false)
         .max_redirects(0);
-    match proxy.transpose() {
+    match proxy_for(url).transpose() {
         Ok(proxy) => config.proxy(proxy),
         // To go round it would send the user's words by a way that they have ruled out.
         Err(variable) => config.proxy(None).middleware(move |_: Request<SendBody>, _: MiddlewareNext| {
@@ -38,6 +38,22 @@ pub fn client(url: &str) -> ConfigBuilder<AgentScope> {
             Err(std::io::Error::other(cause).into())
         }),
     }
+}
+
+/// What went wrong on the way to `url`, with the setting that may be to blame.
+pub fn explain(url: &str, error: &ureq::Error) -> String {
+    let cause = error.to_string();
+    match proxy_for(url) {
+        _ if cause.contains("UnknownIssuer") => {
+            format!("{cause} (name a private authority in SSL_CERT_FILE)")
+        }
+        Some(Ok(proxy)) => format!("{cause} (through the proxy {}:{})", proxy.host(), proxy.port()),
+        _ => cause,
+    }
+}
+
+fn proxy_for(url: &str) -> Option<Result<Proxy, String>> {
+    proxy::for_url(url, |name| std::env::var(name).ok()).filter(|_| !is_loopback(url))
 }
 
 pub fn is_loopback(url: &str) -> bool {

@@ -112,6 +112,12 @@ pub fn report_usage(usage: &clap::Error) -> Exit {
         }
         None => _ = usage.print(),
     }
+    let stray = usage.get(clap::error::ContextKind::InvalidArg).map(ToString::to_string);
+    if usage.kind() == clap::error::ErrorKind::UnknownArgument
+        && stray.is_some_and(|word| !word.starts_with('-'))
+    {
+        std::io::stderr().write_all(b"If a text has several words, put it in quotes.\n").ok();
+    }
     if !usage.use_stderr() {
         return Exit::Done;
     }

@@ -6,6 +6,7 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use memcourt_core::date;
 
+const TODAY: &str = "today|heute|aujourd'hui|hoy|hoje|今日|今天|오늘";
 const YESTERDAY: &str = "yesterday|gestern|ayer|ontem|昨日|昨天|어제";
 const THIS_WEEK: &str = "this week|diese woche|cette semaine|esta semana|今週|本周|这周|이번 주";
 const LAST_WEEK: &str =
@@ -25,6 +26,15 @@ impl Period {
     pub fn named_in(question: &str, today: Date) -> Option<(Self, String)> {
         let (period, span) = Self::written_in(question).or_else(|| Self::relative_in(question, today))?;
         Some((period, format!("{} {}", question.get(..span.start)?, question.get(span.end..)?)))
+    }
+
+    /// The same for "today". Beside a subject that word asks what holds, and is no period.
+    pub fn today_in(question: &str, today: Date) -> Option<(Self, String)> {
+        let span = find_phrase(TODAY, question)?;
+        Some((
+            Self { first: today, last: today },
+            format!("{} {}", question.get(..span.start)?, question.get(span.end..)?),
+        ))
     }
 
     pub fn days(self) -> RangeInclusive<Date> {
@@ -47,7 +57,6 @@ impl Period {
     }
 
     fn relative_in(question: &str, today: Date) -> Option<(Self, Range<usize>)> {
-        let lower = question.to_ascii_lowercase();
         let monday = today.saturating_sub(i64::from(today.weekday().to_monday_zero_offset()).days());
         let (yesterday, last_month) = (today.saturating_sub(1.day()), today.saturating_sub(1.month()));
         let periods = [
@@ -56,17 +65,19 @@ impl Period {
             (LAST_WEEK, monday.saturating_sub(7.days()), monday.saturating_sub(1.day())),
             (LAST_MONTH, last_month.first_of_month(), last_month.last_of_month()),
         ];
-        periods.into_iter().find_map(|(phrases, first, last)| {
-            let is_whole = |span: &Range<usize>| {
-                let joins = |c: char| c.is_ascii_alphanumeric();
-                !lower.split_at(span.start).0.ends_with(joins)
-                    && !lower.split_at(span.end).1.starts_with(joins)
-            };
-            let mut spans =
-                phrases.split('|').filter_map(|phrase| lower.find(phrase).map(|at| at..at + phrase.len()));
-            Some((Self { first, last }, spans.find(is_whole)?))
-        })
+        periods
+            .into_iter()
+            .find_map(|(phrases, first, last)| Some((Self { first, last }, find_phrase(phrases, question)?)))
     }
+}
+
+fn find_phrase(phrases: &str, question: &str) -> Option<Range<usize>> {
+    let lower = question.to_ascii_lowercase();
+    let is_whole = |span: &Range<usize>| {
+        let joins = |c: char| c.is_ascii_alphanumeric();
+        !lower.split_at(span.start).0.ends_with(joins) && !lower.split_at(span.end).1.starts_with(joins)
+    };
+    phrases.split('|').filter_map(|phrase| lower.find(phrase).map(|at| at..at + phrase.len())).find(is_whole)
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use memcourt_core::{Card, CardId, FastMap, LinkType, Lookup, Read, State, Tier};
+use memcourt_core::{Card, CardId, FastMap, FastSet, LinkType, Lookup, Read, State, Tier};
 use memcourt_search::rank::{Corpus, TermCounts, encode_length};
 use memcourt_search::terms::Analyzer;
 use memcourt_search::{Doc, Index, Placement, Posting};
@@ -78,8 +78,7 @@ impl Snapshot<'_> {
 /// Some cards' earlier words, to be searched in place of their present ones.
 #[derive(Default)]
 pub struct FormerWords {
-    /// Whether each still means the same, so that its vector serves.
-    docs: FastMap<Doc, bool>,
+    docs: FastSet<Doc>,
     postings: FastMap<(Tier, String), BTreeMap<Doc, Posting>>,
 }
 
@@ -88,7 +87,7 @@ impl FormerWords {
         let Some(terms) = TermCounts::of(then, &mut Analyzer::default()) else { return Ok(()) };
         let mut statement = snapshot.db().prepare_cached("SELECT doc FROM cards WHERE id = ?")?;
         let doc = statement.query_row([then.id.as_str()], |row| row.get(0))?;
-        self.docs.insert(doc, then.body.means_the_same_as(&now.body));
+        self.docs.insert(doc);
         for (term, counts) in terms.counts {
             let posting = Posting { doc, counts, lengths: terms.lengths.map(encode_length) };
             self.postings.entry((Tier::of(now), term)).or_default().insert(doc, posting);
@@ -114,7 +113,7 @@ struct PastIndex<'a> {
 impl PastIndex<'_> {
     fn unless_reworded(&self, visit: &mut dyn FnMut(Posting)) -> impl FnMut(Posting) {
         move |posting| {
-            if !self.former.docs.contains_key(&posting.doc) {
+            if !self.former.docs.contains(&posting.doc) {
                 visit(posting)
             }
         }
@@ -157,7 +156,8 @@ impl Index for PastIndex<'_> {
         self.present.each_sketch(model, tier, visit)
     }
 
+    /// Only today's words have a vector. It finds the card, and the words of that day then decide whether it answers.
     fn vector_of(&self, model: &str, doc: Doc) -> Read<Option<Vec<u8>>> {
-        if self.former.docs.get(&doc) == Some(&false) { Ok(None) } else { self.present.vector_of(model, doc) }
+        self.present.vector_of(model, doc)
     }
 }

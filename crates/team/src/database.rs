@@ -221,7 +221,15 @@ pub(crate) fn cause_of(error: &postgres::Error) -> String {
 }
 
 pub(crate) fn unreachable(cause: &str) -> Error {
-    let next = "check that it is running, and its address, with `sslmode` and `sslrootcert` if TLS failed";
+    let next = match cause {
+        _ if cause.contains("password") => {
+            "check the user and the password, which may also come from PGPASSWORD or .pgpass"
+        }
+        _ if cause.contains("certificate") => {
+            "if its certificate is private or self-signed, name that or its authority in `sslrootcert`"
+        }
+        _ => "check that it is running, and its address, with `sslmode` if TLS failed",
+    };
     Error::new(ErrorKind::Unreachable, format!("the database cannot be reached ({cause}); {next}"))
 }
 

@@ -161,14 +161,7 @@ fn remember(draft: &Draft, id: CardId, court: &Court) -> Result<Plan, NotJudged>
     let mut card = card_from(draft, id, court.actor);
     cap_by_sources(&mut card, court)?;
     let acting = card.authority;
-    if card.body.topic.is_none() {
-        // A replacement or an alternative answers the same question.
-        let peer = card.linked(LinkType::Supersedes).chain(card.linked(LinkType::AlternativeTo)).next();
-        let peer = peer.map(|id| court.cards.card(id)).transpose()?.flatten();
-        let body = card.body_mut();
-        body.topic_from = peer.as_ref().and_then(Card::topic_source);
-        body.topic = peer.and_then(|peer| peer.body.topic.clone());
-    }
+    take_topic(&mut card, court)?;
     let before = duplicate::find(&card, court)?;
     match &before {
         Some(duplicate) => card = duplicate::merge(duplicate, card),
@@ -183,6 +176,18 @@ fn remember(draft: &Draft, id: CardId, court: &Court) -> Result<Plan, NotJudged>
         take_the_place_of_older(&mut card, court)?;
     }
     Ok(Plan { act: Act::Remember, acting, before, after: card, others: Vec::new() })
+}
+
+/// A replacement or an alternative answers the same question.
+fn take_topic(card: &mut Card, court: &Court) -> Result<(), NotJudged> {
+    if card.body.topic.is_none() {
+        let peer = card.linked(LinkType::Supersedes).chain(card.linked(LinkType::AlternativeTo)).next();
+        let peer = peer.map(|id| court.cards.card(id)).transpose()?.flatten();
+        let body = card.body_mut();
+        body.topic_from = peer.as_ref().and_then(Card::topic_source);
+        body.topic = peer.and_then(|peer| peer.body.topic.clone());
+    }
+    Ok(())
 }
 
 /// A replacement governs the files that the older cards did, and also ends a rule that a second file states.
@@ -278,6 +283,10 @@ fn change(action: &Action, before: Card, court: &Court) -> Result<Plan, NotJudge
             // A person who picks a card over others has confirmed it.
             if state == State::Current && links.iter().any(|link| link.kind == LinkType::Supersedes) {
                 vouch_if_unconfirmed(&mut plan);
+                // A record's topic is its file's to give.
+                if court.actor.is_person() && plan.after.body.imported.is_none() {
+                    take_topic(&mut plan.after, court)?;
+                }
             }
             if links.iter().any(|link| link.kind == LinkType::DerivedFrom) {
                 cap_by_sources(&mut plan.after, court)?;

@@ -167,7 +167,7 @@ impl Hub {
                     Failure::Lasting("that is not an http or https address".into())
                 }
                 error if memcourt_http::was_dropped(&error) => Failure::MayPass(error.to_string(), None),
-                error => Failure::Lasting(error.to_string()),
+                error => Failure::Lasting(memcourt_http::explain(&url, &error)),
             })?;
             let (status, location) = (response.status().as_u16(), response.headers().get("location"));
             let answered = format!("the server answered with status {status}");

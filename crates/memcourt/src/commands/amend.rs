@@ -9,7 +9,7 @@ use super::transition::CardAndReason;
 use crate::context::Context;
 use crate::failure::CommandResult;
 
-/// Correct a card, keeping its ID and state; for a change of mind, use `remember --supersedes`
+/// Correct a slip in a card; after a change of mind, `remember` a new one instead
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -64,17 +64,21 @@ impl Check {
             }
             render::card::rows(page, "Drifted", &drifted);
             page.gap();
+            page.advice(0, "If a card still holds", "memcourt affirm ID --why \"…\"");
             page.advice(
                 0,
-                "Import a changed record again. If any other card still holds",
-                "memcourt affirm ID --why \"…\"",
+                "If something else holds now",
+                "memcourt remember \"…\" --supersedes ID --evidence PATH",
             );
+            if drifted.iter().any(|card| card.key.is_some()) {
+                page.advice(0, "If it is a record that was edited", "memcourt import");
+            }
         })?;
         Ok(if drifted.is_empty() { Exit::Done } else { Exit::No })
     }
 }
 
-/// Say that a stale card still holds, and cite its evidence as it now is; one that is stale through its source is unlinked from it
+/// Say that a stale card still holds
 #[derive(Args)]
 #[command(after_help = "Example:\n  memcourt affirm k3x9 --why \"Only the comments changed\"")]
 pub struct Affirm {

@@ -15,7 +15,8 @@ pub fn ask_about_near(
     new: &CardView,
     near: Vec<NearCard>,
 ) -> CommandResult {
-    let (likely, others): (Vec<_>, Vec<_>) = near.into_iter().partition(|near| near.likely);
+    let (likely, others): (Vec<_>, Vec<_>) =
+        near.into_iter().filter(NearCard::is_worth_showing).partition(NearCard::is_worth_asking_about);
     context.out.page(|page| {
         render::card::rows(page, "Also near", &Vec::from_iter(others.into_iter().map(|near| near.card)))
     })?;

@@ -1,6 +1,7 @@
 use clap::Args;
 use jiff::civil::Date;
 use memcourt_core::{Authority, Kind, NextStep, State};
+use memcourt_service::NearCard;
 use memcourt_service::{Scope, Seen};
 
 use super::arguments::{self, date, one_of};
@@ -129,7 +130,8 @@ impl Remember {
         indexing::start_in_background(context, &service);
         service.note_shown(ruling.near.iter().map(|near| &near.card));
         let new = ruling.card.clone().filter(|card| card.state == State::Current);
-        match new.filter(|_| context.can_prompt() && ruling.near.iter().any(|near| near.likely)) {
+        match new.filter(|_| context.can_prompt() && ruling.near.iter().any(NearCard::is_worth_asking_about))
+        {
             None => print_ruling(context, ruling),
             Some(new) => {
                 // The question takes the place of the advice on how to settle it.

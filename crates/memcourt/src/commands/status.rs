@@ -55,6 +55,11 @@ impl Status {
                 ("Search", Some(search)),
                 ("Debt", debt),
                 ("Shell", shell),
+                (
+                    "Next",
+                    (status.cards > 0)
+                        .then(|| "`memcourt review` shows any proposals, conflicts and stale cards".into()),
+                ),
             ];
             lines
                 .into_iter()

@@ -23,11 +23,12 @@ pub fn run(context: &Context, service: &Service, accept: bool) -> CommandResult 
     if accept {
         require_person(&context.actor, "accept suggestions")?;
     }
+    memcourt_hearing::require_own_ledger(service)?;
     let model = Model::from_env()?.ok_or_else(|| {
         Error::invalid(format!("suggestions need a language model. {}", Model::HOW_TO_SET_UP))
     })?;
     print_notice(format_args!(
-        "Sending to {}: the cards in conflict. Credentials are redacted.",
+        "Sending to {}: any cards in conflict that have no suggestion yet. Credentials are redacted.",
         model.describe()
     ));
     let waiting = context.out.progress("{spinner} Asking");

@@ -11,7 +11,7 @@ use crate::render::{card, counted};
 
 const MOST_SHOWN: usize = 20;
 
-/// Take back your last change, or the one that an event made; all but `forget` can be
+/// Take back your last change, or an earlier one
 #[derive(Args)]
 #[command(after_help = "\
 It refuses if a later change rests on it. Run it again to take back the change before.

@@ -29,12 +29,12 @@ impl Init {
             if !created {
                 return page.text(0, Tone::Plain, format_args!("{root} already has memory {id}."));
             }
-            page.line(0, [Tone::Good.of("Created "), Tone::Plain.of(format_args!("memory {id} for {root}. Next, try:"))]);
-            page.command(2, "memcourt remember \"Orders are stored in PostgreSQL\" --topic database --why \"We need transactions\"");
+            page.line(0, [Tone::Good.of("Created "), Tone::Plain.of(format_args!("memory {id} for {root}."))]);
             if found.is_empty() {
-                page.command(2, "memcourt import docs/adr");
-            }
-        })?;
+page.advice(0, "To save a first decision", "memcourt remember \"Orders are stored in PostgreSQL\" --topic database --why \"We need transactions\"");
+page.advice(0, "To bring in existing ones", "memcourt import docs/adr");
+}
+})?;
         if !found.is_empty() && !context.out.json {
             offer_import(context, &workspace, &found)?;
         }

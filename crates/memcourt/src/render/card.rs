@@ -85,9 +85,11 @@ pub fn row(page: &mut Page, indent: usize, card: &CardView) {
 
 /// The files that it governs and what it forbids, as they were understood.
 pub fn reach(page: &mut Page, indent: usize, card: &CardView) {
-    for (label, items) in
-        [("for", &card.scope), ("no lines like", &card.forbid), ("no commands like", &card.forbid_command)]
-    {
+    for (label, items) in [
+        ("for", &card.scope),
+        ("forbids lines like", &card.forbid),
+        ("forbids commands like", &card.forbid_command),
+    ] {
         items.iter().for_each(|item| page.text(indent, Tone::Faint, format_args!("{label} {item}")));
     }
 }

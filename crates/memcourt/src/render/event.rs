@@ -2,7 +2,7 @@
 
 use memcourt_core::history::{ChangeView, Difference, EventView, Values};
 use memcourt_core::ledger::Act;
-use memcourt_core::{State, Verdict};
+use memcourt_core::{NextStep, State, Verdict};
 use memcourt_service::Ruling;
 use serde_json::Value;
 
@@ -24,11 +24,13 @@ pub fn ruling(page: &mut Page, ruling: &Ruling) {
             .for_each(|card| card::reach(page, 14, card));
         consequences(page, record);
     } else {
+        // Its ID is the one that the reader needs next.
+        ruling.card.iter().filter(|card| card.state.is_pending()).for_each(|card| card::row(page, 2, card));
         stages(page, record);
         page.labelled(2, "Event", [Tone::Faint.of(record.event)]);
     }
     if !record.outdated.is_empty() {
-        page.heading("Since it was shown");
+        page.heading("Changed in the meantime");
         for change in &record.outdated {
             card::row(page, 2, &change.after);
             change.diff.iter().for_each(|difference| page.line(14, changed(difference)));
@@ -45,8 +47,13 @@ pub fn ruling(page: &mut Page, ruling: &Ruling) {
     ruling.conflicts.iter().for_each(|sides| card::rows(page, "In conflict", sides));
     let is_shown =
         |id| ruling.stands.iter().chain(ruling.conflicts.iter().flatten()).any(|card| card.id == id);
-    let near: Vec<_> =
-        ruling.near.iter().map(|near| near.card.clone()).filter(|card| !is_shown(card.id)).collect();
+    let near: Vec<_> = ruling
+        .near
+        .iter()
+        .filter(|near| near.is_worth_showing())
+        .map(|near| near.card.clone())
+        .filter(|card| !is_shown(card.id))
+        .collect();
     card::rows(page, "Nearest on record", &near);
     // A global card and a project's cannot be linked.
     let can_replace = |new: &&memcourt_core::CardView| near.iter().any(|old| old.global == new.global);
@@ -61,6 +68,9 @@ pub fn ruling(page: &mut Page, ruling: &Ruling) {
     for notice in &ruling.notices {
         page.gap();
         page.message(0, notice);
+        if let [NextStep::Adopt { card }] = notice.next[..] {
+            page.step(0, &NextStep::Reject { card });
+        }
     }
 }
 
@@ -70,9 +80,15 @@ fn consequences(page: &mut Page, event: &EventView) {
         event.changes.iter().filter(|change| change.after.state != State::Forgotten)
     {
         if event.subject == Some(after.id) {
-            let told = diff
-                .iter()
-                .filter(|difference| !["state", "authority", "standing"].contains(&difference.name.as_str()));
+            let others_change = event.changes.len() > 1;
+            let told = diff.iter().filter(|difference| match difference.name.as_str() {
+                "state" | "authority" | "standing" => false,
+                // The lines about the other cards say it better.
+                "links" => !others_change,
+                // It is only moved to the history.
+                "rationale" => !matches!(event.act, Act::Reject | Act::Reopen),
+                _ => true,
+            });
             told.for_each(|difference| page.labelled(2, "Changed", changed(difference)));
         } else if !diff.is_empty() {
             let label = match after.state {

@@ -33,6 +33,7 @@ pub fn queue(page: &mut Page, review: &Review) {
     card::rows(page, "Stale", &review.stale);
     if !review.stale.is_empty() {
         page.advice(2, "To settle a stale card", "memcourt affirm|retire ID --why \"…\"");
+        page.advice(2, "Or to replace it", "memcourt remember \"…\" --supersedes ID --evidence PATH");
     }
     for unconfirmed in &review.unconfirmed {
         page.gap();

@@ -156,3 +156,12 @@ fn an_earlier_day_has_the_links_of_that_day() {
         new
     );
 }
+
+#[test]
+fn today_is_a_day_only_in_a_question_with_no_subject() {
+    let project = Project::new();
+    let old = project.remember(&["The fee is 10 euros", "--date", "2025-01-01"]);
+    let new = project.remember(&["Parcels go by post"]);
+    assert_eq!(project.ask("What did we decide today?")["selected"][0]["id"], new);
+    assert_eq!(project.ask("What is the fee today?")["selected"][0]["id"], old);
+}

@@ -150,3 +150,16 @@ fn an_unknown_id_or_topic_suggests_near_ones() {
     );
     assert_eq!(project.json(&["show", &id.chars().take(5).collect::<String>()])["id"], json!(id));
 }
+
+#[test]
+fn a_card_that_is_linked_as_a_replacement_takes_the_topic_until_that_is_undone() {
+    let project = Project::new();
+    let old = project.remember(&["The trial lasts two weeks", "--topic", "price/trial"]);
+    let new = project.remember(&["People may try it for a month"]);
+    assert_eq!(
+        project.json(&["link", &new, "supersedes", &old, "--why", "Too short"])["card"]["topic"],
+        "price/trial"
+    );
+    project.json(&["undo"]);
+    assert!(project.json(&["show", &new])["topic"].is_null());
+}

@@ -135,3 +135,14 @@ fn a_topics_history_is_a_chart_whose_labels_stay_text() {
     assert!(chart.contains("Use #34;tea#34;#93; --#62; #60;b#62;x") && !chart.contains("cake"), "{chart}");
     assert!(chart.contains("coffee direction#32;TB"), "{chart}");
 }
+
+#[test]
+fn a_superseded_row_that_names_no_successor_held_until_the_next_on_its_topic() {
+    let rows = "Date,Decision,Status,Topic\n2025-03-02,The novel has 24 chapters.,Superseded,length\n\
+        2025-05-01,The novel has 27 chapters.,Superseded,length\n2025-06-10,The novel has 30 chapters.,Accepted,length\n";
+    let (project, _) = import("log.csv", rows, &[]);
+    for (day, count) in [("2025-04-01", 24), ("2025-06-01", 27), ("2025-07-01", 30)] {
+        let packet = project.json(&["ask", "How many chapters has the novel?", "--as-of", day]);
+        assert_eq!(packet["selected"][0]["text"], format!("The novel has {count} chapters."), "{day}");
+    }
+}

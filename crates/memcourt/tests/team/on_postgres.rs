@@ -68,6 +68,12 @@ fn servers_that_start_together_each_see_the_others_last_write() {
         assert_eq!(sites[(turn + 1) % 3].api(&token, &last, None), written["card"]);
     }
     sites[0].api(&token, &format!("{last}/forget"), Some(json!({ "why": "Private" })));
+    // The third server is asked nothing, and catches up by itself.
+    let has_erased = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(250));
+        !holds(&sites[2].project.data(), "part 5")
+    };
+    assert!((0..240).any(has_erased));
     let verified = sites[1].api(&token, "verify", None);
     for site in &sites {
         assert_eq!(site.api(&token, "verify", None), verified);

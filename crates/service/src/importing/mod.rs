@@ -225,9 +225,13 @@ impl Service {
         let view = self.view()?;
         if view.snapshot.count(&[State::Current])? <= CHECKED_FOR_CONFLICTS {
             report.warnings.extend(view.conflicts()?.iter().map(|conflict| {
-                Message::new(format!("{} current cards disagree", conflict.len()))
-                    .then(NextStep::Review)
-                    .then(rivalry::settling_step(conflict[conflict.len() - 1], conflict))
+                Message::new(format!(
+                    "{} current cards disagree, among them card {}",
+                    conflict.len(),
+                    conflict[0]
+                ))
+                .then(NextStep::Review)
+                .then(rivalry::settling_step(conflict[conflict.len() - 1], conflict))
             }));
         }
         Ok(report)

@@ -1,5 +1,6 @@
 //! Works out what one record means for the memory: a new card, a change, or nothing.
 
+use super::undo::IMPORTED_AGAIN;
 use std::collections::{HashMap, HashSet};
 
 use std::sync::Arc;
@@ -198,9 +199,10 @@ impl<'a> Import<'a> {
             existing => existing.as_ref().map(|card| card.id),
         };
         let mut proposal = self.service.propose(Action::Import { card: target, draft }, None)?;
-        let cause =
-            |card: &Card| if card.is_withdrawn() { "It was imported again." } else { "Its source changed." };
-        proposal.reason = existing.as_ref().map(|card| self.why.unwrap_or(cause(card)).to_owned());
+        let cause = |card: &Card| if card.is_withdrawn() { IMPORTED_AGAIN } else { "Its source changed." };
+        let own = |card: &Card| record.state_reason.as_deref().filter(|_| card.is_withdrawn());
+        proposal.reason =
+            existing.as_ref().map(|card| self.why.or(own(card)).unwrap_or(cause(card)).to_owned());
         proposal.reason =
             proposal.reason.or_else(|| record.state_reason.clone().filter(|_| target.is_some()));
         proposal.batch = Some(self.batch);

@@ -15,6 +15,7 @@ use crate::{Error, ErrorKind, Operation, Result, Service, Work};
 
 /// Starts the reason of every event that takes another back.
 pub(crate) const REASON: &str = "Undid ";
+pub(crate) const IMPORTED_AGAIN: &str = "It was imported again.";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]

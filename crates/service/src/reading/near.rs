@@ -20,6 +20,24 @@ pub struct NearCard {
     pub card: CardView,
     /// The new card probably replaces it.
     pub likely: bool,
+    #[serde(skip)]
+    likelihood: Likelihood,
+}
+
+impl NearCard {
+    fn of(card: CardView, likelihood: Likelihood) -> Self {
+        Self { card, likely: likelihood == Likelihood::Likely, likelihood }
+    }
+
+    /// Any card is among the nearest in a small memory, and a person learns to skip a list of unrelated ones.
+    pub fn is_worth_showing(&self) -> bool {
+        self.likelihood >= Likelihood::Possible
+    }
+
+    /// Left unsettled, the pair would stop a question that both answer.
+    pub fn is_worth_asking_about(&self) -> bool {
+        self.likelihood >= Likelihood::Plausible
+    }
 }
 
 impl ReadView<'_> {
@@ -29,7 +47,7 @@ impl ReadView<'_> {
         let nearest =
             rivals.chain(self.nearest(card, &Tier::ALL, &[])?).filter(|(other, _)| seen.insert(other.id));
         let shown = |(other, likelihood): (Card, Likelihood)| {
-            Ok(NearCard { card: CardView::brief(&other, self)?, likely: likelihood == Likelihood::Likely })
+            Ok(NearCard::of(CardView::brief(&other, self)?, likelihood))
         };
         nearest.take(CLOSEST).map(shown).collect()
     }
@@ -48,14 +66,14 @@ impl Operation for ShowNear {
     }
 }
 
-/// The current card that a new one would probably replace, if it is not the later of the two.
+/// The current card that a new one would probably contest.
 pub struct ShowReplaced(pub Draft);
 
 impl Operation for ShowReplaced {
-    type Response = Option<CardView>;
+    type Response = Option<NearCard>;
     const WORK: Work = Work::Read;
 
-    fn run(self, service: &Service, actor: &Actor) -> Result<Option<CardView>> {
+    fn run(self, service: &Service, actor: &Actor) -> Result<Option<NearCard>> {
         let view = service.view()?;
         // As a proposal it is judged as it stands, whatever it contests.
         let action = Action::Remember { draft: Draft { state: State::Proposed, ..self.0 } };
@@ -71,11 +89,11 @@ impl Operation for ShowReplaced {
             return Ok(None);
         };
         let rivals = rivalry::rivals(&view, &card)?.into_iter().map(|rival| (rival, Likelihood::Likely));
-        let is_replaced = |(old, likelihood): &(Card, Likelihood)| {
-            let is_earlier = card.body.date.zip(old.body.date).is_none_or(|(new, old)| old <= new);
-            *likelihood >= Likelihood::Plausible && is_earlier && !old.is_global
-        };
+        let is_replaced =
+            |(old, likelihood): &(Card, Likelihood)| *likelihood >= Likelihood::Plausible && !old.is_global;
         let replaced = rivals.chain(view.nearest(&card, &Tier::ALL, &[])?).find(is_replaced);
-        Ok(replaced.map(|(old, _)| CardView::brief(&old, &view)).transpose()?)
+        replaced
+            .map(|(old, likelihood)| Ok(NearCard::of(CardView::brief(&old, &view)?, likelihood)))
+            .transpose()
     }
 }

@@ -11,6 +11,8 @@ use memcourt_store::{FormerWords, PastState};
 
 use crate::ReadView;
 
+const MOST_ON_A_TOPIC: usize = 100;
+
 /// What a view has worked out about its day.
 #[derive(Default)]
 pub(super) struct Past {
@@ -111,6 +113,18 @@ impl ReadView<'_> {
         Ok(Some(card))
     }
 
+    /// What took the place of a record that was imported as superseded, and does not say by what.
+    pub(super) fn next_on_its_topic(&self, card: &Card) -> Read<Option<Card>> {
+        let Some((topic, date)) = card.body.topic.as_deref().zip(card.body.date) else { return Ok(None) };
+        let others = self.snapshot.load(
+            &Lookup::topic(topic),
+            &[State::Current, State::Superseded],
+            MOST_ON_A_TOPIC,
+        )?;
+        let later = others.into_iter().filter(|other| other.kind.competes() && other.body.date > Some(date));
+        Ok(later.min_by_key(|other| other.body.date))
+    }
+
     pub(super) fn card_on(&self, id: CardId, day: Date) -> Read<Option<Card>> {
         let Some(mut card) = self.version_on(id, day)? else { return Ok(None) };
         if let Some(last_day) = schedule::last_day(&self.snapshot, &card, day)? {
@@ -118,8 +132,11 @@ impl ReadView<'_> {
         }
         // A record that was imported as superseded held until its successor was written.
         if card.state == State::Superseded && card.body.imported.is_some() {
-            let successors =
+            let mut successors =
                 self.snapshot.find(&Lookup::LinksTo(LinkType::Supersedes, id), State::ALL, NO_LIMIT)?;
+            if successors.is_empty() {
+                successors.extend(self.next_on_its_topic(&card)?.map(|next| next.id));
+            }
             let written = successors
                 .iter()
                 .map(|successor| self.version_on(*successor, day))

@@ -16,7 +16,8 @@ impl Retriever for ReadView<'_> {
         {
             return Ok(found);
         }
-        let Some((period, rest)) = Period::named_in(question, self.today()) else {
+        let today = || Period::today_in(question, self.today()).filter(|(_, rest)| !names_a_subject(rest));
+        let Some((period, rest)) = Period::named_in(question, self.today()).or_else(today) else {
             return self.graded(question, None, tier);
         };
         if !names_a_subject(&rest) {

@@ -101,7 +101,12 @@ impl ReadView<'_> {
         while let Some(previous) = versions.last().and_then(|version| version.version.previous)
             && versions.len() < MOST_VERSIONS
         {
-            versions.push(snapshot.version(card.id, previous)?);
+            let earlier = snapshot.version(card.id, previous)?;
+            // What was undone as a whole is no part of its past.
+            if earlier.is_withdrawn() {
+                break;
+            }
+            versions.push(earlier);
         }
         let (shown, began) = (CardView::brief(card, self)?, card.body.valid_from.or(card.body.date));
         let mut days: Vec<(Option<Date>, Option<Date>)> = Vec::new();
@@ -123,6 +128,9 @@ impl ReadView<'_> {
             // The day on which a replacement was recorded may be long after the one that it bears.
             let mut successors =
                 shown.superseded_by.iter().map(|id| self.require(*id)).collect::<Result<Vec<_>, _>>()?;
+            if successors.is_empty() && card.state == State::Superseded {
+                successors.extend(self.next_on_its_topic(card)?);
+            }
             successors.retain(|newer| newer.version.previous.is_none() || until.is_none());
             let replaced =
                 successors.iter().filter_map(|newer| newer.body.valid_from.or(newer.body.date)).min();

@@ -1,5 +1,6 @@
 //! A memory at one moment, with its working tree: what the resolver and the views read.
 
+use crate::importing::undo::{IMPORTED_AGAIN, is_undoing};
 use memcourt_core::ledger::Envelope;
 use memcourt_core::{Authority, Decider};
 use std::cell::{OnceCell, RefCell};
@@ -246,7 +247,11 @@ impl ViewContext for ReadView<'_> {
                 return Ok(snapshot
                     .note(&event)?
                     .reason
-                    .filter(|_| !is_put_back)
+                    .filter(|reason| {
+                        !is_put_back
+                            && reason != IMPORTED_AGAIN
+                            && (card.is_withdrawn() || !is_undoing(reason))
+                    })
                     .map(crate::importing::lineage::as_given));
             }
             version = earlier.version;

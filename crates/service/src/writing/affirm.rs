@@ -62,6 +62,11 @@ impl Service {
             return Ok(Action::Unlink { card: card.id, links: fallen_sources(&card, &view)? });
         }
         refuse_changed_record(&card, &checked)?;
+        if self.root().is_none() && checked.stale {
+            return Err(Error::invalid(
+                "this server has no files; affirm the card on a laptop that has the change",
+            ));
+        }
         let next = |error: Error| error.then(NextStep::AffirmWithEvidence { card: card.id });
         let cited = card.body.evidence.iter().zip(&checked.evidence).map(|(cited, now)| {
             evidence::cite_again(self.evidence_root()?, &Evidence { path: now.path.clone(), ..cited.clone() })

@@ -13,7 +13,7 @@ use crate::context::Context;
 use crate::failure::{CommandResult, Exit, print_error};
 use crate::render::{self, counted};
 
-/// Let a model investigate a case or a disputed card under the guard, and leave a signed audit
+/// Have a language model look into a dispute and recommend a ruling
 #[derive(Args)]
 #[command(after_help = "\
 A model is reached through OPENAI_API_KEY and OPENAI_BASE_URL. With no usable key, a bundled case is replayed.

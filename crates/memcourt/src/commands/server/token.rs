@@ -79,7 +79,7 @@ impl Command {
                     page.text(
                         0,
                         Tone::Faint,
-                        "Copy it now: only its hash is kept. Send it as `Authorization: Bearer TOKEN`.",
+                        "Copy it now, because it is not shown again. Give it to `memcourt remote add` or the sign-in page, or send it as `Authorization: Bearer TOKEN`.",
                     );
                 })?;
             }
