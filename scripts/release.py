@@ -148,7 +148,9 @@ def main() -> None:
     try:
         print(release(arguments.binary, arguments.output, arguments.wheel))
     except (OSError, subprocess.CalledProcessError) as error:
-        sys.exit(f"no archive was made: {error}\nIt takes a Git checkout, cargo, a C compiler and, for a wheel, maturin.")
+        sys.exit(
+            f"no archive was made: {error}\nIt takes a Git checkout, cargo, a C compiler and, for a wheel, maturin."
+        )
 
 
 if __name__ == "__main__":
