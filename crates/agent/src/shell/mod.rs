@@ -5,6 +5,7 @@ mod programs;
 #[cfg(test)]
 mod tests;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use brush_parser::ast::{
@@ -98,12 +99,12 @@ impl Reading {
             ["$(", "${", "$["].iter().map(|opener| script.matches(opener).count()).sum::<usize>();
         let is_bounded =
             script.len() <= MOST_BYTES && expansions <= MOST_EXPANSIONS && self.depth < MOST_DEPTH;
-        let tokens = is_bounded
-            .then(|| uncached_tokenize_str(script, &self.options.tokenizer_options()).ok())
-            .flatten();
-        let program = tokens
-            .filter(|tokens| is_shallow(tokens))
-            .and_then(|tokens| parse_tokens(&tokens, &self.options).ok());
+        let parsed = || {
+            let tokens = uncached_tokenize_str(script, &self.options.tokenizer_options()).ok();
+            parse_tokens(&tokens.filter(|tokens| is_shallow(tokens))?, &self.options).ok()
+        };
+        // The parser panics on some malformed here-documents, and hard rules must still be tried on such a command.
+        let program = is_bounded.then(|| catch_unwind(AssertUnwindSafe(parsed)).ok().flatten()).flatten();
         let Some(program) = program else { return self.give_up_if(true) };
         self.depth += 1;
         self.apart(&program.complete_commands);

@@ -158,3 +158,9 @@ fn any_other_powershell_can_write() {
         assert!(read_in_any_shell(command, true).0, "{command}");
     }
 }
+
+#[test]
+fn a_command_that_breaks_the_parser_can_write_and_is_still_cut_into_pieces() {
+    let command = "cd web; npm install <<END $[\n]\nEND";
+    assert!(could_write(command) && super::commands(command).iter().any(|piece| piece.starts_with("npm ")));
+}
