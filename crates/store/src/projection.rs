@@ -116,8 +116,10 @@ impl EventKey {
             Act::Rotate => Some(Self::Rotation),
             _ => None,
         };
-        // An envelope does not say what the links were, but they change only with the card that an act is about.
-        let may_link = !matches!(envelope.act, Act::Reject | Act::Retire | Act::Forget);
+        // An envelope does not say what the links were. They change only in an act on a card that existed, and not when
+        // that card merely ends.
+        let may_link =
+            envelope.changes.len() > 1 || !matches!(envelope.act, Act::Reject | Act::Retire | Act::Forget);
         let revises = |change: &Change| {
             let has_new_words = change.body.is_some_and(|body| body.seq == envelope.seq);
             change.before.is_some()

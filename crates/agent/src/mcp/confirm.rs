@@ -114,6 +114,9 @@ impl<'a, B: Backend> Asking<'a, B> {
             json!({ "card": record.subject, "act": record.act, "verdict": record.verdict(), "state": card.map(|card| card.state) })
         });
         let settled = Vec::from_iter(outcomes);
+        // A refusal must not be hidden behind a success.
+        rulings.sort_by_key(|ruling| ruling.is_accepted());
+        let accepted = rulings.iter().filter(|ruling| ruling.is_accepted()).count();
         let mut value = match rulings.first_mut() {
             Some(ruling) => {
                 ChangeState::spell_out(ruling, &|step| super::wording::as_tool(step, true));
@@ -123,7 +126,7 @@ impl<'a, B: Backend> Asking<'a, B> {
         };
         if cards.len() + left_out > 1 {
             (value["still_waiting"], value["settled"]) =
-                (json!(cards.len() + left_out - settled.len()), json!(settled));
+                (json!(cards.len() + left_out - accepted), json!(settled));
         }
         Ok(reply::of(value))
     }

@@ -132,7 +132,9 @@ pub(super) fn plan(action: &Action, new_id: CardId, court: &Court) -> Result<Pla
         (_, Some(before)) => change(action, before, court)?,
         (_, None) => return invalid("the request names no card"),
     };
-    begin_on_its_date(&mut plan, court);
+    if matches!(plan.act, Act::Remember | Act::Import) {
+        begin_on_its_date(&mut plan.after, court);
+    }
     validate::card(&plan.after)?;
     links::check(&plan, court)?;
     supersede(&mut plan, court)?;
@@ -181,8 +183,10 @@ fn remember(draft: &Draft, id: CardId, court: &Court) -> Result<Plan, NotJudged>
 /// A replacement or an alternative answers the same question.
 fn take_topic(card: &mut Card, court: &Court) -> Result<(), NotJudged> {
     if card.body.topic.is_none() {
-        let peer = card.linked(LinkType::Supersedes).chain(card.linked(LinkType::AlternativeTo)).next();
-        let peer = peer.map(|id| court.cards.card(id)).transpose()?.flatten();
+        let peers = card.linked(LinkType::Supersedes).chain(card.linked(LinkType::AlternativeTo));
+        let peers =
+            peers.filter_map(|id| court.cards.card(id).transpose()).collect::<Result<Vec<Card>, _>>()?;
+        let peer = peers.into_iter().find(|peer| peer.body.topic.is_some());
         let body = card.body_mut();
         body.topic_from = peer.as_ref().and_then(Card::topic_source);
         body.topic = peer.and_then(|peer| peer.body.topic.clone());
@@ -190,8 +194,8 @@ fn take_topic(card: &mut Card, court: &Court) -> Result<(), NotJudged> {
     Ok(())
 }
 
-/// A replacement governs the files that the older cards did, and also ends a rule that a second file states.
-fn take_the_place_of_older(card: &mut Card, court: &Court) -> Result<(), NotJudged> {
+/// A replacement governs the files that the older cards did. Gives those cards.
+fn take_scope(card: &mut Card, court: &Court) -> Result<Vec<Card>, NotJudged> {
     let older = card.linked(LinkType::Supersedes).filter_map(|id| court.cards.card(id).transpose());
     let older = older.collect::<Result<Vec<Card>, _>>()?;
     let shared = older
@@ -201,6 +205,12 @@ fn take_the_place_of_older(card: &mut Card, court: &Court) -> Result<(), NotJudg
     if let Some(scope) = shared.filter(|_| card.body.scope.is_empty()) {
         card.body_mut().scope.clone_from(scope);
     }
+    Ok(older)
+}
+
+/// A replacement also ends a rule that a second file states.
+fn take_the_place_of_older(card: &mut Card, court: &Court) -> Result<(), NotJudged> {
+    let older = take_scope(card, court)?;
     for old in older.iter().filter(|old| old.body.is_from_a_record()) {
         for twin in rivalry::with_same_words(court.cards, old, State::Current)? {
             if twin.body.is_from_a_record()
@@ -283,9 +293,15 @@ fn change(action: &Action, before: Card, court: &Court) -> Result<Plan, NotJudge
             // A person who picks a card over others has confirmed it.
             if state == State::Current && links.iter().any(|link| link.kind == LinkType::Supersedes) {
                 vouch_if_unconfirmed(&mut plan);
-                // A record's topic is its file's to give.
+                // A record's topic, scope and days are its file's to give.
                 if court.actor.is_person() && plan.after.body.imported.is_none() {
-                    take_topic(&mut plan.after, court)?;
+                    // Its alternatives would be left on another topic.
+                    if court.cards.neighbours(&plan.after, LinkType::AlternativeTo, State::ALL, 1)?.is_empty()
+                    {
+                        take_topic(&mut plan.after, court)?;
+                    }
+                    take_scope(&mut plan.after, court)?;
+                    begin_on_its_date(&mut plan.after, court);
                 }
             }
             if links.iter().any(|link| link.kind == LinkType::DerivedFrom) {
@@ -416,13 +432,9 @@ fn supersede(plan: &mut Plan, court: &Court) -> Result<(), NotJudged> {
 }
 
 /// A replacement that is dated in the future begins then.
-fn begin_on_its_date(plan: &mut Plan, court: &Court) {
-    let card = &mut plan.after;
+fn begin_on_its_date(card: &mut Card, court: &Court) {
     let is_ahead = card.body.valid_from.is_none() && card.body.date.is_some_and(|date| date > court.today);
-    if is_ahead
-        && matches!(plan.act, Act::Remember | Act::Import)
-        && card.linked(LinkType::Supersedes).next().is_some()
-    {
+    if is_ahead && card.linked(LinkType::Supersedes).next().is_some() {
         card.body_mut().valid_from = card.body.date;
     }
 }

@@ -163,3 +163,24 @@ fn a_card_that_is_linked_as_a_replacement_takes_the_topic_until_that_is_undone()
     project.json(&["undo"]);
     assert!(project.json(&["show", &new])["topic"].is_null());
 }
+
+#[test]
+fn a_card_that_is_linked_as_a_replacement_takes_the_scope_and_begins_on_its_date() {
+    let project = Project::new();
+    let old = project.remember(&["Invoices are due in 30 days", "--scope", "billing/**", "--topic", "terms"]);
+    let new = project.remember(&["Customers pay within a fortnight", "--date", "2999-06-01"]);
+    project.remember(&["Customers pay at once", "--alternative-to", &new, "--state", "rejected"]);
+    let card = &project.json(&["link", &new, "supersedes", &old, "--why", "Cash is short"])["card"];
+    assert!(card["scope"][0] == "billing/**" && card["valid_from"] == "2999-06-01", "{card}");
+    assert_eq!(project.ask("When are invoices due?")["selected"][0]["id"], old);
+}
+
+#[test]
+fn a_reason_that_only_begins_like_an_undoing_is_none() {
+    let project = Project::new();
+    let card = project.remember(&["Pages are cached"]);
+    project.json(&["retire", &card, "--why", "Undid the cache work"]);
+    assert_eq!(project.json(&["show", &card])["state_reason"], "Undid the cache work");
+    project.json(&["undo"]);
+    assert_eq!(project.json(&["show", &card])["state"], "current");
+}

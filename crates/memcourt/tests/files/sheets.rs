@@ -145,4 +145,10 @@ fn a_superseded_row_that_names_no_successor_held_until_the_next_on_its_topic() {
         let packet = project.json(&["ask", "How many chapters has the novel?", "--as-of", day]);
         assert_eq!(packet["selected"][0]["text"], format!("The novel has {count} chapters."), "{day}");
     }
+
+    let (project, _) = import("log.csv", rows.split_inclusive('\n').take(2).collect::<String>(), &[]);
+    project.run_as_agent(&["remember", "The preface runs to four pages", "--topic", "length"]).exits(0);
+    let packet =
+        project.run(&["ask", "How many chapters has the novel?", "--as-of", "2025-12-01", "--json"]).json();
+    assert_eq!(packet["status"], "not_current");
 }

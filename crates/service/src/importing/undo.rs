@@ -1,5 +1,6 @@
 //! Takes an import back by new events, and leaves alone what was decided since.
 
+use memcourt_core::EventId;
 use std::collections::BTreeMap;
 
 use memcourt_core::card::Imported;
@@ -37,7 +38,12 @@ pub struct KeptCard {
 
 /// Whether an event with this reason took another back.
 pub fn is_undoing(reason: &str) -> bool {
-    reason.starts_with(REASON)
+    let named = reason.strip_prefix(REASON).and_then(|rest| rest.split(['.', ':']).next()?.split_once(' '));
+    match named {
+        Some(("event", id)) => id.parse::<EventId>().is_ok(),
+        Some(("import", id)) => id.parse::<GroupId>().is_ok(),
+        _ => false,
+    }
 }
 
 /// The events between which one card was changed.

@@ -118,10 +118,15 @@ impl ReadView<'_> {
         let Some((topic, date)) = card.body.topic.as_deref().zip(card.body.date) else { return Ok(None) };
         let others = self.snapshot.load(
             &Lookup::topic(topic),
-            &[State::Current, State::Superseded],
+            &[State::Current, State::Superseded, State::Retired],
             MOST_ON_A_TOPIC,
         )?;
-        let later = others.into_iter().filter(|other| other.kind.competes() && other.body.date > Some(date));
+        let later = others.into_iter().filter(|other| {
+            other.kind.competes()
+                && other.authority >= card.authority
+                && !other.is_withdrawn()
+                && other.body.date > Some(date)
+        });
         Ok(later.min_by_key(|other| other.body.date))
     }
 
