@@ -97,8 +97,10 @@ impl Reading {
     fn script(&mut self, script: &str) {
         let expansions =
             ["$(", "${", "$["].iter().map(|opener| script.matches(opener).count()).sum::<usize>();
-        let is_bounded =
-            script.len() <= MOST_BYTES && expansions <= MOST_EXPANSIONS && self.depth < MOST_DEPTH;
+        let is_bounded = script.len() <= MOST_BYTES
+            && expansions <= MOST_EXPANSIONS
+            && self.depth < MOST_DEPTH
+            && !may_have_an_empty_tag(script);
         let parsed = || {
             let tokens = uncached_tokenize_str(script, &self.options.tokenizer_options()).ok();
             parse_tokens(&tokens.filter(|tokens| is_shallow(tokens))?, &self.options).ok()
@@ -289,6 +291,23 @@ impl Reading {
             self.mentions.push(PossiblePath { path: self.folder.join(word), changed, is_surely_file });
         }
     }
+}
+
+/// The parser never finishes a here-document whose tag comes to nothing, as in `<<''` or `$(cat << )`.
+fn may_have_an_empty_tag(script: &str) -> bool {
+    let joined = script.replace("\\\n", "");
+    // Only the end of a run of `<` can be followed by a tag.
+    let mut rests = joined.split("<<").skip(1).filter(|rest| !rest.is_empty());
+    rests.any(|rest| {
+        let rest = rest.strip_prefix('<').unwrap_or(rest);
+        let mut tag = rest.strip_prefix('-').unwrap_or(rest).trim_start_matches([' ', '\t']).chars();
+        match (tag.next(), tag.next()) {
+            (Some('\'' | '"'), second) => second.is_some_and(|second| "'\"\\".contains(second)),
+            (Some('\\'), first) | (first, _) => {
+                !first.is_some_and(|first| first.is_alphanumeric() || "_$".contains(first))
+            }
+        }
+    })
 }
 
 fn is_shallow(tokens: &[Token]) -> bool {

@@ -163,4 +163,8 @@ fn any_other_powershell_can_write() {
 fn a_command_that_breaks_the_parser_can_write_and_is_still_cut_into_pieces() {
     let command = "cd web; npm install <<END $[\n]\nEND";
     assert!(could_write(command) && super::commands(command).iter().any(|piece| piece.starts_with("npm ")));
+    for endless in ["cat <<'' ", "cat <<- \"\" x", "cat <<''\"\" ", "echo $(cat << ) a", "echo ${a<<\r;} b"] {
+        assert!(could_write(endless), "{endless}");
+    }
+    assert!(!could_write("grep -n '^<<<<<<< ' a.rs | grep -c x <<< \"$a\""));
 }
