@@ -45,7 +45,7 @@ impl Store {
                 CopyLine::Later(event) => forgotten.add(&event.envelope),
             }
         }
-        let mut summary = chain.finish()?;
+        let summary = chain.finish()?;
         let (ledger, replaced) = (summary.head.ledger, old.head().ledger);
         let mut signers = summary.signers.clone();
         signers.extend(
@@ -69,8 +69,9 @@ impl Store {
         {
             writer.append(&entry, stamp)?;
             writer.index()?;
-            summary = audit::verify(&writer.snapshot)?;
         }
+        // Sound signatures do not show that each change fits its card's history.
+        let summary = audit::verify(&writer.snapshot)?;
         let mut states = BTreeMap::new();
         for state in State::ALL {
             states.extend(Some((*state, writer.snapshot.count(&[*state])?)).filter(|(_, count)| *count > 0));
