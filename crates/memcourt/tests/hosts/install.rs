@@ -166,7 +166,7 @@ fn every_generated_command_runs_from_an_awkward_folder_off_the_path() {
     for (name, host) in
         [("my files (x)", "codex"), ("my files (x)", "claude"), ("it's \"$HOME\" `é`", "codex")]
     {
-        let folder = beside.path().join(host).join(name);
+        let folder = beside.path().canonicalize().unwrap().join(host).join(name);
         let program = folder.join("memcourt");
         fs::create_dir_all(&folder).unwrap();
         fs::hard_link(env!("CARGO_BIN_EXE_memcourt"), &program).unwrap();
